@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.20)
+project(sprig VERSION 0.1.0 LANGUAGES C)
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+add_compile_options(-Wall -Wextra -Werror)
+file(GLOB_RECURSE SPRIG_SOURCES CONFIGURE_DEPENDS src/*.c)
+add_library(sprig_core STATIC ${SPRIG_SOURCES})
+target_include_directories(sprig_core PUBLIC include src)

@@ -1,0 +1,189 @@
+#include "grammar/grammar.h"
+
+#include <stdlib.h>
+
+static int compare_numbers(uint32_t left, uint32_t right)
+{
+    return (left > right) - (left < right);
+}
+
+static int compare_with_name(const spr_text *text, spr_name name)
+{
+    size_t shared = text->length < name.length ? text->length : name.length;
+    int order = memcmp(text->bytes, spr_name_string(name), shared);
+    return order ? order : compare_numbers((uint32_t)text->length, name.length);
+}
+
+static int compare_instruction_number(const void *number, const void *instruction)
+{
+    return compare_numbers(*(const uint32_t *)number,
+                           ((const spr_instruction *)instruction)->number);
+}
+
+unsigned spr_instruction_by_number(spr_set set, uint32_t number)
+{
+    const spr_instruction *found =
+        bsearch(&number, spr_instructions + spr_sets[set].first_instruction,
+                spr_sets[set].instruction_count, sizeof *found, compare_instruction_number);
+    return found ? (unsigned)(found - spr_instructions) : SPR_NO_INSTRUCTION;
+}
+
+static int compare_instruction_name(const void *text, const void *opcode)
+{
+    return compare_with_name(text, spr_instructions[*(const uint16_t *)opcode].name);
+}
+
+unsigned spr_instruction_by_name(spr_text name)
+{
+    const uint16_t *found = bsearch(&name, spr_instructions_by_name, SPR_INSTRUCTION_COUNT,
+                                    sizeof *found, compare_instruction_name);
+    return found ? *found : SPR_NO_INSTRUCTION;
+}
+
+static spr_text without_version(spr_text name)
+{
+    bool is_versioned = spr_text_starts_with(name, "NonSemantic.");
+    while (is_versioned && spr_is_digit(name.bytes[name.length - 1])) {
+        name.length--;
+    }
+    return name;
+}
+
+spr_set spr_set_by_import_name(spr_text name)
+{
+    for (int set = SPR_SET_Core + 1; set < SPR_SET_COUNT; set++) {
+        spr_text known = spr_name_text(spr_sets[set].import_name);
+        if (spr_text_equal(without_version(name), without_version(known))) {
+            return (spr_set)set;
+        }
+    }
+    return SPR_SET_Core;
+}
+
+bool spr_set_is_non_semantic(spr_set set)
+{
+    return spr_text_starts_with(spr_name_text(spr_sets[set].import_name), "NonSemantic.");
+}
+
+bool spr_set_is_debug_info(spr_set set)
+{
+    return set == SPR_SET_DebugInfo || set == SPR_SET_CLDebugInfo || set == SPR_SET_Shader;
+}
+
+static int compare_enumerant_value(const void *value, const void *enumerant)
+{
+    return compare_numbers(*(const uint32_t *)value, ((const spr_enumerant *)enumerant)->value);
+}
+
+const spr_enumerant *spr_enumerant_by_value(spr_kind kind, uint32_t value)
+{
+    const spr_enumerant *first = spr_enumerants + spr_kinds[kind].first_enumerant;
+    size_t count = spr_kinds[kind].enumerant_count;
+    if (value < count && first[value].value == value) {
+        return first + value;
+    }
+    return bsearch(&value, first, count, sizeof *first, compare_enumerant_value);
+}
+
+static int compare_enumerant_name(const void *text, const void *entry)
+{
+    return compare_with_name(text, ((const spr_enumerant_name *)entry)->name);
+}
+
+const spr_enumerant *spr_enumerant_by_name(spr_kind kind, spr_text name)
+{
+    const spr_enumerant_name *found =
+        bsearch(&name, spr_enumerant_names + spr_kinds[kind].first_name, spr_kinds[kind].name_count,
+                sizeof *found, compare_enumerant_name);
+    return found ? spr_enumerants + found->enumerant : NULL;
+}
+
+const char *spr_enumerant_string(spr_kind kind, uint32_t value)
+{
+    const spr_enumerant *enumerant = spr_enumerant_by_value(kind, value);
+    return enumerant ? spr_name_string(enumerant->name) : "?";
+}
+
+bool spr_enum_is_known(spr_kind kind, uint32_t value)
+{
+    if (spr_kinds[kind].category != SPR_CATEGORY_MASK) {
+        return spr_enumerant_by_value(kind, value) != NULL;
+    }
+    for (; value; value &= value - 1) {
+        if (!spr_enumerant_by_value(kind, value & (0 - value))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void spr_enum_suggest(spr_kind kind, spr_suggestion *suggestion)
+{
+    const spr_enumerant *first = spr_enumerants + spr_kinds[kind].first_enumerant;
+    for (unsigned index = 0; index < spr_kinds[kind].enumerant_count; index++) {
+        spr_suggestion_offer(suggestion, spr_name_text(first[index].name));
+    }
+}
+
+spr_kind spr_kind_held_by_id(spr_kind kind)
+{
+    switch (kind) {
+    case SPR_KIND_IdScope:
+        return SPR_KIND_Scope;
+    case SPR_KIND_IdMemorySemantics:
+        return SPR_KIND_MemorySemantics;
+    case SPR_KIND_IdCooperativeMatrixLayout:
+        return SPR_KIND_CooperativeMatrixLayout;
+    default:
+        return SPR_KIND_None;
+    }
+}
+
+/* Makes `rules` the next to be read, ahead of what was to come. */
+static bool insert_rules(spr_cursor *cursor, uint16_t rules)
+{
+    if (!spr_operand_rules[rules].kind) {
+        return true;
+    }
+    if (cursor->pending_count == SPR_COUNT(cursor->pending)) {
+        return false;
+    }
+    cursor->pending[cursor->pending_count++] = cursor->rule;
+    cursor->rule = spr_operand_rules + rules;
+    return true;
+}
+
+static bool insert_parameters(spr_cursor *cursor, spr_kind kind, uint32_t value)
+{
+    const spr_enumerant *enumerant = spr_enumerant_by_value(kind, value);
+    return enumerant && insert_rules(cursor, enumerant->parameters);
+}
+
+bool spr_cursor_advance(spr_cursor *cursor, uint32_t value)
+{
+    spr_kind kind = spr_cursor_kind(cursor);
+    if (cursor->rule->quantity == SPR_MATE) {
+        cursor->rule--;
+    } else if (cursor->rule->quantity != SPR_ANY) {
+        cursor->rule++;
+    }
+    bool is_known = true;
+    if (spr_kinds[kind].category == SPR_CATEGORY_ENUM) {
+        is_known = insert_parameters(cursor, kind, value);
+    } else if (spr_kinds[kind].category == SPR_CATEGORY_MASK) {
+        /* The lowest bit's parameters come first, so they are inserted last. */
+        while (value && is_known) {
+            uint32_t bit = UINT32_C(1) << (31 - __builtin_clz(value));
+            is_known = insert_parameters(cursor, kind, bit);
+            value ^= bit;
+        }
+    } else if (kind == SPR_KIND_LiteralSpecConstantOpInteger) {
+        is_known = value < spr_sets[SPR_SET_Core].instruction_count &&
+                   value != SPR_OP_SpecConstantOp && spr_instructions[value].has_type &&
+                   insert_rules(cursor, spr_instructions[value].operands);
+    }
+    while (!cursor->rule->kind && cursor->pending_count > 0) {
+        cursor->rule = cursor->pending[--cursor->pending_count];
+    }
+    return is_known;
+}

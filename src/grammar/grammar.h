@@ -1,0 +1,170 @@
+/* The SPIR-V grammar: instructions, operand kinds, enumerants, and where each is available. */
+#ifndef SPRIG_GRAMMAR_GRAMMAR_H
+#define SPRIG_GRAMMAR_GRAMMAR_H
+
+#include "grammar/generated.h"
+#include "support/suggest.h"
+
+enum {
+    SPR_MAGIC_NUMBER = 0x07230203,
+    SPR_LATEST_VERSION = 6, /* Versions are counted by their minor number. */
+    SPR_VERSION_NONE = 0xFF,
+    SPR_LIST_END = 0xFFFF,
+    SPR_NO_INSTRUCTION = 0xFFFF,
+};
+
+typedef struct spr_name {
+    uint32_t offset : 24;
+    uint32_t length : 8;
+} spr_name;
+
+/** Any one of the capabilities will do, and so will any one extension in place of the version. */
+typedef struct spr_availability {
+    uint8_t first_version; /* SPR_VERSION_NONE if no version has it in its core. */
+    uint8_t last_version;
+    uint16_t capabilities; /* Both are places in `spr_grammar_lists`, which end in SPR_LIST_END. */
+    uint16_t extensions;
+} spr_availability;
+
+typedef enum spr_quantity {
+    SPR_ONE,
+    SPR_OPTIONAL,
+    SPR_ANY,
+    SPR_ANY_PAIRS, /* The next rule is the other half of the pair. */
+    SPR_MATE,
+} spr_quantity;
+
+/** Lists of these end in SPR_KIND_None, and leave out the result and its type. */
+typedef struct spr_operand_rule {
+    uint8_t kind;
+    uint8_t quantity;
+} spr_operand_rule;
+
+typedef struct spr_instruction {
+    spr_name name;         /* As in text, less the dialect: "KHR.AssumeTrue", "GL.Fma". */
+    spr_name khronos_name; /* Less the "Op". */
+    uint16_t number;       /* Within its set. */
+    uint16_t operands;     /* A place in `spr_operand_rules`. */
+    spr_availability availability;
+    uint8_t set;
+    uint8_t has_type : 1;
+    uint8_t has_result : 1;
+    uint8_t is_type : 1;
+} spr_instruction;
+
+typedef struct spr_set_info {
+    spr_name import_name;
+    uint16_t first_instruction;
+    uint16_t instruction_count;
+} spr_set_info;
+
+typedef enum spr_category {
+    SPR_CATEGORY_ID,
+    SPR_CATEGORY_LITERAL,
+    SPR_CATEGORY_ENUM,
+    SPR_CATEGORY_MASK,
+} spr_category;
+
+typedef struct spr_kind_info {
+    spr_name name;
+    spr_name attribute_name; /* The word after "#spirv." */
+    uint16_t first_enumerant;
+    uint16_t enumerant_count;
+    uint16_t first_name;
+    uint16_t name_count;
+    uint8_t category;
+} spr_kind_info;
+
+typedef struct spr_enumerant {
+    spr_name name;
+    spr_name key; /* A decoration's name as an attribute. */
+    uint32_t value;
+    uint16_t parameters; /* A place in `spr_operand_rules`. */
+    spr_availability availability;
+} spr_enumerant;
+
+typedef struct spr_enumerant_name {
+    spr_name name;
+    uint16_t enumerant;
+} spr_enumerant_name;
+
+/** Indexed by the SPR_OP_ constants, which are dense and cover every extended set. */
+extern const spr_instruction spr_instructions[];
+extern const uint16_t spr_instructions_by_name[];
+extern const spr_set_info spr_sets[];
+extern const spr_kind_info spr_kinds[];
+extern const spr_enumerant spr_enumerants[];
+extern const spr_enumerant_name spr_enumerant_names[];
+extern const spr_operand_rule spr_operand_rules[];
+extern const uint16_t spr_grammar_lists[];
+extern const char spr_grammar_strings[];
+
+/** The text is followed by a NUL. */
+static inline spr_text spr_name_text(spr_name name)
+{
+    return (spr_text){spr_grammar_strings + name.offset, name.length};
+}
+
+static inline const char *spr_name_string(spr_name name)
+{
+    return spr_grammar_strings + name.offset;
+}
+
+/** These two return an SPR_OP_ constant or SPR_NO_INSTRUCTION. */
+unsigned spr_instruction_by_number(spr_set set, uint32_t number);
+unsigned spr_instruction_by_name(spr_text name);
+
+/** Ignores the version that ends a NonSemantic set's name. SPR_SET_Core if the set is unknown. */
+spr_set spr_set_by_import_name(spr_text name);
+bool spr_set_is_non_semantic(spr_set set);
+bool spr_set_is_debug_info(spr_set set);
+
+/** These two return NULL if there is no such enumerant. For a mask, `value` is one bit or 0. */
+const spr_enumerant *spr_enumerant_by_value(spr_kind kind, uint32_t value);
+const spr_enumerant *spr_enumerant_by_name(spr_kind kind, spr_text name);
+/** "?" if there is no such enumerant. */
+const char *spr_enumerant_string(spr_kind kind, uint32_t value);
+/** Whether `value` is an enumerant of `kind` or, for a mask, has only known bits. */
+bool spr_enum_is_known(spr_kind kind, uint32_t value);
+void spr_enum_suggest(spr_kind kind, spr_suggestion *suggestion);
+
+static inline bool spr_kind_is_enum(spr_kind kind)
+{
+    return spr_kinds[kind].category >= SPR_CATEGORY_ENUM;
+}
+
+/** The enum whose values an id of this kind holds, as with IdScope, or SPR_KIND_None. */
+spr_kind spr_kind_held_by_id(spr_kind kind);
+
+/** Steps through the operand kinds of one instruction, the parameters of enumerants included. */
+typedef struct spr_cursor {
+    const spr_operand_rule *rule;
+    uint32_t pending_count;
+    const spr_operand_rule *pending[40]; /* One for each bit of a mask, and a few to spare. */
+} spr_cursor;
+
+static inline void spr_cursor_start(spr_cursor *cursor, uint16_t rules)
+{
+    cursor->rule = spr_operand_rules + rules;
+    cursor->pending_count = 0;
+}
+
+/** The kind of the next operand, or SPR_KIND_None if no more may follow. */
+static inline spr_kind spr_cursor_kind(const spr_cursor *cursor)
+{
+    return (spr_kind)cursor->rule->kind;
+}
+
+static inline bool spr_cursor_may_end(const spr_cursor *cursor)
+{
+    return !cursor->rule->kind ||
+           (cursor->rule->quantity != SPR_ONE && cursor->rule->quantity != SPR_MATE);
+}
+
+/**
+ * Steps over an operand. `value` counts only for an enum, and for the opcode in a specialization
+ * constant, where it is an SPR_OP_ constant. Returns false if the grammar does not know it.
+ */
+bool spr_cursor_advance(spr_cursor *cursor, uint32_t value);
+
+#endif

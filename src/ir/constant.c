@@ -1,0 +1,65 @@
+#include "ir/constant.h"
+
+#include "ir/op.h"
+
+spr_node spr_number(sprig_context *context, spr_type type, uint64_t bits)
+{
+    uint32_t width = spr_type_width(context, type);
+    if (width > 0 && width < 64) {
+        bits &= (UINT64_C(1) << width) - 1;
+    }
+    return spr_node_make(context, SPR_NODE_NUMBER, type,
+                         SPR_REFS((uint32_t)bits, (uint32_t)(bits >> 32)));
+}
+
+spr_node spr_dense(sprig_context *context, spr_type type, spr_refs numbers)
+{
+    uint32_t alike = 0;
+    while (alike < numbers.count && numbers.items[alike] == numbers.items[0]) {
+        alike++;
+    }
+    if (alike > 1 && alike == numbers.count) {
+        numbers.count = 1;
+    }
+    return spr_node_make(context, SPR_NODE_DENSE, type, numbers);
+}
+
+int64_t spr_number_signed(const sprig_context *context, spr_node number)
+{
+    uint32_t width = spr_type_width(context, spr_node_link(context, number));
+    uint64_t sign = UINT64_C(1) << (width > 0 && width < 64 ? width - 1 : 63);
+    return (int64_t)((spr_number_bits(context, number) ^ sign) - sign);
+}
+
+/* The op that defines an operand, looking through `referenceof`. */
+static spr_op definition_of(const sprig_context *context, spr_ref operand)
+{
+    if (spr_is_value(operand) && spr_opcode(context, operand) == SPR_OP_REFERENCE_OF) {
+        operand = spr_operand(context, operand, 0);
+    }
+    return spr_is_value(operand) || spr_is_symbol(operand) ? spr_index(operand) : 0;
+}
+
+spr_node spr_constant_of(const sprig_context *context, spr_ref operand)
+{
+    spr_op definition = definition_of(context, operand);
+    if (spr_opcode(context, definition) == SPR_OP_Constant) {
+        operand = spr_operand(context, definition, 0);
+    }
+    return spr_is_constant_node(context, operand) ? operand : 0;
+}
+
+bool spr_constant_integer(const sprig_context *context, spr_ref operand, uint64_t *bits)
+{
+    spr_node constant = spr_constant_of(context, operand);
+    *bits = spr_number_bits(context, constant);
+    return spr_kind_of(context, constant) != SPR_NODE_UNDEFINED &&
+           spr_kind_of(context, spr_node_link(context, constant)) == SPR_OP_TypeInt;
+}
+
+bool spr_is_constant_operand(const sprig_context *context, spr_ref operand)
+{
+    spr_op definition = definition_of(context, operand);
+    return definition ? spr_op_has(context, definition, SPR_IS_CONSTANT)
+                      : spr_is_constant_node(context, operand);
+}

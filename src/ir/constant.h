@@ -1,0 +1,54 @@
+/* Constants, which are nodes with a type. */
+#ifndef SPRIG_IR_CONSTANT_H
+#define SPRIG_IR_CONSTANT_H
+
+#include "ir/type.h"
+
+/** A bool, integer or float of at most 64 bits. Bits past the type's width are dropped. */
+spr_node spr_number(sprig_context *context, spr_type type, uint64_t bits);
+
+static inline spr_node spr_i32(sprig_context *context, uint32_t value)
+{
+    return spr_node_make(context, SPR_NODE_NUMBER, SPR_TYPE_I32, SPR_REFS(value, 0));
+}
+
+/** `numbers` holds every element, or one for all. */
+spr_node spr_dense(sprig_context *context, spr_type type, spr_refs numbers);
+
+/** `type` is 0 in a plain list, and in a constant whose op or parent gives the type. */
+static inline spr_node spr_array(sprig_context *context, spr_type type, spr_refs items)
+{
+    return spr_node_make(context, SPR_NODE_ARRAY, type, items);
+}
+
+/** Zero-extended. 0 if `ref` is no number. */
+static inline uint64_t spr_number_bits(const sprig_context *context, spr_ref ref)
+{
+    const spr_node_record *record = spr_node_at(context, ref);
+    return record->kind == SPR_NODE_NUMBER
+               ? (uint64_t)record->operands[1] << 32 | record->operands[0]
+               : 0;
+}
+
+/** Sign-extended from the width of its type. */
+int64_t spr_number_signed(const sprig_context *context, spr_node number);
+
+static inline bool spr_is_constant_node(const sprig_context *context, spr_ref ref)
+{
+    unsigned kind = spr_kind_of(context, ref);
+    return kind >= SPR_NODE_NUMBER && kind <= SPR_NODE_UNDEFINED;
+}
+
+/**
+ * The constant node behind an operand, be it the node itself, the value of a `spirv.Constant`, or a
+ * named constant's symbol or `referenceof`. 0 for all else, specialization constants included.
+ */
+spr_node spr_constant_of(const sprig_context *context, spr_ref operand);
+
+/** Whether `operand` is a constant integer, a null one included; if so, sets `*bits`. */
+bool spr_constant_integer(const sprig_context *context, spr_ref operand, uint64_t *bits);
+
+/** Whether the operand is fixed before the module runs: a constant, specialized or not. */
+bool spr_is_constant_operand(const sprig_context *context, spr_ref operand);
+
+#endif

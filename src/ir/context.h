@@ -1,0 +1,94 @@
+/* The context: the storage behind every handle. */
+#ifndef SPRIG_IR_CONTEXT_H
+#define SPRIG_IR_CONTEXT_H
+
+#include "ir/ref.h"
+#include "support/array.h"
+#include "support/map.h"
+
+#include <sprig/sprig.h>
+
+enum {
+    /** The specification's limit on control-flow nesting. */
+    SPR_NESTING_LIMIT = 1023,
+    /** For regions, types and attributes. Code may recurse on them, since input stops at this. */
+    SPR_DEPTH_LIMIT = SPR_NESTING_LIMIT + 16,
+    SPR_ID_BOUND_LIMIT = 4194303,
+    SPR_INLINE_OPERANDS = 3,
+    SPR_POOLED = 0xFF,
+};
+
+/** A byte of some source: the source's `base` plus an offset. 0 is "nowhere". */
+typedef uint32_t spr_position;
+
+typedef struct spr_op_record {
+    uint16_t opcode;
+    uint8_t inline_count; /* Or SPR_POOLED. */
+    uint8_t flags;
+    spr_type type;
+    spr_node attributes;
+    spr_op previous; /* The first child's is the last child. */
+    spr_op next;
+    spr_op parent;
+    spr_position position;
+    union {
+        spr_ref operands[SPR_INLINE_OPERANDS];
+        struct { /* Ops with children keep at most two operands inline. */
+            uint32_t pool_offset;
+            uint32_t pool_count;
+            spr_op first_child;
+        };
+    };
+} spr_op_record;
+
+typedef struct spr_node_record {
+    const spr_ref *operands; /* Never moves. */
+    uint32_t count;          /* Of operands; of bytes, in a string. */
+    spr_node link;           /* A type's attributes, or a constant's type. */
+    uint32_t hash;
+    uint32_t weight; /* How many nodes its spelling mentions, saturating. */
+    uint16_t kind;
+    uint16_t depth;
+    uint8_t traits;
+} spr_node_record;
+
+typedef struct spr_source_record {
+    const char *name;
+    spr_text text;
+    spr_position base;
+    uint32_t lines_before;
+    bool is_binary;
+    spr_words line_starts; /* Built when first needed. */
+} spr_source_record;
+
+struct sprig_context {
+    spr_heap heap;
+    spr_pool *pool; /* For all that lives as long as the context. */
+    sprig_options options;
+
+    SPR_ARRAY(spr_op_record) ops;
+    spr_words operand_pool;
+    spr_words debug_locations; /* By op. */
+    bool has_replaced_ops;     /* Some operand may still name an op that was replaced. */
+
+    SPR_ARRAY(spr_node_record) nodes;
+    spr_words node_table;
+    uint32_t heaviest_node;
+    spr_map recursive_structs; /* By identifier. */
+
+    SPR_ARRAY(spr_source_record) sources;
+    uint32_t error_count;
+    bool has_older_spelling; /* The text said `spv.`, so messages and output do too. */
+};
+
+/** Returns NULL when out of memory. */
+sprig_context *spr_context_create(const sprig_options *options);
+void spr_context_destroy(sprig_context *context);
+
+/** Memory for one job. Destroy it when the job ends; if memory runs out, the context does. */
+static inline spr_pool *spr_scratch_create(sprig_context *context)
+{
+    return spr_pool_create(&context->heap);
+}
+
+#endif

@@ -1,0 +1,66 @@
+#include "ir/debug.h"
+
+spr_node spr_location_of(sprig_context *context, spr_node name, spr_node line)
+{
+    return name ? spr_node_make(context, SPR_NODE_NAME_LOCATION, 0, SPR_REFS(name, line)) : line;
+}
+
+spr_node spr_location_line(const sprig_context *context, spr_node location)
+{
+    while (location && spr_kind_of(context, location) != SPR_NODE_FILE_LOCATION) {
+        bool is_call = spr_kind_of(context, location) == SPR_NODE_CALL_LOCATION;
+        location = spr_node_operand(context, location, is_call ? 0 : 1);
+    }
+    return location;
+}
+
+static spr_node unless_empty(const sprig_context *context, spr_node name)
+{
+    return spr_string_text(context, name).length > 0 ? name : 0;
+}
+
+static spr_node unless_made_up(const sprig_context *context, spr_node name)
+{
+    bool is_made_up = spr_text_starts_with(spr_string_text(context, name), SPR_MADE_UP_PREFIX);
+    return is_made_up ? 0 : unless_empty(context, name);
+}
+
+static spr_node implied_name(const sprig_context *context, spr_op op)
+{
+    return unless_made_up(context, spr_attribute(context, op, SPR_KEY_SYMBOL_NAME));
+}
+
+spr_node spr_debug_name(const sprig_context *context, spr_op op)
+{
+    spr_node location = spr_debug_location(context, op);
+    if (spr_kind_of(context, location) == SPR_NODE_NAME_LOCATION) {
+        return unless_empty(context, spr_node_operand(context, location, 0));
+    }
+    return implied_name(context, op);
+}
+
+void spr_set_debug_name(sprig_context *context, spr_op op, spr_node name)
+{
+    spr_node line = spr_location_line(context, spr_debug_location(context, op));
+    spr_node spoken = 0;
+    if (name != implied_name(context, op)) {
+        spoken = name ? name : spr_string(context, spr_text_of(""));
+    }
+    spr_set_debug_location(context, op, spr_location_of(context, spoken, line));
+}
+
+void spr_rename_symbol(sprig_context *context, spr_op symbol, spr_node name)
+{
+    spr_node debug_name = spr_debug_name(context, symbol);
+    spr_set_attribute(context, symbol, SPR_KEY_SYMBOL_NAME, name);
+    spr_set_debug_name(context, symbol, debug_name);
+}
+
+spr_node spr_type_debug_name(const sprig_context *context, spr_node type)
+{
+    spr_node attributes = spr_node_link(context, type);
+    spr_node name = spr_dictionary_get(context, attributes, SPR_KEY_NAME);
+    return name ? unless_empty(context, name)
+                : unless_made_up(context,
+                                 spr_dictionary_get(context, attributes, SPR_KEY_IDENTIFIER));
+}

@@ -1,0 +1,40 @@
+/* Debug names and lines. An op's are in its debug location, which text writes as `loc(...)`. */
+#ifndef SPRIG_IR_DEBUG_H
+#define SPRIG_IR_DEBUG_H
+
+#include "ir/op.h"
+
+/** A symbol whose name starts like this was made up, and gives no debug name. */
+#define SPR_MADE_UP_PREFIX "anon."
+
+static inline spr_node spr_debug_location(const sprig_context *context, spr_op op)
+{
+    return spr_table_get(&context->debug_locations, spr_index(op));
+}
+
+static inline void spr_set_debug_location(sprig_context *context, spr_op op, spr_node location)
+{
+    if (location || op < context->debug_locations.count) {
+        spr_table_set(context->pool, &context->debug_locations, op, location);
+    }
+}
+
+/** The location with a name and a file location, either of which may be 0. */
+spr_node spr_location_of(sprig_context *context, spr_node name, spr_node line);
+
+/** The first SPR_NODE_FILE_LOCATION in `location`, or 0. */
+spr_node spr_location_line(const sprig_context *context, spr_node location);
+
+/** The string that the op's OpName holds, or 0: its location's name, or else its symbol name. */
+spr_node spr_debug_name(const sprig_context *context, spr_op op);
+
+/** Makes `spr_debug_name` give `name`, which may be 0. Call it after naming a symbol. */
+void spr_set_debug_name(sprig_context *context, spr_op op, spr_node name);
+
+/** Renames a symbol and keeps its debug name. */
+void spr_rename_symbol(sprig_context *context, spr_op symbol, spr_node name);
+
+/** The string that a type's OpName holds, or 0. */
+spr_node spr_type_debug_name(const sprig_context *context, spr_node type);
+
+#endif

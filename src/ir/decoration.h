@@ -1,0 +1,36 @@
+/* Decorations as attributes.
+ *
+ * One with no parameter has the unit value; one with one parameter has that parameter; one with
+ * more has an array or a record. A decoration that is given several times has an array of those. */
+#ifndef SPRIG_IR_DECORATION_H
+#define SPRIG_IR_DECORATION_H
+
+#include "ir/attribute.h"
+
+/** `dictionary` with one more decoration, whose `parameters` are operands as the grammar has them. */
+spr_node spr_decorate(sprig_context *context, spr_node dictionary, uint32_t decoration,
+                      spr_refs parameters);
+
+/** Also looks at a parameter's `spirv.decoration`. */
+bool spr_has_decoration(const sprig_context *context, spr_node dictionary, uint32_t decoration);
+
+/** Whether the decoration is there with a number or an enumerant; if so, sets `*word`. */
+bool spr_decoration_word(const sprig_context *context, spr_node dictionary, uint32_t decoration,
+                         uint32_t *word);
+
+/** Steps through the decorations of a dictionary. Set `dictionary` and `pool`, zero the rest. */
+typedef struct spr_decorations {
+    spr_node dictionary;
+    spr_pool *pool;
+    uint32_t entry;
+    uint32_t repeat;
+
+    uint32_t decoration;
+    spr_words parameters;
+    bool is_malformed; /* The attribute's value is not what the decoration takes. */
+} spr_decorations;
+
+/** Returns false after the last. Attributes that are no decoration are passed over. */
+bool spr_decorations_next(sprig_context *context, spr_decorations *walk);
+
+#endif

@@ -1,0 +1,137 @@
+#include "ir/op.h"
+
+static void set_pooled_operands(sprig_context *context, spr_op op, spr_refs operands)
+{
+    spr_words *pool = &context->operand_pool;
+    spr_op_record *record = spr_op_at(context, op);
+    uint32_t offset = record->pool_offset;
+    if (record->inline_count != SPR_POOLED || record->pool_count < operands.count) {
+        /* Growing moves the pool, and `operands` may be a view of it. */
+        size_t source = ((uintptr_t)operands.items - (uintptr_t)pool->items) / sizeof(spr_ref);
+        SPR_RESERVE(context->pool, pool, operands.count);
+        if (source < pool->count) {
+            operands.items = pool->items + source;
+        }
+        offset = pool->count;
+        pool->count += operands.count;
+    }
+    memmove(pool->items + offset, operands.items, operands.count * sizeof(spr_ref));
+    record->inline_count = SPR_POOLED;
+    record->pool_offset = offset;
+    record->pool_count = operands.count;
+}
+
+void spr_set_operands(sprig_context *context, spr_op op, spr_refs operands)
+{
+    if (operands.count + spr_op_has(context, op, SPR_HAS_CHILDREN) > SPR_INLINE_OPERANDS) {
+        set_pooled_operands(context, op, operands);
+        return;
+    }
+    spr_op_record *record = spr_op_at(context, op);
+    for (uint32_t index = 0; index < SPR_INLINE_OPERANDS && index < operands.count; index++) {
+        record->operands[index] = operands.items[index];
+    }
+    record->inline_count = (uint8_t)operands.count;
+}
+
+spr_op spr_op_create(sprig_context *context, unsigned opcode, spr_type type, spr_refs operands)
+{
+    /* Allocating moves the ops, and a short list may be a view of one. */
+    spr_ref copy[SPR_INLINE_OPERANDS];
+    if (operands.count <= SPR_INLINE_OPERANDS) {
+        for (uint32_t index = 0; index < SPR_INLINE_OPERANDS; index++) {
+            copy[index] = spr_refs_at(operands, index);
+        }
+        operands.items = copy;
+    }
+    spr_op op = spr_op_allocate(context, opcode);
+    spr_op_at(context, op)->type = type;
+    spr_set_operands(context, op, operands);
+    return op;
+}
+
+void spr_set_attribute(sprig_context *context, spr_op op, spr_ref key, spr_ref value)
+{
+    spr_node attributes = spr_dictionary_with(context, spr_attributes(context, op), key, value);
+    spr_op_at(context, op)->attributes = attributes;
+}
+
+spr_op spr_enclosing(const sprig_context *context, spr_op op, unsigned traits)
+{
+    do {
+        op = spr_parent(context, op);
+    } while (op && !spr_op_has(context, op, traits));
+    return op;
+}
+
+spr_op spr_first_instruction(const sprig_context *context, spr_op block)
+{
+    spr_op op = spr_first_child(context, block);
+    while (spr_opcode(context, op) == SPR_OP_ARGUMENT) {
+        op = spr_next(context, op);
+    }
+    return op;
+}
+
+bool spr_function_is_declaration(const sprig_context *context, spr_op function)
+{
+    spr_op entry = spr_first_child(context, function);
+    spr_op last = spr_last_child(context, entry);
+    return !spr_next(context, entry) && (!last || spr_opcode(context, last) == SPR_OP_ARGUMENT);
+}
+
+spr_op spr_loop_continue_block(const sprig_context *context, spr_op loop)
+{
+    spr_ref named = spr_operand(context, loop, 0);
+    return named ? spr_index(named) : spr_previous(context, spr_last_child(context, loop));
+}
+
+void spr_insert(sprig_context *context, spr_op parent, spr_op before, spr_op op)
+{
+    if (!before) {
+        spr_append(context, parent, op);
+        return;
+    }
+    spr_op_record *ops = context->ops.items;
+    ops[op].parent = parent;
+    ops[op].previous = ops[before].previous;
+    ops[op].next = before;
+    if (ops[parent].first_child == before) {
+        ops[parent].first_child = op;
+    } else {
+        ops[ops[before].previous].next = op;
+    }
+    ops[before].previous = op;
+}
+
+void spr_unlink(sprig_context *context, spr_op op)
+{
+    spr_op_record *ops = context->ops.items;
+    spr_op parent = ops[op].parent;
+    if (!parent) {
+        return;
+    }
+    spr_op first = ops[parent].first_child;
+    ops[ops[op].next ? ops[op].next : first].previous = ops[op].previous;
+    if (op == first) {
+        ops[parent].first_child = ops[op].next;
+    } else {
+        ops[ops[op].previous].next = ops[op].next;
+    }
+    ops[op].parent = 0;
+    ops[op].previous = 0;
+    ops[op].next = 0;
+}
+
+spr_builder spr_builder_before(sprig_context *context, spr_op op)
+{
+    return (spr_builder){context, spr_parent(context, op), op, spr_op_at(context, op)->position};
+}
+
+spr_op spr_build(const spr_builder *builder, unsigned opcode, spr_type type, spr_refs operands)
+{
+    spr_op op = spr_op_create(builder->context, opcode, type, operands);
+    spr_op_at(builder->context, op)->position = builder->position;
+    spr_insert(builder->context, builder->parent, builder->before, op);
+    return op;
+}

@@ -1,0 +1,86 @@
+/* The opcodes that the grammar lacks, and what `ops.def` says of every opcode. */
+#ifndef SPRIG_IR_OP_TABLE_H
+#define SPRIG_IR_OP_TABLE_H
+
+#include "grammar/grammar.h"
+
+/** With the operands of each. */
+enum {
+    /* The dialect's own ops. */
+    SPR_OP_MODULE = SPR_INSTRUCTION_COUNT, /* Addressing model, memory model, perhaps a VCE record. */
+    SPR_OP_GLOBAL_VARIABLE, /* Perhaps an initializer: a symbol or constant. Has the pointer type. */
+    SPR_OP_ADDRESS_OF,      /* A global variable's symbol. */
+    SPR_OP_REFERENCE_OF,    /* Any other symbol that has a value. */
+    /* The control mask. The first block ends in the branch and the last in MERGE. */
+    SPR_OP_SELECTION,
+    /* The continue block, or 0 for the last block but one; the control mask; its parameters. The
+     * first block only branches to the second, the header, and the last ends in MERGE. */
+    SPR_OP_LOOP,
+    SPR_OP_MERGE,          /* The values of the RESULT ops of the selection or loop. */
+    SPR_OP_SPEC_OPERATION, /* None. Its block holds one instruction and a YIELD of its value. */
+    SPR_OP_YIELD,
+    SPR_OP_GRAPH_OUTPUTS,
+
+    /* The little of MLIR around the dialect. */
+    SPR_OP_BUILTIN_MODULE,
+    SPR_OP_GPU_MODULE, /* Perhaps an array of targets. */
+    SPR_OP_FUNC_FUNC,  /* Like Function, with no operand. */
+    SPR_OP_FUNC_RETURN,
+    SPR_OP_FUNC_CALL, /* Like FunctionCall, with RESULT ops. */
+    SPR_OP_ARITH_CONSTANT,
+    SPR_OP_FOREIGN, /* Its name as a string, values, blocks. Its children are REGION ops. */
+    SPR_OP_REGION,  /* Its children are blocks. */
+    /* Text that sprig does not understand and prints back. Its children are blocks, each with a
+     * string operand, which is a piece of the text, and perhaps a MODULE that comes after it. */
+    SPR_OP_FOREIGN_TEXT,
+
+    /* Values that belong to something else. */
+    SPR_OP_ARGUMENT, /* Of the block that it starts. */
+    SPR_OP_RESULT,   /* Of the selection, loop, call or foreign op that it follows. */
+
+    /* Ops that are in no block. */
+    SPR_OP_UNDEFINED, /* A name that was used and never defined. A symbol keeps its name. */
+    SPR_OP_REPLACED,
+    SPR_OP_ERASED,
+    SPR_OPCODE_COUNT
+};
+
+typedef enum spr_op_trait {
+    /** No effect, and equal operands give an equal result wherever it stands. */
+    SPR_IS_PURE = 1 << 0,
+    /** No effect, but the result depends on memory, on other invocations or on where it stands. */
+    SPR_ONLY_READS = 1 << 1,
+    SPR_IS_COMMUTATIVE = 1 << 2,
+    SPR_IS_TERMINATOR = 1 << 3,
+    SPR_IS_CONSTANT = 1 << 4,      /* Specialized or not. */
+    SPR_IN_SPEC_CONSTANT = 1 << 5, /* SpecConstantOp may perform it. */
+    SPR_HAS_CHILDREN = 1 << 6,
+    SPR_IS_FUNCTION = 1 << 7,
+    SPR_HAS_SYMBOL_TABLE = 1 << 8,
+    SPR_IS_CONSTRUCT = 1 << 9, /* A selection or a loop. */
+    SPR_IS_SYMBOL = 1 << 10,   /* Always has a name, and never a value. */
+    SPR_IN_MODULE = 1 << 11,   /* Belongs in a module, not in a function. */
+    /** Only a binary has it: text and IR hold what it says in another way. */
+    SPR_IS_ENCODING = 1 << 12,
+} spr_op_trait;
+
+/** By opcode. An op that is neither pure nor only reads may have any effect. */
+extern const uint16_t spr_op_traits[SPR_OPCODE_COUNT];
+
+static inline bool spr_opcode_is_instruction(unsigned opcode)
+{
+    return opcode < SPR_INSTRUCTION_COUNT;
+}
+
+static inline bool spr_opcode_is_in_dialect(unsigned opcode)
+{
+    return opcode < SPR_OP_BUILTIN_MODULE;
+}
+
+/** The extended set, or SPR_SET_Core. */
+static inline spr_set spr_opcode_set(unsigned opcode)
+{
+    return spr_opcode_is_instruction(opcode) ? (spr_set)spr_instructions[opcode].set : SPR_SET_Core;
+}
+
+#endif

@@ -1,0 +1,108 @@
+#include "ir/rewrite.h"
+
+void spr_erase(sprig_context *context, spr_op op)
+{
+    spr_unlink(context, op);
+    spr_op_at(context, op)->opcode = SPR_OP_ERASED;
+}
+
+void spr_replace(sprig_context *context, spr_op op, spr_op replacement)
+{
+    spr_unlink(context, op);
+    spr_op_record *record = spr_op_at(context, op);
+    record->opcode = SPR_OP_REPLACED;
+    record->inline_count = 0;
+    record->operands[0] = spr_index(replacement);
+    context->has_replaced_ops = true;
+}
+
+spr_ref spr_resolve(sprig_context *context, spr_ref operand)
+{
+    if (operand >= SPR_TAG_NODE || spr_opcode(context, operand) != SPR_OP_REPLACED) {
+        return operand;
+    }
+    spr_op last = spr_index(operand);
+    while (spr_opcode(context, last) == SPR_OP_REPLACED) {
+        last = spr_op_at(context, last)->operands[0];
+    }
+    /* Shortening the chain keeps a long run of replacements linear. */
+    for (spr_op link = spr_index(operand); link != last;) {
+        spr_op following = spr_op_at(context, link)->operands[0];
+        spr_op_at(context, link)->operands[0] = last;
+        link = following;
+    }
+    return (operand & ~SPR_INDEX_MASK) | last;
+}
+
+void spr_resolve_operands(sprig_context *context, spr_op op)
+{
+    spr_refs operands = spr_operands(context, op);
+    for (uint32_t index = 0; index < operands.count; index++) {
+        ((spr_ref *)operands.items)[index] = spr_resolve(context, operands.items[index]);
+    }
+}
+
+typedef struct node_resolver {
+    sprig_context *context;
+    spr_pool *pool;
+    spr_map resolved;
+} node_resolver;
+
+static spr_ref resolve_deeply(node_resolver *resolver, spr_ref ref)
+{
+    sprig_context *context = resolver->context;
+    spr_node_record record = *spr_node_at(context, ref);
+    if (!(record.traits & (SPR_HOLDS_SYMBOL | SPR_HOLDS_RECURSION))) {
+        return spr_resolve(context, ref);
+    }
+    spr_node resolved = spr_map_get(&resolver->resolved, ref);
+    if (resolved) {
+        return resolved;
+    }
+    bool has_identity = record.traits & SPR_IS_RECURSIVE_STRUCT;
+    if (has_identity) {
+        *spr_map_slot(resolver->pool, &resolver->resolved, ref) = ref;
+    }
+    spr_ref *operands = spr_pool_take(resolver->pool, record.count * sizeof *operands);
+    for (uint32_t index = 0; index < record.count; index++) {
+        operands[index] = resolve_deeply(resolver, record.operands[index]);
+    }
+    spr_node link = resolve_deeply(resolver, record.link);
+    if (has_identity) {
+        spr_recursive_struct_fill(context, ref, link, (spr_refs){operands, record.count});
+        return ref;
+    }
+    resolved = spr_node_make(context, record.kind, link, (spr_refs){operands, record.count});
+    *spr_map_slot(resolver->pool, &resolver->resolved, ref) = resolved;
+    return resolved;
+}
+
+SPR_INLINE void resolve_in_place(node_resolver *resolver, spr_ref *place)
+{
+    const sprig_context *context = resolver->context;
+    bool may_be_stale =
+        *place < SPR_TAG_NODE
+            ? spr_opcode(context, *place) == SPR_OP_REPLACED
+            : spr_node_at(context, *place)->traits & (SPR_HOLDS_SYMBOL | SPR_HOLDS_RECURSION);
+    if (may_be_stale) {
+        *place = resolve_deeply(resolver, *place);
+    }
+}
+
+void spr_resolve_nested(sprig_context *context, spr_op root)
+{
+    if (!context->has_replaced_ops) {
+        return;
+    }
+    node_resolver resolver = {.context = context, .pool = spr_scratch_create(context)};
+    for (spr_op op = root; op; op = spr_walk_next(context, root, op)) {
+        spr_refs operands = spr_operands(context, op);
+        for (uint32_t index = 0; index < operands.count; index++) {
+            resolve_in_place(&resolver, (spr_ref *)operands.items + index);
+        }
+        resolve_in_place(&resolver, &spr_op_at(context, op)->type);
+        resolve_in_place(&resolver, &spr_op_at(context, op)->attributes);
+    }
+    context->has_replaced_ops = spr_parent(context, root) != 0;
+    spr_pool_destroy(resolver.pool);
+}

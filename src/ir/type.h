@@ -1,0 +1,124 @@
+/* Making types and asking about them. Every query takes any reference, and gives 0 or false for one
+ * of the wrong kind.
+ *
+ * Where a type instruction takes the id of a constant, as for an array's length, the node holds the
+ * constant or the symbol of a specialization constant. A type's name and decorations are its
+ * attributes, and so part of its identity. */
+#ifndef SPRIG_IR_TYPE_H
+#define SPRIG_IR_TYPE_H
+
+#include "ir/node.h"
+#include "support/float.h"
+
+/** `i32`, `si32` and `ui32`. The first and the last are one type in a binary. */
+typedef enum spr_signedness {
+    SPR_SIGNLESS,
+    SPR_SIGNED,
+    SPR_UNSIGNED,
+} spr_signedness;
+
+/** The operands of an image type. */
+typedef enum spr_image_operand {
+    SPR_IMAGE_SAMPLED_TYPE,
+    SPR_IMAGE_DIM,
+    SPR_IMAGE_DEPTH,
+    SPR_IMAGE_ARRAYED,
+    SPR_IMAGE_MULTISAMPLED,
+    SPR_IMAGE_SAMPLED,
+    SPR_IMAGE_FORMAT,
+    SPR_IMAGE_ACCESS,
+} spr_image_operand;
+
+spr_type spr_integer_type(sprig_context *context, uint32_t width, spr_signedness signedness);
+spr_type spr_float_type(sprig_context *context, uint32_t width);
+spr_type spr_vector_type(sprig_context *context, spr_type element, uint32_t count);
+/** `stride` is 0 for none. */
+spr_type spr_array_type(sprig_context *context, spr_type element, uint32_t count, uint32_t stride);
+spr_type spr_pointer_type(sprig_context *context, spr_type pointee, uint32_t storage_class);
+/** `result` is SPR_TYPE_VOID or 0 for none. */
+spr_type spr_function_type(sprig_context *context, spr_type result, spr_refs parameters);
+/** One type that stands for a list of results: void, the only type, or an SPR_NODE_RESULTS. */
+spr_type spr_results_type(sprig_context *context, spr_refs results);
+/** `element`, or a vector of it if `shape` is a vector. */
+spr_type spr_type_shaped_like(sprig_context *context, spr_type element, spr_type shape);
+
+static inline bool spr_is_type(const sprig_context *context, spr_ref ref)
+{
+    unsigned kind = spr_kind_of(context, ref);
+    return kind < SPR_NODE_NONE || (kind >= SPR_NODE_TENSOR && kind <= SPR_NODE_FOREIGN_TYPE);
+}
+
+static inline uint32_t spr_type_literal(const sprig_context *context, spr_type type, uint32_t index)
+{
+    return spr_literal_value(context, spr_node_operand(context, type, index));
+}
+
+static inline bool spr_type_is_scalar(const sprig_context *context, spr_type type)
+{
+    unsigned kind = spr_kind_of(context, type);
+    return kind == SPR_OP_TypeBool || kind == SPR_OP_TypeInt || kind == SPR_OP_TypeFloat;
+}
+
+static inline bool spr_type_is_pointer(const sprig_context *context, spr_type type)
+{
+    unsigned kind = spr_kind_of(context, type);
+    return kind == SPR_OP_TypePointer || kind == SPR_OP_TypeUntypedPointerKHR;
+}
+
+static inline uint32_t spr_type_storage_class(const sprig_context *context, spr_type pointer)
+{
+    return spr_type_literal(context, pointer, 0);
+}
+
+static inline spr_type spr_type_pointee(const sprig_context *context, spr_type type)
+{
+    bool is_typed_pointer = spr_kind_of(context, type) == SPR_OP_TypePointer;
+    return is_typed_pointer ? spr_node_operand(context, type, 1) : 0;
+}
+
+/** The element of a vector, or `type` itself. */
+static inline spr_type spr_type_lane(const sprig_context *context, spr_type type)
+{
+    const spr_node_record *record = spr_node_at(context, type);
+    return record->kind == SPR_OP_TypeVector ? record->operands[0] : type;
+}
+
+/** The length of a vector, or 1. */
+static inline uint32_t spr_type_lane_count(const sprig_context *context, spr_type type)
+{
+    return spr_kind_of(context, type) == SPR_OP_TypeVector ? spr_type_literal(context, type, 1) : 1;
+}
+
+/** The bits of a scalar or of a vector's element; 1 for a bool. */
+uint32_t spr_type_width(const sprig_context *context, spr_type type);
+/** Of an integer or of a vector's element. */
+spr_signedness spr_type_signedness(const sprig_context *context, spr_type type);
+/** Returns false if `type` is no float of a known format. */
+bool spr_type_float_format(const sprig_context *context, spr_type type, spr_float_format *format);
+
+/** The type of a composite's part. Only a struct looks at `index`. */
+spr_type spr_type_element(const sprig_context *context, spr_type type, uint64_t index);
+/** How many parts a composite has; 0 also if that is known only at run time or specialization. */
+uint64_t spr_type_element_count(const sprig_context *context, spr_type type);
+
+/** The result types: none for void. Valid as long as the context. */
+spr_refs spr_function_type_results(const sprig_context *context, spr_type function);
+
+static inline spr_refs spr_function_type_parameters(const sprig_context *context, spr_type function)
+{
+    return spr_refs_after(spr_node_operands(context, function), 1);
+}
+
+/** The dictionary with a member's name and decorations, or 0. */
+spr_node spr_struct_member_attributes(const sprig_context *context, spr_type type, uint32_t index);
+/** `attributes` with one dictionary, or 0, for each member. */
+spr_node spr_struct_attributes(sprig_context *context, spr_node attributes, spr_refs members);
+
+/**
+ * Appends the dimensions of a type that `dense<...>` can have, and returns its element type.
+ * Returns 0 for other types and for dimensions that are not known.
+ */
+spr_type spr_type_dense_shape(const sprig_context *context, spr_type type, spr_pool *pool,
+                              spr_words *dimensions);
+
+#endif

@@ -1,0 +1,36 @@
+#include "support/array.h"
+
+void *spr_array_grow(spr_pool *pool, void *items, uint32_t *capacity, uint64_t needed,
+                     size_t item_size)
+{
+    if (needed > INT32_MAX) {
+        spr_pool_exhausted(pool);
+    }
+    uint32_t grown = *capacity < 8 ? 16 : *capacity * 2;
+    if (grown < needed) {
+        grown = (uint32_t)needed;
+    }
+    items = spr_pool_resize(pool, items, grown, item_size);
+    *capacity = grown;
+    return items;
+}
+
+void spr_words_append(spr_pool *pool, spr_words *words, const uint32_t *items, uint32_t count)
+{
+    if (count == 0) {
+        return;
+    }
+    SPR_RESERVE(pool, words, count);
+    memcpy(words->items + words->count, items, count * sizeof *items);
+    words->count += count;
+}
+
+void spr_words_resize(spr_pool *pool, spr_words *words, uint32_t count)
+{
+    if (count > words->count) {
+        uint32_t extra = count - words->count;
+        SPR_RESERVE(pool, words, extra);
+        memset(words->items + words->count, 0, extra * sizeof *words->items);
+    }
+    words->count = count;
+}

@@ -1,0 +1,72 @@
+#include "support/buffer.h"
+
+#include <stdio.h>
+
+void spr_buffer_grow(spr_buffer *buffer, size_t extra)
+{
+    size_t capacity = buffer->capacity * 2 + extra + 256;
+    buffer->bytes = spr_pool_resize(buffer->pool, buffer->bytes, capacity, 1);
+    buffer->capacity = capacity;
+}
+
+void spr_put_unsigned(spr_buffer *buffer, uint64_t number)
+{
+    enum {
+        MOST_DIGITS = 20
+    };
+    /* The spare half lets a copy of fixed size take the digits, wherever they begin. */
+    char digits[2 * MOST_DIGITS] = {0};
+    size_t first = MOST_DIGITS;
+    do {
+        digits[--first] = (char)('0' + number % 10);
+        number /= 10;
+    } while (number);
+    memcpy(spr_buffer_reserve(buffer, MOST_DIGITS), digits + first, MOST_DIGITS);
+    buffer->length += MOST_DIGITS - first;
+}
+
+void spr_put_signed(spr_buffer *buffer, int64_t number)
+{
+    if (number < 0) {
+        spr_put_char(buffer, '-');
+    }
+    spr_put_unsigned(buffer, number < 0 ? 0 - (uint64_t)number : (uint64_t)number);
+}
+
+void spr_put_hexadecimal(spr_buffer *buffer, uint64_t number, unsigned least_digits)
+{
+    unsigned count = least_digits;
+    while (count < 16 && number >> (4 * count)) {
+        count++;
+    }
+    while (count-- > 0) {
+        spr_put_char(buffer, "0123456789ABCDEF"[(number >> (4 * count)) & 15]);
+    }
+}
+
+void spr_put_format_list(spr_buffer *buffer, const char *format, va_list arguments)
+{
+    va_list measured;
+    va_copy(measured, arguments);
+    int length = vsnprintf(NULL, 0, format, measured);
+    va_end(measured);
+    if (length > 0) {
+        size_t room = (size_t)length + 1;
+        (void)vsnprintf(spr_buffer_reserve(buffer, room), room, format, arguments);
+        buffer->length += (size_t)length;
+    }
+}
+
+void spr_put_format(spr_buffer *buffer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    spr_put_format_list(buffer, format, arguments);
+    va_end(arguments);
+}
+
+spr_text spr_buffer_text(spr_buffer *buffer)
+{
+    *spr_buffer_reserve(buffer, 1) = '\0';
+    return (spr_text){buffer->bytes, buffer->length};
+}

@@ -1,0 +1,63 @@
+/* A growable run of output bytes. */
+#ifndef SPRIG_SUPPORT_BUFFER_H
+#define SPRIG_SUPPORT_BUFFER_H
+
+#include "support/pool.h"
+
+#include <stdarg.h>
+
+/** Set `pool` and zero the rest. */
+typedef struct spr_buffer {
+    spr_pool *pool;
+    char *bytes;
+    size_t length;
+    size_t capacity;
+} spr_buffer;
+
+void spr_buffer_grow(spr_buffer *buffer, size_t extra);
+
+/** Where the next `extra` bytes go. The caller adds what it wrote to `length`. */
+SPR_INLINE char *spr_buffer_reserve(spr_buffer *buffer, size_t extra)
+{
+    if (SPR_UNLIKELY(buffer->capacity - buffer->length <= extra)) {
+        spr_buffer_grow(buffer, extra);
+    }
+    return buffer->bytes + buffer->length;
+}
+
+SPR_INLINE void spr_put_text(spr_buffer *buffer, spr_text text)
+{
+    memcpy(spr_buffer_reserve(buffer, text.length), text.bytes, text.length);
+    buffer->length += text.length;
+}
+
+SPR_INLINE void spr_put(spr_buffer *buffer, const char *string)
+{
+    spr_put_text(buffer, spr_text_of(string));
+}
+
+SPR_INLINE void spr_put_char(spr_buffer *buffer, char character)
+{
+    *spr_buffer_reserve(buffer, 1) = character;
+    buffer->length++;
+}
+
+/** Puts ", " before every item of a list but the first. */
+SPR_INLINE void spr_put_separator(spr_buffer *buffer, size_t index)
+{
+    if (index > 0) {
+        spr_put(buffer, ", ");
+    }
+}
+
+void spr_put_unsigned(spr_buffer *buffer, uint64_t number);
+void spr_put_signed(spr_buffer *buffer, int64_t number);
+/** Upper-case digits with no prefix, padded with zeros to `least_digits`. */
+void spr_put_hexadecimal(spr_buffer *buffer, uint64_t number, unsigned least_digits);
+SPR_PRINTF(2) void spr_put_format(spr_buffer *buffer, const char *format, ...);
+void spr_put_format_list(spr_buffer *buffer, const char *format, va_list arguments);
+
+/** The contents, followed by a NUL. Valid until the buffer next changes. */
+spr_text spr_buffer_text(spr_buffer *buffer);
+
+#endif

@@ -1,0 +1,64 @@
+/* The few things that sprig asks of GCC and Clang beyond C11. */
+#ifndef SPRIG_SUPPORT_COMPILER_H
+#define SPRIG_SUPPORT_COMPILER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define SPR_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define SPR_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define SPR_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+/** Keeps a rare path out of the hot function that calls it. */
+#define SPR_RARE __attribute__((noinline))
+#define SPR_INLINE static inline __attribute__((always_inline))
+
+#define SPR_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+/** Bytes that someone else owns. They need not end in a NUL. */
+typedef struct spr_text {
+    const char *bytes;
+    size_t length;
+} spr_text;
+
+/** The two arguments that `%.*s` takes. */
+#define SPR_TEXT_ARGUMENTS(text) (int)(text).length, (text).bytes
+
+static inline spr_text spr_text_of(const char *string)
+{
+    return (spr_text){string, strlen(string)};
+}
+
+static inline bool spr_text_equal(spr_text left, spr_text right)
+{
+    return left.length == right.length && memcmp(left.bytes, right.bytes, left.length) == 0;
+}
+
+static inline bool spr_text_is(spr_text text, const char *string)
+{
+    return spr_text_equal(text, spr_text_of(string));
+}
+
+static inline bool spr_text_starts_with(spr_text text, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    return text.length >= length && memcmp(text.bytes, prefix, length) == 0;
+}
+
+static inline spr_text spr_text_after(spr_text text, size_t skipped)
+{
+    return (spr_text){text.bytes + skipped, text.length - skipped};
+}
+
+static inline bool spr_is_digit(char character)
+{
+    return character >= '0' && character <= '9';
+}
+
+static inline bool spr_is_letter(char character)
+{
+    return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z');
+}
+
+#endif

@@ -1,0 +1,42 @@
+/* Memory. Every block belongs to a pool and every pool to a heap, so that one call frees all that a
+ * job used, however the job ended.
+ *
+ * No allocation returns NULL. When the allocator fails, control jumps to `heap->out_of_memory`,
+ * which each API entry sets. */
+#ifndef SPRIG_SUPPORT_POOL_H
+#define SPRIG_SUPPORT_POOL_H
+
+#include "support/compiler.h"
+
+#include <setjmp.h>
+
+typedef struct spr_pool spr_pool;
+
+typedef struct spr_heap {
+    void *(*reallocate)(void *user, void *block, size_t old_size, size_t new_size);
+    void *user;
+    jmp_buf *out_of_memory;
+    spr_pool *pools;
+} spr_heap;
+
+/** The C allocator in the shape of `spr_heap.reallocate`. */
+void *spr_default_reallocate(void *user, void *block, size_t old_size, size_t new_size);
+
+/** Destroys every pool that is still alive. */
+void spr_heap_release(spr_heap *heap);
+
+spr_pool *spr_pool_create(spr_heap *heap);
+void spr_pool_destroy(spr_pool *pool);
+_Noreturn void spr_pool_exhausted(spr_pool *pool);
+
+/** Resizes `block`, which is NULL or came from this function with the same pool. */
+void *spr_pool_resize(spr_pool *pool, void *block, size_t count, size_t item_size);
+void *spr_pool_zeroed(spr_pool *pool, size_t count, size_t item_size);
+void spr_pool_free(spr_pool *pool, void *block);
+
+/** Bump allocation: 8-byte aligned bytes that never move and live as long as the pool. */
+void *spr_pool_take(spr_pool *pool, size_t size);
+/** A bump-allocated copy, followed by a NUL. */
+void *spr_pool_copy(spr_pool *pool, const void *bytes, size_t size);
+
+#endif
