@@ -1,0 +1,15 @@
+/* Lowering of calls to OpenCL C's builtin functions. */
+#ifndef SPRIG_OPENCL_OPENCL_H
+#define SPRIG_OPENCL_OPENCL_H
+
+#include "ir/op.h"
+
+/**
+ * Turns each call to an imported builtin in a MODULE into instructions, and removes the imports.
+ * Entry points gain the built-in variables that they now use, and a `requires` grows to cover the
+ * new instructions. Imports that are the user's own stay. Returns false after an error, such as a
+ * call to a builtin that is unknown or that does not take such arguments.
+ */
+bool spr_lower_opencl_builtins(sprig_context *context, spr_op module);
+
+#endif
