@@ -1,0 +1,147 @@
+#include "analysis/call_graph.h"
+
+/* Whether this is the first meeting with `symbol` in the current epoch. */
+static bool meet_symbol(spr_call_graph *graph, spr_ref symbol)
+{
+    uint32_t *mark = spr_map_slot(graph->pool, &graph->marks, spr_index(symbol));
+    bool is_first = *mark != graph->epoch;
+    *mark = graph->epoch;
+    return is_first;
+}
+
+void spr_call_graph_add_function(spr_call_graph *graph, spr_op function)
+{
+    spr_call_node node = {function, graph->callees.count, 0, graph->globals.count, 0, false};
+    SPR_PUSH(graph->pool, &graph->nodes, node);
+    *spr_map_slot(graph->pool, &graph->places, function) = graph->nodes.count;
+    graph->epoch++;
+}
+
+void spr_call_graph_add_use(spr_call_graph *graph, spr_ref symbol)
+{
+    spr_call_node *node = &SPR_LAST(&graph->nodes);
+    if (spr_is_global_variable(graph->context, symbol) && meet_symbol(graph, symbol)) {
+        spr_words_push(graph->pool, &graph->globals, spr_index(symbol));
+        node->global_count++;
+    } else if (spr_op_has(graph->context, symbol, SPR_IS_FUNCTION) && meet_symbol(graph, symbol)) {
+        spr_words_push(graph->pool, &graph->callees, spr_index(symbol));
+        node->callee_count++;
+    }
+}
+
+/* One node's state in Tarjan's search for strongly connected components. */
+typedef struct call_visit {
+    uint32_t number; /* 0 before the visit, and UINT32_MAX once its component is complete. */
+    uint32_t lowest;
+    uint32_t next_callee;
+    uint32_t caller; /* A place, as is `below`. */
+    uint32_t below;  /* The next node on the stack of open components. */
+} call_visit;
+
+/* Pops the component whose root is `place`, and returns the new top of the stack. */
+static uint32_t close_component(spr_call_graph *graph, call_visit *visits, uint32_t top,
+                                uint32_t place)
+{
+    bool is_cycle = top != place;
+    for (; top != visits[place].below; top = visits[top].below) {
+        graph->nodes.items[top - 1].is_recursive |= is_cycle;
+        visits[top].number = UINT32_MAX;
+        spr_words_push(graph->pool, &graph->bottom_up, graph->nodes.items[top - 1].function);
+    }
+    return top;
+}
+
+static void search_calls(spr_call_graph *graph, call_visit *visits, uint32_t place)
+{
+    uint32_t top = place;
+    uint32_t number = 1;
+    visits[place] = (call_visit){.number = number, .lowest = number};
+    while (place) {
+        call_visit *visit = &visits[place];
+        spr_call_node *node = &graph->nodes.items[place - 1];
+        if (visit->next_callee == node->callee_count) {
+            if (visit->lowest == visit->number) {
+                top = close_component(graph, visits, top, place);
+            } else if (visit->lowest < visits[visit->caller].lowest) {
+                visits[visit->caller].lowest = visit->lowest;
+            }
+            place = visit->caller;
+            continue;
+        }
+        spr_op function = graph->callees.items[node->first_callee + visit->next_callee++];
+        uint32_t callee = spr_map_get(&graph->places, function);
+        node->is_recursive |= callee == place;
+        if (callee && !visits[callee].number) {
+            number++;
+            visits[callee] = (call_visit){number, number, 0, place, top};
+            place = top = callee;
+        } else if (callee && visits[callee].number < visit->lowest) {
+            visit->lowest = visits[callee].number;
+        }
+    }
+}
+
+void spr_call_graph_finish(spr_call_graph *graph)
+{
+    call_visit *visits = spr_pool_zeroed(graph->pool, graph->nodes.count + 1, sizeof *visits);
+    for (uint32_t place = 1; place <= graph->nodes.count; place++) {
+        if (!visits[place].number) {
+            search_calls(graph, visits, place);
+        }
+    }
+    spr_pool_free(graph->pool, visits);
+}
+
+void spr_call_graph_build(spr_call_graph *graph, spr_op module)
+{
+    const sprig_context *context = graph->context;
+    SPR_FOR_CHILDREN (context, function, spr_first_child(context, module)) {
+        if (!spr_op_has(context, function, SPR_IS_FUNCTION)) {
+            continue;
+        }
+        spr_call_graph_add_function(graph, function);
+        SPR_FOR_NESTED (context, op, function) {
+            spr_refs operands = spr_operands(context, op);
+            for (uint32_t index = 0; index < operands.count; index++) {
+                if (spr_is_symbol(operands.items[index])) {
+                    spr_call_graph_add_use(graph, operands.items[index]);
+                }
+            }
+        }
+    }
+    spr_call_graph_finish(graph);
+}
+
+static void append_unmet(spr_call_graph *graph, spr_words *list, const spr_words *from,
+                         uint32_t first, uint32_t count)
+{
+    for (uint32_t index = first; index < first + count; index++) {
+        if (meet_symbol(graph, from->items[index])) {
+            spr_words_push(graph->pool, list, from->items[index]);
+        }
+    }
+}
+
+void spr_call_tree(spr_call_graph *graph, spr_ref root, spr_words *functions, spr_words *globals)
+{
+    graph->epoch++;
+    functions->count = 0;
+    globals->count = 0;
+    meet_symbol(graph, root);
+    spr_words_push(graph->pool, functions, spr_index(root));
+    for (uint32_t index = 0; index < functions->count; index++) {
+        const spr_call_node *node = spr_call_node_of(graph, functions->items[index]);
+        if (node) {
+            append_unmet(graph, functions, &graph->callees, node->first_callee, node->callee_count);
+            append_unmet(graph, globals, &graph->globals, node->first_global, node->global_count);
+        }
+    }
+    for (uint32_t index = 0; index < globals->count; index++) {
+        spr_refs operands = spr_operands(graph->context, globals->items[index]);
+        spr_ref initializer = spr_refs_at(operands, operands.count - 1);
+        if (spr_is_global_variable(graph->context, initializer) &&
+            meet_symbol(graph, initializer)) {
+            spr_words_push(graph->pool, globals, spr_index(initializer));
+        }
+    }
+}

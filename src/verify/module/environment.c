@@ -1,0 +1,70 @@
+/* The names of target environments and of the flags that lift their rules. */
+#include "verify/validate.h"
+
+static const spr_environment known_environments[] = {
+    {"spv1.0", SPR_CLIENT_NONE, 0, 0, false},
+    {"spv1.1", SPR_CLIENT_NONE, 0, 1, false},
+    {"spv1.2", SPR_CLIENT_NONE, 0, 2, false},
+    {"spv1.3", SPR_CLIENT_NONE, 0, 3, false},
+    {"spv1.4", SPR_CLIENT_NONE, 0, 4, false},
+    {"spv1.5", SPR_CLIENT_NONE, 0, 5, false},
+    {"spv1.6", SPR_CLIENT_NONE, 0, 6, false},
+    {"vulkan1.0", SPR_CLIENT_VULKAN, 10, 0, false},
+    {"vulkan1.1", SPR_CLIENT_VULKAN, 11, 3, false},
+    {"vulkan1.1spv1.4", SPR_CLIENT_VULKAN, 11, 4, false},
+    {"vulkan1.2", SPR_CLIENT_VULKAN, 12, 5, false},
+    {"vulkan1.3", SPR_CLIENT_VULKAN, 13, 6, false},
+    {"vulkan1.4", SPR_CLIENT_VULKAN, 14, 6, false},
+    {"opencl1.2", SPR_CLIENT_OPENCL, 12, 0, false},
+    {"opencl1.2embedded", SPR_CLIENT_OPENCL, 12, 0, true},
+    {"opencl2.0", SPR_CLIENT_OPENCL, 20, 0, false},
+    {"opencl2.0embedded", SPR_CLIENT_OPENCL, 20, 0, true},
+    {"opencl2.1", SPR_CLIENT_OPENCL, 21, 0, false},
+    {"opencl2.1embedded", SPR_CLIENT_OPENCL, 21, 0, true},
+    {"opencl2.2", SPR_CLIENT_OPENCL, 22, 2, false},
+    {"opencl2.2embedded", SPR_CLIENT_OPENCL, 22, 2, true},
+    {"opengl4.0", SPR_CLIENT_OPENGL, 40, 0, false},
+    {"opengl4.1", SPR_CLIENT_OPENGL, 41, 0, false},
+    {"opengl4.2", SPR_CLIENT_OPENGL, 42, 0, false},
+    {"opengl4.3", SPR_CLIENT_OPENGL, 43, 0, false},
+    {"opengl4.5", SPR_CLIENT_OPENGL, 45, 0, false},
+};
+
+/* In the order of the spr_allowance bits. */
+static const char *const allowance_flags[] = {
+    "relax-block-layout",          "uniform-buffer-standard-layout",
+    "scalar-block-layout",         "workgroup-scalar-block-layout",
+    "skip-block-layout",           "relax-logical-pointer",
+    "allow-localsizeid",           "allow-offset-texture-operand",
+    "allow-vulkan-32-bit-bitwise",
+};
+
+const spr_environment *spr_environment_at(uint32_t index)
+{
+    return index < SPR_COUNT(known_environments) ? &known_environments[index] : NULL;
+}
+
+const spr_environment *spr_environment_by_name(spr_text name)
+{
+    for (uint32_t index = 0; index < SPR_COUNT(known_environments); index++) {
+        if (spr_text_is(name, known_environments[index].name)) {
+            return &known_environments[index];
+        }
+    }
+    return NULL;
+}
+
+const char *spr_allowance_flag(uint32_t index)
+{
+    return index < SPR_COUNT(allowance_flags) ? allowance_flags[index] : NULL;
+}
+
+unsigned spr_allowance_by_flag(spr_text flag)
+{
+    for (uint32_t index = 0; index < SPR_COUNT(allowance_flags); index++) {
+        if (spr_text_is(flag, allowance_flags[index])) {
+            return 1U << index;
+        }
+    }
+    return 0;
+}

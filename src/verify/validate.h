@@ -1,0 +1,58 @@
+/* The module rules: what a whole module must obey before it becomes a binary. */
+#ifndef SPRIG_VERIFY_VALIDATE_H
+#define SPRIG_VERIFY_VALIDATE_H
+
+#include "ir/op.h"
+
+typedef enum spr_client {
+    SPR_CLIENT_NONE, /* The SPIR-V specification alone. */
+    SPR_CLIENT_VULKAN,
+    SPR_CLIENT_OPENCL,
+    SPR_CLIENT_OPENGL,
+} spr_client;
+
+/** A target environment, under the name that spirv-val gives it. */
+typedef struct spr_environment {
+    const char *name;
+    spr_client client;
+    uint8_t client_version; /* 12 for version 1.2. */
+    uint8_t last_version;   /* The minor number of the latest SPIR-V that it takes. */
+    bool is_embedded;       /* OpenCL's embedded profile. */
+} spr_environment;
+
+/** NULL if there is none of that name. */
+const spr_environment *spr_environment_by_name(spr_text name);
+/** Lists them all: NULL past the last. */
+const spr_environment *spr_environment_at(uint32_t index);
+
+/** Rules that a device feature lifts. Each has a flag of spirv-val's. */
+typedef enum spr_allowance {
+    SPR_ALLOW_RELAXED_LAYOUT = 1 << 0,
+    SPR_ALLOW_STANDARD_UNIFORM_LAYOUT = 1 << 1,
+    SPR_ALLOW_SCALAR_LAYOUT = 1 << 2,
+    SPR_ALLOW_SCALAR_WORKGROUP_LAYOUT = 1 << 3,
+    SPR_ALLOW_ANY_LAYOUT = 1 << 4,
+    SPR_ALLOW_LOGICAL_POINTERS = 1 << 5,
+    SPR_ALLOW_LOCAL_SIZE_ID = 1 << 6,
+    SPR_ALLOW_TEXTURE_OFFSET = 1 << 7,
+    SPR_ALLOW_ANY_BIT_WIDTH = 1 << 8,
+} spr_allowance;
+
+/** The bit for a flag without its dashes, such as "scalar-block-layout", or 0. */
+unsigned spr_allowance_by_flag(spr_text flag);
+/** The flag of bit number `index`; NULL past the last. */
+const char *spr_allowance_flag(uint32_t index);
+
+/** A zeroed struct asks for the rules of the SPIR-V specification alone. */
+typedef struct spr_validate_options {
+    const spr_environment *environment;
+    unsigned allowances;
+} spr_validate_options;
+
+/**
+ * Checks a MODULE that passed `spr_verify`, has its `requires` and has no ABI attributes left.
+ * Reports the first fault and returns false. `options` may be NULL.
+ */
+bool spr_validate(sprig_context *context, spr_op module, const spr_validate_options *options);
+
+#endif
