@@ -1,0 +1,30 @@
+# Compiler settings for every target of this project, and for none of a project that includes it.
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+include(GNUInstallDirs)
+
+# Rows of tables leave their last fields zero on purpose.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+if(SPRIG_WERROR)
+    add_compile_options(-Werror)
+endif()
+
+if(SPRIG_SANITIZE)
+    add_compile_options(-fsanitize=${SPRIG_SANITIZE} -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${SPRIG_SANITIZE})
+endif()
+
+set(SPRIG_USES_LTO OFF)
+if(SPRIG_LTO AND CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT SPRIG_SANITIZE)
+    include(CheckIPOSupported)
+    check_ipo_supported(RESULT SPRIG_USES_LTO LANGUAGES C)
+endif()
