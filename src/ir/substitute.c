@@ -1,0 +1,56 @@
+#include "ir/substitute.h"
+
+static spr_node substitute_parts(spr_substitution *substitution, spr_node node)
+{
+    sprig_context *context = substitution->context;
+    spr_node_record record = *spr_node_at(context, node);
+    bool has_identity = record.traits & SPR_IS_RECURSIVE_STRUCT;
+    if (has_identity) {
+        spr_table_set(substitution->pool, &substitution->results, spr_index(node), node);
+    }
+    spr_refs parts = {record.operands, record.count};
+    if (spr_kind_is_raw(record.kind)) {
+        return node;
+    }
+    spr_ref *changed = spr_pool_take(substitution->pool, parts.count * sizeof *changed);
+    for (uint32_t index = 0; index < parts.count; index++) {
+        changed[index] = spr_substitute(substitution, parts.items[index]);
+    }
+    parts.items = changed;
+    spr_node link = spr_substitute(substitution, record.link);
+    if (has_identity) {
+        spr_recursive_struct_fill(context, node, link, parts);
+        return node;
+    }
+    return substitution->change(substitution->user,
+                                spr_node_make(context, record.kind, link, parts));
+}
+
+spr_ref spr_substitute(spr_substitution *substitution, spr_ref ref)
+{
+    if (spr_is_symbol(ref)) {
+        return substitution->change(substitution->user, ref);
+    }
+    unsigned traits = spr_node_at(substitution->context, ref)->traits;
+    if (!spr_is_node(ref) || (substitution->traits && !(traits & substitution->traits))) {
+        return ref;
+    }
+    spr_ref result = spr_table_get(&substitution->results, spr_index(ref));
+    if (!result) {
+        result = substitute_parts(substitution, ref);
+        spr_table_set(substitution->pool, &substitution->results, spr_index(ref), result);
+    }
+    return result;
+}
+
+void spr_substitute_in_op(spr_substitution *substitution, spr_op op)
+{
+    sprig_context *context = substitution->context;
+    spr_refs operands = spr_operands(context, op);
+    for (uint32_t index = 0; index < operands.count; index++) {
+        spr_set_operand(context, op, index, spr_substitute(substitution, operands.items[index]));
+    }
+    spr_op_record *record = spr_op_at(context, op);
+    record->type = spr_substitute(substitution, record->type);
+    record->attributes = spr_substitute(substitution, record->attributes);
+}

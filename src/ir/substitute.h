@@ -1,0 +1,25 @@
+/* Rebuilding types, constants and attributes with some of their parts changed. */
+#ifndef SPRIG_IR_SUBSTITUTE_H
+#define SPRIG_IR_SUBSTITUTE_H
+
+#include "ir/op.h"
+
+/** Set all but `results`. Each node is rebuilt once, however often it is mentioned. */
+typedef struct spr_substitution {
+    sprig_context *context;
+    spr_pool *pool;
+    /** Only nodes with one of these spr_node_trait bits are looked into; with 0, all are. */
+    unsigned traits;
+    /** Gives what stands for a symbol, or for a node whose parts are already done. */
+    spr_ref (*change)(void *user, spr_ref ref);
+    void *user;
+    spr_words results; /* By node. */
+} spr_substitution;
+
+/** A recursive struct has identity, so it is changed in place and not shown to `change`. */
+spr_ref spr_substitute(spr_substitution *substitution, spr_ref ref);
+
+/** Substitutes in the op's type, attributes, and node and symbol operands. */
+void spr_substitute_in_op(spr_substitution *substitution, spr_op op);
+
+#endif
