@@ -35,23 +35,29 @@ typedef struct spr_cfg {
     spr_words ops; /* In source order. Blocks, and all in a SPEC_OPERATION, are left out. */
     SPR_ARRAY(spr_flat_block) blocks;
     SPR_ARRAY(spr_edge) edges; /* Edge 0 is unused. */
-    spr_words places;          /* By op, from `lowest_op` on: see `spr_cfg_block_of`. */
-    spr_op lowest_op;
+    spr_words block_by_rank;
+    /* By op: `base` plus its rank, or for a block its number, plus 1. Raising `base` clears it. */
+    spr_words places;
+    uint32_t base;
 } spr_cfg;
 
 /** The function's blocks must end in terminators. Branches to blocks of no function are skipped. */
 void spr_cfg_build(spr_cfg *cfg, spr_op function);
 
+/** The place of an op in `ops`; past its end if the op is not in the function. */
+static inline uint32_t spr_cfg_rank_of(const spr_cfg *cfg, spr_ref op)
+{
+    return spr_table_get(&cfg->places, spr_index(op)) - cfg->base - 1;
+}
+
 /** The flat block of an op, or the one that a block starts in; 0 if it is not in the function. */
 static inline uint32_t spr_cfg_block_of(const spr_cfg *cfg, spr_ref op)
 {
-    return spr_table_get(&cfg->places, 2 * (spr_index(op) - cfg->lowest_op));
-}
-
-/** The place of an op in `ops`. */
-static inline uint32_t spr_cfg_rank_of(const spr_cfg *cfg, spr_op op)
-{
-    return spr_table_get(&cfg->places, 2 * (op - cfg->lowest_op) + 1);
+    uint32_t place = spr_cfg_rank_of(cfg, op);
+    if (spr_opcode(cfg->context, op) == SPR_OP_Label) {
+        return place < cfg->blocks.count ? place : 0;
+    }
+    return spr_table_get(&cfg->block_by_rank, place);
 }
 
 static inline bool spr_flat_block_is_loop(const spr_flat_block *block)

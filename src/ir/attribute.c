@@ -20,6 +20,8 @@ static const char key_names[][26] = {
     "",
     "",
     "",
+    "",
+    "",
 };
 
 static const spr_enumerant *first_decoration(void)

@@ -31,6 +31,10 @@
 #define SPR_KEY_DISTINCT SPR_NAMED_KEY(14) /* A number that tells equal-looking types apart. */
 #define SPR_KEY_PROPERTIES SPR_NAMED_KEY(15) /* The `<{...}>` of a foreign op. */
 
+/** On a root: the aliases and resources that its foreign text needs, as strings. */
+#define SPR_KEY_LEADING_TEXT SPR_NAMED_KEY(16)
+#define SPR_KEY_TRAILING_TEXT SPR_NAMED_KEY(17)
+
 static inline bool spr_key_is_decoration(spr_ref key)
 {
     return spr_is_small_literal(key) && key < SPR_NAMED_KEY(0);

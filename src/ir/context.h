@@ -13,6 +13,8 @@ enum {
     SPR_NESTING_LIMIT = 1023,
     /** For regions, types and attributes. Code may recurse on them, since input stops at this. */
     SPR_DEPTH_LIMIT = SPR_NESTING_LIMIT + 16,
+    /** A walk that visits each recursive struct once can go no deeper than this, plus the above. */
+    SPR_RECURSIVE_DEPTH_LIMIT = 4096,
     SPR_ID_BOUND_LIMIT = 4194303,
     SPR_INLINE_OPERANDS = 3,
     SPR_POOLED = 0xFF,
@@ -74,7 +76,7 @@ struct sprig_context {
     SPR_ARRAY(spr_node_record) nodes;
     spr_words node_table;
     uint32_t heaviest_node;
-    spr_map recursive_structs; /* By identifier. */
+    uint32_t recursive_depth; /* The depths of all recursive structs, added up. */
 
     SPR_ARRAY(spr_source_record) sources;
     uint32_t error_count;

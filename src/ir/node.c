@@ -121,6 +121,8 @@ void spr_recursive_struct_fill(sprig_context *context, spr_type type, spr_node a
     record->count = members.count;
     record->link = attributes;
     summarize(context, record);
+    context->recursive_depth += record->depth;
+    record->depth = 0;
     /* Nodes that were made while it was empty count it as a leaf, so their weight is no bound. */
     context->heaviest_node = UINT32_MAX;
 }

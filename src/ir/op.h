@@ -32,7 +32,7 @@
 
 /** Bits of an op's `flags`, which only record how text spelled it. */
 enum {
-    SPR_SPELLED_AS_IN_2019 = 1 << 0
+    SPR_HAS_OLDEST_SPELLING = 1 << 0
 };
 
 /** `ref` is a value, block or symbol. The pointer is valid until the next op is made. */

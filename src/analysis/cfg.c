@@ -1,0 +1,157 @@
+#include "analysis/cfg.h"
+
+static void start_flat_block(spr_cfg *cfg, spr_op label)
+{
+    SPR_LAST(&cfg->blocks).end = cfg->ops.count;
+    SPR_PUSH(cfg->pool, &cfg->blocks, (spr_flat_block){.label = label, .begin = cfg->ops.count});
+}
+
+static void add_flat_op(spr_cfg *cfg, spr_op op)
+{
+    cfg->places.items[op] = cfg->base + cfg->ops.count + 1;
+    spr_words_push(cfg->pool, &cfg->ops, op);
+    spr_words_push(cfg->pool, &cfg->block_by_rank, cfg->blocks.count - 1);
+}
+
+/* A LoopMerge has to stand right before the header's own branch. */
+static bool can_hold_loop_merge(const sprig_context *context, spr_op header)
+{
+    SPR_FOR_CHILDREN (context, op, header) {
+        if (spr_op_has(context, op, SPR_IS_CONSTRUCT) && spr_first_child(context, op)) {
+            return false;
+        }
+    }
+    unsigned opcode = spr_opcode(context, spr_last_child(context, header));
+    return opcode == SPR_OP_Branch || opcode == SPR_OP_BranchConditional;
+}
+
+static void flatten_region(spr_cfg *cfg, spr_op owner);
+
+static void flatten_ops(spr_cfg *cfg, spr_op first)
+{
+    const sprig_context *context = cfg->context;
+    for (spr_op op = first; op; op = spr_next(context, op)) {
+        add_flat_op(cfg, op);
+        unsigned opcode = spr_opcode(context, op);
+        if (spr_op_traits[opcode] & SPR_IS_CONSTRUCT) {
+            flatten_region(cfg, op);
+        } else if (opcode == SPR_OP_SelectionMerge || opcode == SPR_OP_LoopMerge) {
+            SPR_LAST(&cfg->blocks).construct = op;
+        } else if (!spr_next(context, op) && opcode != SPR_OP_MERGE) {
+            SPR_LAST(&cfg->blocks).terminator = op;
+        }
+    }
+}
+
+static void flatten_loop_header(spr_cfg *cfg, spr_op loop, spr_op header)
+{
+    const sprig_context *context = cfg->context;
+    SPR_LAST(&cfg->blocks).construct = loop;
+    spr_op op = spr_first_child(context, header);
+    if (!can_hold_loop_merge(context, header)) {
+        for (; spr_opcode(context, op) == SPR_OP_ARGUMENT; op = spr_next(context, op)) {
+            add_flat_op(cfg, op);
+        }
+        start_flat_block(cfg, 0);
+    }
+    flatten_ops(cfg, op);
+}
+
+static void flatten_region(spr_cfg *cfg, spr_op owner)
+{
+    const sprig_context *context = cfg->context;
+    unsigned opcode = spr_opcode(context, owner);
+    uint32_t index = 0;
+    SPR_FOR_CHILDREN (context, block, owner) {
+        if (index > 0 || owner == cfg->function) {
+            start_flat_block(cfg, block);
+        }
+        cfg->places.items[block] = cfg->base + cfg->blocks.count;
+        if (opcode == SPR_OP_LOOP && index == 1) {
+            flatten_loop_header(cfg, owner, block);
+        } else {
+            flatten_ops(cfg, spr_first_child(context, block));
+        }
+        /* A selection that starts with a plain branch has nothing to merge. */
+        unsigned branch = spr_opcode(context, SPR_LAST(&cfg->blocks).terminator);
+        if (opcode == SPR_OP_SELECTION && index == 0 &&
+            (branch == SPR_OP_BranchConditional || branch == SPR_OP_Switch)) {
+            SPR_LAST(&cfg->blocks).construct = owner;
+        }
+        index++;
+    }
+}
+
+static void add_flat_edge(spr_cfg *cfg, uint32_t from, uint32_t to, uint32_t operand)
+{
+    if (to) {
+        SPR_PUSH(cfg->pool, &cfg->edges, (spr_edge){from, to, operand, 0});
+        cfg->blocks.items[from].edge_count++;
+    }
+}
+
+static void find_merge(const spr_cfg *cfg, spr_flat_block *block)
+{
+    const sprig_context *context = cfg->context;
+    spr_op construct = block->construct;
+    unsigned opcode = spr_opcode(context, construct);
+    bool is_region = spr_op_traits[opcode] & SPR_IS_CONSTRUCT;
+    block->merge = spr_cfg_block_of(cfg, is_region ? spr_last_child(context, construct)
+                                                   : spr_operand(context, construct, 0));
+    if (opcode == SPR_OP_LOOP || opcode == SPR_OP_LoopMerge) {
+        block->continue_target =
+            spr_cfg_block_of(cfg, is_region ? spr_loop_continue_block(context, construct)
+                                            : spr_operand(context, construct, 1));
+    }
+}
+
+static void connect_flat_block(spr_cfg *cfg, uint32_t number)
+{
+    spr_flat_block *block = &cfg->blocks.items[number];
+    block->first_edge = cfg->edges.count;
+    if (block->construct) {
+        find_merge(cfg, block);
+    }
+    if (number + 1 < cfg->blocks.count && !block[1].label) {
+        add_flat_edge(cfg, number, number + 1, 0);
+    }
+    spr_refs operands = spr_operands(cfg->context, block->terminator);
+    for (uint32_t index = 0; index < operands.count; index++) {
+        if (spr_is_block(operands.items[index])) {
+            add_flat_edge(cfg, number, spr_cfg_block_of(cfg, operands.items[index]), index);
+        }
+    }
+}
+
+static void forget_last_function(spr_cfg *cfg)
+{
+    cfg->base += cfg->ops.count + cfg->blocks.count + 1;
+    if (cfg->base > INT32_MAX) {
+        cfg->base = 1;
+        cfg->places.count = 0;
+    }
+    spr_words_resize(cfg->pool, &cfg->places, cfg->context->ops.count);
+    cfg->ops.count = 0;
+    cfg->block_by_rank.count = 0;
+    cfg->blocks.count = 0;
+    cfg->edges.count = 0;
+}
+
+void spr_cfg_build(spr_cfg *cfg, spr_op function)
+{
+    forget_last_function(cfg);
+    cfg->function = function;
+    SPR_PUSH(cfg->pool, &cfg->blocks, (spr_flat_block){0});
+    SPR_PUSH(cfg->pool, &cfg->edges, (spr_edge){0});
+    flatten_region(cfg, function);
+    SPR_LAST(&cfg->blocks).end = cfg->ops.count;
+    for (uint32_t number = 1; number < cfg->blocks.count; number++) {
+        connect_flat_block(cfg, number);
+    }
+    /* Backwards, so that each list of incoming edges ends up in source order. */
+    for (uint32_t index = cfg->edges.count; index-- > 1;) {
+        spr_flat_block *target = &cfg->blocks.items[cfg->edges.items[index].to];
+        cfg->edges.items[index].next_incoming = target->first_incoming;
+        target->first_incoming = index;
+    }
+}

@@ -1,0 +1,97 @@
+#include "spelling/report.h"
+
+#include "ir/debug.h"
+#include "spelling/spell.h"
+
+enum {
+    LONGEST_QUOTE = 300
+};
+
+const char *spr_quote(sprig_context *context, spr_ref ref)
+{
+    spr_buffer out = {.pool = context->pool};
+    spr_speller speller = {context, &out, context->has_older_spelling, .limit = LONGEST_QUOTE};
+    spr_put_char(&out, '\'');
+    spr_spell_attribute(&speller, ref ? ref : SPR_TYPE_VOID, SPR_KEEP_TYPE);
+    if (spr_speller_is_full(&speller)) {
+        out.length = LONGEST_QUOTE;
+        spr_put(&out, "...");
+    }
+    spr_put_char(&out, '\'');
+    return spr_buffer_text(&out).bytes;
+}
+
+const char *spr_op_name(sprig_context *context, spr_op op)
+{
+    unsigned opcode = spr_opcode(context, op);
+    if (opcode == SPR_OP_FOREIGN) {
+        return spr_string_text(context, spr_operand(context, op, 0)).bytes;
+    }
+    spr_buffer out = {.pool = context->pool};
+    spr_put_opcode_name(&out, opcode, spr_spelling_of(context, op, context->has_older_spelling));
+    if (out.length > 0) {
+        return spr_buffer_text(&out).bytes;
+    }
+    return opcode == SPR_OP_Label ? "block" : opcode == SPR_OP_ARGUMENT ? "argument" : "value";
+}
+
+/* A word offset alone tells a person little. */
+static void note_origin(sprig_context *context, spr_op op)
+{
+    spr_op function = spr_enclosing(context, op, SPR_IS_FUNCTION);
+    if (function) {
+        spr_note(context, spr_op_at(context, function)->position, "in function %s",
+                 spr_quote(context, spr_symbol_ref(function)));
+    }
+    spr_node line = spr_location_line(context, spr_debug_location(context, op));
+    if (line) {
+        spr_note(context, spr_op_at(context, op)->position, "compiled from line %u of %s",
+                 (unsigned)spr_literal_value(context, spr_node_operand(context, line, 1)),
+                 spr_quote(context, spr_node_operand(context, line, 0)));
+    }
+}
+
+bool spr_op_error(sprig_context *context, spr_op op, const char *format, ...)
+{
+    spr_buffer message = {.pool = context->pool};
+    va_list arguments;
+    va_start(arguments, format);
+    spr_put_format_list(&message, format, arguments);
+    va_end(arguments);
+
+    op = spr_index(op);
+    while (spr_opcode(context, op) == SPR_OP_RESULT) {
+        op = spr_previous(context, op);
+    }
+    spr_position position = spr_op_at(context, op)->position;
+    spr_error(context, position, "'%s' op %s", spr_op_name(context, op),
+              spr_buffer_text(&message).bytes);
+    if (spr_locate(context, position).line == 0) {
+        note_origin(context, op);
+    }
+    spr_pool_free(context->pool, message.bytes);
+    return false;
+}
+
+bool spr_op_note(sprig_context *context, spr_op op, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    spr_report(context, SPRIG_SEVERITY_NOTE, spr_op_at(context, op)->position, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool spr_undefined_symbol_error(sprig_context *context, spr_op user, spr_ref symbol)
+{
+    spr_suggestion suggestion = {.misspelt = spr_symbol_name(context, symbol)};
+    spr_op table = spr_enclosing(context, user, SPR_HAS_SYMBOL_TABLE);
+    SPR_FOR_CHILDREN (context, op, spr_first_child(context, table)) {
+        if (spr_attribute(context, op, SPR_KEY_SYMBOL_NAME)) {
+            spr_suggestion_offer(&suggestion, spr_symbol_name(context, op));
+        }
+    }
+    return spr_op_error(context, user, "refers to %s, which its module does not define%s",
+                        spr_quote(context, spr_symbol_ref(spr_index(symbol))),
+                        spr_suggestion_phrase(&suggestion, "@"));
+}

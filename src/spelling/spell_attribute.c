@@ -1,0 +1,391 @@
+#include "spelling/spell.h"
+
+#include <stdlib.h>
+
+bool spr_is_bare_word(spr_text text)
+{
+    for (size_t index = 0; index < text.length; index++) {
+        char character = text.bytes[index];
+        bool may_follow = spr_is_digit(character) || character == '$' || character == '.';
+        if (!spr_is_letter(character) && character != '_' && (index == 0 || !may_follow)) {
+            return false;
+        }
+    }
+    return text.length > 0;
+}
+
+void spr_spell_string(spr_speller *speller, spr_text text)
+{
+    spr_buffer *out = speller->out;
+    spr_put_char(out, '"');
+    for (size_t index = 0; index < text.length; index++) {
+        unsigned char byte = (unsigned char)text.bytes[index];
+        if (byte == '\\' || (speller->is_for_people && byte == '"')) {
+            spr_put_char(out, '\\');
+            spr_put_char(out, (char)byte);
+        } else if (byte >= ' ' && byte < 0x7F && byte != '"') {
+            spr_put_char(out, (char)byte);
+        } else if (speller->is_for_people && (byte == '\n' || byte == '\t')) {
+            spr_put(out, byte == '\n' ? "\\n" : "\\t");
+        } else {
+            spr_put_char(out, '\\');
+            spr_put_hexadecimal(out, byte, 2);
+        }
+    }
+    spr_put_char(out, '"');
+}
+
+void spr_spell_name(spr_speller *speller, spr_text name)
+{
+    if (spr_is_bare_word(name)) {
+        spr_put_text(speller->out, name);
+    } else {
+        spr_spell_string(speller, name);
+    }
+}
+
+void spr_spell_enum(spr_speller *speller, spr_kind kind, uint32_t value)
+{
+    if (spr_kinds[kind].category != SPR_CATEGORY_MASK || value == 0) {
+        const spr_enumerant *enumerant = spr_enumerant_by_value(kind, value);
+        spr_put_text(speller->out, enumerant ? spr_name_text(enumerant->name) : spr_text_of("None"));
+        return;
+    }
+    for (uint32_t rest = value; rest; rest &= rest - 1) {
+        spr_put(speller->out, rest == value ? "" : "|");
+        spr_put(speller->out, spr_enumerant_string(kind, rest & (0 - rest)));
+    }
+}
+
+bool spr_is_enum_constant(const sprig_context *context, spr_ref ref, spr_kind kind, uint32_t *value)
+{
+    *value = (uint32_t)spr_number_bits(context, ref);
+    return spr_kind_of(context, ref) == SPR_NODE_NUMBER &&
+           spr_node_link(context, ref) == SPR_TYPE_I32 && spr_enum_is_known(kind, *value);
+}
+
+/* Returns whether the text alone would read back with the right type. */
+static bool spell_number(spr_speller *speller, spr_node number)
+{
+    sprig_context *context = speller->context;
+    spr_type type = spr_node_link(context, number);
+    uint64_t bits = spr_number_bits(context, number);
+    spr_float_format format;
+    if (type == SPR_TYPE_BOOL) {
+        spr_put(speller->out, bits ? "true" : "false");
+    } else if (spr_type_float_format(context, type, &format)) {
+        bool is_decimal = speller->is_for_people ? spr_put_float_shortest(speller->out, format, bits)
+                                                 : spr_put_float(speller->out, format, bits);
+        return is_decimal && type == SPR_TYPE_F64;
+    } else if (spr_type_signedness(context, type) == SPR_UNSIGNED) {
+        spr_put_unsigned(speller->out, bits);
+    } else {
+        spr_put_signed(speller->out, spr_number_signed(context, number));
+    }
+    return type == SPR_TYPE_I64;
+}
+
+static void spell_type_suffix(spr_speller *speller, spr_node constant)
+{
+    spr_type type = spr_node_link(speller->context, constant);
+    if (type && type != SPR_TYPE_BOOL) {
+        spr_put(speller->out, " : ");
+        spr_spell_type(speller, type);
+    }
+}
+
+static void spell_dense_bytes(spr_speller *speller, spr_refs numbers, uint32_t width)
+{
+    spr_put(speller->out, "\"0x");
+    for (uint32_t index = 0; index < numbers.count; index++) {
+        uint64_t bits = spr_number_bits(speller->context, numbers.items[index]);
+        for (uint32_t shift = 0; shift < width; shift += 8) {
+            spr_put_hexadecimal(speller->out, (bits >> shift) & 0xFF, 2);
+        }
+    }
+    spr_put_char(speller->out, '"');
+}
+
+/* A bracket for each dimension along which `index` starts a row. */
+static void put_row_brackets(spr_buffer *out, const spr_words *shape, uint32_t index, char bracket)
+{
+    for (uint32_t axis = shape->count; axis-- > 0 && index % shape->items[axis] == 0;) {
+        spr_put_char(out, bracket);
+        index /= shape->items[axis];
+    }
+}
+
+static void spell_dense(spr_speller *speller, spr_node dense)
+{
+    enum {
+        MOST_LISTED = 100
+    };
+    sprig_context *context = speller->context;
+    spr_buffer *out = speller->out;
+    spr_refs numbers = spr_node_operands(context, dense);
+    spr_words shape = {0};
+    spr_type element = spr_type_dense_shape(context, spr_node_link(context, dense), out->pool, &shape);
+    uint32_t width = spr_type_width(context, element);
+    spr_put(out, "dense<");
+    if (numbers.count == 1) {
+        spell_number(speller, numbers.items[0]);
+    } else if (numbers.count > MOST_LISTED && width > 0 && width % 8 == 0) {
+        spell_dense_bytes(speller, numbers, width);
+    } else {
+        for (uint32_t index = 0; index < numbers.count; index++) {
+            spr_put_separator(out, index);
+            put_row_brackets(out, &shape, index, '[');
+            spell_number(speller, numbers.items[index]);
+            put_row_brackets(out, &shape, index + 1, ']');
+        }
+    }
+    spr_put_char(out, '>');
+    spr_pool_free(out->pool, shape.items);
+}
+
+typedef struct named_entry {
+    spr_text name;
+    spr_ref value;
+} named_entry;
+
+static int compare_entry_names(const void *left, const void *right)
+{
+    return strcmp(((const named_entry *)left)->name.bytes, ((const named_entry *)right)->name.bytes);
+}
+
+void spr_spell_dictionary(spr_speller *speller, spr_refs entries)
+{
+    spr_buffer *out = speller->out;
+    uint32_t count = entries.count / 2;
+    named_entry *sorted = spr_pool_resize(out->pool, NULL, count, sizeof *sorted);
+    for (size_t index = 0; index < count; index++) {
+        sorted[index] = (named_entry){spr_key_name(speller->context, entries.items[2 * index]),
+                                      entries.items[2 * index + 1]};
+    }
+    qsort(sorted, count, sizeof *sorted, compare_entry_names);
+    spr_put_char(out, '{');
+    for (uint32_t index = 0; index < count && !spr_speller_is_full(speller); index++) {
+        spr_text name = sorted[index].name;
+        bool was_older = false;
+        spr_put_separator(out, index);
+        if (spr_is_bare_word(name) && speller->is_older &&
+            spr_strip_dialect_prefix(&name, &was_older)) {
+            spr_put(out, spr_dialect_prefix(true));
+            spr_put_text(out, name);
+        } else {
+            spr_spell_name(speller, name);
+        }
+        if (sorted[index].value != SPR_UNIT) {
+            spr_put(out, " = ");
+            spr_spell_attribute(speller, sorted[index].value, SPR_KEEP_TYPE);
+        }
+    }
+    spr_put_char(out, '}');
+    spr_pool_free(out->pool, sorted);
+}
+
+static void spell_inner_location(spr_speller *speller, spr_node location)
+{
+    spr_node alias = spr_table_get(&speller->aliases, spr_index(location));
+    if (alias) {
+        spr_put_text(speller->out, spr_string_text(speller->context, alias));
+    } else if (!spr_speller_is_full(speller)) {
+        spr_spell_location(speller, location);
+    }
+}
+
+static void spell_file_location(spr_speller *speller, spr_refs operands)
+{
+    spr_spell_string(speller, spr_string_text(speller->context, operands.items[0]));
+    for (uint32_t index = 1; index < operands.count; index++) {
+        spr_put(speller->out, index == 3 ? " to " : ":");
+        if (index == 3 && operands.items[3] == operands.items[1]) {
+            continue; /* A range within one line. */
+        }
+        spr_put_unsigned(speller->out, spr_literal_value(speller->context, operands.items[index]));
+    }
+}
+
+static void spell_fused_location(spr_speller *speller, spr_refs operands)
+{
+    spr_put(speller->out, "fused");
+    if (operands.items[0]) {
+        spr_put_char(speller->out, '<');
+        spr_spell_attribute(speller, operands.items[0], SPR_KEEP_TYPE);
+        spr_put_char(speller->out, '>');
+    }
+    spr_put_char(speller->out, '[');
+    for (uint32_t index = 1; index < operands.count; index++) {
+        spr_put_separator(speller->out, index - 1);
+        spell_inner_location(speller, operands.items[index]);
+    }
+    spr_put_char(speller->out, ']');
+}
+
+void spr_spell_location(spr_speller *speller, spr_node location)
+{
+    spr_refs operands = spr_node_operands(speller->context, location);
+    switch (spr_kind_of(speller->context, location)) {
+    case SPR_NODE_FILE_LOCATION:
+        spell_file_location(speller, operands);
+        break;
+    case SPR_NODE_NAME_LOCATION:
+        spr_spell_string(speller, spr_string_text(speller->context, operands.items[0]));
+        if (operands.items[1]) {
+            spr_put_char(speller->out, '(');
+            spell_inner_location(speller, operands.items[1]);
+            spr_put_char(speller->out, ')');
+        }
+        break;
+    case SPR_NODE_FUSED_LOCATION:
+        spell_fused_location(speller, operands);
+        break;
+    case SPR_NODE_CALL_LOCATION:
+        spr_put(speller->out, "callsite(");
+        spell_inner_location(speller, operands.items[0]);
+        spr_put(speller->out, " at ");
+        spell_inner_location(speller, operands.items[1]);
+        spr_put_char(speller->out, ')');
+        break;
+    default:
+        spr_put(speller->out, "unknown");
+    }
+}
+
+static void open_dialect_attribute(spr_speller *speller, const char *name)
+{
+    spr_put_char(speller->out, '#');
+    spr_put(speller->out, spr_dialect_prefix(speller->is_older));
+    spr_put(speller->out, name);
+}
+
+static void spell_angled_enum(spr_speller *speller, spr_kind kind, uint32_t value)
+{
+    spr_put_char(speller->out, '<');
+    spr_spell_enum(speller, kind, value);
+    spr_put_char(speller->out, '>');
+}
+
+static void spell_list(spr_speller *speller, spr_refs items, spr_elision elision)
+{
+    for (uint32_t index = 0; index < items.count && !spr_speller_is_full(speller); index++) {
+        spr_put_separator(speller->out, index);
+        spr_spell_attribute(speller, items.items[index], elision);
+    }
+}
+
+static void spell_constant(spr_speller *speller, spr_node constant, spr_elision elision)
+{
+    switch (spr_kind_of(speller->context, constant)) {
+    case SPR_NODE_NUMBER:
+        if ((spell_number(speller, constant) && elision != SPR_KEEP_TYPE) ||
+            elision == SPR_ELIDE_TYPE) {
+            return;
+        }
+        break;
+    case SPR_NODE_DENSE:
+        spell_dense(speller, constant);
+        break;
+    case SPR_NODE_ARRAY:
+        spr_put_char(speller->out, '[');
+        spell_list(speller, spr_node_operands(speller->context, constant), SPR_ELIDE_DEFAULT_TYPE);
+        spr_put_char(speller->out, ']');
+        break;
+    default:
+        open_dialect_attribute(speller, spr_kind_of(speller->context, constant) == SPR_NODE_NULL
+                                            ? "null : "
+                                            : "undef : ");
+        spr_spell_type(speller, spr_node_link(speller->context, constant));
+        return;
+    }
+    spell_type_suffix(speller, constant);
+}
+
+static void spell_plain_attribute(spr_speller *speller, spr_node node)
+{
+    sprig_context *context = speller->context;
+    spr_refs operands = spr_node_operands(context, node);
+    spr_ref first = spr_refs_at(operands, 0);
+    switch (spr_kind_of(context, node)) {
+    case SPR_NODE_STRING:
+        spr_spell_string(speller, spr_string_text(context, node));
+        break;
+    case SPR_NODE_IMPORT:
+    case SPR_NODE_DEBUG_STRING:
+        spr_put(speller->out, spr_kind_of(context, node) == SPR_NODE_IMPORT ? "import " : "");
+        spr_spell_string(speller, spr_string_text(context, first));
+        break;
+    case SPR_NODE_UNIT:
+        spr_put(speller->out, "unit");
+        break;
+    case SPR_NODE_ENUM:
+        first = spr_literal_value(context, first);
+        open_dialect_attribute(speller, spr_name_string(spr_kinds[first].attribute_name));
+        spell_angled_enum(speller, (spr_kind)first, spr_literal_value(context, operands.items[1]));
+        break;
+    case SPR_NODE_NONE:
+    case SPR_NODE_DICTIONARY:
+        spr_spell_dictionary(speller, operands);
+        break;
+    case SPR_NODE_DENSE_ARRAY:
+        spr_put(speller->out, "array<");
+        spr_spell_type(speller, spr_node_link(context, node));
+        spr_put(speller->out, operands.count > 0 ? ": " : "");
+        spell_list(speller, operands, SPR_ELIDE_TYPE);
+        spr_put_char(speller->out, '>');
+        break;
+    case SPR_NODE_RECORD:
+        open_dialect_attribute(speller, "");
+        spr_spell_record(speller, node);
+        break;
+    case SPR_NODE_FOREIGN_ATTRIBUTE:
+        spr_put_text(speller->out, spr_string_text(context, first));
+        break;
+    default:
+        spr_put(speller->out, "loc(");
+        spr_spell_location(speller, node);
+        spr_put_char(speller->out, ')');
+    }
+}
+
+void spr_spell_attribute(spr_speller *speller, spr_ref ref, spr_elision elision)
+{
+    sprig_context *context = speller->context;
+    spr_node alias = spr_is_node(ref) ? spr_table_get(&speller->aliases, spr_index(ref)) : 0;
+    if (alias) {
+        spr_put_text(speller->out, spr_string_text(context, alias));
+    } else if (spr_is_symbol(ref)) {
+        spr_put_char(speller->out, '@');
+        spr_spell_name(speller, spr_symbol_name(context, ref));
+    } else if (spr_is_literal(context, ref)) {
+        spr_put_unsigned(speller->out, spr_literal_value(context, ref));
+    } else if (spr_is_constant_node(context, ref)) {
+        spell_constant(speller, ref, elision);
+    } else if (spr_is_type(context, ref)) {
+        spr_spell_type(speller, ref);
+    } else {
+        spell_plain_attribute(speller, ref);
+    }
+}
+
+void spr_spell_operand(spr_speller *speller, spr_kind kind, spr_ref ref)
+{
+    sprig_context *context = speller->context;
+    bool is_literal = spr_is_literal(context, ref);
+    uint32_t word = spr_literal_value(context, ref);
+    spr_kind held = spr_kind_held_by_id(kind);
+    if (is_literal && spr_kind_is_enum(kind)) {
+        spell_angled_enum(speller, kind, word);
+    } else if (is_literal && kind == SPR_KIND_LiteralSpecConstantOpInteger &&
+               spr_opcode_is_instruction(word)) {
+        spr_put_text(speller->out, spr_name_text(spr_instructions[word].name));
+    } else if (is_literal && kind == SPR_KIND_LiteralFloat) {
+        spr_put_float(speller->out, SPR_FLOAT_SINGLE, word);
+    } else if (held && spr_is_enum_constant(context, ref, held, &word)) {
+        spell_angled_enum(speller, held, word);
+    } else {
+        bool is_i32 = spr_kind_of(context, ref) == SPR_NODE_NUMBER &&
+                      spr_node_link(context, ref) == SPR_TYPE_I32;
+        spr_spell_attribute(speller, ref, is_i32 ? SPR_ELIDE_TYPE : SPR_KEEP_TYPE);
+    }
+}

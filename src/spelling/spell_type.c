@@ -1,0 +1,435 @@
+#include "spelling/spell.h"
+
+const spr_kind spr_image_enums[7] = {
+    SPR_KIND_Dim,
+    SPR_KIND_ImageDepthInfo,
+    SPR_KIND_ImageArrayedInfo,
+    SPR_KIND_ImageSamplingInfo,
+    SPR_KIND_ImageSamplerUseInfo,
+    SPR_KIND_ImageFormat,
+    SPR_KIND_AccessQualifier,
+};
+
+const spr_float_name spr_encoded_floats[3] = {
+    {"bf16", 16, SPR_FPEncoding_BFloat16KHR},
+    {"f8E4M3FN", 8, SPR_FPEncoding_Float8E4M3EXT},
+    {"f8E5M2", 8, SPR_FPEncoding_Float8E5M2EXT},
+};
+
+static void open_dialect_type(spr_speller *speller, const char *name)
+{
+    spr_put_char(speller->out, '!');
+    spr_put(speller->out, spr_dialect_prefix(speller->is_older));
+    spr_put(speller->out, name);
+}
+
+static bool is_plain_count(const sprig_context *context, spr_ref ref)
+{
+    return spr_kind_of(context, ref) == SPR_NODE_NUMBER &&
+           spr_node_link(context, ref) == SPR_TYPE_I32;
+}
+
+static void put_dimension(spr_speller *speller, uint64_t size)
+{
+    spr_put_unsigned(speller->out, size);
+    spr_put_char(speller->out, 'x');
+}
+
+/* Lists the decorations in the order of their numbers, but for `skipped`, each after `separator`
+ * or a comma. */
+static const char *spell_decorations(spr_speller *speller, spr_node attributes, spr_ref skipped,
+                                     const char *separator)
+{
+    sprig_context *context = speller->context;
+    spr_refs entries = spr_node_operands(context, attributes);
+    for (uint32_t index = 0; index < entries.count; index += 2) {
+        spr_ref key = entries.items[index];
+        spr_ref value = entries.items[index + 1];
+        if (!spr_key_is_decoration(key) || key == skipped) {
+            continue;
+        }
+        spr_put(speller->out, separator);
+        separator = ", ";
+        spr_spell_enum(speller, SPR_KIND_Decoration, spr_literal_value(context, key));
+        if (value != SPR_UNIT) {
+            spr_put_char(speller->out, '=');
+            bool is_integer = spr_kind_of(context, spr_node_link(context, value)) == SPR_OP_TypeInt;
+            const spr_enumerant *decoration =
+                spr_enumerant_by_value(SPR_KIND_Decoration, spr_literal_value(context, key));
+            bool is_id = spr_kinds[spr_operand_rules[decoration->parameters].kind].category ==
+                         SPR_CATEGORY_ID;
+            spr_spell_attribute(speller, value, is_integer && !is_id ? SPR_ELIDE_TYPE : SPR_KEEP_TYPE);
+        }
+    }
+    return separator;
+}
+
+/* What follows a type's own parameters, and the closing bracket. */
+static void close_dialect_type(spr_speller *speller, spr_type type, const char *separator)
+{
+    sprig_context *context = speller->context;
+    spr_node attributes = spr_node_link(context, type);
+    spr_ref stride = spr_dictionary_get(context, attributes, SPR_DECORATION_KEY(ArrayStride));
+    bool has_plain_stride = is_plain_count(context, stride);
+    if (has_plain_stride) {
+        spr_put_format(speller->out, "%sstride=", separator);
+        spr_put_unsigned(speller->out, spr_number_bits(context, stride));
+        separator = ", ";
+    }
+    separator = spell_decorations(speller, attributes,
+                                  has_plain_stride ? SPR_DECORATION_KEY(ArrayStride) : 0, separator);
+    for (int turn = 0; turn < 2; turn++) {
+        spr_ref value = spr_dictionary_get(context, attributes, turn ? SPR_KEY_DISTINCT : SPR_KEY_NAME);
+        if (value) {
+            spr_put_format(speller->out, "%s%s=", separator, turn ? "distinct" : "name");
+            spr_spell_attribute(speller, value, SPR_ELIDE_TYPE);
+            separator = ", ";
+        }
+    }
+    spr_put_char(speller->out, '>');
+}
+
+static void spell_member(spr_speller *speller, spr_type member, spr_node attributes)
+{
+    sprig_context *context = speller->context;
+    spr_node name = spr_dictionary_get(context, attributes, SPR_KEY_NAME);
+    if (name) {
+        spr_spell_name(speller, spr_string_text(context, name));
+        spr_put(speller->out, ": ");
+    }
+    spr_spell_type(speller, member);
+    spr_ref offset = spr_dictionary_get(context, attributes, SPR_DECORATION_KEY(Offset));
+    const char *separator = " [";
+    spr_ref skipped = 0;
+    if (is_plain_count(context, offset)) {
+        spr_put(speller->out, separator);
+        spr_put_unsigned(speller->out, spr_number_bits(context, offset));
+        separator = ", ";
+        skipped = SPR_DECORATION_KEY(Offset);
+    }
+    if (spell_decorations(speller, attributes, skipped, separator)[0] == ',') {
+        spr_put_char(speller->out, ']');
+    }
+}
+
+static void open_struct(spr_speller *speller, spr_type type)
+{
+    sprig_context *context = speller->context;
+    open_dialect_type(speller, "struct<");
+    spr_node identifier =
+        spr_dictionary_get(context, spr_node_link(context, type), SPR_KEY_IDENTIFIER);
+    if (identifier) {
+        spr_spell_name(speller, spr_string_text(context, identifier));
+    }
+}
+
+static void spell_struct(spr_speller *speller, spr_type type, bool is_definition)
+{
+    sprig_context *context = speller->context;
+    spr_refs members = spr_node_operands(context, type);
+    open_struct(speller, type);
+    spr_put(speller->out, speller->out->bytes[speller->out->length - 1] == '<' ? "(" : ", (");
+    spr_words_push(speller->out->pool, &speller->open_structs, type);
+    bool has_line_each = is_definition && speller->is_for_people && members.count > 1;
+    for (uint32_t index = 0; index < members.count && !spr_speller_is_full(speller); index++) {
+        if (has_line_each) {
+            spr_put(speller->out, index > 0 ? ",\n  " : "\n  ");
+        } else {
+            spr_put_separator(speller->out, index);
+        }
+        spell_member(speller, members.items[index],
+                     spr_struct_member_attributes(context, type, index));
+    }
+    speller->open_structs.count--;
+    spr_put(speller->out, has_line_each ? "\n)" : ")");
+    close_dialect_type(speller, type, ", ");
+}
+
+static void spell_array(spr_speller *speller, spr_type type, spr_refs operands)
+{
+    open_dialect_type(speller, "array<");
+    if (is_plain_count(speller->context, operands.items[1])) {
+        spr_put_unsigned(speller->out, spr_number_bits(speller->context, operands.items[1]));
+    } else {
+        spr_spell_attribute(speller, operands.items[1], SPR_KEEP_TYPE);
+    }
+    spr_put(speller->out, " x ");
+    spr_spell_type(speller, operands.items[0]);
+    close_dialect_type(speller, type, ", ");
+}
+
+static bool spell_float(spr_speller *speller, spr_type type, spr_refs operands)
+{
+    uint32_t width = spr_type_width(speller->context, type);
+    if (operands.count == 1 && (width == 16 || width == 32 || width == 64)) {
+        spr_put_char(speller->out, 'f');
+        spr_put_unsigned(speller->out, width);
+        return true;
+    }
+    for (size_t index = 0; index < SPR_COUNT(spr_encoded_floats); index++) {
+        const spr_float_name *known = &spr_encoded_floats[index];
+        if (known->width == width && spr_refs_at(operands, 1) == SPR_LITERAL(known->encoding)) {
+            spr_put(speller->out, known->name);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool spell_image(spr_speller *speller, spr_type type, spr_refs operands)
+{
+    sprig_context *context = speller->context;
+    for (uint32_t index = 1; index < operands.count; index++) {
+        if (!spr_enum_is_known(spr_image_enums[index - 1], spr_type_literal(context, type, index))) {
+            return false;
+        }
+    }
+    open_dialect_type(speller, "image<");
+    spr_spell_type(speller, operands.items[0]);
+    for (uint32_t index = 1; index < operands.count; index++) {
+        spr_put(speller->out, ", ");
+        spr_spell_enum(speller, spr_image_enums[index - 1], spr_type_literal(context, type, index));
+    }
+    close_dialect_type(speller, type, ", ");
+    return true;
+}
+
+static bool spell_cooperative_matrix(spr_speller *speller, spr_type type, spr_refs operands)
+{
+    sprig_context *context = speller->context;
+    uint32_t scope = 0;
+    uint32_t use = 0;
+    if (!spr_is_enum_constant(context, operands.items[1], SPR_KIND_Scope, &scope) ||
+        !is_plain_count(context, operands.items[2]) || !is_plain_count(context, operands.items[3]) ||
+        !spr_is_enum_constant(context, operands.items[4], SPR_KIND_CooperativeMatrixUse, &use)) {
+        return false;
+    }
+    open_dialect_type(speller, "coopmatrix<");
+    put_dimension(speller, spr_number_bits(context, operands.items[2]));
+    put_dimension(speller, spr_number_bits(context, operands.items[3]));
+    spr_spell_type(speller, operands.items[0]);
+    spr_put_format(speller->out, ", %s, %s", spr_enumerant_string(SPR_KIND_Scope, scope),
+                   spr_enumerant_string(SPR_KIND_CooperativeMatrixUse, use));
+    close_dialect_type(speller, type, ", ");
+    return true;
+}
+
+static bool has_plain_tensor_shape(sprig_context *context, spr_refs operands)
+{
+    enum {
+        HIGHEST_PLAIN_RANK = 64
+    };
+    uint64_t rank = spr_number_bits(context, spr_refs_at(operands, 1));
+    if (operands.count > 1 &&
+        (!is_plain_count(context, operands.items[1]) || rank == 0 || rank > HIGHEST_PLAIN_RANK)) {
+        return false;
+    }
+    spr_node shape = spr_refs_at(operands, 2);
+    spr_refs sizes = spr_node_operands(context, shape);
+    for (uint32_t index = 0; index < sizes.count; index++) {
+        if (!is_plain_count(context, sizes.items[index]) ||
+            !spr_number_bits(context, sizes.items[index])) {
+            return false;
+        }
+    }
+    return !shape || (sizes.count == rank && spr_node_link(context, shape) ==
+                                                 spr_array_type(context, SPR_TYPE_I32, sizes.count, 0));
+}
+
+static bool spell_arm_tensor(spr_speller *speller, spr_type type, spr_refs operands)
+{
+    sprig_context *context = speller->context;
+    if (!has_plain_tensor_shape(context, operands)) {
+        return false;
+    }
+    open_dialect_type(speller, operands.count == 1 ? "arm.tensor<*x" : "arm.tensor<");
+    for (uint32_t axis = 0; axis < spr_number_bits(context, spr_refs_at(operands, 1)); axis++) {
+        if (operands.count > 2) {
+            spr_node size = spr_node_operand(context, operands.items[2], axis);
+            put_dimension(speller, spr_number_bits(context, size));
+        } else {
+            spr_put(speller->out, "?x");
+        }
+    }
+    spr_spell_type(speller, operands.items[0]);
+    close_dialect_type(speller, type, ", ");
+    return true;
+}
+
+static void spell_shaped(spr_speller *speller, const char *opening, spr_refs operands)
+{
+    spr_put(speller->out, opening);
+    for (uint32_t index = 1; index < operands.count; index++) {
+        put_dimension(speller, spr_literal_value(speller->context, operands.items[index]));
+    }
+    spr_spell_type(speller, operands.items[0]);
+    spr_put_char(speller->out, '>');
+}
+
+static void spell_wrapper(spr_speller *speller, const char *opening, spr_type type, spr_type inner)
+{
+    sprig_context *context = speller->context;
+    open_dialect_type(speller, opening);
+    if (spr_kind_of(context, type) == SPR_OP_TypeMatrix) {
+        spr_put_format(speller->out, "%u x ", (unsigned)spr_type_literal(context, type, 1));
+    }
+    spr_spell_type(speller, inner);
+    if (spr_kind_of(context, type) == SPR_OP_TypePointer) {
+        spr_put(speller->out, ", ");
+        spr_spell_enum(speller, SPR_KIND_StorageClass, spr_type_storage_class(context, type));
+    }
+    close_dialect_type(speller, type, ", ");
+}
+
+/* Types that MLIR has built in, which have no place for attributes. */
+static bool spell_builtin(spr_speller *speller, spr_type type, spr_refs operands)
+{
+    static const char *const integer_prefixes[] = {"i", "si", "ui"};
+    sprig_context *context = speller->context;
+    switch (spr_kind_of(context, type)) {
+    case SPR_OP_TypeVoid:
+        spr_put(speller->out, "none");
+        return true;
+    case SPR_OP_TypeBool:
+    case SPR_OP_TypeInt:
+        spr_put(speller->out, integer_prefixes[spr_type_signedness(context, type)]);
+        spr_put_unsigned(speller->out, spr_type_width(context, type));
+        return true;
+    case SPR_OP_TypeFloat:
+        return spell_float(speller, type, operands);
+    case SPR_OP_TypeVector:
+        spell_shaped(speller, "vector<", operands);
+        return true;
+    case SPR_NODE_TENSOR:
+        spell_shaped(speller, "tensor<", operands);
+        return true;
+    case SPR_OP_TypeFunction:
+        spr_put_char(speller->out, '(');
+        spr_spell_types(speller, spr_function_type_parameters(context, type));
+        spr_put(speller->out, ") -> ");
+        spr_spell_results(speller, spr_function_type_results(context, type));
+        return true;
+    case SPR_NODE_RESULTS:
+        spr_spell_results(speller, operands);
+        return true;
+    case SPR_NODE_FOREIGN_TYPE:
+        spr_put_text(speller->out, spr_string_text(context, operands.items[0]));
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool spell_dialect_type(spr_speller *speller, spr_type type, spr_refs operands,
+                               bool is_definition)
+{
+    switch (spr_kind_of(speller->context, type)) {
+    case SPR_OP_TypePointer:
+        spell_wrapper(speller, "ptr<", type, operands.items[1]);
+        return true;
+    case SPR_OP_TypeRuntimeArray:
+        spell_wrapper(speller, "rtarray<", type, operands.items[0]);
+        return true;
+    case SPR_OP_TypeMatrix:
+        spell_wrapper(speller, "matrix<", type, operands.items[0]);
+        return true;
+    case SPR_OP_TypeSampledImage:
+        spell_wrapper(speller, "sampled_image<", type, operands.items[0]);
+        return true;
+    case SPR_OP_TypeArray:
+        spell_array(speller, type, operands);
+        return true;
+    case SPR_OP_TypeStruct:
+        spell_struct(speller, type, is_definition);
+        return true;
+    case SPR_OP_TypeImage:
+        return spell_image(speller, type, operands);
+    case SPR_OP_TypeCooperativeMatrixKHR:
+        return spell_cooperative_matrix(speller, type, operands);
+    case SPR_OP_TypeTensorARM:
+        return spell_arm_tensor(speller, type, operands);
+    default:
+        return false;
+    }
+}
+
+/* `!spirv.Name<operands>`, straight from the grammar. */
+static void spell_default_type(spr_speller *speller, spr_type type, spr_refs operands)
+{
+    sprig_context *context = speller->context;
+    const spr_instruction *instruction = &spr_instructions[spr_kind_of(context, type)];
+    open_dialect_type(speller, spr_name_string(instruction->khronos_name) + strlen("Type"));
+    if (operands.count == 0 && !spr_node_link(context, type)) {
+        return;
+    }
+    spr_put_char(speller->out, '<');
+    spr_cursor cursor;
+    spr_cursor_start(&cursor, instruction->operands);
+    for (uint32_t index = 0; index < operands.count; index++) {
+        spr_put_separator(speller->out, index);
+        spr_spell_operand(speller, spr_cursor_kind(&cursor), operands.items[index]);
+        spr_cursor_advance(&cursor, spr_literal_value(context, operands.items[index]));
+    }
+    close_dialect_type(speller, type, operands.count > 0 ? ", " : "");
+}
+
+static void spell_in_full(spr_speller *speller, spr_type type, bool is_definition)
+{
+    spr_refs operands = spr_node_operands(speller->context, type);
+    if (!spr_is_type(speller->context, type)) {
+        spr_put(speller->out, "none");
+    } else if (!spell_builtin(speller, type, operands) &&
+               !spell_dialect_type(speller, type, operands, is_definition)) {
+        spell_default_type(speller, type, operands);
+    }
+}
+
+void spr_spell_type_definition(spr_speller *speller, spr_type type)
+{
+    spell_in_full(speller, type, true);
+}
+
+static bool is_open_struct(const spr_speller *speller, spr_type type)
+{
+    for (uint32_t index = 0; index < speller->open_structs.count; index++) {
+        if (speller->open_structs.items[index] == type) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void spr_spell_type(spr_speller *speller, spr_type type)
+{
+    sprig_context *context = speller->context;
+    spr_node alias = spr_table_get(&speller->aliases, spr_index(type));
+    if (spr_speller_is_full(speller)) {
+        return;
+    }
+    if (alias) {
+        spr_put_text(speller->out, spr_string_text(context, alias));
+    } else if ((spr_node_at(context, type)->traits & SPR_IS_RECURSIVE_STRUCT) &&
+               is_open_struct(speller, type)) {
+        open_struct(speller, type);
+        spr_put_char(speller->out, '>');
+    } else {
+        spell_in_full(speller, type, false);
+    }
+}
+
+void spr_spell_types(spr_speller *speller, spr_refs types)
+{
+    for (uint32_t index = 0; index < types.count; index++) {
+        spr_put_separator(speller->out, index);
+        spr_spell_type(speller, types.items[index]);
+    }
+}
+
+void spr_spell_results(spr_speller *speller, spr_refs types)
+{
+    bool is_wrapped =
+        types.count != 1 || spr_kind_of(speller->context, types.items[0]) == SPR_OP_TypeFunction;
+    spr_put(speller->out, is_wrapped ? "(" : "");
+    spr_spell_types(speller, types);
+    spr_put(speller->out, is_wrapped ? ")" : "");
+}
