@@ -81,6 +81,8 @@ struct sprig_context {
     SPR_ARRAY(spr_source_record) sources;
     uint32_t error_count;
     bool has_older_spelling; /* The text said `spv.`, so messages and output do too. */
+    bool is_exhausted;       /* Memory ran out, perhaps in the middle of a change. */
+    spr_op verified_root;    /* It passed the op rules, and no API call has changed IR since. */
 };
 
 /** Returns NULL when out of memory. */

@@ -1,0 +1,106 @@
+/* Building pipelines of passes, and running them. */
+#include "api/entry.h"
+#include "ir/source.h"
+#include "passes/passes.h"
+
+struct sprig_pipeline {
+    sprig_context *owner;
+    spr_pipeline passes;
+};
+
+sprig_pass_info sprig_pass_at(uint32_t index)
+{
+    const spr_pass *pass = spr_passes;
+    while (pass->run && index-- > 0) {
+        pass++;
+    }
+    return (sprig_pass_info){pass->name, pass->description};
+}
+
+SPR_RARE static sprig_status create_pipeline_entry(sprig_context *context, sprig_pipeline **result)
+{
+    sprig_pipeline *pipeline = spr_pool_take(context->pool, sizeof *pipeline);
+    *pipeline = (sprig_pipeline){context, {.pool = context->pool}};
+    *result = pipeline;
+    return SPRIG_OK;
+}
+
+sprig_status sprig_pipeline_create(sprig_context *context, sprig_pipeline **pipeline)
+{
+    SPR_RETURN_GUARDED(context, create_pipeline_entry(context, pipeline));
+}
+
+/* With no `pass`, `text` is a whole pipeline; otherwise it is the pass's options. */
+SPR_RARE static sprig_status extend_pipeline_entry(sprig_pipeline *pipeline, const char *pass,
+                                                   const char *text)
+{
+    spr_pipeline *passes = &pipeline->passes;
+    spr_text rest = spr_text_of(text ? text : "");
+    bool is_added =
+        pass ? spr_pipeline_add(passes, spr_text_of(pass), rest) : spr_pipeline_parse(passes, rest);
+    return spr_status_of(is_added || spr_error(pipeline->owner, 0, "%s", passes->error));
+}
+
+sprig_status sprig_pipeline_add(sprig_pipeline *pipeline, const char *pass, const char *options)
+{
+    SPR_RETURN_GUARDED(pipeline->owner, extend_pipeline_entry(pipeline, pass, options));
+}
+
+sprig_status sprig_pipeline_parse(sprig_pipeline *pipeline, const char *passes)
+{
+    return sprig_pipeline_add(pipeline, NULL, passes);
+}
+
+static void call_pass_hook(sprig_context *context, void (*hook)(void *, const char *), void *user,
+                           const spr_pipeline_step *step)
+{
+    if (hook) {
+        hook(user, step->pass->name);
+    }
+    if (context->is_exhausted) { /* In a call that the hook made. */
+        spr_pool_exhausted(context->pool);
+    }
+}
+
+SPR_RARE static sprig_status run_pipeline_entry(sprig_context *context, sprig_op root,
+                                                const spr_pipeline *passes,
+                                                const sprig_pipeline_options *given)
+{
+    sprig_pipeline_options options = given ? *given : (sprig_pipeline_options){0};
+    bool is_well = spr_ensure_verified(context, root);
+    for (uint32_t index = 0; is_well && index < passes->steps.count; index++) {
+        spr_pipeline single = {.steps = {&passes->steps.items[index], 1, 1}};
+        call_pass_hook(context, options.before, options.user, single.steps.items);
+        spr_forget_verification(context);
+        is_well = spr_pipeline_run(&single, context, root.index) &&
+                  (!options.verifies_each || spr_ensure_verified(context, root));
+        if (is_well) {
+            call_pass_hook(context, options.after, options.user, single.steps.items);
+        }
+    }
+    return spr_status_of(is_well && spr_ensure_verified(context, root));
+}
+
+sprig_status sprig_pipeline_run(sprig_context *context, sprig_op root,
+                                const sprig_pipeline *pipeline,
+                                const sprig_pipeline_options *options)
+{
+    SPR_RETURN_GUARDED(context, run_pipeline_entry(context, root, &pipeline->passes, options));
+}
+
+SPR_RARE static sprig_status run_passes_entry(sprig_context *context, sprig_op root,
+                                              const char *passes)
+{
+    sprig_pipeline pipeline = {context, {.pool = spr_scratch_create(context)}};
+    sprig_status status = extend_pipeline_entry(&pipeline, NULL, passes);
+    if (status == SPRIG_OK) {
+        status = run_pipeline_entry(context, root, &pipeline.passes, NULL);
+    }
+    spr_pool_destroy(pipeline.passes.pool);
+    return status;
+}
+
+sprig_status sprig_passes_run(sprig_context *context, sprig_op root, const char *passes)
+{
+    SPR_RETURN_GUARDED(context, run_passes_entry(context, root, passes));
+}

@@ -1,0 +1,100 @@
+/* From IR to a valid binary. */
+#include "api/entry.h"
+#include "binary/binary.h"
+#include "spelling/report.h"
+#include "verify/validate.h"
+
+const char *sprig_environment_name(uint32_t index)
+{
+    const spr_environment *environment = spr_environment_at(index);
+    return environment ? environment->name : NULL;
+}
+
+const char *sprig_allowance_name(uint32_t index)
+{
+    return spr_allowance_flag(index);
+}
+
+static bool resolve_target(sprig_context *context, const sprig_target *target,
+                           spr_validate_options *rules)
+{
+    rules->allowances = target->allowances;
+    if (!target->environment) {
+        return true;
+    }
+    rules->environment = spr_environment_by_name(spr_text_of(target->environment));
+    return rules->environment ||
+           spr_error(context, 0, "unknown target environment '%s'", target->environment);
+}
+
+/* Returns the module in `root`, fit for the writer, or 0 after an error. */
+static spr_op writable_module(sprig_context *context, sprig_op root,
+                              const sprig_write_options *options)
+{
+    spr_validate_options rules = {0};
+    if (!resolve_target(context, &options->target, &rules) || !spr_ensure_verified(context, root)) {
+        return 0;
+    }
+    spr_op module = spr_find_module(context, root.index, NULL);
+    if (!module) {
+        return 0;
+    }
+    if (options->skips_validation) {
+        return module;
+    }
+    if (!spr_operand(context, module, 2)) {
+        spr_op_error(context, module, "has no 'requires'; --spirv-update-vce deduces one");
+        return 0;
+    }
+    return spr_validate(context, module, &rules) ? module : 0;
+}
+
+SPR_RARE static sprig_status validate_entry(sprig_context *context, sprig_op root,
+                                            const sprig_target *target)
+{
+    sprig_write_options options = {.target = target ? *target : (sprig_target){0}};
+    return spr_status_of(writable_module(context, root, &options) != 0);
+}
+
+sprig_status sprig_module_validate(sprig_context *context, sprig_op module,
+                                   const sprig_target *target)
+{
+    SPR_RETURN_GUARDED(context, validate_entry(context, module, target));
+}
+
+SPR_RARE static sprig_status write_entry(sprig_context *context, sprig_op root,
+                                         const sprig_write_options *given, const sprig_sink *sink)
+{
+    sprig_write_options options = given ? *given : (sprig_write_options){0};
+    spr_op module = writable_module(context, root, &options);
+    if (!module) {
+        return SPRIG_ERROR_INVALID_INPUT;
+    }
+    uint32_t earlier_errors = context->error_count;
+    spr_write_options writing = {.strips_debug = options.strips_debug,
+                                 .has_source_lines = options.has_source_lines};
+    if (spr_write(context, module, &writing, sink)) {
+        return SPRIG_OK;
+    }
+    return context->error_count == earlier_errors ? SPRIG_ERROR_SINK : SPRIG_ERROR_INVALID_INPUT;
+}
+
+sprig_status sprig_binary_write(sprig_context *context, sprig_op module,
+                                const sprig_write_options *options, const sprig_sink *sink)
+{
+    SPR_RETURN_GUARDED(context, write_entry(context, module, options, sink));
+}
+
+sprig_status sprig_binary_words(sprig_context *context, sprig_op module,
+                                const sprig_write_options *options, const uint32_t **words,
+                                size_t *word_count)
+{
+    spr_buffer buffer = {.pool = context->pool};
+    sprig_sink sink = {spr_write_to_buffer, &buffer};
+    sprig_status status = sprig_binary_write(context, module, options, &sink);
+    if (status == SPRIG_OK) {
+        *words = (const void *)buffer.bytes;
+        *word_count = buffer.length / sizeof **words;
+    }
+    return status;
+}
