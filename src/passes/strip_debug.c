@@ -2,37 +2,15 @@
 #include "passes/passes.h"
 
 #include "ir/debug.h"
-#include "ir/rewrite.h"
 #include "ir/substitute.h"
-#include "ir/type.h"
+#include "passes/common.h"
 
 typedef struct debug_stripper {
     sprig_context *context;
     spr_pool *pool;
     spr_substitution names;
-    spr_text_map taken_names;
     uint32_t last_number;
 } debug_stripper;
-
-static spr_node made_up_name(debug_stripper *stripper)
-{
-    spr_buffer name = {.pool = stripper->pool};
-    do {
-        name.length = 0;
-        spr_put(&name, SPR_MADE_UP_PREFIX);
-        spr_put_unsigned(&name, ++stripper->last_number);
-    } while (spr_text_map_get(&stripper->taken_names, spr_buffer_text(&name)));
-    spr_node string = spr_string(stripper->context, spr_buffer_text(&name));
-    spr_pool_free(stripper->pool, name.bytes);
-    return string;
-}
-
-static void reserve_made_up_name(debug_stripper *stripper, spr_text name)
-{
-    if (spr_text_starts_with(name, SPR_MADE_UP_PREFIX)) {
-        *spr_text_map_slot(stripper->pool, &stripper->taken_names, name) = 1;
-    }
-}
 
 /* Two aggregates that differ only in a name are still two types, so each gets a made-up one. */
 static spr_node unnamed_attributes(debug_stripper *stripper, spr_type type)
@@ -58,7 +36,7 @@ static spr_node unnamed_attributes(debug_stripper *stripper, spr_type type)
     if (unnamed == attributes && !spr_type_debug_name(context, type)) {
         return attributes;
     }
-    return spr_dictionary_with(context, unnamed, SPR_KEY_IDENTIFIER, made_up_name(stripper));
+    return spr_dictionary_with(context, unnamed, SPR_KEY_IDENTIFIER, spr_fresh_name(context, &stripper->last_number));
 }
 
 static spr_ref without_type_name(void *user, spr_ref ref)
@@ -137,7 +115,7 @@ static void strip_symbol_name(debug_stripper *stripper, spr_op op)
     sprig_context *context = stripper->context;
     if (spr_opcode(context, spr_owner(context, op)) == SPR_OP_MODULE &&
         spr_debug_name(context, op)) {
-        spr_set_attribute(context, op, SPR_KEY_SYMBOL_NAME, made_up_name(stripper));
+        spr_set_attribute(context, op, SPR_KEY_SYMBOL_NAME, spr_fresh_name(context, &stripper->last_number));
     }
 }
 
@@ -146,9 +124,6 @@ bool spr_pass_strip_debug(const spr_pass_call *call)
     sprig_context *context = call->context;
     debug_stripper stripper = {.context = context, .pool = call->pool};
     stripper.names = (spr_substitution){context, call->pool, 0, without_type_name, &stripper, {0}};
-    for (uint32_t index = 1; index < context->nodes.count; index++) {
-        reserve_made_up_name(&stripper, spr_string_text(context, SPR_TAG_NODE | index));
-    }
     erase_debug_ops(context, call->op);
     /* Changing types in one function alone would part them from the rest of the module. */
     bool is_whole = spr_op_has(context, call->op, SPR_HAS_SYMBOL_TABLE);

@@ -1,0 +1,46 @@
+/* Small things that several passes need. */
+#ifndef SPRIG_PASSES_COMMON_H
+#define SPRIG_PASSES_COMMON_H
+
+#include "ir/constant.h"
+#include "ir/record.h"
+#include "ir/rewrite.h"
+
+/** The function with a body that follows `previous` in `root`, or the first if that is 0. */
+spr_op spr_next_function(const sprig_context *context, spr_op root, spr_op previous);
+
+#define SPR_FOR_FUNCTIONS(context, function, root)                       \
+    for (spr_op function = spr_next_function(context, root, 0); function; \
+         (function) = spr_next_function(context, root, function))
+
+/** Likewise for ops with a symbol table, each before those that it holds. */
+spr_op spr_next_symbol_table(const sprig_context *context, spr_op root, spr_op previous);
+
+/** The operand as it is now, whatever was replaced since the op was last visited. */
+static inline spr_ref spr_current_operand(sprig_context *context, spr_op op, uint32_t index)
+{
+    return spr_resolve(context, spr_operand(context, op, index));
+}
+
+/** Whether `operand` is a value that an op of this opcode defines. */
+static inline bool spr_is_defined_by(const sprig_context *context, spr_ref operand, unsigned opcode)
+{
+    return spr_is_value(operand) && spr_opcode(context, operand) == opcode;
+}
+
+/** A made-up name that nothing in the context has. `*counter` starts at 0, and saves searching. */
+spr_node spr_fresh_name(sprig_context *context, uint32_t *counter);
+
+/** A scalar, or a vector with `bits` in every lane. */
+spr_node spr_splat(sprig_context *context, spr_type type, uint64_t bits);
+
+spr_op spr_build_splat(const spr_builder *builder, spr_type type, uint64_t bits);
+
+/** Like `spr_build`, and gives the new op the source line of `origin`. */
+spr_op spr_build_for(sprig_context *context, spr_op origin, unsigned opcode, spr_type type,
+                     spr_refs operands);
+
+/** Turns an op without children into another, with the same type, uses, place and attributes. */
+void spr_change_op(sprig_context *context, spr_op op, unsigned opcode, spr_refs operands);
+
+#endif
