@@ -166,8 +166,11 @@ static bool loses_dominance(const exit_merger *merger, spr_op value, spr_op user
     const sprig_context *context = merger->context;
     const spr_cfg *cfg = merger->cfg;
     spr_op loop = loop_left_from(merger, value);
-    if (!loop || spr_cfg_block_of(cfg, value) <=
-                     spr_cfg_block_of(cfg, spr_next(context, spr_first_child(context, loop)))) {
+    spr_op header = spr_next(context, spr_first_child(context, loop));
+    if (loop && spr_cfg_block_of(cfg, value) <= spr_cfg_block_of(cfg, header)) {
+        loop = loop_left_from(merger, loop);
+    }
+    if (!loop) {
         return false;
     }
     spr_op merge = spr_last_child(context, spr_last_child(context, loop));
