@@ -50,7 +50,7 @@ typedef struct spr_validate_options {
 } spr_validate_options;
 
 /**
- * Checks a MODULE that passed `spr_verify`, has its `requires` and has no ABI attributes left.
+ * Checks a MODULE that has its `requires` and no ABI attributes, by all of `spr_verify` as well.
  * Reports the first fault and returns false. `options` may be NULL.
  */
 bool spr_validate(sprig_context *context, spr_op module, const spr_validate_options *options);

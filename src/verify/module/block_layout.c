@@ -1,0 +1,187 @@
+/* Explicit layout: offsets and strides must be there, and in Vulkan must obey its rules. */
+#include "verify/module/validator.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+typedef struct layout_check {
+    spr_validator *validator;
+    spr_layout *layout; /* NULL if only the presence of the decorations is checked. */
+    const char *advice;
+} layout_check;
+
+static bool check_struct_layout(const layout_check *check, spr_type type, uint64_t start);
+
+static bool check_stride(const layout_check *check, spr_type type, uint32_t stride,
+                         uint32_t alignment, uint64_t least)
+{
+    return (stride % alignment == 0 && stride >= least) ||
+           spr_type_fault(check->validator, type,
+                          "whose stride is %u, but must be a multiple of %u and at least %" PRIu64
+                          "%s",
+                          stride, alignment, least, check->advice);
+}
+
+static bool check_matrix_layout(const layout_check *check, spr_type type, spr_node member,
+                                spr_matrix_layout matrix)
+{
+    sprig_context *context = check->validator->context;
+    if (!spr_has_decoration(context, member, SPR_Decoration_MatrixStride) ||
+        (!matrix.is_row_major && !spr_has_decoration(context, member, SPR_Decoration_ColMajor))) {
+        return spr_type_fault(check->validator, type,
+                              "which as a member of a buffer needs MatrixStride, and ColMajor or "
+                              "RowMajor");
+    }
+    return !check->layout ||
+           check_stride(check, type, matrix.stride,
+                        spr_layout_extent(check->layout, type, matrix).alignment | !matrix.stride,
+                        0);
+}
+
+/* `member` is the dictionary of the nearest struct member around `type`, or 0 if there is none. */
+static bool check_part_layout(const layout_check *check, spr_type type, spr_node member,
+                              spr_matrix_layout matrix, uint64_t start)
+{
+    sprig_context *context = check->validator->context;
+    unsigned kind = spr_kind_of(context, type);
+    if (kind == SPR_OP_TypeStruct) {
+        return check_struct_layout(check, type, start);
+    }
+    if (!spr_is_array_type(context, type)) {
+        return kind != SPR_OP_TypeMatrix || !member ||
+               check_matrix_layout(check, type, member, matrix);
+    }
+    spr_type element = spr_type_element(context, type, 0);
+    uint32_t stride = 0;
+    if (!spr_decoration_word(context, spr_node_link(context, type), SPR_Decoration_ArrayStride,
+                             &stride) &&
+        !spr_has_decoration(context, spr_node_link(context, type),
+                            SPR_Decoration_ArrayStrideIdEXT)) {
+        return spr_type_fault(check->validator, type, "which in a buffer needs a stride");
+    }
+    uint32_t alignment =
+        check->layout ? spr_layout_extent(check->layout, type, matrix).alignment : 0;
+    if (alignment && !check_stride(check, type, stride, alignment,
+                                   spr_layout_extent(check->layout, element, matrix).size)) {
+        return false;
+    }
+    return check_part_layout(check, element, member, matrix, start);
+}
+
+static int compare_placed_members(const void *left, const void *right)
+{
+    uint64_t first = *(const uint64_t *)left;
+    uint64_t second = *(const uint64_t *)right;
+    return (first > second) - (first < second);
+}
+
+/* `placed` pairs each offset with its member's index. */
+static bool check_offsets(const layout_check *check, spr_type type, uint64_t *placed,
+                          uint32_t count, uint64_t start)
+{
+    sprig_context *context = check->validator->context;
+    qsort(placed, count, sizeof *placed, compare_placed_members);
+    uint64_t end = start;
+    for (uint32_t rank = 0; rank < count; rank++) {
+        uint32_t index = (uint32_t)placed[rank];
+        uint64_t offset = start + (placed[rank] >> 32);
+        spr_type member = spr_type_element(context, type, index);
+        spr_matrix_layout matrix = spr_member_matrix_layout(context, type, index);
+        uint64_t allowed =
+            spr_layout_place(check->layout, offset > end ? offset : end, member, matrix);
+        if (offset != allowed) {
+            return spr_type_fault(check->validator, type,
+                                  "whose member %u at offset %" PRIu64
+                                  " %s; the next offset that fits is %" PRIu64 "%s",
+                                  index, offset - start,
+                                  offset < end ? "overlaps the member before it or its padding"
+                                               : "is misaligned",
+                                  allowed - start, check->advice);
+        }
+        end = spr_layout_end(check->layout, offset, member, matrix);
+    }
+    return true;
+}
+
+/* Where a struct starts matters only to the relaxed rules, and only within 16 bytes. */
+static bool check_struct_layout(const layout_check *check, spr_type type, uint64_t start)
+{
+    spr_validator *validator = check->validator;
+    sprig_context *context = validator->context;
+    spr_refs members = spr_node_operands(context, type);
+    uint32_t rules = check->layout ? check->layout->rules + 1 : 0;
+    start = check->layout && check->layout->is_relaxed ? start % 16 : 0;
+    if (!spr_first_time(validator, &validator->passed, type, rules * 16 + (uint32_t)start)) {
+        return true;
+    }
+    uint64_t *placed = spr_pool_take(validator->pool, (members.count + 1) * sizeof *placed);
+    uint32_t count = 0;
+    for (uint32_t index = 0; index < members.count; index++) {
+        spr_node member = spr_struct_member_attributes(context, type, index);
+        uint32_t offset = 0;
+        if (spr_decoration_word(context, member, SPR_Decoration_Offset, &offset)) {
+            placed[count++] = spr_pair(offset, index);
+        } else if (!spr_has_decoration(context, member, SPR_Decoration_OffsetIdEXT)) {
+            return spr_type_fault(validator, type, "whose member %u in a buffer needs an offset",
+                                  index);
+        }
+        if (!check_part_layout(check, members.items[index], member,
+                               spr_member_matrix_layout(context, type, index), start + offset)) {
+            return false;
+        }
+    }
+    return !check->layout || check_offsets(check, type, placed, count, start);
+}
+
+static layout_check layout_check_for(spr_validator *validator, spr_type type, uint32_t storage)
+{
+    static const char *const advice[] = {
+        [SPR_LAYOUT_BASE] = " (by the base rules; see also --scalar-block-layout)",
+        [SPR_LAYOUT_EXTENDED] = " (by the rules for uniform buffers; see also "
+                                "--uniform-buffer-standard-layout)",
+        [SPR_LAYOUT_SCALAR] = " (by the scalar rules)",
+    };
+    unsigned allowances = validator->allowances;
+    if (!validator->is_vulkan || (allowances & SPR_ALLOW_ANY_LAYOUT)) {
+        return (layout_check){validator, NULL, ""};
+    }
+    spr_layout_rules rules = SPR_LAYOUT_BASE;
+    if (allowances & (storage == SPR_StorageClass_Workgroup ? SPR_ALLOW_SCALAR_WORKGROUP_LAYOUT
+                                                            : SPR_ALLOW_SCALAR_LAYOUT)) {
+        rules = SPR_LAYOUT_SCALAR;
+    } else if (storage == SPR_StorageClass_Uniform && spr_is_block_struct(validator, type) &&
+               !(allowances & SPR_ALLOW_STANDARD_UNIFORM_LAYOUT)) {
+        rules = SPR_LAYOUT_EXTENDED;
+    }
+    spr_layout *layout = &validator->layouts[rules];
+    layout->context = validator->context;
+    layout->pool = validator->pool;
+    layout->rules = rules;
+    layout->is_relaxed =
+        (allowances & SPR_ALLOW_RELAXED_LAYOUT) || validator->environment->client_version > 10;
+    return (layout_check){validator, layout, advice[rules]};
+}
+
+bool spr_validate_layout(spr_validator *validator, spr_type type, uint32_t storage)
+{
+    spr_type block = spr_without_arrays(validator->context, type);
+    bool is_block =
+        spr_is_block_struct(validator, block) || spr_is_buffer_block_struct(validator, block);
+    layout_check check = layout_check_for(validator, block, storage);
+    switch (storage) {
+    case SPR_StorageClass_PhysicalStorageBuffer:
+        return is_block
+                   ? check_struct_layout(&check, block, 0)
+                   : !check.layout || check_part_layout(&check, type, 0, (spr_matrix_layout){0}, 0);
+    case SPR_StorageClass_Workgroup:
+        is_block &= spr_declares(validator, SPR_Capability_WorkgroupMemoryExplicitLayoutKHR);
+        break;
+    case SPR_StorageClass_Uniform:
+    case SPR_StorageClass_StorageBuffer:
+    case SPR_StorageClass_PushConstant:
+        break;
+    default:
+        return true;
+    }
+    return !is_block || check_struct_layout(&check, block, 0);
+}

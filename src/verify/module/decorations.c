@@ -1,0 +1,452 @@
+/* What each decoration may stand on, and with which others. */
+#include "verify/module/validator.h"
+
+#include "ir/record.h"
+
+enum {
+    ON_MEMBER = 1 << 0,
+    ON_STRUCT = 1 << 1,
+    ON_STRIDED_TYPE = 1 << 2,
+    ON_OTHER_TYPE = 1 << 3,
+    ON_VARIABLE = 1 << 4,
+    ON_POINTER_PARAMETER = 1 << 5,
+    ON_SPEC_SCALAR = 1 << 6,
+    ON_OTHER_CONSTANT = 1 << 7,
+    ON_WRAPPING_OP = 1 << 8,
+    ON_FUNCTION = 1 << 9,
+    ON_OTHER_VALUE = 1 << 10,
+    ON_LABEL = 1 << 11,
+    ON_ANYTHING = (1 << 12) - 1,
+    ON_TYPE = ON_STRUCT | ON_STRIDED_TYPE | ON_OTHER_TYPE,
+    ON_MEMORY = ON_VARIABLE | ON_POINTER_PARAMETER,
+};
+
+typedef struct decoration_places {
+    uint32_t places;
+    const char *phrase;
+} decoration_places;
+
+static decoration_places places_of(uint32_t decoration)
+{
+    switch (decoration) {
+    case SPR_Decoration_RowMajor:
+    case SPR_Decoration_ColMajor:
+    case SPR_Decoration_MatrixStride:
+        return (decoration_places){ON_MEMBER, "a struct member"};
+    case SPR_Decoration_SpecId:
+        return (decoration_places){ON_SPEC_SCALAR, "a scalar specialization constant"};
+    case SPR_Decoration_Block:
+    case SPR_Decoration_BufferBlock:
+    case SPR_Decoration_GLSLShared:
+    case SPR_Decoration_GLSLPacked:
+    case SPR_Decoration_CPacked:
+        return (decoration_places){ON_STRUCT, "a struct type"};
+    case SPR_Decoration_ArrayStride:
+        return (decoration_places){ON_STRIDED_TYPE, "an array or pointer type"};
+    case SPR_Decoration_BuiltIn:
+        return (decoration_places){ON_VARIABLE | ON_MEMBER | ON_SPEC_SCALAR | ON_OTHER_CONSTANT,
+                                   "a variable, a member or a constant"};
+    case SPR_Decoration_NoPerspective:
+    case SPR_Decoration_Flat:
+    case SPR_Decoration_Patch:
+    case SPR_Decoration_Centroid:
+    case SPR_Decoration_Sample:
+    case SPR_Decoration_Restrict:
+    case SPR_Decoration_Volatile:
+    case SPR_Decoration_Coherent:
+    case SPR_Decoration_NonWritable:
+    case SPR_Decoration_NonReadable:
+    case SPR_Decoration_XfbBuffer:
+    case SPR_Decoration_XfbStride:
+    case SPR_Decoration_Component:
+    case SPR_Decoration_Stream:
+    case SPR_Decoration_PerPrimitiveEXT:
+        return (decoration_places){ON_MEMORY | ON_MEMBER,
+                                   "a variable, a pointer parameter or a member"};
+    case SPR_Decoration_Aliased:
+    case SPR_Decoration_RestrictPointer:
+    case SPR_Decoration_AliasedPointer:
+        return (decoration_places){ON_MEMORY, "a variable or a pointer parameter"};
+    case SPR_Decoration_Invariant:
+    case SPR_Decoration_Location:
+        return (decoration_places){ON_VARIABLE | ON_MEMBER, "a variable or a member"};
+    case SPR_Decoration_Constant:
+    case SPR_Decoration_Index:
+    case SPR_Decoration_Binding:
+    case SPR_Decoration_DescriptorSet:
+    case SPR_Decoration_InputAttachmentIndex:
+        return (decoration_places){ON_VARIABLE, "a variable"};
+    case SPR_Decoration_NoSignedWrap:
+    case SPR_Decoration_NoUnsignedWrap:
+        return (decoration_places){ON_WRAPPING_OP, "integer arithmetic that can wrap"};
+    case SPR_Decoration_RelaxedPrecision:
+        return (decoration_places){ON_ANYTHING & ~ON_TYPE, "a value or a member"};
+    case SPR_Decoration_Uniform:
+    case SPR_Decoration_UniformId:
+        return (decoration_places){ON_ANYTHING & ~(ON_TYPE | ON_MEMBER | ON_LABEL), "a value"};
+    case SPR_Decoration_SaturatedConversion:
+    case SPR_Decoration_FuncParamAttr:
+    case SPR_Decoration_FPRoundingMode:
+    case SPR_Decoration_FPFastMathMode:
+    case SPR_Decoration_LinkageAttributes:
+    case SPR_Decoration_NoContraction:
+    case SPR_Decoration_Alignment:
+    case SPR_Decoration_MaxByteOffset:
+    case SPR_Decoration_AlignmentId:
+    case SPR_Decoration_MaxByteOffsetId:
+    case SPR_Decoration_NonUniform:
+    case SPR_Decoration_CounterBuffer:
+        return (decoration_places){ON_ANYTHING & ~ON_MEMBER, "anything but a member"};
+    default:
+        return (decoration_places){ON_ANYTHING, "anything"};
+    }
+}
+
+static const uint16_t exclusive_decorations[][2] = {
+    {SPR_Decoration_Block, SPR_Decoration_BufferBlock},
+    {SPR_Decoration_RowMajor, SPR_Decoration_ColMajor},
+    {SPR_Decoration_Restrict, SPR_Decoration_Aliased},
+    {SPR_Decoration_RestrictPointer, SPR_Decoration_AliasedPointer},
+    {SPR_Decoration_FPFastMathMode, SPR_Decoration_NoContraction},
+};
+
+static bool may_repeat(uint32_t decoration)
+{
+    return decoration == SPR_Decoration_UserSemantic ||
+           decoration == SPR_Decoration_FuncParamAttr ||
+           decoration == SPR_Decoration_CacheControlLoadINTEL ||
+           decoration == SPR_Decoration_CacheControlStoreINTEL;
+}
+
+/* A decoration where it stands. */
+typedef struct decorated {
+    spr_node dictionary;
+    uint32_t place;
+    spr_op op;      /* 0 for a type or member. */
+    spr_type owner; /* The type that has it, or whose member does. */
+    spr_type type;  /* Of the value, or of the member. */
+    uint32_t decoration;
+    uint32_t word; /* Its first parameter. */
+} decorated;
+
+static const char *decoration_name(uint32_t decoration)
+{
+    return spr_enumerant_string(SPR_KIND_Decoration, decoration);
+}
+
+static bool decoration_fault(spr_validator *validator, const decorated *target, const char *reason,
+                             const char *detail)
+{
+    const char *name = decoration_name(target->decoration);
+    if (target->op) {
+        return spr_op_error(validator->context, target->op, "is decorated %s, %s%s", name, reason,
+                            detail);
+    }
+    return spr_type_fault(validator, target->owner, "%s is decorated %s, %s%s",
+                          target->place == ON_MEMBER ? "a member of which" : "which", name, reason,
+                          detail);
+}
+
+static spr_type decorated_data_type(const sprig_context *context, const decorated *target)
+{
+    if (target->place == ON_VARIABLE) {
+        return spr_variable_data_type(context, target->op);
+    }
+    return target->op ? spr_type_pointee(context, target->type) : target->type;
+}
+
+static bool may_be_non_writable(const spr_validator *validator, const decorated *target)
+{
+    const sprig_context *context = validator->context;
+    spr_type data = spr_without_arrays(context, decorated_data_type(context, target));
+    switch (spr_type_storage_class(context, target->type)) {
+    case SPR_StorageClass_Function:
+    case SPR_StorageClass_Private:
+        if (validator->features.version >= 4 && target->place == ON_VARIABLE) {
+            return true;
+        }
+        break;
+    case SPR_StorageClass_Uniform:
+    case SPR_StorageClass_StorageBuffer:
+        if (!data || (spr_facts(validator, data) & SPR_FACT_HOLDS_BLOCK)) {
+            return true;
+        }
+        break;
+    default:
+        break;
+    }
+    return spr_kind_of(context, data) == SPR_OP_TypeTensorARM ||
+           (spr_kind_of(context, data) == SPR_OP_TypeImage &&
+            spr_type_literal(context, data, SPR_IMAGE_SAMPLED) == 2);
+}
+
+static const char *component_fault(const spr_validator *validator, const decorated *target)
+{
+    const sprig_context *context = validator->context;
+    if (target->op && !spr_is_interface_storage(spr_type_storage_class(context, target->type))) {
+        return "which is for Input and Output storage";
+    }
+    if (!validator->is_vulkan) {
+        return NULL;
+    }
+    spr_type data = spr_without_arrays(context, decorated_data_type(context, target));
+    uint32_t width = spr_type_width(context, data);
+    uint32_t lanes = spr_type_lane_count(context, data);
+    if (width <= 1) {
+        return "which is for numbers and their vectors" SPR_VUID("Component-10583");
+    }
+    if (target->word > 3) {
+        return "which goes up to 3" SPR_VUID("Component-04920");
+    }
+    if (width <= 32) {
+        return target->word + lanes > 4 ? "and runs past component 3" SPR_VUID("Component-04921")
+                                        : NULL;
+    }
+    if (lanes > 2) {
+        return "but has more than two 64-bit elements" SPR_VUID("Component-07703");
+    }
+    if (target->word % 2) {
+        return "which must be even for 64 bits" SPR_VUID("Component-04923");
+    }
+    return target->word + 2 * lanes > 4 ? "and runs past component 3" SPR_VUID("Component-04922")
+                                        : NULL;
+}
+
+static bool storage_has_locations(uint32_t storage)
+{
+    return spr_is_interface_storage(storage) || storage == SPR_StorageClass_TileImageEXT ||
+           (storage >= SPR_StorageClass_CallableDataKHR &&
+            storage <= SPR_StorageClass_ShaderRecordBufferKHR) ||
+           storage == SPR_StorageClass_HitObjectAttributeNV ||
+           storage == SPR_StorageClass_HitObjectAttributeEXT;
+}
+
+static const char *vulkan_storage_fault(uint32_t decoration, uint32_t storage)
+{
+    switch (decoration) {
+    case SPR_Decoration_Location:
+        return storage_has_locations(storage)
+                   ? NULL
+                   : "which is for the interface between stages" SPR_VUID("Location-06672");
+    case SPR_Decoration_Index:
+        return storage == SPR_StorageClass_Output ? NULL : "which is for Output storage";
+    case SPR_Decoration_Binding:
+    case SPR_Decoration_DescriptorSet:
+        return storage == SPR_StorageClass_StorageBuffer || storage == SPR_StorageClass_Uniform ||
+                       storage == SPR_StorageClass_UniformConstant ||
+                       storage == SPR_StorageClass_TileAttachmentQCOM
+                   ? NULL
+                   : "which is for StorageBuffer, Uniform and UniformConstant storage" SPR_VUID(
+                         "DescriptorSet-06491");
+    case SPR_Decoration_InputAttachmentIndex:
+        return storage == SPR_StorageClass_UniformConstant
+                   ? NULL
+                   : "which is for UniformConstant storage" SPR_VUID("InputAttachmentIndex-06678");
+    case SPR_Decoration_Flat:
+    case SPR_Decoration_NoPerspective:
+    case SPR_Decoration_Centroid:
+    case SPR_Decoration_Sample:
+        return spr_is_interface_storage(storage)
+                   ? NULL
+                   : "which is for Input and Output storage" SPR_VUID("Flat-04670");
+    case SPR_Decoration_Invariant:
+        return spr_is_interface_storage(storage)
+                   ? NULL
+                   : "which is for Input and Output storage" SPR_VUID("Invariant-04677");
+    case SPR_Decoration_PerVertexKHR:
+        return storage == SPR_StorageClass_Input
+                   ? NULL
+                   : "which is for Input storage" SPR_VUID("PerVertexKHR-06777");
+    default:
+        return NULL;
+    }
+}
+
+static const char *built_in_target_fault(spr_validator *validator, const decorated *target)
+{
+    bool is_size = target->word == SPR_BuiltIn_WorkgroupSize;
+    validator->has_workgroup_size |= is_size;
+    if (target->place == ON_MEMBER) {
+        return NULL;
+    }
+    if (is_size && validator->is_shader) {
+        return target->place == ON_VARIABLE ? "but a shader's WorkgroupSize is a constant" : NULL;
+    }
+    return target->place == ON_VARIABLE ? NULL : "and so must be a variable";
+}
+
+static const char *rounding_fault(spr_validator *validator, const decorated *target)
+{
+    if (validator->is_vulkan && target->word != SPR_FPRoundingMode_RTE &&
+        target->word != SPR_FPRoundingMode_RTZ) {
+        return "which in Vulkan is RTE or RTZ" SPR_VUID("FPRoundingMode-04675");
+    }
+    validator->has_restricted_values |= validator->is_shader;
+    return validator->is_shader && spr_opcode(validator->context, target->op) != SPR_OP_FConvert
+               ? "which in a shader is for FConvert"
+               : NULL;
+}
+
+static const char *particular_decoration_fault(spr_validator *validator, const decorated *target)
+{
+    const uint32_t transform_needs =
+        SPR_FPFastMathMode_AllowContract | SPR_FPFastMathMode_AllowReassoc;
+    switch (target->decoration) {
+    case SPR_Decoration_BuiltIn:
+        return built_in_target_fault(validator, target);
+    case SPR_Decoration_Component:
+        return component_fault(validator, target);
+    case SPR_Decoration_FPRoundingMode:
+        return rounding_fault(validator, target);
+    case SPR_Decoration_FPFastMathMode:
+        return (target->word & SPR_FPFastMathMode_AllowTransform) &&
+                       (target->word & transform_needs) != transform_needs
+                   ? "whose AllowTransform needs AllowContract and AllowReassoc"
+                   : NULL;
+    case SPR_Decoration_NonWritable:
+        return target->op && !may_be_non_writable(validator, target)
+                   ? "which is for buffers and storage images, and from version 1.4 on for "
+                     "Private and Function variables"
+                   : NULL;
+    case SPR_Decoration_Coherent:
+    case SPR_Decoration_Volatile:
+        return validator->memory_model == SPR_MemoryModel_Vulkan
+                   ? "which the Vulkan memory model replaces with operands on each access"
+                   : NULL;
+    case SPR_Decoration_GLSLShared:
+    case SPR_Decoration_GLSLPacked:
+        return validator->is_vulkan ? "which Vulkan lacks" SPR_VUID("GLSLShared-04669") : NULL;
+    default:
+        return validator->is_vulkan && (target->place & ON_MEMORY)
+                   ? vulkan_storage_fault(target->decoration,
+                                          spr_type_storage_class(validator->context, target->type))
+                   : NULL;
+    }
+}
+
+static bool validate_decoration(spr_validator *validator, const decorated *target)
+{
+    decoration_places allowed = places_of(target->decoration);
+    if (!(allowed.places & target->place)) {
+        return decoration_fault(validator, target, "which belongs on ", allowed.phrase);
+    }
+    for (uint32_t index = 0; index < SPR_COUNT(exclusive_decorations); index++) {
+        const uint16_t *pair = exclusive_decorations[index];
+        if (pair[0] == target->decoration &&
+            spr_has_decoration(validator->context, target->dictionary, pair[1])) {
+            return decoration_fault(validator, target, "which rules out ",
+                                    decoration_name(pair[1]));
+        }
+    }
+    const char *fault = particular_decoration_fault(validator, target);
+    return !fault || decoration_fault(validator, target, fault, "");
+}
+
+static bool validate_dictionary(spr_validator *validator, decorated target)
+{
+    spr_decorations *walk = &validator->decorations;
+    walk->dictionary = target.dictionary;
+    walk->entry = 0;
+    walk->repeat = 0;
+    while (spr_decorations_next(validator->context, walk)) {
+        target.decoration = walk->decoration;
+        target.word =
+            spr_literal_value(validator->context, spr_refs_at(SPR_REFS_OF(&walk->parameters), 0));
+        if (walk->is_malformed) {
+            return decoration_fault(validator, &target, "but not with a value that it takes", "");
+        }
+        if (walk->repeat > 1 && !may_repeat(walk->decoration)) {
+            return decoration_fault(validator, &target, "and more than once", "");
+        }
+        if (!validate_decoration(validator, &target)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static uint32_t place_of_op(const sprig_context *context, spr_op op)
+{
+    unsigned opcode = spr_opcode(context, op);
+    switch (opcode) {
+    case SPR_OP_GLOBAL_VARIABLE:
+    case SPR_OP_Variable:
+    case SPR_OP_UntypedVariableKHR:
+        return ON_VARIABLE;
+    case SPR_OP_ARGUMENT:
+        return spr_first_child(context, spr_enclosing(context, op, SPR_IS_FUNCTION)) ==
+                           spr_parent(context, op) &&
+                       spr_type_is_pointer(context, spr_op_type(context, op))
+                   ? ON_POINTER_PARAMETER
+                   : ON_OTHER_VALUE;
+    case SPR_OP_RawAccessChainNV:
+    case SPR_OP_BufferPointerEXT:
+        return ON_POINTER_PARAMETER;
+    case SPR_OP_SpecConstant:
+        return ON_SPEC_SCALAR;
+    case SPR_OP_Label:
+        return ON_LABEL;
+    case SPR_OP_Function:
+        return ON_FUNCTION;
+    case SPR_OP_IAdd:
+    case SPR_OP_ISub:
+    case SPR_OP_IMul:
+    case SPR_OP_ShiftLeftLogical:
+    case SPR_OP_SNegate:
+    case SPR_OP_ExtInst:
+        return ON_WRAPPING_OP;
+    default:
+        if (spr_opcode_set(opcode) != SPR_SET_Core) {
+            return ON_WRAPPING_OP;
+        }
+        return spr_op_has(context, op, SPR_IS_CONSTANT) ? ON_OTHER_CONSTANT : ON_OTHER_VALUE;
+    }
+}
+
+bool spr_validate_op_decorations(spr_validator *validator, spr_op op)
+{
+    sprig_context *context = validator->context;
+    decorated target = {.dictionary = spr_attributes(context, op),
+                        .place = place_of_op(context, op),
+                        .op = op,
+                        .type = spr_op_type(context, op)};
+    return validate_dictionary(validator, target) &&
+           (!validator->is_vulkan || !spr_op_has(context, op, SPR_IS_CONSTANT) ||
+            spr_validate_built_in_object(validator, op));
+}
+
+bool spr_validate_type_decorations(spr_validator *validator, spr_type type)
+{
+    sprig_context *context = validator->context;
+    decorated target = {spr_node_link(context, type), ON_OTHER_TYPE, .owner = type};
+    spr_refs members = SPR_NO_REFS;
+    if (spr_kind_of(context, type) == SPR_OP_TypeStruct) {
+        target.place = ON_STRUCT;
+        members = spr_node_operands(context, type);
+    } else if (spr_is_array_type(context, type) || spr_type_is_pointer(context, type)) {
+        target.place = ON_STRIDED_TYPE;
+    }
+    bool is_valid = validate_dictionary(validator, target);
+    target.place = ON_MEMBER;
+    for (uint32_t index = 0; is_valid && index < members.count; index++) {
+        target.dictionary = spr_struct_member_attributes(context, type, index);
+        target.type = members.items[index];
+        is_valid = validate_dictionary(validator, target);
+    }
+    return is_valid;
+}
+
+bool spr_validate_linkage(spr_validator *validator, spr_op op)
+{
+    sprig_context *context = validator->context;
+    spr_node linkage = spr_attribute(context, op, SPR_DECORATION_KEY(LinkageAttributes));
+    bool is_imported = spr_record_field(context, linkage, 1) == SPR_LITERAL(SPR_LinkageType_Import);
+    if (spr_opcode(context, op) == SPR_OP_GLOBAL_VARIABLE) {
+        return !is_imported || !spr_operand(context, op, 0) ||
+               spr_op_error(context, op, "is imported, so it cannot have an initializer");
+    }
+    if (spr_function_is_declaration(context, op)) {
+        return is_imported || spr_op_error(context, op, "has no body, so it needs Import linkage");
+    }
+    return !is_imported || spr_op_error(context, op, "is imported, so it cannot have a body");
+}

@@ -1,0 +1,229 @@
+/* Entry points: their functions, their interfaces, and all that their call trees reach. */
+#include "verify/module/validator.h"
+
+static const char *entry_function_fault(const spr_validator *validator, const spr_entry *entry)
+{
+    const sprig_context *context = validator->context;
+    spr_type type = spr_op_type(context, entry->function);
+    if (spr_opcode(context, entry->function) != SPR_OP_Function) {
+        return "is no function";
+    }
+    if (spr_function_type_results(context, type).count) {
+        return "must not return a value";
+    }
+    if (entry->model != SPR_KERNEL && spr_function_type_parameters(context, type).count) {
+        return "must not take parameters, as only a kernel may";
+    }
+    return spr_has_decoration(context, spr_attributes(context, entry->function),
+                              SPR_Decoration_LinkageAttributes)
+               ? "must not have linkage as well"
+               : NULL;
+}
+
+bool spr_validate_entry_point(spr_validator *validator, spr_op op)
+{
+    sprig_context *context = validator->context;
+    spr_entry entry = {op, spr_index(spr_operand(context, op, 1)),
+                       spr_model_bit(spr_literal_value(context, spr_operand(context, op, 0)))};
+    const char *fault = entry_function_fault(validator, &entry);
+    if (fault) {
+        return spr_op_error(context, op, "names %s, which %s",
+                            spr_quote(context, spr_operand(context, op, 1)), fault);
+    }
+    if (!spr_first_time(validator, &validator->passed, spr_operand(context, op, 2), entry.model)) {
+        return spr_op_error(context, op, "has the name and the model of an earlier entry point");
+    }
+    *spr_map_slot(validator->pool, &validator->entry_models, entry.function) |= entry.model;
+    SPR_PUSH(validator->pool, &validator->entries, entry);
+    return true;
+}
+
+/* How many variables of each kind an entry point has, of the kinds that are limited to one. */
+typedef struct interface_census {
+    uint32_t built_in_blocks[2]; /* Input, then Output. */
+    uint32_t push_constants, task_payloads, incoming_payloads, hit_attributes, incoming_data;
+    uint32_t workgroup_variables, workgroup_blocks, aliased_workgroup_blocks;
+} interface_census;
+
+static void count_variable(const spr_validator *validator, interface_census *census,
+                           spr_op variable)
+{
+    const sprig_context *context = validator->context;
+    spr_type data = spr_variable_data_type(context, variable);
+    uint32_t storage = spr_variable_storage(context, variable);
+    if (spr_is_interface_storage(storage) &&
+        (spr_facts(validator, data) & SPR_FACT_HAS_BUILT_IN_MEMBERS)) {
+        census->built_in_blocks[storage == SPR_StorageClass_Output]++;
+    }
+    census->push_constants += storage == SPR_StorageClass_PushConstant;
+    census->task_payloads += storage == SPR_StorageClass_TaskPayloadWorkgroupEXT;
+    census->incoming_payloads += storage == SPR_StorageClass_IncomingRayPayloadKHR;
+    census->hit_attributes += storage == SPR_StorageClass_HitAttributeKHR;
+    census->incoming_data += storage == SPR_StorageClass_IncomingCallableDataKHR;
+    if (storage == SPR_StorageClass_Workgroup) {
+        bool is_block = spr_is_block_struct(validator, data);
+        census->workgroup_variables++;
+        census->workgroup_blocks += is_block;
+        census->aliased_workgroup_blocks +=
+            is_block &&
+            spr_has_decoration(context, spr_attributes(context, variable), SPR_Decoration_Aliased);
+    }
+}
+
+static const char *census_fault(const spr_validator *validator, const interface_census *census)
+{
+    if (census->built_in_blocks[0] > 1 || census->built_in_blocks[1] > 1) {
+        return "more than one struct of built-ins among its inputs or its outputs";
+    }
+    if (census->task_payloads > 1) {
+        return "more than one task payload";
+    }
+    if (census->workgroup_blocks &&
+        !spr_declares(validator, SPR_Capability_WorkgroupMemoryExplicitLayoutKHR)) {
+        return "a block in Workgroup storage without the capability "
+               "WorkgroupMemoryExplicitLayoutKHR";
+    }
+    if (census->workgroup_blocks && census->workgroup_variables > 1 &&
+        census->aliased_workgroup_blocks < census->workgroup_variables) {
+        return "several Workgroup variables with a block among them, so all must be Aliased blocks";
+    }
+    if (!validator->is_vulkan) {
+        return NULL;
+    }
+    if (census->push_constants > 1 &&
+        !spr_declares(validator, SPR_Capability_PushConstantBanksNV)) {
+        return "more than one push constant" SPR_VUID("OpEntryPoint-06674");
+    }
+    if (census->incoming_payloads > 1) {
+        return "more than one incoming ray payload" SPR_VUID("IncomingRayPayloadKHR-04700");
+    }
+    if (census->hit_attributes > 1) {
+        return "more than one hit attribute" SPR_VUID("HitAttributeKHR-04702");
+    }
+    return census->incoming_data > 1
+               ? "more than one variable of incoming data" SPR_VUID("IncomingCallableDataKHR-04706")
+               : NULL;
+}
+
+/* The lists for one entry point after another. */
+typedef struct entry_lists {
+    spr_words functions, used;
+    spr_words listed; /* The interface, each variable once. */
+    spr_map listers;  /* By variable: the last entry point that listed it. */
+} entry_lists;
+
+static bool read_interface(spr_validator *validator, const spr_entry *entry, entry_lists *lists)
+{
+    sprig_context *context = validator->context;
+    spr_refs interface = spr_refs_after(spr_operands(context, entry->op), 3);
+    bool lists_all = validator->features.version >= 4;
+    lists->listed.count = 0;
+    for (uint32_t index = 0; index < interface.count; index++) {
+        spr_ref variable = interface.items[index];
+        spr_op *lister = spr_map_slot(validator->pool, &lists->listers, spr_index(variable));
+        const char *fault = NULL;
+        if (!spr_is_global_variable(context, variable)) {
+            fault = ", which is no global variable";
+        } else if (!lists_all &&
+                   !spr_is_interface_storage(spr_variable_storage(context, variable))) {
+            fault = ", but before version 1.4 an interface has only Input and Output variables";
+        } else if (*lister != entry->op) {
+            *lister = entry->op;
+            spr_words_push(validator->pool, &lists->listed, spr_index(variable));
+        } else if (lists_all) {
+            fault = " twice";
+        }
+        if (fault) {
+            return spr_op_error(context, entry->op, "lists %s%s", spr_quote(context, variable),
+                                fault);
+        }
+    }
+    return true;
+}
+
+static bool validate_binding(spr_validator *validator, spr_op variable)
+{
+    sprig_context *context = validator->context;
+    uint32_t storage = spr_variable_storage(context, variable);
+    spr_node decorations = spr_attributes(context, variable);
+    bool is_resource = storage == SPR_StorageClass_UniformConstant ||
+                       storage == SPR_StorageClass_Uniform ||
+                       storage == SPR_StorageClass_StorageBuffer;
+    return !is_resource || spr_has_decoration(context, decorations, SPR_Decoration_BuiltIn) ||
+           (spr_has_decoration(context, decorations, SPR_Decoration_DescriptorSet) &&
+            spr_has_decoration(context, decorations, SPR_Decoration_Binding)) ||
+           spr_op_error(context, variable,
+                        "is a resource, so it needs a descriptor set and a "
+                        "binding" SPR_VUID("UniformConstant-06677"));
+}
+
+static bool validate_used_variables(spr_validator *validator, const spr_entry *entry,
+                                    const entry_lists *lists)
+{
+    sprig_context *context = validator->context;
+    interface_census census = {0};
+    for (uint32_t index = 0; index < lists->listed.count; index++) {
+        count_variable(validator, &census, lists->listed.items[index]);
+    }
+    for (uint32_t index = 0; index < lists->used.count; index++) {
+        spr_op variable = lists->used.items[index];
+        uint32_t storage = spr_variable_storage(context, variable);
+        if (spr_map_get(&lists->listers, variable) != entry->op) {
+            if (validator->features.version >= 4 || spr_is_interface_storage(storage)) {
+                return spr_op_error(context, entry->op, "must list %s, which its call tree uses",
+                                    spr_quote(context, spr_symbol_ref(variable)));
+            }
+            census.push_constants += storage == SPR_StorageClass_PushConstant;
+        }
+        if (!spr_validate_reached_variable(validator, entry, variable) ||
+            (validator->is_vulkan && !validate_binding(validator, variable))) {
+            return false;
+        }
+    }
+    const char *fault = census_fault(validator, &census);
+    return !fault || spr_op_error(context, entry->op, "has %s", fault);
+}
+
+static bool validate_call_tree(spr_validator *validator, const spr_entry *entry, entry_lists *lists)
+{
+    spr_call_tree(&validator->calls, entry->function, &lists->functions, &lists->used);
+    for (uint32_t index = 0; index < lists->functions.count; index++) {
+        if (!spr_validate_reached_function(validator, entry, lists->functions.items[index])) {
+            return false;
+        }
+    }
+    return spr_validate_entry_modes(validator, entry) && read_interface(validator, entry, lists) &&
+           validate_used_variables(validator, entry, lists) &&
+           (!validator->is_vulkan ||
+            (spr_validate_built_ins(validator, entry, SPR_REFS_OF(&lists->listed),
+                                    SPR_REFS_OF(&lists->used)) &&
+             spr_validate_locations(validator, entry, SPR_REFS_OF(&lists->listed))));
+}
+
+bool spr_validate_call_trees(spr_validator *validator)
+{
+    if (!validator->entries.count && !spr_declares(validator, SPR_Capability_Linkage) &&
+        !spr_declares(validator, SPR_Capability_GraphARM)) {
+        return spr_op_error(validator->context, validator->module,
+                            "needs an entry point or, as a library, the capability Linkage");
+    }
+    spr_call_graph_finish(&validator->calls);
+    entry_lists lists = {0};
+    for (uint32_t index = 0; index < validator->entries.count; index++) {
+        if (!validate_call_tree(validator, &validator->entries.items[index], &lists)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool spr_validate_call(spr_validator *validator, spr_op call)
+{
+    spr_ref callee = spr_operand(validator->context, call, 0);
+    if (spr_map_get(&validator->entry_models, spr_index(callee))) {
+        return spr_op_error(validator->context, call, "cannot call %s, which is an entry point",
+                            spr_quote(validator->context, callee));
+    }
+    return (validator->allowances & SPR_ALLOW_LOGICAL_POINTERS) ||
+           spr_validate_pointer_arguments(validator, call);
+}

@@ -1,0 +1,278 @@
+/* Logical pointers, and which storage may be read, written or stepped through. */
+#include "verify/module/validator.h"
+
+static uint32_t operand_storage(const sprig_context *context, spr_op op, uint32_t index)
+{
+    return spr_type_storage_class(context, spr_type_of(context, spr_operand(context, op, index)));
+}
+
+static bool may_vary(const spr_validator *validator, uint32_t storage)
+{
+    return (storage == SPR_StorageClass_StorageBuffer &&
+            spr_declares(validator, SPR_Capability_VariablePointersStorageBuffer)) ||
+           (storage == SPR_StorageClass_Workgroup &&
+            spr_declares(validator, SPR_Capability_VariablePointers));
+}
+
+static bool variable_pointer_fault(const spr_validator *validator, spr_op op, const char *action,
+                                   uint32_t storage)
+{
+    const char *remedy = "which only StorageBuffer and Workgroup pointers allow";
+    if (storage == SPR_StorageClass_StorageBuffer) {
+        remedy = "which needs the capability VariablePointersStorageBuffer";
+    } else if (storage == SPR_StorageClass_Workgroup) {
+        remedy = "which needs the capability VariablePointers";
+    }
+    return spr_op_error(validator->context, op, "%s a logical pointer to %s storage, %s", action,
+                        spr_storage_name(storage), remedy);
+}
+
+static bool is_function_parameter(const sprig_context *context, spr_op op)
+{
+    return spr_opcode(context, op) == SPR_OP_ARGUMENT &&
+           spr_op_has(context, spr_owner(context, op), SPR_IS_FUNCTION) &&
+           spr_first_child(context, spr_owner(context, op)) == spr_parent(context, op);
+}
+
+static bool validate_variable_pointer(spr_validator *validator, spr_op op)
+{
+    sprig_context *context = validator->context;
+    spr_type pointee = spr_type_pointee(context, spr_op_type(context, op));
+    uint32_t storage = spr_type_storage_class(context, spr_op_type(context, op));
+    if (!may_vary(validator, storage)) {
+        return variable_pointer_fault(validator, op, "computes", storage);
+    }
+    uint32_t facts = spr_facts(validator, pointee);
+    if ((facts & SPR_FACT_HOLDS_MATRIX) ||
+        ((facts & SPR_FACT_HOLDS_BLOCK) && spr_is_array_type(context, pointee))) {
+        return spr_op_error(context, op,
+                            "is a variable pointer to %s, but none may point to matrices or to "
+                            "an array of blocks",
+                            spr_quote(context, pointee));
+    }
+    return true;
+}
+
+bool spr_validate_logical_pointer(spr_validator *validator, spr_op op)
+{
+    sprig_context *context = validator->context;
+    if (validator->allowances & SPR_ALLOW_LOGICAL_POINTERS) {
+        return true;
+    }
+    switch (spr_opcode(context, op)) {
+    case SPR_OP_GLOBAL_VARIABLE:
+    case SPR_OP_ADDRESS_OF:
+    case SPR_OP_REFERENCE_OF:
+    case SPR_OP_RESULT:
+    case SPR_OP_Variable:
+    case SPR_OP_UntypedVariableKHR:
+    case SPR_OP_AccessChain:
+    case SPR_OP_InBoundsAccessChain:
+    case SPR_OP_UntypedAccessChainKHR:
+    case SPR_OP_UntypedInBoundsAccessChainKHR:
+    case SPR_OP_RawAccessChainNV:
+    case SPR_OP_ImageTexelPointer:
+    case SPR_OP_UntypedImageTexelPointerEXT:
+    case SPR_OP_BufferPointerEXT:
+    case SPR_OP_AllocateNodePayloadsAMDX:
+    case SPR_OP_CopyObject:
+    case SPR_OP_Undef:
+        return true;
+    case SPR_OP_ARGUMENT:
+        return is_function_parameter(context, op) || validate_variable_pointer(validator, op);
+    case SPR_OP_Constant:
+    case SPR_OP_Select:
+    case SPR_OP_FunctionCall:
+    case SPR_OP_PtrAccessChain:
+    case SPR_OP_UntypedPtrAccessChainKHR:
+    case SPR_OP_Load:
+        return validate_variable_pointer(validator, op);
+    default:
+        return spr_op_error(context, op, "cannot give a pointer under logical addressing");
+    }
+}
+
+/* The variable that `pointer` was derived from. The search is cut short, to stay linear. */
+static spr_ref base_variable_of(const sprig_context *context, spr_ref pointer)
+{
+    for (uint32_t step = 0; step < 64 && spr_is_value(pointer); step++) {
+        unsigned opcode = spr_opcode(context, pointer);
+        if (opcode != SPR_OP_AccessChain && opcode != SPR_OP_InBoundsAccessChain &&
+            opcode != SPR_OP_CopyObject && opcode != SPR_OP_ADDRESS_OF) {
+            break;
+        }
+        pointer = spr_operand(context, pointer, 0);
+    }
+    return spr_is_global_variable(context, pointer) ? pointer : 0;
+}
+
+static bool validate_written_storage(spr_validator *validator, spr_op op)
+{
+    sprig_context *context = validator->context;
+    uint32_t storage = operand_storage(context, op, 0);
+    switch (storage) {
+    case SPR_StorageClass_UniformConstant:
+    case SPR_StorageClass_Input:
+    case SPR_StorageClass_PushConstant:
+    case SPR_StorageClass_ShaderRecordBufferKHR:
+        return spr_op_error(context, op, "writes to %s storage, which is read-only",
+                            spr_storage_name(storage));
+    case SPR_StorageClass_HitAttributeKHR:
+        spr_limit_models(validator,
+                         (spr_model_limit){op, SPR_INTERSECTION, "writes a hit attribute",
+                                           SPR_VUID("HitAttributeKHR-04703")});
+        return true;
+    case SPR_StorageClass_Uniform: {
+        spr_ref base =
+            validator->is_vulkan ? base_variable_of(context, spr_operand(context, op, 0)) : 0;
+        return !base ||
+               !spr_is_block_struct(
+                   validator, spr_without_arrays(context, spr_variable_data_type(context, base))) ||
+               spr_op_error(context, op, "writes to a uniform buffer" SPR_VUID("Uniform-06925"));
+    }
+    default:
+        return true;
+    }
+}
+
+static bool is_shared_storage(uint32_t storage)
+{
+    return storage == SPR_StorageClass_Uniform || storage == SPR_StorageClass_Workgroup ||
+           storage == SPR_StorageClass_CrossWorkgroup || storage == SPR_StorageClass_Generic ||
+           storage == SPR_StorageClass_Image || storage == SPR_StorageClass_StorageBuffer ||
+           storage == SPR_StorageClass_PhysicalStorageBuffer;
+}
+
+static const char *access_mask_fault(uint32_t storage, uint32_t mask)
+{
+    if ((mask & SPR_MemoryAccess_NonPrivatePointer) && !is_shared_storage(storage)) {
+        return "has NonPrivatePointer, but its storage is not shared between invocations";
+    }
+    return !(mask & SPR_MemoryAccess_Aligned) && storage == SPR_StorageClass_PhysicalStorageBuffer
+               ? "goes through a physical pointer, so it needs the Aligned memory operand" SPR_VUID(
+                     "PhysicalStorageBuffer64-04708")
+               : NULL;
+}
+
+static bool validate_moved_type(spr_validator *validator, spr_op op, spr_type type)
+{
+    sprig_context *context = validator->context;
+    uint32_t facts = spr_facts(validator, type);
+    if (spr_opcode(context, op) == SPR_OP_Load) {
+        return !(facts & SPR_FACT_HOLDS_RUNTIME_ARRAY) ||
+               spr_op_error(context, op, "cannot load a runtime array");
+    }
+    if (validator->is_vulkan && (facts & SPR_FACT_HOLDS_OPAQUE) &&
+        spr_is_handle_type(context, spr_without_arrays(context, type)) &&
+        !spr_declares(validator, SPR_Capability_BindlessTextureNV)) {
+        return spr_op_error(context, op, "cannot store %s in Vulkan" SPR_VUID("OpTypeImage-06924"),
+                            spr_quote(context, type));
+    }
+    uint32_t storage = spr_type_storage_class(context, type);
+    return !(facts & SPR_FACT_IS_LOGICAL_POINTER) || may_vary(validator, storage) ||
+           (validator->allowances & SPR_ALLOW_LOGICAL_POINTERS) ||
+           variable_pointer_fault(validator, op, "stores", storage);
+}
+
+/* Load, Store, CopyMemory and CopyMemorySized. */
+bool spr_validate_access(spr_validator *validator, spr_op op)
+{
+    sprig_context *context = validator->context;
+    unsigned opcode = spr_opcode(context, op);
+    spr_refs operands = spr_operands(context, op);
+    uint32_t at = opcode == SPR_OP_Load ? 1 : opcode == SPR_OP_CopyMemorySized ? 3 : 2;
+    uint32_t mask = spr_literal_value(context, spr_refs_at(operands, at));
+    uint32_t storage = operand_storage(context, op, 0);
+    if (mask || storage == SPR_StorageClass_PhysicalStorageBuffer) {
+        const char *fault = access_mask_fault(storage, mask);
+        if (fault) {
+            return spr_op_error(context, op, "%s", fault);
+        }
+        if (!spr_validate_scopes(validator, op)) {
+            return false;
+        }
+    }
+    if (opcode == SPR_OP_Load) {
+        return validate_moved_type(validator, op, spr_op_type(context, op));
+    }
+    return opcode != SPR_OP_Store ||
+           (validate_written_storage(validator, op) &&
+            validate_moved_type(validator, op, spr_type_of(context, operands.items[1])));
+}
+
+static bool storage_has_layout(const spr_validator *validator, uint32_t storage)
+{
+    return storage == SPR_StorageClass_Uniform || storage == SPR_StorageClass_StorageBuffer ||
+           storage == SPR_StorageClass_PhysicalStorageBuffer ||
+           storage == SPR_StorageClass_PushConstant ||
+           (storage == SPR_StorageClass_Workgroup &&
+            spr_declares(validator, SPR_Capability_WorkgroupMemoryExplicitLayoutKHR));
+}
+
+/* Instructions whose first operand may be a pointer that they do not access. */
+bool spr_validate_pointer_use(spr_validator *validator, spr_op op)
+{
+    sprig_context *context = validator->context;
+    unsigned opcode = spr_opcode(context, op);
+    spr_type type = spr_type_of(context, spr_operand(context, op, 0));
+    uint32_t storage = spr_type_storage_class(context, type);
+    bool is_logical = spr_facts(validator, type) & SPR_FACT_IS_LOGICAL_POINTER;
+    switch (opcode) {
+    case SPR_OP_PtrAccessChain:
+    case SPR_OP_InBoundsPtrAccessChain:
+        return !validator->is_shader || !storage_has_layout(validator, storage) ||
+               spr_has_decoration(context, spr_node_link(context, type),
+                                  SPR_Decoration_ArrayStride) ||
+               spr_op_error(context, op, "steps by the ArrayStride of its base, which %s lacks",
+                            spr_quote(context, type));
+    case SPR_OP_ReturnValue:
+        return !is_logical || may_vary(validator, storage) ||
+               (validator->allowances & SPR_ALLOW_LOGICAL_POINTERS) ||
+               variable_pointer_fault(validator, op, "returns", storage);
+    case SPR_OP_Bitcast:
+        return !is_logical || (validator->allowances & SPR_ALLOW_LOGICAL_POINTERS) ||
+               spr_op_error(context, op, "cannot take the bits of a logical pointer");
+    default:
+        if (storage == SPR_StorageClass_PhysicalStorageBuffer) {
+            return spr_op_error(context, op,
+                                "cannot compare physical buffer pointers; convert "
+                                "them to integers first");
+        }
+        return !is_logical || may_vary(validator, storage) ||
+               variable_pointer_fault(validator, op, "compares", storage);
+    }
+}
+
+static bool is_whole_object(const sprig_context *context, spr_ref pointer)
+{
+    unsigned opcode = spr_is_node(pointer) ? SPR_OP_Nop : spr_opcode(context, pointer);
+    return opcode == SPR_OP_Variable || opcode == SPR_OP_UntypedVariableKHR ||
+           opcode == SPR_OP_GLOBAL_VARIABLE || opcode == SPR_OP_ADDRESS_OF ||
+           (opcode == SPR_OP_ARGUMENT && is_function_parameter(context, spr_index(pointer)));
+}
+
+bool spr_validate_pointer_arguments(spr_validator *validator, spr_op call)
+{
+    sprig_context *context = validator->context;
+    spr_refs operands = spr_operands(context, call);
+    for (uint32_t index = 1; index < operands.count; index++) {
+        spr_type type = spr_type_of(context, operands.items[index]);
+        uint32_t storage = spr_type_storage_class(context, type);
+        if (!(spr_facts(validator, type) & SPR_FACT_IS_LOGICAL_POINTER) ||
+            storage == SPR_StorageClass_UniformConstant || may_vary(validator, storage)) {
+            continue;
+        }
+        if (storage != SPR_StorageClass_Function && storage != SPR_StorageClass_Private &&
+            storage != SPR_StorageClass_Workgroup && storage != SPR_StorageClass_AtomicCounter &&
+            storage != SPR_StorageClass_TileImageEXT) {
+            return variable_pointer_fault(validator, call, "passes", storage);
+        }
+        if (!is_whole_object(context, operands.items[index])) {
+            return spr_op_error(context, call,
+                                "must pass a whole variable or a parameter as argument %u, since "
+                                "it is a logical pointer",
+                                index - 1);
+        }
+    }
+    return true;
+}
