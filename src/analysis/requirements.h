@@ -32,6 +32,9 @@ const char *spr_requirement_subject(sprig_context *context, const spr_requiremen
 /** The version or the extensions that declaring a capability takes. Its `capabilities` is empty. */
 spr_requirement spr_capability_requirement(uint32_t capability);
 
+/** The first version that an extension may be declared in. */
+uint32_t spr_extension_first_version(uint32_t extension);
+
 /* What is on offer. */
 
 enum {
@@ -81,8 +84,10 @@ typedef struct spr_requirements {
     /** Each once, in the order found. Those that bare SPIR-V of any version meets are left out. */
     SPR_ARRAY(spr_requirement) found;
 
+    spr_op op;
     spr_map seen;
     spr_words node_states;
+    spr_words waiting_structs;
     uint32_t narrow_types;
     uint8_t opcode_states[SPR_OPCODE_COUNT];
 } spr_requirements;

@@ -1,0 +1,123 @@
+/* What the files of op rules share. A rule returns false after it has reported a fault. */
+#ifndef SPRIG_VERIFY_RULES_H
+#define SPRIG_VERIFY_RULES_H
+
+#include "analysis/requirements.h"
+#include "ir/constant.h"
+#include "spelling/report.h"
+#include "verify/terms.h"
+
+/** Stands for the result where the place of an operand is asked for. */
+#define SPR_THE_RESULT UINT32_MAX
+
+/** The op at hand, and what is known of its surroundings. Rules never make or change ops. */
+typedef struct spr_op_check {
+    sprig_context *context;
+    spr_op op;
+    unsigned opcode; /* In a SpecConstantOp, these two are the inner operation's. */
+    spr_refs operands;
+    spr_type type;
+    /** Whether the verdict holds for every op with these types and these other operands. */
+    bool is_general;
+
+    bool is_strict; /* A binary is about to be written. */
+    spr_op module;  /* The nearest `spirv.module` and function, or 0. */
+    spr_op function;
+    spr_features features;
+    uint32_t excluded_classes; /* Those that the module lacks the capability for. */
+
+    spr_pool *pool;
+    spr_words classes;    /* By type. */
+    spr_map proven_pairs; /* Constants that fit types, and types that match logically. */
+    spr_map entry_points;
+    spr_map case_values;
+} spr_op_check;
+
+#define SPR_FAULT(check, ...) spr_op_error((check)->context, (check)->op, __VA_ARGS__)
+
+/** Checks the op at hand against the grammar, its signature and its rule. */
+bool spr_verify_instruction(spr_op_check *check);
+/** Checks `operands` against the grammar's rules that start at `rules`, and no more. */
+bool spr_verify_operand_kinds(spr_op_check *check, uint16_t rules, spr_refs operands);
+
+uint32_t spr_classify(spr_op_check *check, spr_type type);
+
+static inline uint32_t spr_class_of(spr_op_check *check, spr_type type)
+{
+    uint32_t known = spr_table_get(&check->classes, spr_index(type));
+    return SPR_LIKELY(known) ? known : spr_classify(check, type);
+}
+
+/** Looks only at the class bits of `term`. */
+static inline bool spr_type_fits(spr_op_check *check, spr_type type, spr_term term)
+{
+    return !(spr_class_of(check, type) & ((uint32_t)term | check->excluded_classes));
+}
+
+/** 0 past the end. */
+static inline spr_ref spr_operand_at(const spr_op_check *check, uint32_t place)
+{
+    return spr_refs_at(check->operands, place);
+}
+
+static inline spr_type spr_type_at(const spr_op_check *check, uint32_t place)
+{
+    return place == SPR_THE_RESULT ? check->type
+                                   : spr_type_of(check->context, spr_operand_at(check, place));
+}
+
+static inline uint32_t spr_word_at(const spr_op_check *check, uint32_t place)
+{
+    return spr_literal_value(check->context, spr_operand_at(check, place));
+}
+
+/** The op that defines an operand, looking through `addressof` and `referenceof`; or 0. */
+spr_op spr_definition_at(const spr_op_check *check, uint32_t place);
+
+/** Whether the module declares a version, and it is older than 1.`minor`. */
+bool spr_targets_before(const spr_op_check *check, uint32_t minor);
+
+/** Whether a binary has one type for both, as it has for `i32` and `ui32`. */
+bool spr_types_coincide(const sprig_context *context, spr_type left, spr_type right);
+
+static inline bool spr_same_type(const spr_op_check *check, spr_type left, spr_type right)
+{
+    return SPR_LIKELY(left == right) || spr_types_coincide(check->context, left, right);
+}
+
+/** False only if both operands are constants with known values, and these differ. */
+bool spr_may_be_equal(const sprig_context *context, spr_ref left, spr_ref right);
+
+/** The number type in a vector, matrix or cooperative type; any other type itself. */
+spr_type spr_component_of(const sprig_context *context, spr_type type);
+
+/** For messages: a type in quotes or "no value"; "result" or "operand #1". */
+const char *spr_type_phrase(const spr_op_check *check, spr_type type);
+const char *spr_place_phrase(const spr_op_check *check, uint32_t place);
+
+/** These report the fault unless the operand or result is as given. */
+bool spr_expect(spr_op_check *check, uint32_t place, spr_term term);
+bool spr_expect_type(spr_op_check *check, uint32_t place, spr_type type);
+bool spr_expect_lanes(spr_op_check *check, uint32_t place, uint32_t count);
+/** Reports "operand #1 must `demand`, but is 'f32'". */
+bool spr_mismatch(spr_op_check *check, uint32_t place, const char *demand);
+
+/** Checks the memory-access mask at `*place`, if there is one, and steps past its parameters. */
+bool spr_verify_memory_access(spr_op_check *check, uint32_t *place, bool reads, bool writes);
+/** The operands from `first` on must have the given types. `what` is a plural noun. */
+bool spr_verify_value_list(spr_op_check *check, uint32_t first, spr_refs types, const char *what);
+
+bool spr_verify_placement(spr_op_check *check);
+bool spr_verify_attributes(spr_op_check *check);
+bool spr_verify_block_end(spr_op_check *check, spr_op block);
+bool spr_verify_constant_value(spr_op_check *check, spr_ref value, spr_type type);
+
+/* The function of each rule, which runs once the op has passed the grammar and the terms. */
+#define SPR_SIGNATURE(name, ...)
+#define SPR_RULE(name, ...) bool spr_verify_##name(spr_op_check *check);
+#define SPR_TYPE_RULE SPR_RULE
+#define SPR_OWN_RULE(name) SPR_RULE(name, 0)
+#define SPR_SHARED_RULE(name, function, ...)
+#include "verify/signatures.def"
+
+#endif
