@@ -12,7 +12,7 @@ set(SPRIG_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,un
 include(cmake/settings.cmake)
 include(cmake/library.cmake)
 
-if(SPRIG_PROGRAMS AND EXISTS "${PROJECT_SOURCE_DIR}/tools/CMakeLists.txt")
+if(SPRIG_PROGRAMS)
     add_subdirectory(tools)
 endif()
 if(SPRIG_EXAMPLES AND EXISTS "${PROJECT_SOURCE_DIR}/examples/CMakeLists.txt")

@@ -1,0 +1,26 @@
+# The programs. They see only the public API, and share the code in cli/.
+
+find_package(Threads REQUIRED)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_library(sprig_cli STATIC ${cli_sources})
+target_include_directories(sprig_cli PUBLIC . "${PROJECT_SOURCE_DIR}/include")
+target_compile_definitions(sprig_cli PUBLIC _GNU_SOURCE _FILE_OFFSET_BITS=64
+                           $<$<BOOL:${SPRIG_SANITIZE}>:SPRIG_IS_SANITIZED>)
+target_link_libraries(sprig_cli PUBLIC Threads::Threads)
+
+file(GLOB command_sources CONFIGURE_DEPENDS sprig/*.c)
+add_executable(sprig ${command_sources})
+add_executable(sprig-opt sprig-opt.c)
+add_executable(sprig-translate sprig-translate.c)
+foreach(program sprig sprig-opt sprig-translate)
+    target_link_libraries(${program} PRIVATE sprig_cli)
+    sprig_link_optimized(${program})
+endforeach()
+
+# These look for the large libraries that they need, and define no target without them.
+foreach(folder cl run)
+    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+        add_subdirectory(${folder})
+    endif()
+endforeach()

@@ -1,0 +1,113 @@
+#include "cli/input.h"
+
+#include "cli/report.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#ifndef MAP_POPULATE
+#define MAP_POPULATE 0
+#endif
+
+enum {
+    /* Below this, copying is quicker than changing page tables. */
+    SMALLEST_MAPPED_FILE = 128 * 1024,
+    FIRST_READ_SIZE = 16 * 1024,
+    LARGEST_INPUT = INT32_MAX - SPRIG_SOURCE_PADDING,
+};
+
+/* The file goes over the start of a zeroed mapping, whose end is then the padding. */
+static bool map_file(cli_input *input, int descriptor, size_t size)
+{
+    size_t padded_size = size + SPRIG_SOURCE_PADDING;
+    void *bytes = mmap(NULL, padded_size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (bytes == MAP_FAILED) {
+        return false;
+    }
+    int flags = MAP_PRIVATE | MAP_FIXED | MAP_POPULATE;
+    if (mmap(bytes, size, PROT_READ, flags, descriptor, 0) == MAP_FAILED) {
+        munmap(bytes, padded_size);
+        return false;
+    }
+    input->source.bytes = bytes;
+    input->source.size = size;
+    input->mapped_size = padded_size;
+    return true;
+}
+
+/* Returns an error number, or 0. */
+static int read_stream(sprig_source *source, int descriptor, size_t likely_size)
+{
+    char *bytes = NULL;
+    size_t capacity = 0;
+    for (ssize_t count = -1; count != 0;) {
+        if (source->size == capacity) {
+            if (capacity >= LARGEST_INPUT) {
+                return EFBIG;
+            }
+            capacity = capacity > 0 ? capacity * 2 : likely_size + FIRST_READ_SIZE;
+            capacity = capacity < LARGEST_INPUT ? capacity : LARGEST_INPUT;
+            char *larger = realloc(bytes, capacity + SPRIG_SOURCE_PADDING);
+            if (!larger) {
+                return ENOMEM;
+            }
+            source->bytes = bytes = larger;
+        }
+        count = read(descriptor, bytes + source->size, capacity - source->size);
+        if (count < 0 && errno != EINTR) {
+            return errno;
+        }
+        source->size += count > 0 ? (size_t)count : 0;
+    }
+    memset(bytes + source->size, 0, SPRIG_SOURCE_PADDING);
+    return 0;
+}
+
+static int read_descriptor(cli_input *input, int descriptor)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) != 0) {
+        return errno;
+    }
+    off_t size = S_ISREG(status.st_mode) ? status.st_size : 0;
+    if (size > LARGEST_INPUT) {
+        return EFBIG;
+    }
+    if (size >= SMALLEST_MAPPED_FILE && lseek(descriptor, 0, SEEK_CUR) == 0 &&
+        map_file(input, descriptor, (size_t)size)) {
+        return 0;
+    }
+    return read_stream(&input->source, descriptor, (size_t)size);
+}
+
+bool cli_input_open(cli_input *input, const char *path, FILE *errors)
+{
+    bool is_standard = strcmp(path, "-") == 0;
+    *input = (cli_input){.source = {.name = is_standard ? "<stdin>" : path, .is_padded = true}};
+    int descriptor = is_standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    int error = descriptor < 0 ? errno : read_descriptor(input, descriptor);
+    if (!is_standard && descriptor >= 0) {
+        close(descriptor);
+    }
+    if (error) {
+        cli_error(errors, "cannot read '%s': %s", input->source.name,
+                  error == EFBIG ? "it is larger than the limit of 2 GiB" : strerror(error));
+        cli_input_close(input);
+    }
+    return !error;
+}
+
+void cli_input_close(cli_input *input)
+{
+    if (input->mapped_size > 0) {
+        munmap((void *)input->source.bytes, input->mapped_size);
+    } else {
+        free((void *)input->source.bytes);
+    }
+    *input = (cli_input){0};
+}

@@ -1,0 +1,34 @@
+/* Output files that appear whole or not at all. */
+#ifndef SPRIG_CLI_OUTPUT_H
+#define SPRIG_CLI_OUTPUT_H
+
+#include <sprig/sprig.h>
+#include <stdio.h>
+
+/**
+ * Set `path`, to NULL or "-" for standard output, and zero the rest. Nothing is opened until there
+ * is something to write. A regular file is written under another name and renamed into place.
+ */
+typedef struct cli_output {
+    const char *path;
+    char *final_path; /* `path` with its symbolic links followed. */
+    char *temporary_path;
+    int descriptor;
+    bool is_open;
+    int error;
+} cli_output;
+
+bool cli_output_is_standard(const cli_output *output);
+/** Whether text for this output should be in colour. */
+bool cli_output_has_colour(const cli_output *output);
+
+sprig_sink cli_output_sink(cli_output *output);
+bool cli_output_text(cli_output *output, const char *text);
+
+/**
+ * Puts the file in place if `is_complete`, and otherwise leaves any old one as it was. Tells
+ * `errors` of any failure to write. Returns whether the output is complete and in place.
+ */
+bool cli_output_close(cli_output *output, bool is_complete, FILE *errors);
+
+#endif

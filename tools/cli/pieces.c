@@ -1,0 +1,111 @@
+#include "cli/pieces.h"
+
+#include "cli/input.h"
+
+#include <string.h>
+
+static bool set_input_marker(const cli_option *option, const char *value)
+{
+    *(const char **)option->target = value && *value ? value : CLI_SPLIT_MARKER;
+    return true;
+}
+
+void cli_add_piece_options(cli_parser *parser, cli_pieces *pieces)
+{
+    static const char *const ignored[] = {
+        "allow-unregistered-dialect",  "mlir-disable-threading",
+        "mlir-print-assume-verified",  "mlir-print-ir-module-scope",
+        "mlir-print-op-on-diagnostic", "mlir-print-stacktrace-on-diagnostic",
+    };
+    cli_add_string(parser, "o", "FILE", &pieces->output.path, "Write here, not to standard output");
+    cli_add_option(parser,
+                   (cli_option){"split-input-file", "[MARKER]",
+                                "Handle each piece between '" CLI_SPLIT_MARKER "' lines alone",
+                                set_input_marker, (void *)&pieces->input_marker});
+    cli_add_string(parser, "output-split-marker", "MARKER", &pieces->output_marker,
+                   "Put this line between the outputs of pieces");
+    cli_add_flag(parser, "verify-diagnostics", &pieces->verifies_diagnostics,
+                 "Succeed if the errors are those that 'expected-error' comments name");
+    cli_add_flag(parser, "no-implicit-module", &pieces->loading.has_no_implicit_module,
+                 "Do not wrap the input in a 'module'");
+    cli_add_print_options(parser, &pieces->printing);
+    cli_add_ignored(parser, ignored, sizeof ignored / sizeof *ignored);
+}
+
+bool cli_pieces_print(cli_pieces *pieces, cli_session *session, sprig_op root)
+{
+    sprig_sink sink = cli_output_sink(&pieces->output);
+    return cli_succeeds(session,
+                        sprig_text_print(session->context, root, &pieces->printing, &sink));
+}
+
+static bool run_piece(cli_pieces *pieces, const sprig_source *source, bool is_last)
+{
+    cli_expectations expectations;
+    cli_session session = {.errors = stderr};
+    if (!cli_session_start(&session)) {
+        return false;
+    }
+    if (pieces->verifies_diagnostics) {
+        cli_expectations_read(&expectations, source, stderr);
+        session.expectations = &expectations;
+    }
+    bool has_succeeded = pieces->handle(pieces, &session, source);
+    if (pieces->verifies_diagnostics) {
+        has_succeeded |= expectations.was_last_error_expected;
+        has_succeeded &= cli_expectations_finish(&expectations, stderr);
+    }
+    (is_last ? cli_session_abandon : cli_session_end)(&session);
+    return has_succeeded;
+}
+
+/* Finds a marker that ends its line, so that a longer rule of dashes stays a comment. */
+static const char *find_marker(const sprig_source *source, const char *marker)
+{
+    size_t length = strlen(marker);
+    const char *at = source->bytes;
+    const char *end = at + source->size;
+    for (; (at = memmem(at, (size_t)(end - at), marker, length)) != NULL; at++) {
+        const char *after = at + length + strspn(at + length, " \t\r");
+        if (after >= end || *after == '\n') {
+            return at;
+        }
+    }
+    return NULL;
+}
+
+static uint32_t count_lines(const char *start, const char *end)
+{
+    uint32_t count = 0;
+    for (; (start = memchr(start, '\n', (size_t)(end - start))) != NULL; start++) {
+        count++;
+    }
+    return count;
+}
+
+int cli_pieces_run(cli_pieces *pieces, const char *input_path)
+{
+    cli_input input;
+    if (!cli_input_open(&input, input_path, stderr)) {
+        return CLI_BAD_INPUT;
+    }
+    bool has_succeeded = true;
+    sprig_source rest = input.source;
+    const char *marker = sprig_source_is_binary(&rest) ? NULL : pieces->input_marker;
+    for (const char *end = NULL; marker && (end = find_marker(&rest, marker)) != NULL;) {
+        sprig_source piece = rest;
+        piece.size = (size_t)(end - (const char *)rest.bytes);
+        piece.is_padded = false;
+        has_succeeded &= run_piece(pieces, &piece, false);
+        if (pieces->output_marker) {
+            cli_output_text(&pieces->output, pieces->output_marker);
+            cli_output_text(&pieces->output, "\n");
+        }
+        rest.lines_before += count_lines(rest.bytes, end);
+        rest.bytes = end + strlen(marker);
+        rest.size -= piece.size + strlen(marker);
+    }
+    has_succeeded &= run_piece(pieces, &rest, true);
+    cli_input_close(&input);
+    return cli_output_close(&pieces->output, has_succeeded, stderr) ? CLI_SUCCESS : CLI_BAD_INPUT;
+}

@@ -1,0 +1,27 @@
+/* Showing diagnostics to a person. */
+#ifndef SPRIG_CLI_REPORT_H
+#define SPRIG_CLI_REPORT_H
+
+#include <sprig/sprig.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+/** Call first in `main`. `program` starts the messages that have no place in a source. */
+void cli_start(const char *program);
+
+/** Takes "auto", "always" or "never". Call it before any thread starts. */
+bool cli_choose_colour(const char *when);
+/** Whether what goes to the file descriptor should be in colour. */
+bool cli_has_colour(int descriptor);
+
+/** `stream` is standard error, or a buffer on its way there. */
+void cli_show_diagnostic(FILE *stream, const sprig_diagnostic *diagnostic, bool is_warning);
+
+/** Prints text from outside, with anything that could steer a terminal escaped. */
+void cli_show_text(FILE *stream, const char *text);
+
+/** Reports an error that has no place in a source, and returns false. */
+__attribute__((format(printf, 2, 3))) bool cli_error(FILE *stream, const char *format, ...);
+void cli_error_list(FILE *stream, const char *format, va_list arguments);
+
+#endif

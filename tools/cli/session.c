@@ -1,0 +1,91 @@
+#include "cli/session.h"
+
+#include "cli/memory.h"
+#include "cli/report.h"
+
+#include <string.h>
+
+static void take_diagnostic(void *user, const sprig_diagnostic *diagnostic)
+{
+    cli_session *session = user;
+    if (!session->expectations || !cli_expectations_take(session->expectations, diagnostic)) {
+        cli_show_diagnostic(session->errors, diagnostic, session->errors_are_warnings);
+    }
+}
+
+bool cli_session_start(cli_session *session)
+{
+    session->context =
+        sprig_context_create(&(sprig_options){cli_reallocate, take_diagnostic, session});
+    return cli_succeeds(session, session->context ? SPRIG_OK : SPRIG_ERROR_OUT_OF_MEMORY);
+}
+
+void cli_session_end(cli_session *session)
+{
+    sprig_context_destroy(session->context);
+    session->context = NULL;
+}
+
+void cli_session_abandon(cli_session *session)
+{
+#ifdef SPRIG_IS_SANITIZED
+    cli_session_end(session); /* So that real leaks stand out. */
+#else
+    session->context = NULL;
+#endif
+}
+
+bool cli_succeeds(const cli_session *session, sprig_status status)
+{
+    if (status == SPRIG_ERROR_OUT_OF_MEMORY) {
+        cli_error(session->errors, "out of memory");
+    }
+    return status == SPRIG_OK;
+}
+
+static bool set_environment(const cli_option *option, const char *value)
+{
+    char names[1024] = "";
+    size_t length = 0;
+    const char *name = NULL;
+    for (uint32_t index = 0; (name = sprig_environment_name(index)) != NULL; index++) {
+        if (strcmp(name, value) == 0) {
+            ((sprig_target *)option->target)->environment = name;
+            return true;
+        }
+        if (length < sizeof names) {
+            length += (size_t)snprintf(names + length, sizeof names - length, " %s", name);
+        }
+    }
+    return cli_error(stderr, "unknown target environment '%s'; choose from:%s", value, names);
+}
+
+static bool add_allowance(const cli_option *option, const char *value)
+{
+    ((sprig_target *)option->target)->allowances |= UINT32_C(1) << option->number;
+    return !value || cli_error(stderr, "--%s takes no value", option->name);
+}
+
+void cli_add_target_options(cli_parser *parser, sprig_target *target)
+{
+    cli_add_heading(parser, "Validation");
+    cli_add_option(parser, (cli_option){"target-env", "ENV",
+                                        "Also check the rules of ENV, such as spv1.3, vulkan1.1 or "
+                                        "opencl2.2",
+                                        set_environment, target});
+    const char *name = NULL;
+    for (uint32_t index = 0; (name = sprig_allowance_name(index)) != NULL; index++) {
+        cli_add_option(parser, (cli_option){name, NULL, "Lift a rule, as in spirv-val",
+                                            add_allowance, target, index});
+    }
+}
+
+void cli_add_print_options(cli_parser *parser, sprig_print_options *options)
+{
+    cli_add_flag(parser, "upgrade", &options->upgrades, "Print 'spirv.' for text that says 'spv.'");
+    cli_add_flag(parser, "mlir-print-op-generic", &options->is_generic, "Print the generic form");
+    cli_add_flag(parser, "mlir-print-debuginfo", &options->has_locations,
+                 "Print locations and debug information");
+    cli_add_flag(parser, "mlir-print-local-scope", &options->is_local_scope,
+                 "Print locations in place, not as aliases");
+}
