@@ -12,4 +12,10 @@
  */
 bool spr_lower_opencl_builtins(sprig_context *context, spr_op module);
 
+/**
+ * The same, but leaves out hints that SPIR-V 1.`version` lacks: before 1.4, the signedness of
+ * texels. The function above takes the version of the module's `requires`, or else the latest.
+ */
+bool spr_lower_opencl_builtins_for(sprig_context *context, spr_op module, uint32_t version);
+
 #endif
