@@ -120,14 +120,16 @@ spr_ref spr_lower_atomic(spr_builtin_call *call)
     spr_ref semantics = atomic_semantics(call, spr_builtin_operand(call, count));
     spr_ref scope = scope_of_argument(call, spr_builtin_operand(call, count + 1), SPR_Scope_Device);
     unsigned opcode = call->opcode;
-    if (opcode == SPR_OP_AtomicISub && spr_kind_of(call->context, call->result) == SPR_OP_TypeFloat) {
+    if (opcode == SPR_OP_AtomicISub &&
+        spr_kind_of(call->context, call->result) == SPR_OP_TypeFloat) {
         opcode = SPR_OP_AtomicFAddEXT;
         value = spr_builtin_emit(call, SPR_OP_FNegate, call->result, SPR_REFS(value));
     }
     spr_refs operands = SPR_REFS(spr_builtin_operand(call, 0), scope, semantics, value);
     operands.count -= !value;
-    return spr_builtin_emit(
-        call, opcode, opcode == SPR_OP_AtomicFlagTestAndSet ? SPR_TYPE_BOOL : call->result, operands);
+    return spr_builtin_emit(call, opcode,
+                            opcode == SPR_OP_AtomicFlagTestAndSet ? SPR_TYPE_BOOL : call->result,
+                            operands);
 }
 
 /* OpenCL 1.x orders nothing, but is atomic for all who can reach the object. */
@@ -192,8 +194,9 @@ spr_ref spr_lower_compare_exchange(spr_builtin_call *call)
     spr_ref on_success = atomic_semantics(call, spr_builtin_operand(call, 3));
     spr_ref on_failure = atomic_semantics(call, spr_builtin_operand(call, 4));
     spr_ref scope = scope_of_argument(call, spr_builtin_operand(call, 5), SPR_Scope_Device);
-    spr_ref found = spr_builtin_emit(
-        call, call->opcode, type, SPR_REFS(object, scope, on_success, on_failure, desired, expected));
+    spr_ref found =
+        spr_builtin_emit(call, call->opcode, type,
+                         SPR_REFS(object, scope, on_success, on_failure, desired, expected));
     spr_ref succeeded =
         spr_builtin_emit(call, SPR_OP_IEqual, SPR_TYPE_BOOL, SPR_REFS(found, expected));
     store_unless(call, succeeded, place, found);

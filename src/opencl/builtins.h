@@ -117,7 +117,8 @@ spr_ref spr_builtin_binary(spr_builtin_call *call, unsigned opcode, spr_ref left
 spr_ref spr_builtin_with(spr_builtin_call *call, unsigned opcode, spr_ref left, uint64_t right);
 /** A comparison with a constant. */
 spr_ref spr_builtin_test(spr_builtin_call *call, unsigned opcode, spr_ref left, uint64_t right);
-spr_ref spr_builtin_select(spr_builtin_call *call, spr_ref condition, spr_ref chosen, spr_ref other);
+spr_ref spr_builtin_select(spr_builtin_call *call, spr_ref condition, spr_ref chosen,
+                           spr_ref other);
 /** A scalar constant, or a vector with it in every lane. */
 spr_ref spr_builtin_number(spr_builtin_call *call, spr_type type, uint64_t bits);
 spr_ref spr_builtin_null(spr_builtin_call *call, spr_type type);

@@ -157,8 +157,8 @@ static bool demangle_parameters(demangler *reader, spr_signature *signature)
 bool spr_demangle(spr_text symbol, spr_signature *signature)
 {
     /* LLVM tells two declarations of one name apart by a suffix such as ".1". */
-    const char *suffix = spr_text_starts_with(symbol, "_") ? memchr(symbol.bytes, '.', symbol.length)
-                                                           : NULL;
+    const char *suffix =
+        spr_text_starts_with(symbol, "_") ? memchr(symbol.bytes, '.', symbol.length) : NULL;
     if (suffix) {
         symbol.length = (size_t)(suffix - symbol.bytes);
     }

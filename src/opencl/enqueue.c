@@ -56,10 +56,9 @@ void spr_builtin_store_range(spr_builtin_call *call, spr_ref destination, spr_re
 spr_ref spr_lower_range(spr_builtin_call *call)
 {
     bool has_offset = call->operands.count == 4;
-    spr_builtin_store_range(call, spr_builtin_operand(call, 0),
-                            spr_builtin_operand(call, 1 + has_offset),
-                            spr_builtin_operand(call, 2 + has_offset),
-                            has_offset ? spr_builtin_operand(call, 1) : 0);
+    spr_builtin_store_range(
+        call, spr_builtin_operand(call, 0), spr_builtin_operand(call, 1 + has_offset),
+        spr_builtin_operand(call, 2 + has_offset), has_offset ? spr_builtin_operand(call, 1) : 0);
     return 0;
 }
 
@@ -114,7 +113,8 @@ static void push_local_sizes(spr_builtin_call *call, spr_ref count_argument, spr
     }
 }
 
-/* The queue, the flags and the range; events if the row's detail says so; the block; local sizes. */
+/* The queue, the flags and the range; events if the row's detail says so; the block; local sizes.
+ */
 spr_ref spr_lower_enqueue(spr_builtin_call *call)
 {
     const spr_ref *arguments = call->arguments.items;

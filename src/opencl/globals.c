@@ -157,7 +157,8 @@ static spr_ref load_built_in_lane(spr_builtin_call *call, uint32_t built_in, spr
 
 spr_ref spr_builtin_variable(spr_builtin_call *call, uint32_t built_in, spr_ref dimension)
 {
-    if (!call->result || (dimension && spr_kind_of(call->context, call->result) != SPR_OP_TypeInt)) {
+    if (!call->result ||
+        (dimension && spr_kind_of(call->context, call->result) != SPR_OP_TypeInt)) {
         return spr_builtin_error(call, "for a result that the variable cannot give");
     }
     if (dimension) {
@@ -187,7 +188,8 @@ static void extend_interface(spr_call_graph *graph, sprig_context *context, spr_
     for (uint32_t index = 0; index < globals.count; index++) {
         spr_op variable = globals.items[index];
         if (!spr_map_get(&listed, spr_symbol_ref(variable)) &&
-            spr_has_decoration(context, spr_attributes(context, variable), SPR_Decoration_BuiltIn)) {
+            spr_has_decoration(context, spr_attributes(context, variable),
+                               SPR_Decoration_BuiltIn)) {
             spr_words_push(graph->pool, &operands, spr_symbol_ref(variable));
         }
     }

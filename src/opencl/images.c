@@ -20,7 +20,8 @@ uint32_t spr_builtin_texel_extension(const spr_builtin_call *call)
     if (call->module->version < 4 || class > SPR_MANGLED_UNSIGNED) {
         return 0;
     }
-    return class == SPR_MANGLED_SIGNED ? SPR_ImageOperands_SignExtend : SPR_ImageOperands_ZeroExtend;
+    return class == SPR_MANGLED_SIGNED ? SPR_ImageOperands_SignExtend
+                                       : SPR_ImageOperands_ZeroExtend;
 }
 
 /* Puts a mask ahead of the operands from `place` on, which are those that `mask` announces. */
@@ -108,12 +109,14 @@ spr_ref spr_lower_image_size(spr_builtin_call *call)
         return spr_builtin_first_lanes(call, sizes, rank);
     }
     spr_ref padding = spr_builtin_number(call, SPR_TYPE_I32, 0);
-    return spr_builtin_emit(call, SPR_OP_CompositeConstruct, call->result, SPR_REFS(sizes, padding));
+    return spr_builtin_emit(call, SPR_OP_CompositeConstruct, call->result,
+                            SPR_REFS(sizes, padding));
 }
 
 spr_ref spr_lower_image_enum(spr_builtin_call *call)
 {
-    spr_ref value = spr_builtin_emit(call, call->opcode, SPR_TYPE_I32, SPR_REFS_OF(&call->operands));
+    spr_ref value =
+        spr_builtin_emit(call, call->opcode, SPR_TYPE_I32, SPR_REFS_OF(&call->operands));
     return spr_builtin_with(call, SPR_OP_IAdd, value, call->row->detail);
 }
 

@@ -4,6 +4,7 @@
 #include "ir/rewrite.h"
 #include "opencl/builtins.h"
 #include "opencl/opencl.h"
+#include "passes/passes.h"
 
 /* An imported function that is a builtin, or may be one. */
 typedef struct builtin_import {
@@ -235,4 +236,9 @@ bool spr_lower_opencl_builtins(sprig_context *context, spr_op module)
     uint32_t version = requires ? spr_literal_value(context, spr_record_field(context, requires, 0))
                                 : SPR_LATEST_VERSION;
     return spr_lower_opencl_builtins_for(context, module, version);
+}
+
+bool spr_pass_lower_opencl_builtins(const spr_pass_call *call)
+{
+    return spr_lower_opencl_builtins(call->context, call->op);
 }

@@ -28,7 +28,8 @@ static spr_ref media_amount(spr_builtin_call *call, uint32_t operand)
 spr_ref spr_lower_media_pack(spr_builtin_call *call)
 {
     spr_type type = spr_vector_type(call->context, SPR_TYPE_I32, 4);
-    spr_ref numbers = spr_builtin_emit(call, SPR_OP_ConvertFToU, type, SPR_REFS_OF(&call->operands));
+    spr_ref numbers =
+        spr_builtin_emit(call, SPR_OP_ConvertFToU, type, SPR_REFS_OF(&call->operands));
     spr_ref bytes = media_field(call, numbers, 0, 8);
     spr_ref packed = 0;
     for (uint32_t lane = 0; lane < 4; lane++) {
@@ -160,5 +161,6 @@ spr_ref spr_lower_media_median(spr_builtin_call *call)
                                                     : SPR_OP_CL_fmax;
     spr_ref low = spr_builtin_binary(call, minimum, values[0], values[1]);
     spr_ref high = spr_builtin_binary(call, maximum, values[0], values[1]);
-    return spr_builtin_binary(call, maximum, low, spr_builtin_binary(call, minimum, high, values[2]));
+    return spr_builtin_binary(call, maximum, low,
+                              spr_builtin_binary(call, minimum, high, values[2]));
 }

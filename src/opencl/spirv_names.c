@@ -31,9 +31,8 @@ static unsigned instruction_by_khronos_name(spr_set set, spr_text name)
 static unsigned core_instruction_by_name(spr_text name)
 {
     unsigned opcode = instruction_by_khronos_name(SPR_SET_Core, name);
-    if (opcode == SPR_NO_INSTRUCTION &&
-        (spr_text_is(cut_name_at(&name, "KHR"), "KHR") ||
-         spr_text_is(cut_name_at(&name, "EXT"), "EXT"))) {
+    if (opcode == SPR_NO_INSTRUCTION && (spr_text_is(cut_name_at(&name, "KHR"), "KHR") ||
+                                         spr_text_is(cut_name_at(&name, "EXT"), "EXT"))) {
         opcode = instruction_by_khronos_name(SPR_SET_Core, name);
     }
     return opcode;
@@ -243,7 +242,8 @@ static spr_ref lower_named_instruction(spr_builtin_call *call)
  * call's types say as much. */
 static void read_spirv_suffix(spr_builtin_call *call, spr_text suffix)
 {
-    static const char *const patterns[] = {"_R{type}{n?}{sat?}{round?}", "{sat?}{round?}", "_{rank}"};
+    static const char *const patterns[] = {"_R{type}{n?}{sat?}{round?}", "{sat?}{round?}",
+                                           "_{rank}"};
     for (size_t index = 0; index < SPR_COUNT(patterns); index++) {
         if (spr_builtin_pattern_fits(patterns[index], suffix, &call->parts)) {
             return;

@@ -46,8 +46,9 @@ spr_ref spr_lower_conversion(spr_builtin_call *call)
     uint32_t from_width = call->signature->parameters[0].width;
     uint32_t to_width = spr_type_width(call->context, call->result);
     bool keeps_kind = (from == SPR_MANGLED_FLOAT) == (to == SPR_MANGLED_FLOAT);
-    bool always_fits = keeps_kind && (from == to ? to_width >= from_width
-                                                 : to == SPR_MANGLED_SIGNED && to_width > from_width);
+    bool always_fits =
+        keeps_kind &&
+        (from == to ? to_width >= from_width : to == SPR_MANGLED_SIGNED && to_width > from_width);
     uint8_t *saturates = &call->parts.values[SPR_PART_SATURATES];
     *saturates = *saturates && !always_fits;
     unsigned opcode = opcodes[from][to];
@@ -75,7 +76,8 @@ spr_ref spr_lower_float_dot(spr_builtin_call *call)
     return spr_builtin_emit(call, opcode, call->result, SPR_REFS_OF(&call->operands));
 }
 
-/* Before SPIR-V 1.5 the source of a broadcast must be a constant, and that of a shuffle need not. */
+/* Before SPIR-V 1.5 the source of a broadcast must be a constant, and that of a shuffle need not.
+ */
 spr_ref spr_lower_broadcast(spr_builtin_call *call)
 {
     bool is_constant = spr_is_constant_operand(call->context, spr_builtin_operand(call, 2));
