@@ -3,11 +3,12 @@
 
 file(GLOB_RECURSE SPRIG_SOURCES CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*.c")
 
-function(sprig_add_library name kind)
-    add_library(${name} ${kind} ${SPRIG_SOURCES})
-    target_include_directories(${name}
-        PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
-               "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
+set(SPRIG_PUBLIC_HEADERS "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+                         "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+
+function(sprig_add_library name)
+    add_library(${name} STATIC ${SPRIG_SOURCES})
+    target_include_directories(${name} PUBLIC ${SPRIG_PUBLIC_HEADERS}
         PRIVATE "${PROJECT_SOURCE_DIR}/src")
     set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
     if(NOT WIN32 AND NOT APPLE)
@@ -15,13 +16,14 @@ function(sprig_add_library name kind)
     endif()
 endfunction()
 
-sprig_add_library(sprig_core STATIC)
+sprig_add_library(sprig_core)
 set_target_properties(sprig_core PROPERTIES OUTPUT_NAME sprig EXPORT_NAME sprig)
 add_library(sprig::sprig ALIAS sprig_core)
 
 if(SPRIG_USES_LTO)
-    sprig_add_library(sprig_optimized STATIC)
-    set_target_properties(sprig_optimized PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+    sprig_add_library(sprig_optimized)
+    set_target_properties(sprig_optimized PROPERTIES
+        INTERPROCEDURAL_OPTIMIZATION ON EXPORT_COMPILE_COMMANDS OFF)
 else()
     add_library(sprig_optimized ALIAS sprig_core)
 endif()

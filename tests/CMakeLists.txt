@@ -16,3 +16,10 @@ foreach(source IN LISTS sources)
     add_dependencies(unit_tests test_${name})
     add_test(NAME ${name} COMMAND test_${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 endforeach()
+
+# Runs kernels on PoCL, and skips itself where that or sprig-cl is missing.
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/opencl/compare.py" AND NOT SPRIG_SANITIZE)
+    add_test(NAME opencl_builtins COMMAND python3 tests/opencl/compare.py
+             WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+    set_tests_properties(opencl_builtins PROPERTIES SKIP_RETURN_CODE 77)
+endif()

@@ -1,7 +1,9 @@
 """Settings for lit. `lit tests/lit -D build=FOLDER` tests the programs of another build."""
 
 import os
+import re
 import shutil
+import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -34,3 +36,21 @@ config.environment["UBSAN_OPTIONS"] = "abort_on_error=1:print_stacktrace=1"
 for program in OPTIONAL_PROGRAMS:
     if shutil.which(program, path=path):
         config.available_features.add(program)
+
+
+def has_recent_spirv_tools() -> bool:
+    program = shutil.which("spirv-val", path=path)
+    printed = subprocess.check_output([program, "--version"], text=True) if program else ""
+    year = re.search(r"v(\d{4})\.", printed)
+    return bool(year and int(year[1]) >= 2026)
+
+
+# An older SPIRV-Tools misjudges the newer instructions, so the tests that run it are left out.
+if not has_recent_spirv_tools():
+    lit_config.note("skipping the tests that need SPIRV-Tools 2026 or later")
+    uses_spirv_tools = re.compile(rb"RUN:.*(?<![-\w])spirv-(as|dis|val|opt|link)\b")
+    config.excludes += [
+        test.name
+        for test in Path(config.test_source_root).rglob("*.*")
+        if uses_spirv_tools.search(test.read_bytes())
+    ]

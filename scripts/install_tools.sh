@@ -1,0 +1,86 @@
+#!/bin/sh
+# Installs whichever tools are missing: install_tools.sh build|test|bench|all
+#
+# Debian packages go in with apt-get. Those that Debian 12 has only in old versions come from
+# conda-forge into .tools/, if micromamba, mamba or conda is at hand.
+set -eu
+cd "$(dirname "$0")/.."
+
+build_packages="gcc libc6-dev make cmake"
+test_packages="python3 libcmocka-dev llvm-14-tools"
+bench_packages="python3 mlir-22-tools llvm-22 llvm-22-dev clang-22 g++"
+# For sprig-run, the linters and the packaging checks.
+other_packages="libvulkan-dev mesa-vulkan-drivers ocl-icd-opencl-dev llvm-22-tools
+    clang-format clang-tidy shellcheck
+    git pkgconf dpkg-dev file gcc-mingw-w64-x86-64-win32 libc6-dev-i386 lib32gcc-12-dev"
+conda_packages="spirv-tools=2026.2 spirv-headers=1.4.350.0 glslang=16 lit=22 ruff=0.16 mypy=2.3"
+
+have() {
+    command -v "$1" >/dev/null
+}
+
+install_debian() {
+    if ! have apt-get; then
+        echo "note: there is no apt-get, so make sure that you have the likes of: $*" >&2
+        return
+    fi
+    missing=
+    for package; do
+        dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
+            missing="$missing $package"
+    done
+    [ -n "$missing" ] || return 0
+    as_root=
+    if [ "$(id -u)" != 0 ]; then
+        have sudo || { echo "error: as root, run: apt-get install$missing" >&2; exit 1; }
+        as_root=sudo
+    fi
+    echo "Installing$missing"
+    # One unreachable source need not stop the packages that come from the others.
+    $as_root apt-get update -qq || true
+    # shellcheck disable=SC2086
+    $as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq -y --no-install-recommends $missing >/dev/null
+}
+
+# install_conda FOLDER PACKAGE...
+install_conda() {
+    prefix=$PWD/$1
+    shift
+    [ "$(cat "$prefix/.packages" 2>/dev/null)" != "$*" ] || return 0
+    for manager in micromamba mamba conda; do
+        if have $manager; then
+            echo "Installing $* into $prefix"
+            rm -rf "$prefix"
+            $manager create -q -y -p "$prefix" --override-channels -c conda-forge "$@" >/dev/null
+            echo "$*" >"$prefix/.packages"
+            return
+        fi
+    done
+    echo "note: install micromamba and run this again to get: $*" >&2
+    echo "      Until then, whatever needs one of those is skipped." >&2
+}
+
+# shellcheck disable=SC2086
+case ${1-} in
+build)
+    install_debian $build_packages
+    ;;
+test)
+    install_debian $build_packages $test_packages
+    install_conda .tools $conda_packages
+    ;;
+bench)
+    install_debian $build_packages $bench_packages
+    install_conda .tools $conda_packages
+    ;;
+all)
+    install_debian $build_packages $test_packages $bench_packages $other_packages
+    install_conda .tools $conda_packages
+    install_conda .tools/pocl pocl-cpu=7.1
+    ;;
+*)
+    echo "usage: $0 build|test|bench|all" >&2
+    exit 2
+    ;;
+esac
