@@ -288,7 +288,8 @@ int command_opt(int argument_count, char **arguments)
                    "sprig opt --canonicalize --emit=binary kernel.mlir -o kernel.spv\n"},
     };
     add_common_options(&job);
-    add_emit_option(&job.parser, &job.emitting);
+    add_emit_option(&job.parser, &job.emitting,
+                    "Write text or binary; by default, the form of the input");
     cli_add_print_options(&job.parser, &job.emitting.printing);
     cli_add_pass_options(&job.parser, &job.passes);
     add_validation_options(&job.parser, &job.emitting);

@@ -14,11 +14,9 @@ static bool set_form(const cli_option *option, const char *value)
            cli_error(stderr, "--emit is text or binary, not '%s'", value);
 }
 
-void add_emit_option(cli_parser *parser, emit_settings *settings)
+void add_emit_option(cli_parser *parser, emit_settings *settings, const char *help)
 {
-    cli_add_option(parser, (cli_option){"emit", "FORM",
-                                        "Write text or binary; by default, the form of the input",
-                                        set_form, &settings->form});
+    cli_add_option(parser, (cli_option){"emit", "FORM", help, set_form, &settings->form});
 }
 
 void add_validation_options(cli_parser *parser, emit_settings *settings)

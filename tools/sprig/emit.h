@@ -10,7 +10,7 @@ typedef struct emit_settings {
     sprig_print_options printing;
 } emit_settings;
 
-void add_emit_option(cli_parser *parser, emit_settings *settings);
+void add_emit_option(cli_parser *parser, emit_settings *settings, const char *help);
 void add_validation_options(cli_parser *parser, emit_settings *settings);
 
 bool emits_binary(const emit_settings *settings, const sprig_source *input);
