@@ -3,7 +3,7 @@
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all test lint bench package two-files clean
+.PHONY: all test lint format bench package two-files clean
 
 all:
 	cmake -S . -B build
@@ -15,6 +15,17 @@ test:
 lint:
 	cmake -S . -B build -DSPRIG_TESTS=ON
 	scripts/lint.py
+
+format:
+	scripts/lint.py --format
+
+# SHADERS names a folder of real .spv files. WRITE=1 puts the figures into docs/benchmarks.md.
+bench:
+	scripts/install_tools.sh bench
+	$(MAKE) all
+	cmake --build build --target bench_tools
+	bench/run.py $(if $(SHADERS),--shaders $(SHADERS)) $(if $(WRITE),--write)
+	bench/scaling.py $(if $(WRITE),--write)
 
 package: all
 	cpack --config build/CPackConfig.cmake -B build/packages

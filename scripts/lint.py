@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Run the formatters' checks, the linters and the generators' checks. Needs a configured build/."""
 
+import argparse
 import json
 import sys
 from pathlib import Path
@@ -20,8 +21,17 @@ def compiled_files() -> set[Path]:
     return {Path(entry["file"]).resolve() for entry in database}
 
 
+def type_check(folder: Path) -> Command:
+    """Scripts import from their own folder, so each folder is a program of its own."""
+    return ["mypy", f"--cache-dir=build/mypy/{folder}", *map(str, (ROOT / folder).glob("*.py"))]
+
+
+def written_files() -> list[str]:
+    return [name for name in project_files("*.c", "*.h", "*.cpp") if not is_generated(name)]
+
+
 def commands() -> list[Command]:
-    written = [name for name in project_files("*.c", "*.h", "*.cpp") if not is_generated(name)]
+    written = written_files()
     compiled = compiled_files()
     # The database holds flags that only the build's compiler knows.
     tidy: Command = [
@@ -32,8 +42,7 @@ def commands() -> list[Command]:
         "--extra-arg=-Wno-ignored-optimization-argument",
     ]
     return [
-        ["mypy", "--scripts-are-modules", *project_files("*.py", ":!*lit.cfg.py")],
-        ["mypy", "--cache-dir=/dev/null", "tests/lit/lit.cfg.py"],
+        *(type_check(folder) for folder in {Path(name).parent for name in project_files("*.py")}),
         ["ruff", "check", "--quiet"],
         ["ruff", "format", "--diff", "--quiet", *project_files("*.py")],
         ["shellcheck", ".ci/run", *project_files("*.sh", "*.bash")],
@@ -43,6 +52,16 @@ def commands() -> list[Command]:
     ]
 
 
-if __name__ == "__main__":
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--format", action="store_true", help="only reformat the code, in place")
     use_project_tools()
-    sys.exit(conclude(check_each(lambda command: run(*command), commands())))
+    if parser.parse_args().format:
+        run("clang-format", "-i", *written_files())
+        run("ruff", "format", *project_files("*.py"))
+        return 0
+    return conclude(check_each(lambda command: run(*command), commands()))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

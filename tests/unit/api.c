@@ -1,0 +1,165 @@
+/* The contract of the API's core: statuses, sinks, handles and running out of memory. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+#include <cmocka.h>
+#include <sprig/sprig.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char kernel[] =
+    "spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader, Linkage], []> {\n"
+    "  spirv.func @twice(%x: i32) -> i32 \"None\" {\n"
+    "    %one = spirv.Constant 1 : i32\n"
+    "    %two = spirv.IAdd %one, %one : i32\n"
+    "    %product = spirv.IMul %x, %two : i32\n"
+    "    spirv.ReturnValue %product : i32\n"
+    "  }\n"
+    "}\n";
+static const sprig_source kernel_source = {"kernel", kernel, sizeof kernel - 1};
+
+typedef struct observer {
+    long allocations_left; /* The one that takes this past 0 fails. */
+    size_t live_bytes;
+    int error_count;
+    sprig_context *context;
+    sprig_op root;
+} observer;
+
+static void *reallocate_counting(void *user, void *block, size_t old_size, size_t new_size)
+{
+    observer *seen = user;
+    if (new_size > 0 && seen->allocations_left-- == 0) {
+        return NULL;
+    }
+    seen->live_bytes += new_size - old_size;
+    if (new_size == 0) {
+        free(block);
+        return NULL;
+    }
+    return realloc(block, new_size);
+}
+
+static void count_error(void *user, const sprig_diagnostic *diagnostic)
+{
+    ((observer *)user)->error_count += diagnostic->severity == SPRIG_SEVERITY_ERROR;
+}
+
+static sprig_context *observed_context(observer *seen, long allocations)
+{
+    *seen = (observer){.allocations_left = allocations};
+    seen->context = sprig_context_create(&(sprig_options){reallocate_counting, count_error, seen});
+    return seen->context;
+}
+
+/* An entry inside an entry, whose status is dropped: the outer one must still fail. */
+static void print_after_pass(void *user, const char *pass)
+{
+    (void)pass;
+    observer *seen = user;
+    const char *text = NULL;
+    (void)sprig_text_string(seen->context, seen->root, NULL, &text);
+}
+
+static sprig_status take_there_and_back(observer *seen, const char **text)
+{
+    sprig_context *context = seen->context;
+    sprig_pipeline *pipeline = NULL;
+    sprig_pipeline_options watching = {.after = print_after_pass, .user = seen};
+    const uint32_t *words = NULL;
+    size_t count = 0;
+    sprig_op module;
+    sprig_status status = sprig_text_parse(context, &kernel_source, &seen->root);
+    status = status ? status : sprig_pipeline_create(context, &pipeline);
+    status = status ? status : sprig_pipeline_parse(pipeline, "canonicalize,cse");
+    status = status ? status : sprig_pipeline_run(context, seen->root, pipeline, &watching);
+    status = status ? status : sprig_binary_words(context, seen->root, NULL, &words, &count);
+    sprig_source binary = {"binary", words, count * sizeof *words};
+    status = status ? status : sprig_binary_read(context, &binary, &module);
+    return status ? status : sprig_text_string(context, module, NULL, text);
+}
+
+static void any_allocation_may_fail(void **state)
+{
+    (void)state;
+    observer seen;
+    for (long allocations = 0;; allocations++) {
+        const char *text = NULL;
+        sprig_context *context = observed_context(&seen, allocations);
+        sprig_status status =
+            context ? take_there_and_back(&seen, &text) : SPRIG_ERROR_OUT_OF_MEMORY;
+        bool has_run_out = seen.allocations_left < 0;
+        assert_int_equal(status, has_run_out ? SPRIG_ERROR_OUT_OF_MEMORY : SPRIG_OK);
+        if (!has_run_out) {
+            assert_true(text && strstr(text, "spirv.Constant 2 : i32"));
+        } else if (context) {
+            assert_int_equal(sprig_op_verify(context, seen.root), SPRIG_ERROR_OUT_OF_MEMORY);
+        }
+        sprig_context_destroy(context);
+        assert_int_equal(seen.live_bytes, 0);
+        assert_int_equal(seen.error_count, 0);
+        if (!has_run_out) {
+            return;
+        }
+    }
+}
+
+static bool refuse_output(void *user, const void *bytes, size_t size)
+{
+    (void)user;
+    (void)bytes;
+    (void)size;
+    return false;
+}
+
+static void a_refusing_sink_is_no_diagnostic(void **state)
+{
+    (void)state;
+    observer seen;
+    sprig_context *context = observed_context(&seen, -1);
+    sprig_op root;
+    sprig_sink sink = {refuse_output};
+    assert_int_equal(sprig_text_parse(context, &kernel_source, &root), SPRIG_OK);
+    assert_int_equal(sprig_text_print(context, root, NULL, &sink), SPRIG_ERROR_SINK);
+    assert_int_equal(sprig_binary_write(context, root, NULL, &sink), SPRIG_ERROR_SINK);
+    assert_int_equal(seen.error_count, 0);
+    sprig_context_destroy(context);
+}
+
+static void each_misuse_is_one_diagnostic(void **state)
+{
+    (void)state;
+    observer seen;
+    sprig_context *context = observed_context(&seen, -1);
+    sprig_op root;
+    sprig_op found = {0};
+    assert_int_equal(sprig_text_parse(context, &kernel_source, &root), SPRIG_OK);
+    const sprig_status statuses[] = {
+        sprig_op_verify(context, (sprig_op){0}),
+        sprig_module_validate(context, (sprig_op){UINT32_MAX}, NULL),
+        sprig_module_validate(context, root, &(sprig_target){"vulkan9"}),
+        sprig_module_find(context, root, "absent", &found),
+        sprig_passes_run(context, root, "absent"),
+        sprig_binary_read(context, &kernel_source, &found),
+        sprig_text_parse(context, &(sprig_source){0}, &found),
+    };
+    int count = sizeof statuses / sizeof *statuses;
+    for (int index = 0; index < count; index++) {
+        assert_int_equal(statuses[index], SPRIG_ERROR_INVALID_INPUT);
+    }
+    assert_int_equal(seen.error_count, count);
+    assert_int_equal(found.index, 0);
+    assert_int_equal(sprig_module_validate(context, root, NULL), SPRIG_OK);
+    sprig_context_destroy(context);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_allocation_may_fail),
+        cmocka_unit_test(a_refusing_sink_is_no_diagnostic),
+        cmocka_unit_test(each_misuse_is_one_diagnostic),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
