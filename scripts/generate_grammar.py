@@ -187,7 +187,7 @@ class Generator:
         names: list[str] = []
         for kind in self.kinds:
             name, first, first_name = kind["kind"], len(enumerants), len(names)
-            spelled = {}
+            spelled: dict[str, int] = {}
             for row in sorted(kind.get("enumerants", []), key=number_of):
                 aliases = row.get("aliases", [])
                 text = spellings.enumerant_name(name, row["enumerant"], aliases)

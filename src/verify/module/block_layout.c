@@ -137,8 +137,8 @@ static layout_check layout_check_for(spr_validator *validator, spr_type type, ui
 {
     static const char *const advice[] = {
         [SPR_LAYOUT_BASE] = " (by the base rules; see also --scalar-block-layout)",
-        [SPR_LAYOUT_EXTENDED] = " (by the rules for uniform buffers; see also "
-                                "--uniform-buffer-standard-layout)",
+        [SPR_LAYOUT_EXTENDED] =
+            " (by the rules for uniform buffers; see also --uniform-buffer-standard-layout)",
         [SPR_LAYOUT_SCALAR] = " (by the scalar rules)",
     };
     unsigned allowances = validator->allowances;
