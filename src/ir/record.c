@@ -15,12 +15,13 @@ const spr_record_info spr_records[SPR_RECORD_COUNT] = {
     [SPR_RECORD_VCE] = {.name = "vce", .field_count = 3},
     [SPR_RECORD_TARGET_ENV] = {.name = "target_env", .field_count = 6},
     [SPR_RECORD_INTERFACE_ABI] = {.name = "interface_var_abi", .field_count = 3},
-    [SPR_RECORD_ENTRY_POINT_ABI] = {"entry_point_abi", 3, {
-        OPTIONAL("workgroup_size", INTEGERS, NULL),
+    [SPR_RECORD_ENTRY_POINT_ABI] = {.name = "entry_point_abi", .field_count = 3, .fields = {
+        {.name = "workgroup_size", .form = SPR_FIELD_INTEGERS, .is_optional = true,
+         .older_name = "local_size"},
         OPTIONAL("subgroup_size", INTEGER, NULL),
         OPTIONAL("target_width", INTEGER, NULL),
     }},
-    [SPR_RECORD_RESOURCE_LIMITS] = {"resource_limits", 8, {
+    [SPR_RECORD_RESOURCE_LIMITS] = {.name = "resource_limits", .field_count = 8, .fields = {
         OPTIONAL("max_compute_shared_memory_size", INTEGER, "16384"),
         OPTIONAL("max_compute_workgroup_invocations", INTEGER, "128"),
         OPTIONAL("max_compute_workgroup_size", ARRAY, "[128 : i32, 128 : i32, 64 : i32]"),
@@ -30,24 +31,24 @@ const spr_record_info spr_records[SPR_RECORD_COUNT] = {
         OPTIONAL("cooperative_matrix_properties_khr", ARRAY, NULL),
         OPTIONAL("cooperative_matrix_properties_nv", ARRAY, NULL),
     }},
-    [SPR_RECORD_LINKAGE] = {"linkage_attributes", 2, {
+    [SPR_RECORD_LINKAGE] = {.name = "linkage_attributes", .field_count = 2, .fields = {
         REQUIRED("linkage_name", STRING),
         ENUMERATED("linkage_type", ENUM, LinkageType),
     }},
-    [SPR_RECORD_CACHE_LOAD] = {"cache_control_load_intel", 2, {
+    [SPR_RECORD_CACHE_LOAD] = {.name = "cache_control_load_intel", .field_count = 2, .fields = {
         REQUIRED("cache_level", INTEGER),
         ENUMERATED("load_cache_control", KEYWORD, LoadCacheControl),
     }},
-    [SPR_RECORD_CACHE_STORE] = {"cache_control_store_intel", 2, {
+    [SPR_RECORD_CACHE_STORE] = {.name = "cache_control_store_intel", .field_count = 2, .fields = {
         REQUIRED("cache_level", INTEGER),
         ENUMERATED("store_cache_control", KEYWORD, StoreCacheControl),
     }},
-    [SPR_RECORD_MATRIX_PROPERTIES_KHR] = {"coop_matrix_props_khr", 9, {
+    [SPR_RECORD_MATRIX_PROPERTIES_KHR] = {.name = "coop_matrix_props_khr", .field_count = 9, .fields = {
         MATRIX_SHAPE, REQUIRED("acc_sat", BOOL), ENUMERATED("scope", ENUM, Scope),
     }},
-    [SPR_RECORD_MATRIX_PROPERTIES_NV] = {"coop_matrix_props_nv", 8, {
+    [SPR_RECORD_MATRIX_PROPERTIES_NV] = {.name = "coop_matrix_props_nv", .field_count = 8, .fields = {
         MATRIX_SHAPE, ENUMERATED("scope", ENUM, Scope),
-    }},
+    }, .older_name = "coop_matrix_props"},
 };
 /* clang-format on */
 

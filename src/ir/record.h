@@ -45,12 +45,14 @@ typedef struct spr_field {
     spr_kind kind;
     bool is_optional;
     const char *default_text; /* A field that is spelled like this is left out. */
+    const char *older_name;
 } spr_field;
 
 typedef struct spr_record_info {
     const char *name;
     uint32_t field_count;
     spr_field fields[SPR_MOST_FIELDS];
+    const char *older_name;
 } spr_record_info;
 
 extern const spr_record_info spr_records[SPR_RECORD_COUNT];

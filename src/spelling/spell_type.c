@@ -89,7 +89,21 @@ static void close_dialect_type(spr_speller *speller, spr_type type, const char *
     spr_put_char(speller->out, '>');
 }
 
-static void spell_member(spr_speller *speller, spr_type member, spr_node attributes)
+/* The short form of an offset is for all members or none. */
+static bool has_every_offset(const sprig_context *context, spr_type type)
+{
+    for (uint32_t index = 0; index < spr_node_operands(context, type).count; index++) {
+        spr_node attributes = spr_struct_member_attributes(context, type, index);
+        if (!is_plain_count(context,
+                            spr_dictionary_get(context, attributes, SPR_DECORATION_KEY(Offset)))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void spell_member(spr_speller *speller, spr_type member, spr_node attributes,
+                         bool has_short_offset)
 {
     sprig_context *context = speller->context;
     spr_node name = spr_dictionary_get(context, attributes, SPR_KEY_NAME);
@@ -101,7 +115,7 @@ static void spell_member(spr_speller *speller, spr_type member, spr_node attribu
     spr_ref offset = spr_dictionary_get(context, attributes, SPR_DECORATION_KEY(Offset));
     const char *separator = " [";
     spr_ref skipped = 0;
-    if (is_plain_count(context, offset)) {
+    if (has_short_offset) {
         spr_put(speller->out, separator);
         spr_put_unsigned(speller->out, spr_number_bits(context, offset));
         separator = ", ";
@@ -130,6 +144,7 @@ static void spell_struct(spr_speller *speller, spr_type type, bool is_definition
     open_struct(speller, type);
     spr_put(speller->out, speller->out->bytes[speller->out->length - 1] == '<' ? "(" : ", (");
     spr_words_push(speller->out->pool, &speller->open_structs, type);
+    bool has_short_offsets = has_every_offset(context, type);
     bool has_line_each = is_definition && speller->is_for_people && members.count > 1;
     for (uint32_t index = 0; index < members.count && !spr_speller_is_full(speller); index++) {
         if (has_line_each) {
@@ -138,7 +153,7 @@ static void spell_struct(spr_speller *speller, spr_type type, bool is_definition
             spr_put_separator(speller->out, index);
         }
         spell_member(speller, members.items[index],
-                     spr_struct_member_attributes(context, type, index));
+                     spr_struct_member_attributes(context, type, index), has_short_offsets);
     }
     speller->open_structs.count--;
     spr_put(speller->out, has_line_each ? "\n)" : ")");

@@ -1,0 +1,139 @@
+/* The rows of formats.def, compiled into steps on first use. */
+#ifndef SPRIG_TEXT_FORMAT_H
+#define SPRIG_TEXT_FORMAT_H
+
+#include "spelling/names.h"
+
+/* Each directive with its word in a format. Those up to CONTINUE fill a slot. */
+#define SPR_DIRECTIVES(X)                                                                          \
+    X(VALUE, value)                                                                                \
+    X(VALUES, values)                                                                              \
+    X(ANGLED, angled)             /* An enum: `<Device>`. */                                       \
+    X(QUOTED, quoted)             /* `"Device"` */                                                 \
+    X(KEYWORD, keyword)           /* `Device` */                                                   \
+    X(CONTROL, control)           /* ` control(Unroll)`, or nothing for None. */                   \
+    X(RESULT_CLASS, result_class) /* Unwritten: the storage class of the result. */                \
+    X(ALIGNMENT, alignment)       /* There just if the mask in the slot before says Aligned. */    \
+    X(INTEGER, integer)           /* A literal: `1 : i32`. */                                      \
+    X(INTEGERS, integers)                                                                          \
+    X(NUMBERS, numbers) /* Literals: `1, 2`. */                                                    \
+    X(ATTRIBUTE, attribute)                                                                        \
+    X(LIST, list)         /* An array attribute. */                                                \
+    X(CONSTANT, constant) /* An attribute that gives the result its type, unless one follows. */   \
+    X(TYPE_OPERAND, type_operand)                                                                  \
+    X(SYMBOL, symbol)                                                                              \
+    X(SYMBOLS, symbols)       /* Constants may stand among them. */                                \
+    X(ENTRY_NAME, entry_name) /* ` as "name"`, unless it is that of the symbol before. */          \
+    X(SUCCESSOR, successor)                                                                        \
+    X(CASES, cases)                                                                                \
+    X(CONTINUE, continue) /* ` continue(^block)`, unless it is the last block but one. */          \
+    X(TEXT, text)                                                                                  \
+    X(IF, if) /* Up to `end`, only if the slot has something. */                                   \
+    X(END, end)                                                                                    \
+    X(TYPE, type)     /* One type, from which those of the listed slots follow. */                 \
+    X(TYPES, types)   /* The type of each value in the listed slots. */                            \
+    X(ASSUME, assume) /* Like `type`, with nothing written. */                                     \
+    X(CLASS, class)   /* The storage class of a pointer, quoted. */                                \
+    X(UNPRINTED_CLASS, unprinted_class)                                                            \
+    X(SOURCE_ACCESS, source_access) /* The comma before a copy's second memory access. */          \
+    X(RESULTS, results)             /* ` -> types`, if there are any. */                           \
+    X(RETURNED, returned)           /* What follows the arrow of a function type. */               \
+    X(ATTRIBUTES, attributes)                                                                      \
+    X(KEYWORD_ATTRIBUTES, keyword_attributes)                                                      \
+    X(RESOURCE, resource) /* ` bind(0, 1) built_in("Position")` */                                 \
+    X(SPEC_ID, spec_id)                                                                            \
+    X(VISIBILITY, visibility)                                                                      \
+    X(NAME, name)                                                                                  \
+    X(OPTIONAL_NAME, optional_name)                                                                \
+    X(SIGNATURE, signature)                                                                        \
+    X(BODY, body)                                                                                  \
+    X(REGION, region)                                                                              \
+    X(WRAPPED, wrapped)
+
+typedef enum spr_directive {
+#define SPR_DIRECTIVE_ENUMERATOR(name, word) SPR_STEP_##name,
+    SPR_DIRECTIVES(SPR_DIRECTIVE_ENUMERATOR) SPR_STEP_DONE
+} spr_directive;
+
+/** How the type of a slot follows from the one that is written, as in `r=bool`. */
+typedef enum spr_derivation {
+    SPR_DERIVE_SAME,
+    SPR_DERIVE_BOOL, /* With as many lanes. */
+    SPR_DERIVE_I1,
+    SPR_DERIVE_I32,
+    SPR_DERIVE_POINTEE,
+    SPR_DERIVE_POINTER, /* Any pointer to it, in the storage class that `class` gave. */
+    SPR_DERIVE_MEMBER,  /* Of a struct of two. */
+    SPR_DERIVE_ELEMENT,
+    SPR_DERIVE_IMAGE,
+    SPR_DERIVE_INDEXED, /* The part that the op's literals pick. */
+    SPR_DERIVE_CHAINED, /* A pointer to the part that the last slot's values pick. */
+} spr_derivation;
+
+enum {
+    SPR_SLOT_LIMIT = 6,
+    SPR_RESULT_SLOT = SPR_SLOT_LIMIT,
+    SPR_TARGET_LIMIT = 4,
+    SPR_STEP_TEXT_LIMIT = 32,
+};
+
+typedef struct spr_step {
+    uint8_t directive;
+    uint8_t slot;
+    uint8_t kind;    /* Of an enum. */
+    bool is_id;      /* The enum is held by a constant. */
+    bool is_optional;
+    uint8_t skip;    /* From an IF to its END. */
+    uint8_t target_count;
+    struct {
+        uint8_t slot;
+        uint8_t derivation;
+    } targets[SPR_TARGET_LIMIT];
+    uint8_t length;
+    char text[SPR_STEP_TEXT_LIMIT]; /* Or the name of the property. Padded with zeros. */
+} spr_step;
+
+typedef struct spr_format {
+    const spr_step *slots[SPR_SLOT_LIMIT]; /* The step that fills each. */
+    const spr_step *inferences[2];          /* The steps that give a type without writing it. */
+    uint8_t slot_count;
+    uint8_t inference_count;
+    bool has_attributes; /* If not, MLIR has no place for them, and sprig puts them last. */
+    bool has_result_type;
+    bool has_name;
+    spr_step steps[];
+} spr_format;
+
+/** Which operands each slot has. */
+typedef struct spr_slots {
+    uint32_t begin[SPR_SLOT_LIMIT];
+    uint32_t count[SPR_SLOT_LIMIT];
+} spr_slots;
+
+/** Set `pool` and zero the rest. */
+typedef struct spr_formats {
+    spr_pool *pool;
+    const spr_format *compiled[2][128];
+} spr_formats;
+
+/** NULL for an op with only the default syntax. */
+const spr_format *spr_format_of(spr_formats *formats, unsigned opcode, spr_spelling spelling);
+
+/** 0 if `source` is not the kind of type that it takes. `indices` is the op's last slot. */
+spr_type spr_derive_type(sprig_context *context, spr_derivation derivation, spr_type source,
+                         spr_refs indices);
+
+/** In generic form, a loop gives the number of its continue block. */
+#define SPR_CONTINUE_PROPERTY "sprig.continue_block"
+
+/** Whether an attribute of this op is a property in generic form. */
+bool spr_is_property(unsigned opcode, spr_ref key);
+
+/** Whether the op's values are RESULT ops. */
+static inline bool spr_has_result_ops(unsigned opcode)
+{
+    return (spr_op_traits[opcode] & SPR_IS_CONSTRUCT) || opcode == SPR_OP_FUNC_CALL ||
+           opcode == SPR_OP_FOREIGN;
+}
+
+#endif

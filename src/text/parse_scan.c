@@ -1,0 +1,322 @@
+/* Characters, tokens and the errors about them. */
+#include "text/parser.h"
+
+#define CLASS_OF(c)                                                                          \
+    (((c) >= 'a' && (c) <= 'z') || ((c) >= 'A' && (c) <= 'Z') || (c) == '_'                  \
+         ? SPR_CHARACTER_STARTS_WORD | SPR_CHARACTER_IN_WORD | SPR_CHARACTER_IN_NAME         \
+     : ((c) >= '0' && (c) <= '9') || (c) == '$' || (c) == '.'                                \
+         ? SPR_CHARACTER_IN_WORD | SPR_CHARACTER_IN_NAME                                     \
+     : (c) == '-' ? SPR_CHARACTER_IN_NAME                                                    \
+                  : 0)
+#define CLASSES_4(c) CLASS_OF(c), CLASS_OF((c) + 1), CLASS_OF((c) + 2), CLASS_OF((c) + 3)
+#define CLASSES_16(c) CLASSES_4(c), CLASSES_4((c) + 4), CLASSES_4((c) + 8), CLASSES_4((c) + 12)
+#define CLASSES_64(c) CLASSES_16(c), CLASSES_16((c) + 16), CLASSES_16((c) + 32), CLASSES_16((c) + 48)
+
+const uint8_t spr_character_classes[256] = {CLASSES_64(0), CLASSES_64(64)};
+
+void spr_parse_abandon(spr_parser *parser)
+{
+    longjmp(*parser->on_failure, 1);
+}
+
+void spr_parse_fail(spr_parser *parser, const char *at, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    spr_report(parser->context, SPRIG_SEVERITY_ERROR, spr_position_at(parser, at), format, arguments);
+    va_end(arguments);
+    spr_parse_abandon(parser);
+}
+
+static bool is_blank(char character)
+{
+    return character == ' ' || character == '\t' || character == '\r' || character == '\n';
+}
+
+/* The end of the token before `at`, past blank lines and comments. */
+static const char *end_of_last_token(const spr_parser *parser, const char *at)
+{
+    for (bool may_be_comment = true; may_be_comment;) {
+        while (at > parser->begin && is_blank(at[-1])) {
+            at--;
+        }
+        const char *line = at;
+        while (line > parser->begin && line[-1] != '\n') {
+            line--;
+        }
+        may_be_comment = false;
+        for (bool is_quoted = false; line + 1 < at && !may_be_comment; line++) {
+            is_quoted ^= *line == '"';
+            may_be_comment = !is_quoted && line[0] == '/' && line[1] == '/';
+            at = may_be_comment ? line : at;
+        }
+    }
+    return at;
+}
+
+void spr_parse_expected(spr_parser *parser, const char *wanted)
+{
+    enum {
+        LONGEST_SHOWN = 40
+    };
+    unsigned char first = (unsigned char)spr_peek(parser);
+    const char *found = parser->at;
+    const char *last = end_of_last_token(parser, found);
+    /* What is missing from the end of a line is reported there, not at the next line. */
+    bool is_far = last > parser->begin && memchr(last, '\n', (size_t)(found - last));
+    const char *at = is_far ? last : found;
+    if (found >= parser->end) {
+        spr_parse_fail(parser, at, "expected %s, but the text ends", wanted);
+    }
+    if (first < ' ' || first >= 0x7F) {
+        spr_parse_fail(parser, found, "expected %s, but found the byte 0x%02X%s", wanted, first,
+                       first >= 0x80 ? "; names that are not ASCII go in quotes" : "");
+    }
+    bool is_name = spr_character_is(*found, SPR_CHARACTER_IN_WORD) || strchr("%@^#!", first);
+    int length = 1;
+    while (is_name && length < LONGEST_SHOWN && spr_character_is(found[length], SPR_CHARACTER_IN_WORD)) {
+        length++;
+    }
+    spr_parse_fail(parser, at, "expected %s, but found '%.*s'", wanted, length, found);
+}
+
+void spr_parse_expected_character(spr_parser *parser, char wanted)
+{
+    spr_parse_expected(parser, (const char[]){'\'', wanted, '\'', '\0'});
+}
+
+char spr_skip_space(spr_parser *parser)
+{
+    const char *at = parser->at;
+    for (;;) {
+        /* Indentation goes eight spaces at a time, and the last few without a branch each. */
+        at += *at == '\n';
+        uint64_t word = 0;
+        memcpy(&word, at, sizeof word);
+        word ^= UINT64_C(0x2020202020202020);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+        word = __builtin_bswap64(word);
+#endif
+        at += word ? (unsigned)__builtin_ctzll(word) / 8 : sizeof word;
+        if (at[0] == '/' && at[1] == '/') {
+            const char *line_end = memchr(at, '\n', (size_t)(parser->end - at));
+            at = line_end ? line_end : parser->end;
+        } else if (*at == '\t' || *at == '\r') {
+            at++;
+        } else if (*at != ' ' && *at != '\n') {
+            parser->at = at;
+            return *at;
+        }
+    }
+}
+
+bool spr_accept_word(spr_parser *parser, const char *word)
+{
+    if (spr_peek(parser) != word[0] || !spr_text_is(spr_peek_word(parser), word)) {
+        return false;
+    }
+    parser->at += strlen(word);
+    return true;
+}
+
+bool spr_accept_arrow(spr_parser *parser)
+{
+    bool is_there = spr_peek(parser) == '-' && parser->at[1] == '>';
+    parser->at += is_there ? 2 : 0;
+    return is_there;
+}
+
+/* Returns the first token that does not match, or nothing. */
+static spr_text match_tokens(spr_parser *parser, const char *tokens)
+{
+    while (*(tokens += strspn(tokens, " "))) {
+        spr_text token = {tokens, tokens[0] == '-' ? 2 : 1};
+        bool is_word = spr_character_is(tokens[0], SPR_CHARACTER_STARTS_WORD);
+        while (is_word && spr_character_is(tokens[token.length], SPR_CHARACTER_IN_WORD)) {
+            token.length++;
+        }
+        spr_text found = spr_peek_word(parser);
+        if (!spr_text_equal(token, is_word ? found : (spr_text){parser->at, token.length})) {
+            return token;
+        }
+        parser->at += token.length;
+        tokens += token.length;
+    }
+    return (spr_text){tokens, 0};
+}
+
+bool spr_accept_tokens(spr_parser *parser, const char *tokens)
+{
+    const char *start = parser->at;
+    bool is_there = match_tokens(parser, tokens).length == 0;
+    parser->at = is_there ? parser->at : start;
+    return is_there;
+}
+
+void spr_expect_tokens(spr_parser *parser, const char *tokens)
+{
+    spr_text missing = match_tokens(parser, tokens);
+    if (missing.length > 0) {
+        spr_buffer wanted = {.pool = parser->pool};
+        spr_put_format(&wanted, "'%.*s'", SPR_TEXT_ARGUMENTS(missing));
+        spr_parse_expected(parser, spr_buffer_text(&wanted).bytes);
+    }
+}
+
+spr_text spr_parse_sigil_name(spr_parser *parser)
+{
+    const char *start = parser->at;
+    const char *end = start + 1;
+    bool is_number = spr_is_digit(*end);
+    while (is_number ? spr_is_digit(*end) : spr_character_is(*end, SPR_CHARACTER_IN_NAME)) {
+        end++;
+    }
+    if (end == start + 1) {
+        spr_parse_fail(parser, start, "expected a name of ASCII letters or digits after '%c'", *start);
+    }
+    parser->at = end;
+    return (spr_text){start, (size_t)(end - start)};
+}
+
+static int hexadecimal_digit(char character)
+{
+    if (spr_is_digit(character)) {
+        return character - '0';
+    }
+    character |= 0x20;
+    return character >= 'a' && character <= 'f' ? character - 'a' + 10 : -1;
+}
+
+static const char *end_of_string(spr_parser *parser, const char *quote)
+{
+    const char *at = quote + 1;
+    for (; *at != '"'; at += *at == '\\' && at[1] && at[1] != '\n' ? 2 : 1) {
+        if (at >= parser->end || *at == '\n') {
+            spr_parse_fail(parser, quote, "this string has no closing quote on its line");
+        }
+    }
+    return at;
+}
+
+static char unescape(spr_parser *parser, const char **at)
+{
+    const char *escape = *at;
+    *at += 2;
+    if (escape[1] == '"' || escape[1] == '\\') {
+        return escape[1];
+    }
+    if (escape[1] == 'n' || escape[1] == 't') {
+        return escape[1] == 'n' ? '\n' : '\t';
+    }
+    if (hexadecimal_digit(escape[1]) < 0 || hexadecimal_digit(escape[2]) < 0) {
+        spr_parse_fail(parser, escape, "unknown escape; write '\\\\' for a backslash");
+    }
+    ++*at;
+    return (char)(hexadecimal_digit(escape[1]) * 16 + hexadecimal_digit(escape[2]));
+}
+
+spr_text spr_parse_string(spr_parser *parser)
+{
+    if (spr_peek(parser) != '"') {
+        spr_parse_expected(parser, "a string");
+    }
+    const char *at = parser->at + 1;
+    const char *end = end_of_string(parser, parser->at);
+    parser->at = end + 1;
+    if (!memchr(at, '\\', (size_t)(end - at))) {
+        return (spr_text){at, (size_t)(end - at)};
+    }
+    char *bytes = spr_pool_take(parser->pool, (size_t)(end - at));
+    size_t length = 0;
+    while (at < end) {
+        bytes[length++] = (char)(*at == '\\' ? unescape(parser, &at) : *at++);
+    }
+    return (spr_text){bytes, length};
+}
+
+spr_text spr_parse_name(spr_parser *parser, const char *wanted)
+{
+    if (spr_peek(parser) == '"') {
+        return spr_parse_string(parser);
+    }
+    spr_text word = spr_peek_word(parser);
+    if (word.length == 0) {
+        spr_parse_expected(parser, wanted);
+    }
+    parser->at += word.length;
+    return word;
+}
+
+uint64_t spr_parse_unsigned(spr_parser *parser, bool allows_hexadecimal)
+{
+    if (!spr_is_digit(spr_peek(parser))) {
+        spr_parse_expected(parser, "an integer");
+    }
+    const char *at = parser->at;
+    bool is_hexadecimal =
+        allows_hexadecimal && at[0] == '0' && at[1] == 'x' && hexadecimal_digit(at[2]) >= 0;
+    int radix = is_hexadecimal ? 16 : 10;
+    uint64_t value = 0;
+    at += is_hexadecimal ? 2 : 0;
+    for (int digit = 0; (digit = hexadecimal_digit(*at)) >= 0 && digit < radix; at++) {
+        if (__builtin_mul_overflow(value, radix, &value) || __builtin_add_overflow(value, digit, &value)) {
+            spr_parse_fail(parser, parser->at, "this integer does not fit 64 bits");
+        }
+    }
+    parser->at = at;
+    return value;
+}
+
+uint32_t spr_parse_word(spr_parser *parser)
+{
+    bool is_negative = spr_accept(parser, '-');
+    const char *at = parser->at;
+    uint64_t magnitude = spr_parse_unsigned(parser, true);
+    if (magnitude > (is_negative ? UINT32_C(1) << 31 : UINT32_MAX)) {
+        spr_parse_fail(parser, at, "this integer does not fit 32 bits");
+    }
+    return (uint32_t)(is_negative ? 0 - magnitude : magnitude);
+}
+
+void spr_skip_balanced(spr_parser *parser)
+{
+    const char *opening = parser->at;
+    const char *at = opening;
+    size_t depth = 0;
+    do {
+        if (at >= parser->end) {
+            spr_parse_fail(parser, opening, "this '%c' is never closed", *opening);
+        }
+        if (*at == '"') {
+            at = end_of_string(parser, at);
+        } else if ((at[0] == '-' && at[1] == '>') || ((at[0] == '>' || at[0] == '<') && at[1] == '=' && at[-1] == ' ')) {
+            at++;
+        } else if (*at == '<' || *at == '(' || *at == '[' || *at == '{') {
+            depth++;
+        } else if (*at == '>' || *at == ')' || *at == ']' || *at == '}') {
+            depth--;
+        }
+        at++;
+    } while (depth > 0);
+    parser->at = at;
+}
+
+void spr_parse_nest(spr_parser *parser)
+{
+    if (++parser->depth > SPR_DEPTH_LIMIT) {
+        spr_parse_fail(parser, parser->at, "this is nested too deeply: the limit is %d levels",
+                       SPR_NESTING_LIMIT);
+    }
+}
+
+spr_node spr_stack_to_node(spr_parser *parser, unsigned kind, spr_node link, uint32_t base)
+{
+    spr_node node = spr_node_make(parser->context, kind, link, spr_stack_from(parser, base));
+    parser->stack.count = base;
+    /* Aliases can nest a node more deeply than the text nests. */
+    if (spr_node_at(parser->context, node)->depth > SPR_DEPTH_LIMIT) {
+        parser->depth = SPR_DEPTH_LIMIT;
+        spr_parse_nest(parser);
+    }
+    return node;
+}

@@ -1,0 +1,344 @@
+/* The parser's state, shared by the parse_*.c files.
+ *
+ * There are no tokens: each function reads characters at `at`, and the zeros that pad the source
+ * stop every scan. The first error ends the parse: `spr_parse_fail` reports it and jumps to
+ * `spr_parse`, which frees the parser's pool. So no function here returns a failure. */
+#ifndef SPRIG_TEXT_PARSER_H
+#define SPRIG_TEXT_PARSER_H
+
+#include "ir/constant.h"
+#include "ir/source.h"
+#include "spelling/report.h"
+#include "text/format.h"
+
+/** A value's name as a dense number. */
+typedef uint32_t spr_name_id;
+
+typedef struct spr_result_name {
+    spr_name_id id;
+    const char *at;
+} spr_result_name;
+
+typedef struct spr_parameter {
+    spr_result_name name; /* Its `at` is NULL if it has none. */
+    const char *at;
+    spr_type type;
+    spr_node attributes;
+    spr_node location;
+} spr_parameter;
+
+typedef struct spr_label {
+    spr_name_id id;
+    spr_op block;
+    uint32_t shadowed;
+    bool is_defined;
+    const char *at;
+} spr_label;
+
+typedef struct spr_forward_use {
+    spr_name_id id;
+    spr_op placeholder;
+    const char *at;
+} spr_forward_use;
+
+typedef struct spr_late_location {
+    spr_op op;
+    spr_node alias;
+} spr_late_location;
+
+/** The stacks as they stood when a region opened. */
+typedef struct spr_scope {
+    struct spr_scope *outer;
+    spr_op first_op;       /* Ops made inside the region have this handle or a later one. */
+    spr_op isolated_from;  /* Values made before this one cannot be seen. */
+    uint32_t live_count, undo_count, forward_count, label_count;
+    spr_op owner;
+    struct spr_scope *symbol_scope; /* The nearest that has `symbols`. */
+    spr_text_map symbols;
+    bool is_in_spirv_module;
+} spr_scope;
+
+typedef struct spr_op_spelling {
+    const spr_format *format;
+    uint16_t opcode;
+    uint8_t spelling;
+} spr_op_spelling;
+
+typedef struct spr_parser {
+    const char *at;
+    sprig_context *context;
+    spr_pool *pool;
+    const char *begin, *end;
+    spr_position base;
+    unsigned depth;
+    spr_words stack; /* Lists under construction. Each user leaves it as it found it. */
+    spr_scope *scope;
+    jmp_buf *on_failure;
+    jmp_buf *on_foreign_op; /* Set while the op at hand may yet be kept as text. */
+
+    spr_text_map names;     /* Of values and blocks. */
+    spr_words bindings;     /* By name id: a value and its state. */
+    spr_words live;         /* The ids that the open regions define. */
+    spr_words undo;         /* Pairs: an id and what it was bound to outside this function. */
+    spr_words label_places; /* By name id: a place in `labels`, plus 1. */
+    SPR_ARRAY(spr_label) labels;
+    SPR_ARRAY(spr_forward_use) forward_uses;
+    SPR_ARRAY(spr_result_name) result_names;
+    SPR_ARRAY(spr_parameter) parameters;
+
+    spr_text_map aliases;           /* With their sigil. */
+    spr_text_map alias_symbols;     /* Symbols that aliases mention, for one module to define. */
+    spr_op alias_symbol_owner;
+    bool is_in_alias;
+    spr_text_map recursive_structs; /* By identifier. */
+    spr_words unfinished_structs;   /* Pairs: a struct and where it was first mentioned. */
+    spr_words open_structs;         /* Identifiers. */
+    bool met_unfinished_struct;
+    SPR_ARRAY(spr_late_location) late_locations;
+    bool needs_alias_text;
+
+    /* What was read once is not read again. */
+    spr_text_map op_names;
+    SPR_ARRAY(spr_op_spelling) op_spellings;
+    spr_text_map keys;
+    spr_text_map types_by_spelling;
+    spr_words type_spellings; /* Pairs by node: the offset and length of how it was last written. */
+    unsigned type_depth;
+    spr_formats formats;
+} spr_parser;
+
+/* parse_scan.c */
+
+enum {
+    SPR_CHARACTER_STARTS_WORD = 1 << 0,
+    SPR_CHARACTER_IN_WORD = 1 << 1,
+    SPR_CHARACTER_IN_NAME = 1 << 2, /* After a sigil. */
+};
+
+extern const uint8_t spr_character_classes[256];
+
+SPR_INLINE bool spr_character_is(char character, unsigned class)
+{
+    return spr_character_classes[(unsigned char)character] & class;
+}
+
+static inline spr_position spr_position_at(const spr_parser *parser, const char *at)
+{
+    return parser->base + (spr_position)(at - parser->begin);
+}
+
+static inline const char *spr_text_at(const spr_parser *parser, spr_position position)
+{
+    return parser->begin + (position - parser->base);
+}
+
+_Noreturn SPR_PRINTF(3) void spr_parse_fail(spr_parser *parser, const char *at, const char *format,
+                                            ...);
+/** Ends the parse after an error that has been reported. */
+_Noreturn void spr_parse_abandon(spr_parser *parser);
+/** Fails with what was wanted and what was found. */
+_Noreturn void spr_parse_expected(spr_parser *parser, const char *wanted);
+_Noreturn void spr_parse_expected_character(spr_parser *parser, char wanted);
+
+char spr_skip_space(spr_parser *parser);
+
+/** Moves to the next token and returns its first character, or 0 at the end. */
+SPR_INLINE char spr_peek(spr_parser *parser)
+{
+    const char *at = parser->at + (*parser->at == ' ');
+    parser->at = at;
+    return SPR_LIKELY(*at > ' ' && *at != '/') ? *at : spr_skip_space(parser);
+}
+
+SPR_INLINE bool spr_accept(spr_parser *parser, char character)
+{
+    bool is_there = spr_peek(parser) == character;
+    parser->at += is_there;
+    return is_there;
+}
+
+SPR_INLINE void spr_expect(spr_parser *parser, char character)
+{
+    if (SPR_UNLIKELY(!spr_accept(parser, character))) {
+        spr_parse_expected_character(parser, character);
+    }
+}
+
+/** Whether a list goes on: takes the comma before each item but the first, or else `closer`. */
+SPR_INLINE bool spr_list_continues(spr_parser *parser, char closer, bool is_first)
+{
+    if (is_first) {
+        return !spr_accept(parser, closer);
+    }
+    if (spr_accept(parser, ',')) {
+        return true;
+    }
+    spr_expect(parser, closer);
+    return false;
+}
+
+/** The word that comes next, which may be empty. */
+SPR_INLINE spr_text spr_peek_word(spr_parser *parser)
+{
+    bool is_word = spr_character_is(spr_peek(parser), SPR_CHARACTER_STARTS_WORD);
+    const char *end = parser->at;
+    while (is_word && spr_character_is(*end, SPR_CHARACTER_IN_WORD)) {
+        end++;
+    }
+    return (spr_text){parser->at, (size_t)(end - parser->at)};
+}
+
+bool spr_accept_word(spr_parser *parser, const char *word);
+bool spr_accept_arrow(spr_parser *parser);
+/** Matches words and punctuation, with any space between them. Moves only if all match. */
+bool spr_accept_tokens(spr_parser *parser, const char *tokens);
+void spr_expect_tokens(spr_parser *parser, const char *tokens);
+/** The sigil at hand and the name after it. */
+spr_text spr_parse_sigil_name(spr_parser *parser);
+/** The text, with escapes undone; it lasts as long as the parser. */
+spr_text spr_parse_string(spr_parser *parser);
+/** A word or a string. */
+spr_text spr_parse_name(spr_parser *parser, const char *wanted);
+/** Decimal, or hexadecimal if `allows_hexadecimal`. */
+uint64_t spr_parse_unsigned(spr_parser *parser, bool allows_hexadecimal);
+/** An integer that fits 32 bits, signed or not. */
+uint32_t spr_parse_word(spr_parser *parser);
+/** Moves past the bracket at hand and all up to its mate. */
+void spr_skip_balanced(spr_parser *parser);
+/** Counts one level of nesting, which the caller takes off `depth` again. */
+void spr_parse_nest(spr_parser *parser);
+
+static inline spr_refs spr_stack_from(const spr_parser *parser, uint32_t base)
+{
+    return spr_refs_after(SPR_REFS_OF(&parser->stack), base);
+}
+
+static inline void spr_stack_push(spr_parser *parser, spr_ref ref)
+{
+    spr_words_push(parser->pool, &parser->stack, ref);
+}
+
+/** Interns what was pushed since `base`, and pops it. */
+spr_node spr_stack_to_node(spr_parser *parser, unsigned kind, spr_node link, uint32_t base);
+
+/* parse_type.c */
+
+/** `likely` is a type that is expected here, or 0; it only saves time. */
+spr_type spr_parse_type(spr_parser *parser, spr_type likely);
+bool spr_starts_builtin_type(spr_text word);
+/** Pushes what follows the arrow of a function type. */
+void spr_parse_result_types(spr_parser *parser);
+/** What follows `!spirv.` */
+spr_type spr_parse_dialect_type(spr_parser *parser, spr_text name);
+/** Takes `digits x` if it is there. */
+bool spr_accept_dimension(spr_parser *parser, uint32_t *size);
+/** A type or attribute that is kept as it was written, from `start` to its closing bracket. */
+spr_node spr_parse_foreign_node(spr_parser *parser, unsigned kind, const char *start);
+void spr_check_structs_finished(spr_parser *parser);
+
+/* parse_attribute.c, parse_number.c, parse_record.c, parse_location.c */
+
+spr_ref spr_parse_attribute(spr_parser *parser);
+/** As above; but an integer with no type has `integer_type`. */
+spr_ref spr_parse_attribute_as(spr_parser *parser, spr_type integer_type);
+/** Adds the entries of `{...}` to `dictionary`. */
+spr_node spr_parse_dictionary(spr_parser *parser, spr_node dictionary);
+/** One name, or for a mask several with bars between. */
+uint32_t spr_parse_enum(spr_parser *parser, spr_kind kind);
+uint32_t spr_parse_angled_enum(spr_parser *parser, spr_kind kind);
+uint32_t spr_parse_quoted_enum(spr_parser *parser, spr_kind kind);
+/** Any operand but a value or block, in the default syntax. */
+spr_ref spr_parse_operand(spr_parser *parser, spr_kind kind);
+/** The node of an alias that has been defined. */
+spr_node spr_alias_node(spr_parser *parser, spr_text name);
+
+/** A number of a known type, with no type written after it. */
+spr_node spr_parse_number_of(spr_parser *parser, spr_type type);
+/** A number and perhaps its type. */
+spr_node spr_parse_number(spr_parser *parser, spr_type integer_type);
+spr_node spr_parse_dense(spr_parser *parser);
+spr_node spr_parse_dense_array(spr_parser *parser);
+
+/** What follows `#spirv.` */
+spr_node spr_parse_dialect_attribute(spr_parser *parser, spr_text name);
+
+/** `(...)` after `loc`. An alias that is not defined yet comes back as a string. */
+spr_node spr_parse_location(spr_parser *parser);
+/** The same, if `loc(` comes next; otherwise 0. */
+spr_node spr_accept_location(spr_parser *parser);
+void spr_attach_location(spr_parser *parser, spr_op op, spr_node location);
+void spr_attach_late_locations(spr_parser *parser);
+
+/* parse_scope.c */
+
+void spr_scope_open(spr_parser *parser, spr_scope *scope, spr_op owner);
+void spr_scope_close(spr_parser *parser);
+/** Closes, with no checks, a scope and any inside it. */
+void spr_scope_abandon(spr_parser *parser, const spr_scope *scope);
+
+spr_name_id spr_parse_value_name(spr_parser *parser);
+/** The name of the `index`th value of `%name:count`. */
+spr_name_id spr_group_member_name(spr_parser *parser, spr_text name, uint32_t index);
+spr_op spr_parse_value(spr_parser *parser);
+/** Holds a value to the type that is written for it. */
+void spr_require_type(spr_parser *parser, spr_op value, spr_type type, const char *at);
+void spr_define_value(spr_parser *parser, spr_result_name name, spr_op value);
+
+spr_op spr_parse_block_use(spr_parser *parser);
+spr_op spr_parse_block_definition(spr_parser *parser);
+
+spr_text spr_parse_symbol_name(spr_parser *parser);
+spr_ref spr_symbol_use(spr_parser *parser, spr_text name);
+/** The op that earlier uses of the name point to, if it is yet to be defined; otherwise 0. */
+spr_op spr_awaited_symbol(spr_parser *parser, spr_text name);
+/** Enters an op that has a symbol name into the nearest table. */
+void spr_define_symbol(spr_parser *parser, spr_op op);
+
+/* parse_op.c, parse_format.c, parse_generic.c, parse_region.c, parse_foreign.c */
+
+/** An op while it is being read. */
+typedef struct spr_draft {
+    const char *at;
+    unsigned opcode;
+    spr_spelling spelling;
+    spr_op block;
+    spr_op op; /* Once it is made. */
+    spr_type type;
+    spr_refs results; /* Their types, for an op with RESULT ops. */
+    spr_node attributes;
+    spr_node symbol_name;
+    uint32_t stack_base;
+} spr_draft;
+
+spr_op spr_parse_op(spr_parser *parser, spr_op block);
+spr_op_spelling spr_look_up_op(spr_parser *parser, spr_text name);
+_Noreturn void spr_unknown_op(spr_parser *parser, spr_text name, const char *at);
+/** Makes the op, with `operands`, at the end of its block, and pops the draft's part of the stack. */
+void spr_draft_finish(spr_parser *parser, spr_draft *draft, spr_refs operands);
+/** Takes the types that were pushed since `base` as the op's results. */
+void spr_draft_take_results(spr_parser *parser, spr_draft *draft, uint32_t base);
+/** Pushes the contents of the slots in their order, unless they are in it, and finishes. */
+void spr_draft_finish_slots(spr_parser *parser, spr_draft *draft, const spr_format *format,
+                            const spr_slots *slots);
+/** Fills the slots that follow from others, and checks each alignment against its mask. */
+void spr_complete_slots(spr_parser *parser, const spr_draft *draft, const spr_format *format,
+                        spr_slots *slots);
+/** Pushes a block, and the arguments in brackets after it. */
+void spr_parse_successor(spr_parser *parser);
+
+void spr_parse_formatted(spr_parser *parser, spr_draft *draft, const spr_format *format);
+void spr_parse_generic(spr_parser *parser, spr_draft *draft);
+
+/** Sets the draft's type, and fills `parameters`. */
+void spr_parse_signature(spr_parser *parser, spr_draft *draft);
+/** The body, if one follows, of a function whose signature was the last to be read. */
+void spr_parse_body(spr_parser *parser, spr_op function);
+/** Gives a function that came in generic form its parameters, or checks the ones that it has. */
+void spr_match_entry_block(spr_parser *parser, spr_op function);
+/** `{ blocks }` as the children of `holder`. `continue_name` is where a loop names its block. */
+void spr_parse_region(spr_parser *parser, spr_op owner, spr_op holder, const char *continue_name);
+
+/** An op directly in a module that is no `spirv.module`: kept as text if sprig cannot read it. */
+void spr_parse_possibly_foreign_op(spr_parser *parser, spr_op block);
+
+#endif

@@ -1,0 +1,275 @@
+/* Aliases: for long types, and for locations. */
+#include "ir/source.h"
+#include "text/printer.h"
+
+enum {
+    LONGEST_UNALIASED = 64,
+    /* Shared parts can make a type's spelling exponentially long. Past this, even text that is
+     * meant to look like MLIR's gets aliases. */
+    LONGEST_BEARABLE = 256 * 1024,
+    LIGHT_WEIGHT = 1024,
+};
+
+typedef struct alias_chooser {
+    spr_printer *printer;
+    spr_buffer scratch;
+    spr_words visited;     /* By node. */
+    spr_text_map name_uses;
+    uint32_t module_count;
+    bool only_measures;
+    bool found_unbearable;
+} alias_chooser;
+
+static bool is_longer_than(alias_chooser *chooser, spr_type type, size_t limit)
+{
+    spr_speller *speller = &chooser->printer->speller;
+    chooser->scratch.length = 0;
+    speller->out = &chooser->scratch;
+    speller->limit = limit;
+    spr_spell_type(speller, type);
+    speller->out = &chooser->printer->out;
+    speller->limit = 0;
+    return chooser->scratch.length > limit;
+}
+
+static void put_image_name(const sprig_context *context, spr_buffer *name, spr_type image)
+{
+    const char *dim = spr_enumerant_string(SPR_KIND_Dim, spr_type_literal(context, image, SPR_IMAGE_DIM));
+    spr_put_format(name, "image%s%s%s", dim + (spr_text_starts_with(spr_text_of(dim), "Dim") ? 3 : 0),
+                   spr_type_literal(context, image, SPR_IMAGE_MULTISAMPLED) ? "MS" : "",
+                   spr_type_literal(context, image, SPR_IMAGE_ARRAYED) ? "Array" : "");
+}
+
+static void put_alias_stem(const sprig_context *context, spr_buffer *name, spr_type type)
+{
+    unsigned kind = spr_kind_of(context, type);
+    spr_text own = spr_string_text(context, spr_type_debug_name(context, type));
+    if (own.length > 0) {
+        spr_put(name, spr_is_letter(own.bytes[0]) || own.bytes[0] == '_' ? "" : "_");
+        for (size_t index = 0; index < own.length && index < LONGEST_UNALIASED; index++) {
+            char character = own.bytes[index];
+            spr_put_char(name, (char)(spr_is_letter(character) || spr_is_digit(character) ? character : '_'));
+        }
+    } else if (kind == SPR_OP_TypeImage) {
+        put_image_name(context, name, type);
+    } else if (kind == SPR_OP_TypeSampledImage) {
+        spr_put(name, "sampled_");
+        put_image_name(context, name, spr_node_operand(context, type, 0));
+    } else {
+        spr_put(name, kind == SPR_OP_TypeStruct    ? "struct"
+                      : kind == SPR_OP_TypePointer ? "ptr"
+                      : kind == SPR_OP_TypeArray   ? "array"
+                                                   : "type");
+    }
+}
+
+static void define_type_alias(alias_chooser *chooser, spr_type type)
+{
+    spr_printer *printer = chooser->printer;
+    sprig_context *context = printer->context;
+    spr_buffer *name = &chooser->scratch;
+    name->length = 0;
+    spr_put_char(name, '!');
+    put_alias_stem(context, name, type);
+    spr_text stem = spr_string_text(context, spr_string(context, spr_buffer_text(name)));
+    uint32_t uses = (*spr_text_map_slot(printer->pool, &chooser->name_uses, stem))++;
+    if (uses > 0) {
+        spr_put_format(name, "-%u", (unsigned)uses); /* No stem has a dash. */
+    }
+    spr_node alias = spr_string(context, spr_buffer_text(name));
+    spr_set_colour(printer, SPR_COLOUR_NODE);
+    spr_put_text(&printer->out, spr_string_text(context, alias));
+    spr_set_colour(printer, SPR_COLOUR_PLAIN);
+    spr_put(&printer->out, " = ");
+    spr_spell_type_definition(&printer->speller, type);
+    spr_print_new_line(printer);
+    spr_table_set(printer->pool, &printer->speller.aliases, spr_index(type), alias);
+}
+
+static bool deserves_alias(alias_chooser *chooser, spr_type type)
+{
+    const sprig_context *context = chooser->printer->context;
+    unsigned kind = spr_kind_of(context, type);
+    /* A symbol in an alias belongs to the first module. */
+    bool may_have_alias = spr_is_type(context, type) && kind != SPR_NODE_RESULTS &&
+                          (chooser->module_count <= 1 || !(spr_node_at(context, type)->traits & SPR_HOLDS_SYMBOL));
+    return may_have_alias &&
+           (spr_dictionary_get(context, spr_node_link(context, type), SPR_KEY_IDENTIFIER) ||
+            kind == SPR_OP_TypeSampledImage || is_longer_than(chooser, type, LONGEST_UNALIASED));
+}
+
+enum {
+    NODE_UNSEEN,
+    NODE_OPEN,
+    NODE_DONE,
+};
+
+/* Parts come first. Only a recursive struct is marked while it is open, since every cycle has one. */
+static void visit_for_aliases(alias_chooser *chooser, spr_ref ref)
+{
+    spr_printer *printer = chooser->printer;
+    const sprig_context *context = printer->context;
+    if (!spr_is_node(ref) || spr_table_get(&chooser->visited, spr_index(ref)) != NODE_UNSEEN) {
+        return;
+    }
+    spr_node_record record = *spr_node_at(context, ref);
+    if (chooser->only_measures && spr_is_type(context, ref)) {
+        bool may_be_long = record.weight > LIGHT_WEIGHT || (record.traits & SPR_HOLDS_RECURSION);
+        chooser->found_unbearable = chooser->found_unbearable ||
+                                    (may_be_long && is_longer_than(chooser, ref, LONGEST_BEARABLE));
+        spr_table_set(printer->pool, &chooser->visited, spr_index(ref), NODE_DONE);
+        return;
+    }
+    bool is_recursive = record.traits & SPR_IS_RECURSIVE_STRUCT;
+    if (is_recursive) {
+        spr_table_set(printer->pool, &chooser->visited, spr_index(ref), NODE_OPEN);
+        spr_words_push(printer->pool, &printer->speller.open_structs, ref);
+    }
+    visit_for_aliases(chooser, record.link);
+    spr_refs parts = spr_node_operands(context, ref);
+    for (uint32_t index = 0; index < parts.count; index++) {
+        visit_for_aliases(chooser, parts.items[index]);
+    }
+    printer->speller.open_structs.count -= is_recursive;
+    if (spr_table_get(&chooser->visited, spr_index(ref)) != NODE_DONE && deserves_alias(chooser, ref)) {
+        define_type_alias(chooser, ref);
+    }
+    spr_table_set(printer->pool, &chooser->visited, spr_index(ref), NODE_DONE);
+}
+
+SPR_INLINE void visit_if_unseen(alias_chooser *chooser, spr_ref ref)
+{
+    if (spr_is_node(ref) && spr_table_get(&chooser->visited, spr_index(ref)) == NODE_UNSEEN) {
+        visit_for_aliases(chooser, ref);
+    }
+}
+
+static void visit_ops_for_aliases(alias_chooser *chooser, spr_op root)
+{
+    const sprig_context *context = chooser->printer->context;
+    chooser->visited.count = 0;
+    chooser->module_count = 0;
+    for (spr_op op = root; op; op = spr_walk_next(context, root, op)) {
+        const spr_op_record *record = spr_op_at(context, op);
+        chooser->module_count += record->opcode == SPR_OP_MODULE;
+        visit_if_unseen(chooser, record->attributes);
+        /* A function's own type is never spelled whole. */
+        bool is_function = spr_op_traits[record->opcode] & SPR_IS_FUNCTION;
+        visit_if_unseen(chooser, is_function ? spr_node_operand(context, record->type, 0) : record->type);
+        spr_refs operands = spr_operands(context, op);
+        for (uint32_t index = 0; index < operands.count; index++) {
+            visit_if_unseen(chooser, operands.items[index]);
+        }
+    }
+}
+
+void spr_print_type_aliases(spr_printer *printer, spr_op root)
+{
+    alias_chooser chooser = {.printer = printer, .scratch = {.pool = printer->pool}};
+    if (!printer->options.is_for_people) {
+        if (printer->context->heaviest_node <= LIGHT_WEIGHT) {
+            return;
+        }
+        chooser.only_measures = true;
+        visit_ops_for_aliases(&chooser, root);
+        if (!chooser.found_unbearable) {
+            return;
+        }
+        chooser.only_measures = false;
+    }
+    visit_ops_for_aliases(&chooser, root);
+    if (chooser.name_uses.count > 0) {
+        spr_print_new_line(printer);
+    }
+}
+
+/* Locations */
+
+spr_node spr_full_location(spr_printer *printer, spr_op op)
+{
+    sprig_context *context = printer->context;
+    if (spr_debug_location(context, op)) {
+        return spr_debug_location(context, op);
+    }
+    sprig_diagnostic place = spr_locate(context, spr_op_at(context, op)->position);
+    if (place.line == 0) {
+        return spr_node_make(context, SPR_NODE_UNKNOWN_LOCATION, 0, SPR_NO_REFS);
+    }
+    spr_node file = spr_string(context, spr_text_of(place.file));
+    return spr_node_make(context, SPR_NODE_FILE_LOCATION, 0,
+                         SPR_REFS(file, SPR_LITERAL(place.line & INT32_MAX), SPR_LITERAL(place.column)));
+}
+
+typedef struct location_list {
+    spr_printer *printer;
+    spr_words found;
+    spr_words levels;     /* By node: 1, plus how deeply it nests other locations. */
+    spr_words come_first; /* By node. */
+    uint32_t deepest;
+} location_list;
+
+static uint32_t list_location(location_list *list, spr_ref location, bool comes_first)
+{
+    spr_pool *pool = list->printer->pool;
+    const sprig_context *context = list->printer->context;
+    uint32_t place = spr_index(location);
+    if (spr_kind_of(context, location) < SPR_NODE_UNKNOWN_LOCATION) {
+        return 0;
+    }
+    uint32_t level = spr_table_get(&list->levels, place);
+    if (level && (!comes_first || spr_table_get(&list->come_first, place))) {
+        return level;
+    }
+    if (!level) {
+        spr_words_push(pool, &list->found, location);
+    }
+    spr_table_set(pool, &list->come_first, place, comes_first);
+    spr_refs parts = spr_node_operands(context, location);
+    level = 1;
+    for (uint32_t index = 0; index < parts.count; index++) {
+        uint32_t inner = list_location(list, parts.items[index], comes_first);
+        level = inner >= level ? inner + 1 : level;
+    }
+    spr_table_set(pool, &list->levels, place, level);
+    list->deepest = level > list->deepest ? level : list->deepest;
+    return level;
+}
+
+void spr_print_location_alias(spr_printer *printer, spr_node location)
+{
+    spr_spell_attribute(&printer->speller, location, SPR_KEEP_TYPE);
+    spr_put(&printer->out, " = loc(");
+    spr_spell_location(&printer->speller, location);
+    spr_put(&printer->out, ")\n");
+}
+
+void spr_choose_location_aliases(spr_printer *printer, spr_op root, spr_words *later)
+{
+    sprig_context *context = printer->context;
+    location_list list = {.printer = printer};
+    for (spr_op op = root; op; op = spr_walk_next(context, root, op)) {
+        unsigned opcode = spr_opcode(context, op);
+        if (opcode != SPR_OP_Label && opcode != SPR_OP_RESULT && opcode != SPR_OP_REGION) {
+            list_location(&list, spr_full_location(printer, op), opcode == SPR_OP_ARGUMENT);
+        }
+    }
+    spr_buffer name = {.pool = printer->pool};
+    uint32_t count = 0;
+    for (uint32_t level = 1; level <= list.deepest; level++) {
+        for (uint32_t index = 0; index < list.found.count; index++) {
+            spr_node location = list.found.items[index];
+            if (list.levels.items[spr_index(location)] != level) {
+                continue;
+            }
+            name.length = 0;
+            spr_put_format(&name, "#loc%.0u", (unsigned)count++);
+            spr_node alias = spr_string(context, spr_buffer_text(&name));
+            spr_table_set(printer->pool, &printer->speller.aliases, spr_index(location), alias);
+            if (list.come_first.items[spr_index(location)]) {
+                spr_print_location_alias(printer, location);
+            } else {
+                spr_words_push(printer->pool, later, location);
+            }
+        }
+    }
+}
