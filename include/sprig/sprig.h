@@ -210,6 +210,7 @@ typedef struct sprig_pipeline_options {
     void (*after)(void *user, const char *pass);
     void *user;
     bool verifies_each; /**< Verifies after every pass, and not only after the last. */
+    sprig_sink report;  /**< Takes the text of passes that only report. Zeroed, it is dropped. */
 } sprig_pipeline_options;
 
 sprig_status sprig_pipeline_run(sprig_context *context, sprig_op root,

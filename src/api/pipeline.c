@@ -68,6 +68,7 @@ SPR_RARE static sprig_status run_pipeline_entry(sprig_context *context, sprig_op
 {
     sprig_pipeline_options options = given ? *given : (sprig_pipeline_options){0};
     bool is_well = spr_ensure_verified(context, root);
+    context->report = options.report;
     for (uint32_t index = 0; is_well && index < passes->steps.count; index++) {
         spr_pipeline single = {.steps = {&passes->steps.items[index], 1, 1}};
         call_pass_hook(context, options.before, options.user, single.steps.items);

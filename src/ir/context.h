@@ -79,6 +79,7 @@ struct sprig_context {
     uint32_t recursive_depth; /* The depths of all recursive structs, added up. */
 
     SPR_ARRAY(spr_source_record) sources;
+    sprig_sink report; /* For the passes of the pipeline that is running. */
     uint32_t error_count;
     bool has_older_spelling; /* The text said `spv.`, so messages and output do too. */
     bool is_exhausted;       /* Memory ran out, perhaps in the middle of a change. */

@@ -37,8 +37,8 @@ typedef struct spr_op_check {
 
 /** Checks the op at hand against the grammar, its signature and its rule. */
 bool spr_verify_instruction(spr_op_check *check);
-/** Checks `operands` against the grammar's rules that start at `rules`, and no more. */
-bool spr_verify_operand_kinds(spr_op_check *check, uint16_t rules, spr_refs operands);
+/** Checks the operands from `first` on against the grammar's rules that start at `rules`. */
+bool spr_verify_operand_kinds(spr_op_check *check, uint16_t rules, uint32_t first);
 
 uint32_t spr_classify(spr_op_check *check, spr_type type);
 

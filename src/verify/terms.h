@@ -46,7 +46,7 @@ enum {
     CLASS_SIGNED = 1 << 27,
 };
 
-/** The storage classes that a pointer may have; the sets are in signature.c. */
+/** The storage classes that a pointer may have; the sets are in terms.c. */
 typedef enum spr_storage_set {
     STORAGE_ANY,
     STORAGE_FUNCTION,

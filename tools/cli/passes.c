@@ -150,6 +150,11 @@ static void after_pass(void *user, const char *pass)
     }
 }
 
+static bool write_report(void *stream, const void *bytes, size_t size)
+{
+    return fwrite(bytes, 1, size, stream) == size && fflush(stream) == 0;
+}
+
 bool cli_passes_run(const cli_passes *passes, cli_session *session, sprig_op root,
                     const sprig_print_options *printing, cli_timer *timer)
 {
@@ -157,7 +162,8 @@ bool cli_passes_run(const cli_passes *passes, cli_session *session, sprig_op roo
         return true;
     }
     watcher watch = {passes, session, root, printing, timer};
-    sprig_pipeline_options options = {before_pass, after_pass, &watch, passes->verifies_each};
+    sprig_pipeline_options options = {
+        before_pass, after_pass, &watch, passes->verifies_each, {write_report, stdout}};
     sprig_status status = sprig_pipeline_run(session->context, root, passes->pipeline, &options);
     cli_timer_lap(timer, "Verifier");
     return cli_succeeds(session, status);

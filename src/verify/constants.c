@@ -1,0 +1,327 @@
+/* Constants against their types, and specialization constants. */
+#include "verify/rules.h"
+
+static bool is_cooperative_type(spr_op_check *check, spr_type type)
+{
+    return spr_class_of(check, type) & CLASS_COOPERATIVE_MATRIX;
+}
+
+static bool value_misfit(spr_op_check *check, spr_ref value, spr_type type)
+{
+    return SPR_FAULT(check, "has %s where a constant of %s is needed",
+                     spr_quote(check->context, value), spr_type_phrase(check, type));
+}
+
+static uint64_t saturating_product(uint64_t left, uint64_t right)
+{
+    uint64_t product = 0;
+    return __builtin_mul_overflow(left, right, &product) ? UINT64_MAX : product;
+}
+
+/* A tensor of numbers stands for nested arrays, or matrices, of as many numbers. */
+static bool verify_flattened(spr_op_check *check, spr_node dense, spr_type type)
+{
+    const sprig_context *context = check->context;
+    spr_words dimensions = {0};
+    spr_type number =
+        spr_type_dense_shape(context, spr_node_link(context, dense), check->pool, &dimensions);
+    uint64_t given = 1;
+    for (uint32_t index = 0; index < dimensions.count; index++) {
+        given = saturating_product(given, dimensions.items[index]);
+    }
+    spr_pool_free(check->pool, dimensions.items);
+
+    uint64_t needed = 1;
+    spr_type part = type;
+    while (spr_kind_of(context, part) == SPR_OP_TypeArray) {
+        needed = saturating_product(needed, spr_type_element_count(context, part));
+        part = spr_type_element(context, part, 0);
+    }
+    if (spr_kind_of(context, part) == SPR_OP_TypeMatrix) {
+        needed = saturating_product(needed, spr_type_element_count(context, part));
+        part = spr_type_element(context, part, 0);
+        needed = saturating_product(needed, spr_type_lane_count(context, part));
+        part = spr_type_lane(context, part);
+    }
+    if (part == type || !number || !spr_same_type(check, part, number)) {
+        return value_misfit(check, dense, type);
+    }
+    return (given == needed && given != UINT64_MAX) ||
+           SPR_FAULT(check, "has %llu numbers, but %s holds %llu", (unsigned long long)given,
+                     spr_type_phrase(check, type), (unsigned long long)needed);
+}
+
+static bool verify_dense(spr_op_check *check, spr_node dense, spr_type type)
+{
+    const sprig_context *context = check->context;
+    if (!spr_same_type(check, spr_node_link(context, dense), type)) {
+        return verify_flattened(check, dense, type);
+    }
+    return !is_cooperative_type(check, type) || spr_node_operands(context, dense).count == 1 ||
+           SPR_FAULT(check, "must give all elements of a cooperative matrix one value");
+}
+
+/* How many constituents a constant of `type` has, or `given` if that is not known yet. */
+static uint64_t constituent_count(spr_op_check *check, spr_type type, uint32_t given)
+{
+    const sprig_context *context = check->context;
+    if (is_cooperative_type(check, type)) {
+        return 1;
+    }
+    if (spr_kind_of(context, type) == SPR_OP_TypeTensorARM) {
+        spr_node shape = spr_node_operand(context, type, 2);
+        uint64_t first = spr_number_bits(context, spr_node_operand(context, shape, 0));
+        return first ? first : given;
+    }
+    uint64_t count = spr_type_element_count(context, type);
+    return count > 0 || spr_kind_of(context, type) == SPR_OP_TypeStruct ? count : given;
+}
+
+static bool has_constituents(const sprig_context *context, spr_type type)
+{
+    unsigned kind = spr_kind_of(context, type);
+    return kind == SPR_OP_TypeStruct ||
+           (kind != SPR_OP_TypeRuntimeArray && spr_type_element(context, type, 0));
+}
+
+/* The parts of a tensor of higher rank are tensors of one rank less, which name their own type. */
+static spr_type constituent_type(spr_op_check *check, spr_type type, uint32_t index, spr_ref part)
+{
+    const sprig_context *context = check->context;
+    spr_type own = spr_type_of(context, part);
+    bool is_slice = spr_kind_of(context, type) == SPR_OP_TypeTensorARM &&
+                    spr_kind_of(context, own) == SPR_OP_TypeTensorARM &&
+                    spr_type_element(context, own, 0) == spr_type_element(context, type, 0);
+    return is_slice ? own : spr_type_element(context, type, index);
+}
+
+static bool verify_constituents(spr_op_check *check, spr_refs parts, spr_type type)
+{
+    if (!has_constituents(check->context, type)) {
+        return SPR_FAULT(check, "has a list of constants, but %s is no composite of a fixed size",
+                         spr_type_phrase(check, type));
+    }
+    uint64_t count = constituent_count(check, type, parts.count);
+    if (count != parts.count) {
+        return SPR_FAULT(check, "has %u constituents, but %s needs %llu", (unsigned)parts.count,
+                         spr_type_phrase(check, type), (unsigned long long)count);
+    }
+    for (uint32_t index = 0; index < parts.count; index++) {
+        spr_ref part = parts.items[index];
+        if (!spr_verify_constant_value(check, part, constituent_type(check, type, index, part))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool verify_list(spr_op_check *check, spr_node list, spr_type type)
+{
+    spr_type own = spr_node_link(check->context, list);
+    if (own && !spr_same_type(check, own, type)) {
+        return value_misfit(check, list, type);
+    }
+    /* Lists share their parts, so without this the walk could take exponential time. */
+    if ((*spr_map_slot(check->pool, &check->proven_pairs, spr_pair(list, type)))++) {
+        return true;
+    }
+    return verify_constituents(check, spr_node_operands(check->context, list), type);
+}
+
+static bool can_be_null(spr_op_check *check, spr_type type)
+{
+    const sprig_context *context = check->context;
+    switch (spr_kind_of(context, type)) {
+    case SPR_OP_TypeStruct:
+    case SPR_OP_TypeArray:
+        break;
+    case SPR_OP_TypePointer:
+    case SPR_OP_TypeUntypedPointerKHR:
+        return spr_type_storage_class(context, type) != SPR_StorageClass_PhysicalStorageBuffer;
+    case SPR_OP_TypeEvent:
+    case SPR_OP_TypeDeviceEvent:
+    case SPR_OP_TypeReserveId:
+    case SPR_OP_TypeQueue:
+    case SPR_OP_TypeTensorARM:
+        return true;
+    default:
+        return spr_type_is_scalar(context, spr_component_of(context, type));
+    }
+    if ((*spr_map_slot(check->pool, &check->proven_pairs, spr_pair(0, type)))++) {
+        return true;
+    }
+    spr_refs parts = spr_node_operands(context, type);
+    for (uint32_t index = 0; index < parts.count; index++) {
+        if (spr_is_type(context, parts.items[index]) && !can_be_null(check, parts.items[index])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool verify_named_constituent(spr_op_check *check, spr_ref symbol, spr_type type)
+{
+    sprig_context *context = check->context;
+    unsigned opcode = spr_opcode(context, symbol);
+    if (opcode >= SPR_OP_UNDEFINED) {
+        return spr_undefined_symbol_error(context, check->op, symbol);
+    }
+    bool is_fixed = spr_op_traits[opcode] & SPR_IS_CONSTANT || opcode == SPR_OP_Undef ||
+                    opcode == SPR_OP_PoisonKHR || opcode == SPR_OP_GLOBAL_VARIABLE ||
+                    opcode == SPR_OP_UntypedVariableKHR;
+    if (!is_fixed || !spr_same_type(check, spr_op_type(context, symbol), type)) {
+        return value_misfit(check, symbol, type);
+    }
+    return true;
+}
+
+bool spr_verify_constant_value(spr_op_check *check, spr_ref value, spr_type type)
+{
+    const sprig_context *context = check->context;
+    if (spr_is_symbol(value)) {
+        return verify_named_constituent(check, value, type);
+    }
+    if (!spr_type_fits(check, type, T_VALUE)) {
+        return SPR_FAULT(check, "has a constant of %s, which no SPIR-V value can be",
+                         spr_quote(check->context, type));
+    }
+    spr_type own = spr_node_link(context, value);
+    switch (spr_kind_of(context, value)) {
+    case SPR_NODE_DENSE:
+        return verify_dense(check, value, type);
+    case SPR_NODE_ARRAY:
+        return verify_list(check, value, type);
+    case SPR_NODE_NULL:
+        if (!can_be_null(check, type)) {
+            return SPR_FAULT(check, "has a null of %s, which has no null value",
+                             spr_type_phrase(check, type));
+        }
+        return !own || spr_same_type(check, own, type) || value_misfit(check, value, type);
+    case SPR_NODE_UNDEFINED:
+        return !own || spr_same_type(check, own, type) || value_misfit(check, value, type);
+    case SPR_NODE_NUMBER:
+        return (spr_same_type(check, own, type) && spr_type_is_scalar(context, type)) ||
+               value_misfit(check, value, type);
+    default:
+        return spr_is_node(value) ? value_misfit(check, value, type)
+                                  : SPR_FAULT(check, "needs a constant or the name of one");
+    }
+}
+
+static bool expect_one_value(spr_op_check *check)
+{
+    return check->operands.count == 1 || SPR_FAULT(check, "must have one value");
+}
+
+bool spr_verify_constant(spr_op_check *check)
+{
+    check->is_general = true;
+    return expect_one_value(check) &&
+           (!spr_is_symbol(spr_operand_at(check, 0)) || SPR_FAULT(check, "cannot hold a symbol")) &&
+           spr_verify_constant_value(check, spr_operand_at(check, 0), check->type);
+}
+
+/* The value fills the composite at its first level or, in text, at a deeper one. */
+bool spr_verify_replicated_constant(spr_op_check *check)
+{
+    const sprig_context *context = check->context;
+    if (!expect_one_value(check)) {
+        return false;
+    }
+    if (!has_constituents(context, check->type) || !spr_type_fits(check, check->type, T_VALUE)) {
+        return spr_mismatch(check, SPR_THE_RESULT, "be a composite of a fixed size");
+    }
+    spr_ref value = spr_operand_at(check, 0);
+    spr_type own = spr_type_of(context, value);
+    spr_type part = constituent_type(check, check->type, 0, value);
+    spr_refs members = spr_node_operands(context, check->type);
+    for (uint32_t index = 1;
+         spr_kind_of(context, check->type) == SPR_OP_TypeStruct && index < members.count; index++) {
+        if (!spr_same_type(check, members.items[index], part)) {
+            return spr_mismatch(check, SPR_THE_RESULT, "have members of one type");
+        }
+    }
+    spr_type inner = part;
+    while (own && inner && !spr_same_type(check, inner, own) &&
+           spr_kind_of(context, inner) != SPR_OP_TypeStruct) {
+        inner = spr_type_element(context, inner, 0);
+    }
+    return spr_verify_constant_value(check, value, inner && !spr_is_symbol(value) ? inner : part);
+}
+
+bool spr_verify_spec_constant(spr_op_check *check)
+{
+    sprig_context *context = check->context;
+    spr_ref value = spr_operand_at(check, 0);
+    if (spr_kind_of(context, value) != SPR_NODE_NUMBER || check->operands.count != 1) {
+        return SPR_FAULT(check, "needs one bool, integer or float as its default");
+    }
+    return spr_verify_constant_value(check, value, check->type);
+}
+
+bool spr_verify_spec_composite(spr_op_check *check)
+{
+    return spr_expect(check, SPR_THE_RESULT, T_VALUE) &&
+           verify_constituents(check, check->operands, check->type);
+}
+
+static bool is_fixed_operand(const spr_op_check *check, uint32_t place)
+{
+    const sprig_context *context = check->context;
+    spr_op definition = spr_definition_at(check, place);
+    unsigned opcode = spr_opcode(context, definition);
+    return !definition || spr_op_traits[opcode] & SPR_IS_CONSTANT || opcode == SPR_OP_Undef ||
+           opcode == SPR_OP_GLOBAL_VARIABLE || opcode == SPR_OP_UntypedVariableKHR;
+}
+
+/* The op at hand has been swapped for the operation that it wraps. */
+static bool verify_specializable(spr_op_check *check)
+{
+    if (!(spr_op_traits[check->opcode] & SPR_IN_SPEC_CONSTANT)) {
+        return SPR_FAULT(check, "wraps an operation that a specialization constant cannot perform");
+    }
+    for (uint32_t place = 0; place < check->operands.count; place++) {
+        if (!is_fixed_operand(check, place)) {
+            return SPR_FAULT(check, "%s must be a constant or a specialization constant",
+                             spr_place_phrase(check, place));
+        }
+    }
+    return true;
+}
+
+bool spr_verify_spec_constant_op(spr_op_check *check)
+{
+    if (!spr_verify_operand_kinds(check, spr_instructions[SPR_OP_SpecConstantOp].operands, 0)) {
+        return false;
+    }
+    check->opcode = spr_word_at(check, 0);
+    check->operands = spr_refs_after(check->operands, 1);
+    bool is_well = verify_specializable(check) && spr_verify_instruction(check);
+    check->is_general = false;
+    return is_well;
+}
+
+/* The wrapped op meets its own rule when the walk reaches it. */
+bool spr_verify_spec_operation(spr_op_check *check)
+{
+    const sprig_context *context = check->context;
+    spr_op block = spr_first_child(context, check->op);
+    spr_op inner = spr_first_child(context, block);
+    spr_op yield = spr_next(context, inner);
+    if (spr_next(context, block) || spr_opcode(context, yield) != SPR_OP_YIELD ||
+        spr_operand(context, yield, 0) != inner) {
+        return SPR_FAULT(check, "must hold one op, and then yield its value");
+    }
+    check->opcode = spr_opcode(context, inner);
+    check->operands = spr_operands(context, inner);
+    return verify_specializable(check) &&
+           spr_expect_type(check, SPR_THE_RESULT, spr_op_type(context, inner));
+}
+
+bool spr_verify_yield(spr_op_check *check)
+{
+    const sprig_context *context = check->context;
+    return (spr_opcode(context, spr_owner(context, check->op)) == SPR_OP_SPEC_OPERATION ||
+            SPR_FAULT(check, "must stand directly in a 'SpecConstantOperation'")) &&
+           expect_one_value(check);
+}

@@ -1,0 +1,193 @@
+/* The operands of OpenCL.DebugInfo.100 and NonSemantic.Shader.DebugInfo.100, which number their
+ * instructions alike. */
+#include "verify/rules.h"
+
+/* What an operand may be. */
+enum {
+    DEBUG_STRING = 1 << 0,
+    DEBUG_WORD = 1 << 1, /* A literal in the OpenCL set, and a 32-bit constant in the other. */
+    DEBUG_CONSTANT = 1 << 2,
+    DEBUG_VOID = 1 << 3,
+    DEBUG_VARIABLE = 1 << 4,
+    DEBUG_FUNCTION_ID = 1 << 5,
+    DEBUG_NONE = 1 << 6,
+    DEBUG_SOURCE = 1 << 7,
+    DEBUG_TYPE = 1 << 8,
+    DEBUG_BASIC_TYPE = 1 << 9,
+    DEBUG_VECTOR_TYPE = 1 << 10,
+    DEBUG_COMPOSITE = 1 << 11,
+    DEBUG_MEMBER = 1 << 12,
+    DEBUG_BASE = 1 << 13,
+    DEBUG_PARAMETER = 1 << 14,
+    DEBUG_SCOPE = 1 << 15,
+    DEBUG_UNIT = 1 << 16,
+    DEBUG_FUNCTION = 1 << 17,
+    DEBUG_DECLARATION = 1 << 18,
+    DEBUG_INLINED_AT = 1 << 19,
+    DEBUG_LOCAL = 1 << 20,
+    DEBUG_GLOBAL = 1 << 21,
+    DEBUG_OPERATION = 1 << 22,
+    DEBUG_EXPRESSION = 1 << 23,
+    DEBUG_INTEGER = 1 << 24,
+    DEBUG_ANYTHING = 1 << 25,
+};
+
+/* A signature has a letter for each operand, and its last letter repeats. */
+static const struct {
+    char letter;
+    uint32_t allowed;
+    const char *name;
+} debug_letters[] = {
+    {'s', DEBUG_STRING, "a string"},
+    {'n', DEBUG_WORD, "a 32-bit unsigned constant"},
+    {'c', DEBUG_CONSTANT, "a constant number"},
+    {'z', DEBUG_CONSTANT | DEBUG_NONE, "a constant number or DebugInfoNone"},
+    {'i', DEBUG_INTEGER | DEBUG_LOCAL | DEBUG_GLOBAL, "an integer or a debug variable"},
+    {'v', DEBUG_VARIABLE, "a variable or a parameter"},
+    {'g', DEBUG_VARIABLE | DEBUG_CONSTANT | DEBUG_NONE, "a variable, a constant or DebugInfoNone"},
+    {'f', DEBUG_FUNCTION_ID, "a function"},
+    {'o', DEBUG_FUNCTION_ID | DEBUG_NONE, "a function or DebugInfoNone"},
+    {'S', DEBUG_SOURCE, "a DebugSource"},
+    {'T', DEBUG_TYPE, "a debug type"},
+    {'U', DEBUG_TYPE | DEBUG_PARAMETER, "a debug type or a template parameter"},
+    {'R', DEBUG_TYPE | DEBUG_PARAMETER | DEBUG_VOID, "a debug type or void"},
+    {'N', DEBUG_TYPE | DEBUG_NONE, "a debug type or DebugInfoNone"},
+    {'B', DEBUG_BASIC_TYPE, "a DebugTypeBasic"},
+    {'V', DEBUG_VECTOR_TYPE, "a DebugTypeVector"},
+    {'C', DEBUG_COMPOSITE, "a DebugTypeComposite"},
+    {'M', DEBUG_MEMBER | DEBUG_FUNCTION | DEBUG_DECLARATION | DEBUG_BASE,
+     "a member, method or base"},
+    {'m', DEBUG_MEMBER, "a DebugTypeMember"},
+    {'t', DEBUG_COMPOSITE | DEBUG_FUNCTION, "a DebugTypeComposite or a DebugFunction"},
+    {'p', DEBUG_PARAMETER, "a template parameter"},
+    {'P', DEBUG_SCOPE, "a lexical scope"},
+    {'u', DEBUG_UNIT, "a DebugCompilationUnit"},
+    {'F', DEBUG_FUNCTION, "a DebugFunction"},
+    {'D', DEBUG_DECLARATION, "a DebugFunctionDeclaration"},
+    {'I', DEBUG_INLINED_AT, "a DebugInlinedAt"},
+    {'L', DEBUG_LOCAL, "a DebugLocalVariable"},
+    {'O', DEBUG_OPERATION, "a DebugOperation"},
+    {'E', DEBUG_EXPRESSION, "a DebugExpression"},
+    {'.', DEBUG_ANYTHING, ""},
+};
+
+typedef struct debug_row {
+    uint32_t roles; /* What the instruction can serve as. */
+    bool is_local;  /* It stands in functions, and nowhere else. */
+    const char *operands;
+    const char *opencl_operands; /* If they differ. */
+} debug_row;
+
+#define DEBUG_ROW(name) [SPR_OP_Shader_Debug##name - SPR_OP_Shader_DebugInfoNone]
+
+static const debug_row debug_rows[SPR_OP_Shader_DebugTypeMatrix - SPR_OP_Shader_DebugInfoNone +
+                                  1] = {
+    DEBUG_ROW(InfoNone) = {.roles = DEBUG_NONE},
+    DEBUG_ROW(CompilationUnit) = {DEBUG_SCOPE | DEBUG_UNIT, .operands = "nnSn"},
+    DEBUG_ROW(TypeBasic) = {DEBUG_TYPE | DEBUG_BASIC_TYPE, .operands = "scn"},
+    DEBUG_ROW(TypePointer) = {DEBUG_TYPE, .operands = "Tn"},
+    DEBUG_ROW(TypeQualifier) = {DEBUG_TYPE, .operands = "Tn"},
+    DEBUG_ROW(TypeArray) = {DEBUG_TYPE, .operands = "Ti"},
+    DEBUG_ROW(TypeVector) = {DEBUG_TYPE | DEBUG_VECTOR_TYPE, .operands = "Bn"},
+    DEBUG_ROW(Typedef) = {DEBUG_TYPE, .operands = "sTSnnP"},
+    DEBUG_ROW(TypeFunction) = {DEBUG_TYPE, .operands = "nRU"},
+    DEBUG_ROW(TypeEnum) = {DEBUG_TYPE, .operands = "sNSnnPcn."},
+    DEBUG_ROW(TypeComposite) = {DEBUG_TYPE | DEBUG_COMPOSITE | DEBUG_SCOPE,
+                                .operands = "snSnnPsznM"},
+    DEBUG_ROW(TypeMember) = {DEBUG_TYPE | DEBUG_MEMBER, .operands = "sUSnnccnc", "sUSnnCccnc"},
+    DEBUG_ROW(TypeInheritance) = {DEBUG_TYPE | DEBUG_BASE, .operands = "Cccn", "CCccn"},
+    DEBUG_ROW(TypePtrToMember) = {.roles = DEBUG_TYPE},
+    DEBUG_ROW(TypeTemplate) = {DEBUG_TYPE, .operands = "tp"},
+    DEBUG_ROW(TypeTemplateParameter) = {DEBUG_PARAMETER, .operands = "sNzSn"},
+    DEBUG_ROW(TypeTemplateTemplateParameter) = {.roles = DEBUG_PARAMETER},
+    DEBUG_ROW(GlobalVariable) = {DEBUG_GLOBAL, .operands = "sTSnnPsgnm"},
+    DEBUG_ROW(FunctionDeclaration) = {DEBUG_DECLARATION, .operands = "sTSnnPsn"},
+    DEBUG_ROW(Function) = {DEBUG_SCOPE | DEBUG_FUNCTION, .operands = "sTSnnPsnnD", "sTSnnPsnnoD"},
+    DEBUG_ROW(LexicalBlock) = {DEBUG_SCOPE, .operands = "SnnPs"},
+    DEBUG_ROW(Scope) = {.is_local = true, .operands = "PI"},
+    DEBUG_ROW(NoScope) = {.is_local = true},
+    DEBUG_ROW(InlinedAt) = {DEBUG_INLINED_AT, .operands = "nPI"},
+    DEBUG_ROW(LocalVariable) = {DEBUG_LOCAL, .operands = "sUSnnPn"},
+    DEBUG_ROW(Declare) = {.is_local = true, .operands = "LvEi"},
+    DEBUG_ROW(Value) = {.is_local = true, .operands = "L.Ei"},
+    DEBUG_ROW(Operation) = {DEBUG_OPERATION, .operands = "n"},
+    DEBUG_ROW(Expression) = {DEBUG_EXPRESSION, .operands = "O"},
+    DEBUG_ROW(Source) = {DEBUG_SOURCE, .operands = "s"},
+    DEBUG_ROW(FunctionDefinition) = {.is_local = true, .operands = "Ff"},
+    DEBUG_ROW(SourceContinued) = {.operands = "s"},
+    DEBUG_ROW(Line) = {.is_local = true, .operands = "Sn"},
+    DEBUG_ROW(NoLine) = {.is_local = true},
+    DEBUG_ROW(BuildIdentifier) = {.operands = "sn"},
+    DEBUG_ROW(StoragePath) = {.operands = "s"},
+    DEBUG_ROW(EntryPoint) = {.operands = "Fus"},
+    DEBUG_ROW(TypeMatrix) = {DEBUG_TYPE, .operands = "Vn."},
+};
+
+#undef DEBUG_ROW
+
+/* NULL unless the opcode is one that both sets, or the NonSemantic one alone, can be held to. */
+static const debug_row *debug_row_of(unsigned opcode)
+{
+    if (opcode >= SPR_OP_CLDebugInfo_DebugInfoNone && opcode <= SPR_OP_CLDebugInfo_DebugSource) {
+        return &debug_rows[opcode - SPR_OP_CLDebugInfo_DebugInfoNone];
+    }
+    unsigned index = opcode - SPR_OP_Shader_DebugInfoNone;
+    return index < SPR_COUNT(debug_rows) ? &debug_rows[index] : NULL;
+}
+
+static uint32_t roles_at(spr_op_check *check, uint32_t place)
+{
+    const sprig_context *context = check->context;
+    spr_ref operand = spr_operand_at(check, place);
+    spr_op definition = spr_definition_at(check, place);
+    unsigned opcode = spr_opcode(context, definition);
+    spr_type type = spr_type_at(check, place);
+    uint32_t roles = DEBUG_ANYTHING;
+    if (spr_opcode_set(opcode) == spr_opcode_set(check->opcode)) {
+        return roles | (debug_row_of(opcode) ? debug_row_of(opcode)->roles : DEBUG_TYPE);
+    }
+    if (spr_kind_of(context, spr_constant_of(context, operand)) == SPR_NODE_NUMBER &&
+        spr_kind_of(context, type) != SPR_OP_TypeBool) {
+        roles |= DEBUG_CONSTANT | (spr_type_fits(check, type, T_U32) ? DEBUG_WORD : 0);
+    }
+    if (opcode == SPR_OP_Variable || opcode == SPR_OP_GLOBAL_VARIABLE ||
+        opcode == SPR_OP_UntypedVariableKHR || opcode == SPR_OP_ARGUMENT) {
+        roles |= DEBUG_VARIABLE;
+    }
+    return roles | (spr_type_fits(check, type, T_INDEX) ? DEBUG_INTEGER : 0) |
+           (opcode == SPR_OP_Function ? DEBUG_FUNCTION_ID : 0) |
+           (spr_kind_of(context, operand) == SPR_OP_TypeVoid ? DEBUG_VOID : 0) |
+           (spr_kind_of(context, operand) == SPR_NODE_DEBUG_STRING ? DEBUG_STRING : 0);
+}
+
+static bool verify_debug_operand(spr_op_check *check, uint32_t place, char letter)
+{
+    size_t row = 0;
+    while (debug_letters[row].letter != letter) {
+        row++;
+    }
+    return spr_is_literal(check->context, spr_operand_at(check, place)) ||
+           roles_at(check, place) & debug_letters[row].allowed ||
+           SPR_FAULT(check, "needs %s at position %u", debug_letters[row].name, (unsigned)place);
+}
+
+bool spr_verify_debug_info(spr_op_check *check)
+{
+    const debug_row *row = debug_row_of(check->opcode);
+    if (!row || !check->is_strict) {
+        return true;
+    }
+    if (row->is_local != (check->function != 0)) {
+        return SPR_FAULT(check, "must stand %s",
+                         row->is_local ? "in a function" : "outside functions");
+    }
+    bool is_opencl = spr_opcode_set(check->opcode) == SPR_SET_CLDebugInfo;
+    const char *letter = is_opencl && row->opencl_operands ? row->opencl_operands : row->operands;
+    for (uint32_t place = 0; letter && place < check->operands.count; place++) {
+        if (!verify_debug_operand(check, place, *letter)) {
+            return false;
+        }
+        letter += letter[1] != '\0';
+    }
+    return true;
+}

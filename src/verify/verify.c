@@ -1,0 +1,343 @@
+/* The walk: each op meets its rule once, and each value is held against the ops that use it. */
+#include "verify/verify.h"
+
+#include "verify/rules.h"
+
+enum {
+    REMEMBERED_OPERANDS = 4,
+    VERDICT_COUNT = 1024,
+};
+
+/* An op that passed by its types alone. Most ops of a module repeat an earlier one's. */
+typedef struct passed_op {
+    uint32_t opcode_and_count;
+    spr_op module;
+    spr_type type;
+    spr_ref operands[REMEMBERED_OPERANDS];
+} passed_op;
+
+typedef struct op_walk {
+    spr_op_check check;
+    const spr_function_visitor *visitor;
+    /* By op: whether it has been walked. By block: whether it dominates the op at hand. By function
+     * or construct: whether the walk is in it. */
+    uint8_t *marks;
+    spr_words open_uses; /* Pairs of a user and a value, which only the dominators can settle. */
+    passed_op *passed;
+    spr_cfg cfg;
+    spr_dominance dominance;
+} op_walk;
+
+static bool walk_holder(op_walk *walk, spr_op op);
+
+static bool does_not_dominate(sprig_context *context, spr_op user, spr_op value)
+{
+    spr_op_error(context, user, "uses a value that is not defined on every path to it");
+    return spr_op_note(context, value, "the value is defined here");
+}
+
+static SPR_RARE bool postpone_use(op_walk *walk, spr_op user, spr_op value)
+{
+    sprig_context *context = walk->check.context;
+    if (spr_opcode(context, value) >= SPR_OP_UNDEFINED) {
+        return spr_op_error(context, user, "uses a value that nothing defines");
+    }
+    if (walk->check.function) {
+        spr_words_push(walk->check.pool, &walk->open_uses, user);
+        spr_words_push(walk->check.pool, &walk->open_uses, value);
+    } else if (walk->check.is_strict && spr_enclosing(context, value, SPR_IS_FUNCTION) &&
+               !spr_op_has(context, user, SPR_IN_MODULE)) {
+        return does_not_dominate(context, user, value);
+    }
+    return true;
+}
+
+static bool settle_use(const op_walk *walk, spr_op user, spr_op value)
+{
+    sprig_context *context = walk->check.context;
+    spr_op place = user;
+    if (spr_opcode(context, spr_owner(context, user)) == SPR_OP_SPEC_OPERATION) {
+        place = spr_owner(context, user);
+    }
+    uint32_t use_block = spr_cfg_block_of(&walk->cfg, place);
+    uint32_t value_block = spr_cfg_block_of(&walk->cfg, value);
+    if (!use_block) { /* In a foreign op, whose flow of control is not known. */
+        return true;
+    }
+    bool comes_first =
+        value_block && spr_cfg_rank_of(&walk->cfg, value) < spr_cfg_rank_of(&walk->cfg, place);
+    if (use_block == value_block || !value_block) {
+        return comes_first || does_not_dominate(context, user, value);
+    }
+    return !spr_is_reachable(&walk->dominance, use_block) ||
+           spr_dominates(&walk->dominance, value_block, use_block) ||
+           does_not_dominate(context, user, value);
+}
+
+static bool verify_successors(const op_walk *walk, spr_op op, spr_refs operands)
+{
+    sprig_context *context = walk->check.context;
+    for (uint32_t index = 0; index < operands.count; index++) {
+        if (!spr_is_block(operands.items[index])) {
+            continue;
+        }
+        spr_op block = spr_index(operands.items[index]);
+        if (spr_opcode(context, block) != SPR_OP_Label) {
+            return spr_op_error(context, op, "names a block that nothing defines");
+        }
+        if (!walk->marks[spr_parent(context, block)] && spr_parent(context, block) != op) {
+            return spr_op_error(context, op, "names a block of a region that it is not in");
+        }
+        if (!spr_previous(context, block)) {
+            return spr_op_error(context, op, "cannot name the first block of a region");
+        }
+    }
+    return true;
+}
+
+static void select_op(spr_op_check *check, spr_op op)
+{
+    check->op = op;
+    check->opcode = spr_opcode(check->context, op);
+    check->operands = spr_operands(check->context, op);
+    check->type = spr_op_type(check->context, op);
+}
+
+static SPR_RARE bool verify_afresh(op_walk *walk, spr_op op)
+{
+    spr_op_check *check = &walk->check;
+    select_op(check, op);
+    bool has_block = false;
+    for (uint32_t index = 0; index < check->operands.count; index++) {
+        spr_ref operand = check->operands.items[index];
+        has_block |= spr_is_block(operand);
+        if (spr_is_symbol(operand) && spr_opcode(check->context, operand) >= SPR_OP_UNDEFINED) {
+            return spr_undefined_symbol_error(check->context, op, operand);
+        }
+    }
+    return (!has_block || verify_successors(walk, op, check->operands)) &&
+           spr_verify_placement(check) && spr_verify_instruction(check);
+}
+
+static SPR_RARE bool verify_attributes_of(spr_op_check *check, spr_op op)
+{
+    select_op(check, op);
+    return spr_verify_attributes(check);
+}
+
+/* All about one op but its children. */
+SPR_INLINE bool verify_op(op_walk *walk, spr_op op)
+{
+    const spr_op_record *ops = walk->check.context->ops.items;
+    const uint8_t *marks = walk->marks;
+    spr_refs operands = spr_operands(walk->check.context, op);
+    passed_op key = {ops[op].opcode | operands.count << 16, walk->check.module, ops[op].type, {0}};
+    uint32_t hash = key.opcode_and_count + key.type * 31;
+    for (uint32_t index = 0; index < operands.count; index++) {
+        spr_ref operand = operands.items[index];
+        if (spr_is_value(operand)) {
+            if (!(marks[operand] & marks[ops[operand].parent]) &&
+                !postpone_use(walk, op, operand)) {
+                return false;
+            }
+            /* Without its tag, so that a value differs from its type as an operand. */
+            operand = spr_index(ops[operand].type);
+        }
+        key.operands[index % REMEMBERED_OPERANDS] = operand;
+        hash = hash * 33 + operand;
+    }
+    if (SPR_UNLIKELY(ops[op].attributes) && !verify_attributes_of(&walk->check, op)) {
+        return false;
+    }
+    if (operands.count > REMEMBERED_OPERANDS || !walk->check.function) {
+        return verify_afresh(walk, op);
+    }
+    passed_op *slot = &walk->passed[hash * UINT32_C(0x9E3779B1) / (UINT32_MAX / VERDICT_COUNT + 1)];
+    /* An empty slot reads as a Nop with no operands, which is right anyway. */
+    if (memcmp(slot, &key, sizeof key) == 0) {
+        return true;
+    }
+    if (!verify_afresh(walk, op)) {
+        return false;
+    }
+    if (walk->check.is_general) {
+        *slot = key;
+    }
+    return true;
+}
+
+/* Sets `*is_straight` to whether control can only leave the block at its end. */
+static bool walk_block(op_walk *walk, spr_op block, bool *is_straight)
+{
+    sprig_context *context = walk->check.context;
+    const spr_op_record *ops = context->ops.items;
+    *is_straight = true;
+    for (spr_op op = ops[block].first_child; op; op = ops[op].next) {
+        unsigned traits = spr_op_traits[ops[op].opcode];
+        if (!verify_op(walk, op)) {
+            return false;
+        }
+        if (SPR_UNLIKELY(traits & (SPR_HAS_CHILDREN | SPR_IS_TERMINATOR))) {
+            if (traits & SPR_IS_TERMINATOR && ops[op].next) {
+                return spr_op_error(context, op, "must be the last op of its block");
+            }
+            *is_straight &= !(traits & SPR_IS_CONSTRUCT);
+            if (traits & SPR_HAS_CHILDREN && !walk_holder(walk, op)) {
+                return false;
+            }
+        }
+        /* A construct's mark says that the walk is in it. */
+        walk->marks[op] = !(traits & SPR_IS_CONSTRUCT);
+    }
+    return true;
+}
+
+static bool walk_region(op_walk *walk, spr_op owner)
+{
+    const sprig_context *context = walk->check.context;
+    bool needs_terminators = spr_opcode(context, owner) < SPR_OP_FOREIGN;
+    spr_op first = spr_first_child(context, owner);
+    /* The first block dominates the region, and so does the header of a loop. */
+    spr_op last_dominator =
+        spr_opcode(context, owner) == SPR_OP_LOOP ? spr_next(context, first) : first;
+    walk->marks[owner] = true;
+    SPR_FOR_CHILDREN (context, block, owner) {
+        bool is_straight = false;
+        walk->marks[block] = true;
+        if ((needs_terminators && !spr_verify_block_end(&walk->check, block)) ||
+            !walk_block(walk, block, &is_straight)) {
+            return false;
+        }
+        walk->marks[block] = is_straight && (block == first || block == last_dominator);
+    }
+    walk->marks[owner] = walk->marks[first] = walk->marks[last_dominator] = false;
+    return true;
+}
+
+static bool finish_function(op_walk *walk, spr_op function, uint32_t first_use)
+{
+    if (walk->open_uses.count == first_use && !walk->visitor) {
+        return true;
+    }
+    spr_cfg_build(&walk->cfg, function);
+    spr_dominance_build(&walk->dominance, &walk->cfg, false);
+    for (uint32_t index = first_use; index < walk->open_uses.count; index += 2) {
+        if (!settle_use(walk, walk->open_uses.items[index], walk->open_uses.items[index + 1])) {
+            return false;
+        }
+    }
+    walk->open_uses.count = first_use;
+    return !walk->visitor ||
+           walk->visitor->visit(walk->visitor->user, &walk->cfg, &walk->dominance);
+}
+
+static bool walk_function(op_walk *walk, spr_op function)
+{
+    if (spr_function_is_declaration(walk->check.context, function)) {
+        bool is_straight = false;
+        return walk_block(walk, spr_first_child(walk->check.context, function), &is_straight);
+    }
+    uint32_t first_use = walk->open_uses.count;
+    spr_op outer = walk->check.function;
+    walk->check.function = function;
+    bool is_well = walk_region(walk, function) && finish_function(walk, function, first_use);
+    walk->check.function = outer;
+    return is_well;
+}
+
+static void enter_module(spr_op_check *check, spr_op module)
+{
+    check->module = module;
+    spr_features_of(check->context, spr_operand(check->context, module, 2), &check->features);
+    const spr_features *features = &check->features;
+    bool has_odd_vectors = spr_has_capability(features, SPR_Capability_LongVectorEXT) ||
+                           spr_has_capability(features, SPR_Capability_VectorAnyINTEL);
+    bool has_odd_widths =
+        spr_has_capability(features, SPR_Capability_Int4TypeINTEL) ||
+        spr_has_capability(features, SPR_Capability_ArbitraryPrecisionIntegersALTERA);
+    check->excluded_classes = CLASS_FOREIGN | (has_odd_vectors ? 0 : CLASS_ODD_VECTOR) |
+                              (has_odd_widths ? 0 : CLASS_ODD_WIDTH);
+}
+
+/* Bodies come last, so that whatever they refer to has been checked. */
+static bool walk_symbol_table(op_walk *walk, spr_op table)
+{
+    sprig_context *context = walk->check.context;
+    spr_op block = spr_first_child(context, table);
+    if (spr_next(context, block)) {
+        return spr_op_error(context, table, "must have just one block");
+    }
+    SPR_FOR_CHILDREN (context, op, block) {
+        if (!verify_op(walk, op)) {
+            return false;
+        }
+    }
+    SPR_FOR_CHILDREN (context, op, block) {
+        if (spr_op_has(context, op, SPR_HAS_CHILDREN) && !walk_holder(walk, op)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool walk_module(op_walk *walk, spr_op table)
+{
+    spr_op_check *check = &walk->check;
+    spr_op outer_module = check->module;
+    spr_op outer_function = check->function;
+    check->function = 0;
+    enter_module(check, spr_opcode(check->context, table) == SPR_OP_MODULE ? table : 0);
+    bool is_well = walk_symbol_table(walk, table);
+    enter_module(check, outer_module);
+    check->function = outer_function;
+    return is_well;
+}
+
+static bool walk_holder(op_walk *walk, spr_op op)
+{
+    const sprig_context *context = walk->check.context;
+    if (spr_op_has(context, op, SPR_HAS_SYMBOL_TABLE)) {
+        return walk_module(walk, op);
+    }
+    if (spr_op_has(context, op, SPR_IS_FUNCTION)) {
+        return walk_function(walk, op);
+    }
+    if (spr_opcode(context, op) != SPR_OP_FOREIGN) {
+        return walk_region(walk, op);
+    }
+    SPR_FOR_CHILDREN (context, region, op) {
+        if (!walk_region(walk, region)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool verify_root(sprig_context *context, spr_op root, bool is_strict,
+                        const spr_function_visitor *visitor)
+{
+    spr_pool *pool = spr_scratch_create(context);
+    op_walk walk = {
+        .check = {.context = context, .is_strict = is_strict, .pool = pool},
+        .visitor = visitor,
+        .marks = spr_pool_zeroed(pool, context->ops.count, 1),
+        .passed = spr_pool_zeroed(pool, VERDICT_COUNT, sizeof(passed_op)),
+        .cfg = {.context = context, .pool = pool},
+    };
+    enter_module(&walk.check, 0);
+    bool is_well = verify_op(&walk, root) &&
+                   (!spr_op_has(context, root, SPR_HAS_CHILDREN) || walk_holder(&walk, root));
+    spr_pool_destroy(pool);
+    return is_well;
+}
+
+bool spr_verify(sprig_context *context, spr_op root)
+{
+    return verify_root(context, root, false, NULL);
+}
+
+bool spr_verify_for_binary(sprig_context *context, spr_op module,
+                           const spr_function_visitor *visitor)
+{
+    return verify_root(context, module, true, visitor);
+}
