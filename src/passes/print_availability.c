@@ -59,7 +59,9 @@ static void report_op(const spr_pass_call *call, spr_op op, spr_buffer *out)
 {
     spr_pool *pool = spr_scratch_create(call->context);
     spr_requirements requirements = {.context = call->context, .pool = pool};
-    op_summary summary = {0, SPR_LATEST_VERSION, {.pool = pool}, {.pool = pool}};
+    /* The older spelling is from the time of SPIR-V 1.5. */
+    uint32_t latest = call->context->has_older_spelling ? 5 : SPR_LATEST_VERSION;
+    op_summary summary = {0, latest, {.pool = pool}, {.pool = pool}};
     spr_requirements_add_instruction(&requirements, op);
     for (uint32_t index = 0; index < requirements.found.count; index++) {
         summarize_requirement(&summary, &requirements.found.items[index]);

@@ -3,7 +3,7 @@
 
 static bool expect_no_result(spr_op_check *check)
 {
-    return !check->type || spr_expect(check, SPR_THE_RESULT, T_VOID);
+    return !check->type || spr_expect_term(check, SPR_THE_RESULT, T_VOID);
 }
 
 /* Checks the values at `*place` against the run of `opcode` ops at `receiver`, and steps on. */
@@ -65,7 +65,7 @@ static bool verify_weights(spr_op_check *check, uint32_t place)
 bool spr_verify_conditional_branch(spr_op_check *check)
 {
     uint32_t place = 1;
-    if (!spr_expect(check, 0, T_I1) || !verify_successor(check, &place)) {
+    if (!spr_expect_term(check, 0, T_I1) || !verify_successor(check, &place)) {
         return false;
     }
     spr_ref second = spr_operand_at(check, place);
@@ -98,7 +98,7 @@ static bool verify_case_value(spr_op_check *check, uint32_t place)
 bool spr_verify_switch(spr_op_check *check)
 {
     uint32_t place = 1;
-    bool is_well = spr_expect(check, 0, T_INDEX) && verify_successor(check, &place);
+    bool is_well = spr_expect_term(check, 0, T_INDEX) && verify_successor(check, &place);
     while (is_well && place < check->operands.count) {
         is_well = verify_case_value(check, place++) && verify_successor(check, &place);
     }
@@ -182,7 +182,8 @@ static bool verify_merge_block(spr_op_check *check)
     }
     for (spr_op block = first; block != last; block = spr_next(context, block)) {
         if (last_opcode_of(context, block) == SPR_OP_MERGE) {
-            return SPR_FAULT(check, "may have 'mlir.merge' only in its last block");
+            /* The older MLIR blames the merge op, and today's the construct. */
+            return context->has_older_spelling ? spr_op_error(check->context, spr_last_child(context, block), "must stand in the last block of its region") : SPR_FAULT(check, "may have 'mlir.merge' only in its last block");
         }
     }
     return true;

@@ -6,7 +6,7 @@ static bool verify_vector_parts(spr_op_check *check)
     const sprig_context *context = check->context;
     uint64_t given = 0;
     for (uint32_t place = 0; place < check->operands.count; place++) {
-        if (!spr_expect(check, place, T_LANES | T_SAME_ELEMENT)) {
+        if (!spr_expect_term(check, place, T_LANES | T_SAME_ELEMENT)) {
             return false;
         }
         given += spr_type_lane_count(context, spr_type_at(check, place));

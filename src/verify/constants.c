@@ -102,7 +102,9 @@ static bool verify_constituents(spr_op_check *check, spr_refs parts, spr_type ty
                          spr_type_phrase(check, type));
     }
     uint64_t count = constituent_count(check, type, parts.count);
-    if (count != parts.count) {
+    /* MLIR does not count the elements of an array constant, so only a binary is held to that. */
+    bool is_counted = check->is_strict || check->opcode != SPR_OP_Constant || spr_kind_of(check->context, type) != SPR_OP_TypeArray;
+    if (count != parts.count && is_counted) {
         return SPR_FAULT(check, "has %u constituents, but %s needs %llu", (unsigned)parts.count,
                          spr_type_phrase(check, type), (unsigned long long)count);
     }
@@ -181,7 +183,8 @@ bool spr_verify_constant_value(spr_op_check *check, spr_ref value, spr_type type
     if (spr_is_symbol(value)) {
         return verify_named_constituent(check, value, type);
     }
-    if (!spr_type_fits(check, type, T_VALUE)) {
+    /* A part of a composite is as valid as the composite's type. */
+    if (type == check->type ? !spr_type_fits(check, type, T_VALUE) : spr_class_of(check, type) & T_VALUE) {
         return SPR_FAULT(check, "has a constant of %s, which no SPIR-V value can be",
                          spr_quote(check->context, type));
     }
@@ -261,7 +264,7 @@ bool spr_verify_spec_constant(spr_op_check *check)
 
 bool spr_verify_spec_composite(spr_op_check *check)
 {
-    return spr_expect(check, SPR_THE_RESULT, T_VALUE) &&
+    return spr_expect_term(check, SPR_THE_RESULT, T_VALUE) &&
            verify_constituents(check, check->operands, check->type);
 }
 

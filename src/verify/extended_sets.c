@@ -27,9 +27,9 @@ bool spr_verify_split_to_struct(spr_op_check *check)
 
 bool spr_verify_interpolate(spr_op_check *check)
 {
-    return spr_expect(check, SPR_THE_RESULT, T_32) &&
-           spr_expect(check, 0, T_POINTS_TO | T_STORAGE(INPUT) | T_SAME) &&
-           (check->opcode != SPR_OP_GL_InterpolateAtOffset || spr_expect(check, 1, T_32));
+    return spr_expect_term(check, SPR_THE_RESULT, T_32) &&
+           spr_expect_term(check, 0, T_POINTS_TO | T_STORAGE(INPUT) | T_SAME) &&
+           (check->opcode != SPR_OP_GL_InterpolateAtOffset || spr_expect_term(check, 1, T_32));
 }
 
 bool spr_verify_upsample(spr_op_check *check)
@@ -85,7 +85,7 @@ bool spr_verify_printf(spr_op_check *check)
         !relaxes_format_storage(check)) {
         return spr_mismatch(check, 0, "point into UniformConstant");
     }
-    return spr_expect(check, SPR_THE_RESULT, T_I32) &&
+    return spr_expect_term(check, SPR_THE_RESULT, T_I32) &&
            (!character || spr_type_fits(check, character, T_INDEX | T_WIDTH(CLASS_8_BITS)) ||
             spr_mismatch(check, 0, "point to 8-bit integers"));
 }

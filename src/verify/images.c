@@ -99,7 +99,7 @@ static bool verify_offset(spr_op_check *check, const image_facts *image, uint32_
                           spr_term term)
 {
     return expect_dimension(check, image, ~DIMENSION(Cube), "an offset with ") &&
-           spr_expect(check, place, T_INTS | term) && spr_expect_lanes(check, place, image->axes);
+           spr_expect_term(check, place, T_INTS | term) && spr_expect_lanes(check, place, image->axes);
 }
 
 static bool verify_gather_offsets(spr_op_check *check, const image_facts *image, uint32_t place,
@@ -113,21 +113,21 @@ static bool verify_gather_offsets(spr_op_check *check, const image_facts *image,
         return spr_mismatch(check, place, "be an array of 4 vectors of 2 integers");
     }
     return expect_dimension(check, image, ~DIMENSION(Cube), "offsets with ") &&
-           spr_expect(check, place, term);
+           spr_expect_term(check, place, term);
 }
 
 static bool verify_level(spr_op_check *check, const image_facts *image, uint32_t place,
                          spr_term term)
 {
     const char *what = "a level of detail with ";
-    return spr_expect(check, place, term | T_SCALAR) &&
+    return spr_expect_term(check, place, term | T_SCALAR) &&
            expect_dimension(check, image, MIPMAPPED_DIMENSIONS, what) &&
            expect_single_sampled(check, image, what);
 }
 
 static bool verify_gradients(spr_op_check *check, const image_facts *image, uint32_t place)
 {
-    return spr_expect(check, place, T_FLOATS) && spr_expect(check, place + 1, T_FLOATS) &&
+    return spr_expect_term(check, place, T_FLOATS) && spr_expect_term(check, place + 1, T_FLOATS) &&
            spr_expect_lanes(check, place, image->axes) &&
            spr_expect_lanes(check, place + 1, image->axes);
 }
@@ -182,7 +182,7 @@ static bool verify_image_operand(spr_op_check *check, const image_facts *image, 
     case SPR_ImageOperands_Offsets:
         return verify_gather_offsets(check, image, place, T_VALUE);
     case SPR_ImageOperands_Sample:
-        return spr_expect(check, place, T_INDEX);
+        return spr_expect_term(check, place, T_INDEX);
     case SPR_ImageOperands_MakeTexelAvailable:
     case SPR_ImageOperands_MakeTexelVisible:
         return true;
@@ -304,7 +304,7 @@ static bool verify_image_coordinate(spr_op_check *check, const image_facts *imag
         may_be_integer = spr_has_capability(&check->features, SPR_Capability_Kernel);
     }
     if (access & (ACCESS_IMPLICIT | ACCESS_EXPLICIT) && !may_be_integer &&
-        !spr_expect(check, 1, T_FLOATS)) {
+        !spr_expect_term(check, 1, T_FLOATS)) {
         return false;
     }
     /* The faces and layers of a storage cube share its third coordinate. */
@@ -416,7 +416,7 @@ bool spr_verify_image_lod(spr_op_check *check)
     bool needs_floats =
         check->is_strict && !spr_has_capability(&check->features, SPR_Capability_Kernel);
     return expect_dimension(check, &image, MIPMAPPED_DIMENSIONS, "") &&
-           (!needs_floats || spr_expect(check, 1, T_FLOATS)) &&
+           (!needs_floats || spr_expect_term(check, 1, T_FLOATS)) &&
            expect_coordinates(check, 1, image.axes);
 }
 

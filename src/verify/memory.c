@@ -22,6 +22,10 @@ static bool verify_initializer(spr_op_check *check, uint32_t place, spr_type typ
     if (!initializer) {
         return true;
     }
+    /* MLIR lets one global variable start out with the contents of another. */
+    if (!check->is_strict && spr_is_symbol(initializer) && spr_opcode(context, initializer) == SPR_OP_GLOBAL_VARIABLE) {
+        return true;
+    }
     if (!spr_is_value(initializer)) {
         return spr_verify_constant_value(check, initializer, type);
     }
@@ -81,13 +85,13 @@ static bool verify_any_variable(spr_op_check *check, bool is_local, uint32_t ini
 
 bool spr_verify_variable(spr_op_check *check)
 {
-    return spr_expect(check, SPR_THE_RESULT, T_IS(Pointer)) &&
+    return spr_expect_term(check, SPR_THE_RESULT, T_IS(Pointer)) &&
            verify_any_variable(check, true, 1, pointee_at(check, SPR_THE_RESULT));
 }
 
 bool spr_verify_global_variable(spr_op_check *check)
 {
-    return spr_expect(check, SPR_THE_RESULT, T_POINTER | T_IS(Pointer)) &&
+    return spr_expect_term(check, SPR_THE_RESULT, T_POINTER | T_IS(Pointer)) &&
            verify_any_variable(check, false, 0, pointee_at(check, SPR_THE_RESULT));
 }
 
@@ -275,7 +279,7 @@ bool spr_verify_array_length(spr_op_check *check)
 bool spr_verify_pointer_comparison(spr_op_check *check)
 {
     if (pointee_at(check, 0) && pointee_at(check, 1)) {
-        return spr_expect(check, 1, T_SAME | T_OF(0));
+        return spr_expect_term(check, 1, T_SAME | T_OF(0));
     }
     return storage_at(check, 0) == storage_at(check, 1) ||
            spr_mismatch(check, 1, "have the storage class of operand #0");

@@ -96,7 +96,7 @@ const char *spr_type_phrase(const spr_op_check *check, spr_type type);
 const char *spr_place_phrase(const spr_op_check *check, uint32_t place);
 
 /** These report the fault unless the operand or result is as given. */
-bool spr_expect(spr_op_check *check, uint32_t place, spr_term term);
+bool spr_expect_term(spr_op_check *check, uint32_t place, spr_term term);
 bool spr_expect_type(spr_op_check *check, uint32_t place, spr_type type);
 bool spr_expect_lanes(spr_op_check *check, uint32_t place, uint32_t count);
 /** Reports "operand #1 must `demand`, but is 'f32'". */

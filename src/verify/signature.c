@@ -149,7 +149,7 @@ static bool verify_terms(spr_op_check *check, const op_rule *rule)
     for (uint32_t place = 0; place < check->operands.count && term < end && grammar->kind;
          place++) {
         if (grammar->kind == SPR_KIND_IdRef) {
-            if (!spr_expect(check, place, *term)) {
+            if (!spr_expect_term(check, place, *term)) {
                 return false;
             }
             term += !(*term & T_REPEATS);
@@ -170,7 +170,7 @@ bool spr_verify_instruction(spr_op_check *check)
     if (rule->terms) {
         const spr_instruction *instruction = &spr_instructions[check->opcode];
         if (!spr_verify_operand_kinds(check, instruction->operands, 0) ||
-            !spr_expect(check, SPR_THE_RESULT, instruction->has_type ? rule->terms[0] : T_VOID) ||
+            !spr_expect_term(check, SPR_THE_RESULT, instruction->has_type ? rule->terms[0] : T_VOID) ||
             !verify_terms(check, rule)) {
             return false;
         }

@@ -302,6 +302,9 @@ bool spr_verify_entry_point(spr_op_check *check)
 {
     bool is_graph = check->opcode == SPR_OP_GraphEntryPointARM;
     uint32_t function = is_graph ? 0 : 1;
+    if (!check->module) {
+        return true;
+    }
     if (!expect_entry_function(check, function, is_graph ? SPR_OP_GraphARM : SPR_OP_Function)) {
         return false;
     }
@@ -313,7 +316,7 @@ bool spr_verify_entry_point(spr_op_check *check)
     spr_ref name = spr_operand_at(check, function + 1);
     uint32_t *earlier = spr_map_slot(check->pool, &check->entry_points,
                                      spr_pair(name, is_graph ? 0 : spr_operand_at(check, 0)));
-    if (check->module && *earlier && spr_owner(check->context, *earlier) == check->module) {
+    if (*earlier && spr_owner(check->context, *earlier) == check->module) {
         SPR_FAULT(check, "repeats the name %s for the same execution model",
                   spr_quote(check->context, name));
         return spr_op_note(check->context, *earlier, "the first entry point is here");

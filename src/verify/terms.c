@@ -250,7 +250,7 @@ static bool expect_operand_form(spr_op_check *check, uint32_t place, spr_term te
     return true;
 }
 
-bool spr_expect(spr_op_check *check, uint32_t place, spr_term term)
+bool spr_expect_term(spr_op_check *check, uint32_t place, spr_term term)
 {
     const sprig_context *context = check->context;
     if (term & T_ID) {

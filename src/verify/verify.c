@@ -107,11 +107,13 @@ static SPR_RARE bool verify_afresh(op_walk *walk, spr_op op)
 {
     spr_op_check *check = &walk->check;
     select_op(check, op);
+    /* Outside a SPIR-V module, an entry point may name what its future module will define. */
+    bool is_loose_entry_point = !check->module && (check->opcode == SPR_OP_EntryPoint || check->opcode == SPR_OP_GraphEntryPointARM);
     bool has_block = false;
     for (uint32_t index = 0; index < check->operands.count; index++) {
         spr_ref operand = check->operands.items[index];
         has_block |= spr_is_block(operand);
-        if (spr_is_symbol(operand) && spr_opcode(check->context, operand) >= SPR_OP_UNDEFINED) {
+        if (spr_is_symbol(operand) && spr_opcode(check->context, operand) >= SPR_OP_UNDEFINED && !is_loose_entry_point) {
             return spr_undefined_symbol_error(check->context, op, operand);
         }
     }
