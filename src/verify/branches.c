@@ -183,7 +183,10 @@ static bool verify_merge_block(spr_op_check *check)
     for (spr_op block = first; block != last; block = spr_next(context, block)) {
         if (last_opcode_of(context, block) == SPR_OP_MERGE) {
             /* The older MLIR blames the merge op, and today's the construct. */
-            return context->has_older_spelling ? spr_op_error(check->context, spr_last_child(context, block), "must stand in the last block of its region") : SPR_FAULT(check, "may have 'mlir.merge' only in its last block");
+            return context->has_older_spelling
+                       ? spr_op_error(check->context, spr_last_child(context, block),
+                                      "must stand in the last block of its region")
+                       : SPR_FAULT(check, "may have 'mlir.merge' only in its last block");
         }
     }
     return true;

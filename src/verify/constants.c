@@ -103,7 +103,8 @@ static bool verify_constituents(spr_op_check *check, spr_refs parts, spr_type ty
     }
     uint64_t count = constituent_count(check, type, parts.count);
     /* MLIR does not count the elements of an array constant, so only a binary is held to that. */
-    bool is_counted = check->is_strict || check->opcode != SPR_OP_Constant || spr_kind_of(check->context, type) != SPR_OP_TypeArray;
+    bool is_counted = check->is_strict || check->opcode != SPR_OP_Constant ||
+                      spr_kind_of(check->context, type) != SPR_OP_TypeArray;
     if (count != parts.count && is_counted) {
         return SPR_FAULT(check, "has %u constituents, but %s needs %llu", (unsigned)parts.count,
                          spr_type_phrase(check, type), (unsigned long long)count);
@@ -184,7 +185,8 @@ bool spr_verify_constant_value(spr_op_check *check, spr_ref value, spr_type type
         return verify_named_constituent(check, value, type);
     }
     /* A part of a composite is as valid as the composite's type. */
-    if (type == check->type ? !spr_type_fits(check, type, T_VALUE) : spr_class_of(check, type) & T_VALUE) {
+    if (type == check->type ? !spr_type_fits(check, type, T_VALUE)
+                            : spr_class_of(check, type) & T_VALUE) {
         return SPR_FAULT(check, "has a constant of %s, which no SPIR-V value can be",
                          spr_quote(check->context, type));
     }
@@ -218,7 +220,7 @@ static bool expect_one_value(spr_op_check *check)
 
 bool spr_verify_constant(spr_op_check *check)
 {
-    check->is_general = true;
+    check->dependence = SPR_ON_TYPES;
     return expect_one_value(check) &&
            (!spr_is_symbol(spr_operand_at(check, 0)) || SPR_FAULT(check, "cannot hold a symbol")) &&
            spr_verify_constant_value(check, spr_operand_at(check, 0), check->type);
@@ -300,7 +302,7 @@ bool spr_verify_spec_constant_op(spr_op_check *check)
     check->opcode = spr_word_at(check, 0);
     check->operands = spr_refs_after(check->operands, 1);
     bool is_well = verify_specializable(check) && spr_verify_instruction(check);
-    check->is_general = false;
+    check->dependence = SPR_ON_ANYTHING;
     return is_well;
 }
 

@@ -99,7 +99,8 @@ static bool verify_offset(spr_op_check *check, const image_facts *image, uint32_
                           spr_term term)
 {
     return expect_dimension(check, image, ~DIMENSION(Cube), "an offset with ") &&
-           spr_expect_term(check, place, T_INTS | term) && spr_expect_lanes(check, place, image->axes);
+           spr_expect_term(check, place, T_INTS | term) &&
+           spr_expect_lanes(check, place, image->axes);
 }
 
 static bool verify_gather_offsets(spr_op_check *check, const image_facts *image, uint32_t place,

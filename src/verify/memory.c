@@ -23,7 +23,8 @@ static bool verify_initializer(spr_op_check *check, uint32_t place, spr_type typ
         return true;
     }
     /* MLIR lets one global variable start out with the contents of another. */
-    if (!check->is_strict && spr_is_symbol(initializer) && spr_opcode(context, initializer) == SPR_OP_GLOBAL_VARIABLE) {
+    if (!check->is_strict && spr_is_symbol(initializer) &&
+        spr_opcode(context, initializer) == SPR_OP_GLOBAL_VARIABLE) {
         return true;
     }
     if (!spr_is_value(initializer)) {

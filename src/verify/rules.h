@@ -10,6 +10,13 @@
 /** Stands for the result where the place of an operand is asked for. */
 #define SPR_THE_RESULT UINT32_MAX
 
+/** What, about the values that an op uses, its verdict depends on. */
+typedef enum spr_dependence {
+    SPR_ON_TYPES,
+    SPR_ON_CONSTANTS, /* Their types, which of them are constants, and the values of those. */
+    SPR_ON_ANYTHING,  /* Or on the op's attributes or surroundings. */
+} spr_dependence;
+
 /** The op at hand, and what is known of its surroundings. Rules never make or change ops. */
 typedef struct spr_op_check {
     sprig_context *context;
@@ -17,8 +24,7 @@ typedef struct spr_op_check {
     unsigned opcode; /* In a SpecConstantOp, these two are the inner operation's. */
     spr_refs operands;
     spr_type type;
-    /** Whether the verdict holds for every op with these types and these other operands. */
-    bool is_general;
+    spr_dependence dependence;
 
     bool is_strict; /* A binary is about to be written. */
     spr_op module;  /* The nearest `spirv.module` and function, or 0. */
@@ -34,6 +40,13 @@ typedef struct spr_op_check {
 } spr_op_check;
 
 #define SPR_FAULT(check, ...) spr_op_error((check)->context, (check)->op, __VA_ARGS__)
+
+static inline void spr_note_constant_use(spr_op_check *check)
+{
+    if (check->dependence == SPR_ON_TYPES) {
+        check->dependence = SPR_ON_CONSTANTS;
+    }
+}
 
 /** Checks the op at hand against the grammar, its signature and its rule. */
 bool spr_verify_instruction(spr_op_check *check);
@@ -116,6 +129,7 @@ bool spr_verify_constant_value(spr_op_check *check, spr_ref value, spr_type type
 #define SPR_SIGNATURE(name, ...)
 #define SPR_RULE(name, ...) bool spr_verify_##name(spr_op_check *check);
 #define SPR_TYPE_RULE SPR_RULE
+#define SPR_CONSTANT_RULE SPR_RULE
 #define SPR_OWN_RULE(name) SPR_RULE(name, 0)
 #define SPR_SHARED_RULE(name, function, ...)
 #include "verify/signatures.def"

@@ -5,13 +5,14 @@ typedef struct op_rule {
     bool (*function)(spr_op_check *check);
     const spr_term *terms; /* NULL if the function checks all. */
     uint8_t term_count;
-    bool is_general;
+    uint8_t dependence;
 } op_rule;
 
 typedef enum op_rule_name {
 #define SPR_SIGNATURE(name, ...) OP_RULE_##name,
 #define SPR_RULE SPR_SIGNATURE
 #define SPR_TYPE_RULE SPR_SIGNATURE
+#define SPR_CONSTANT_RULE SPR_SIGNATURE
 #define SPR_SHARED_RULE SPR_SIGNATURE
 #define SPR_OWN_RULE(name) OP_RULE_##name,
 #include "verify/signatures.def"
@@ -19,12 +20,24 @@ typedef enum op_rule_name {
 
 #define TERM_LIST(...) (const spr_term[]){__VA_ARGS__}, SPR_COUNT(((spr_term[]){__VA_ARGS__}))
 
+enum {
+#define SPR_SIGNATURE(name, ...)
+#define SPR_RULE(name, ...) DEPENDENCE_OF_##name = SPR_ON_ANYTHING,
+#define SPR_TYPE_RULE(name, ...) DEPENDENCE_OF_##name = SPR_ON_TYPES,
+#define SPR_CONSTANT_RULE(name, ...) DEPENDENCE_OF_##name = SPR_ON_CONSTANTS,
+#define SPR_SHARED_RULE SPR_SIGNATURE
+#define SPR_OWN_RULE(name)
+#include "verify/signatures.def"
+};
+
 static const op_rule op_rules[] = {
-#define SPR_SIGNATURE(name, ...) {NULL, TERM_LIST(__VA_ARGS__), true},
-#define SPR_RULE(name, ...) {spr_verify_##name, TERM_LIST(__VA_ARGS__), false},
-#define SPR_TYPE_RULE(name, ...) {spr_verify_##name, TERM_LIST(__VA_ARGS__), true},
-#define SPR_SHARED_RULE(name, function, ...) {spr_verify_##function, TERM_LIST(__VA_ARGS__), false},
-#define SPR_OWN_RULE(name) {spr_verify_##name, NULL, 0, false},
+#define SPR_SIGNATURE(name, ...) {NULL, TERM_LIST(__VA_ARGS__), SPR_ON_TYPES},
+#define SPR_SHARED_RULE(name, function, ...) \
+    {spr_verify_##function, TERM_LIST(__VA_ARGS__), DEPENDENCE_OF_##function},
+#define SPR_RULE(name, ...) SPR_SHARED_RULE(name, name, __VA_ARGS__)
+#define SPR_TYPE_RULE SPR_RULE
+#define SPR_CONSTANT_RULE SPR_RULE
+#define SPR_OWN_RULE(name) {spr_verify_##name, NULL, 0, SPR_ON_ANYTHING},
 #include "verify/signatures.def"
 };
 
@@ -37,7 +50,9 @@ static const uint16_t rule_by_opcode[SPR_OPCODE_COUNT] = {
 
 bool spr_verify_unchecked(spr_op_check *check)
 {
-    check->is_general = check->opcode == SPR_OP_ARGUMENT || check->opcode == SPR_OP_RESULT;
+    if (check->opcode == SPR_OP_ARGUMENT || check->opcode == SPR_OP_RESULT) {
+        check->dependence = SPR_ON_TYPES;
+    }
     return true;
 }
 
@@ -91,7 +106,9 @@ static bool verify_held_enum(spr_op_check *check, spr_kind kind, uint32_t place)
                             SPR_MemorySemantics_AcquireRelease |
                             SPR_MemorySemantics_SequentiallyConsistent;
     spr_ref operand = spr_operand_at(check, place);
-    check->is_general &= !spr_is_value(operand);
+    if (spr_is_value(operand)) {
+        spr_note_constant_use(check);
+    }
     if (!spr_type_fits(check, spr_type_at(check, place), T_I32)) {
         return SPR_FAULT(check, "needs a 32-bit integer for its %s, but has %s",
                          spr_name_string(spr_kinds[kind].name),
@@ -166,11 +183,12 @@ bool spr_verify_instruction(spr_op_check *check)
         name = OP_RULE_debug_info;
     }
     const op_rule *rule = &op_rules[name];
-    check->is_general = rule->is_general;
+    check->dependence = rule->dependence;
     if (rule->terms) {
         const spr_instruction *instruction = &spr_instructions[check->opcode];
         if (!spr_verify_operand_kinds(check, instruction->operands, 0) ||
-            !spr_expect_term(check, SPR_THE_RESULT, instruction->has_type ? rule->terms[0] : T_VOID) ||
+            !spr_expect_term(check, SPR_THE_RESULT,
+                             instruction->has_type ? rule->terms[0] : T_VOID) ||
             !verify_terms(check, rule)) {
             return false;
         }

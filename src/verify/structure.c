@@ -279,7 +279,7 @@ bool spr_verify_symbol_value(spr_op_check *check)
 {
     spr_ref symbol = spr_operand_at(check, 0);
     unsigned opcode = symbol_opcode_at(check, 0);
-    check->is_general = true;
+    check->dependence = SPR_ON_TYPES;
     if (check->opcode == SPR_OP_ADDRESS_OF) {
         if (!is_variable_opcode(opcode)) {
             return wrong_symbol(check, 0, "a global variable");
@@ -359,7 +359,7 @@ bool spr_verify_call(spr_op_check *check)
         return false;
     }
     if (check->opcode == SPR_OP_FunctionCall) {
-        check->is_general = true;
+        check->dependence = SPR_ON_TYPES;
         return (results.count <= 1 || SPR_FAULT(check, "cannot take several results")) &&
                spr_expect_type(check, SPR_THE_RESULT, spr_refs_at(results, 0));
     }

@@ -242,7 +242,7 @@ static bool expect_operand_form(spr_op_check *check, uint32_t place, spr_term te
         return spr_mismatch(check, place, "be a type");
     }
     if (term & T_CONSTANT) {
-        check->is_general = false;
+        spr_note_constant_use(check);
         if (!spr_is_constant_operand(check->context, operand)) {
             return SPR_FAULT(check, "%s must be a constant", spr_place_phrase(check, place));
         }

@@ -5,16 +5,14 @@
 
 enum {
     REMEMBERED_OPERANDS = 4,
-    VERDICT_COUNT = 1024,
+    PATTERN_BITS = 10,
 };
 
-/* An op that passed by its types alone. Most ops of a module repeat an earlier one's. */
-typedef struct passed_op {
-    uint32_t opcode_and_count;
-    spr_op module;
-    spr_type type;
-    spr_ref operands[REMEMBERED_OPERANDS];
-} passed_op;
+/* All that the verdict on an op depends on. Most ops of a module repeat an earlier one's. */
+typedef struct op_pattern {
+    uint64_t head;        /* The type, the operand count and the opcode. */
+    uint64_t early, late; /* A word for each operand. */
+} op_pattern;
 
 typedef struct op_walk {
     spr_op_check check;
@@ -23,7 +21,8 @@ typedef struct op_walk {
      * or construct: whether the walk is in it. */
     uint8_t *marks;
     spr_words open_uses; /* Pairs of a user and a value, which only the dominators can settle. */
-    passed_op *passed;
+    op_pattern *passed;
+    bool looks_at_constants[SPR_OPCODE_COUNT];
     spr_cfg cfg;
     spr_dominance dominance;
 } op_walk;
@@ -108,12 +107,14 @@ static SPR_RARE bool verify_afresh(op_walk *walk, spr_op op)
     spr_op_check *check = &walk->check;
     select_op(check, op);
     /* Outside a SPIR-V module, an entry point may name what its future module will define. */
-    bool is_loose_entry_point = !check->module && (check->opcode == SPR_OP_EntryPoint || check->opcode == SPR_OP_GraphEntryPointARM);
+    bool is_loose_entry_point = !check->module && (check->opcode == SPR_OP_EntryPoint ||
+                                                   check->opcode == SPR_OP_GraphEntryPointARM);
     bool has_block = false;
     for (uint32_t index = 0; index < check->operands.count; index++) {
         spr_ref operand = check->operands.items[index];
         has_block |= spr_is_block(operand);
-        if (spr_is_symbol(operand) && spr_opcode(check->context, operand) >= SPR_OP_UNDEFINED && !is_loose_entry_point) {
+        if (spr_is_symbol(operand) && spr_opcode(check->context, operand) >= SPR_OP_UNDEFINED &&
+            !is_loose_entry_point) {
             return spr_undefined_symbol_error(check->context, op, operand);
         }
     }
@@ -127,45 +128,74 @@ static SPR_RARE bool verify_attributes_of(spr_op_check *check, spr_op op)
     return spr_verify_attributes(check);
 }
 
+/* Patterns use the tag of blocks, which they never hold, for words that are no operand. */
+static uint32_t word_for_constant(const sprig_context *context, spr_op value)
+{
+    spr_ref number = spr_operand(context, value, 0);
+    bool is_plain = spr_opcode(context, value) == SPR_OP_Constant &&
+                    spr_type_of(context, number) == spr_op_type(context, value) &&
+                    spr_is_node(number);
+    return is_plain ? number : spr_block_ref(value);
+}
+
+static SPR_RARE bool verify_and_remember(op_walk *walk, spr_op op, op_pattern *slot,
+                                         op_pattern pattern)
+{
+    if (!verify_afresh(walk, op)) {
+        return false;
+    }
+    bool *looks_at_constants = &walk->looks_at_constants[spr_opcode(walk->check.context, op)];
+    if (walk->check.dependence == SPR_ON_CONSTANTS && !*looks_at_constants) {
+        *looks_at_constants = true;
+    } else if (walk->check.dependence != SPR_ON_ANYTHING) {
+        *slot = pattern;
+    }
+    return true;
+}
+
 /* All about one op but its children. */
 SPR_INLINE bool verify_op(op_walk *walk, spr_op op)
 {
-    const spr_op_record *ops = walk->check.context->ops.items;
+    const sprig_context *context = walk->check.context;
+    const spr_op_record *ops = context->ops.items;
     const uint8_t *marks = walk->marks;
-    spr_refs operands = spr_operands(walk->check.context, op);
-    passed_op key = {ops[op].opcode | operands.count << 16, walk->check.module, ops[op].type, {0}};
-    uint32_t hash = key.opcode_and_count + key.type * 31;
+    unsigned opcode = ops[op].opcode;
+    spr_refs operands = spr_operands(context, op);
+    op_pattern pattern = {spr_pair(ops[op].type, operands.count << 16 | opcode), 0, 0};
     for (uint32_t index = 0; index < operands.count; index++) {
-        spr_ref operand = operands.items[index];
-        if (spr_is_value(operand)) {
-            if (!(marks[operand] & marks[ops[operand].parent]) &&
-                !postpone_use(walk, op, operand)) {
+        uint32_t word = operands.items[index];
+        if (spr_is_value(word)) {
+            const spr_op_record *value = &ops[word];
+            if (!(marks[word] & marks[value->parent]) && !postpone_use(walk, op, word)) {
                 return false;
             }
+            bool is_told_apart = walk->looks_at_constants[opcode] &&
+                                 (spr_op_traits[value->opcode] & SPR_IS_CONSTANT ||
+                                  value->opcode == SPR_OP_REFERENCE_OF);
             /* Without its tag, so that a value differs from its type as an operand. */
-            operand = spr_index(ops[operand].type);
+            word = is_told_apart ? word_for_constant(context, word) : spr_index(value->type);
+        } else if (opcode == SPR_OP_Constant && spr_kind_of(context, word) == SPR_NODE_NUMBER) {
+            word = spr_block_ref(spr_index(spr_node_link(context, word)));
+        } else if (spr_is_block(word)) {
+            pattern.head = UINT64_MAX;
         }
-        key.operands[index % REMEMBERED_OPERANDS] = operand;
-        hash = hash * 33 + operand;
+        pattern.early = pattern.early << 32 | pattern.late >> 32;
+        pattern.late = pattern.late << 32 | word;
     }
     if (SPR_UNLIKELY(ops[op].attributes) && !verify_attributes_of(&walk->check, op)) {
         return false;
     }
-    if (operands.count > REMEMBERED_OPERANDS || !walk->check.function) {
+    if (operands.count > REMEMBERED_OPERANDS || pattern.head == UINT64_MAX ||
+        !walk->check.function) {
         return verify_afresh(walk, op);
     }
-    passed_op *slot = &walk->passed[hash * UINT32_C(0x9E3779B1) / (UINT32_MAX / VERDICT_COUNT + 1)];
+    uint64_t hash =
+        (pattern.head * 31 + pattern.early * 961 + pattern.late) * UINT64_C(0x9E3779B97F4A7C15);
+    op_pattern *slot = &walk->passed[hash >> (64 - PATTERN_BITS)];
     /* An empty slot reads as a Nop with no operands, which is right anyway. */
-    if (memcmp(slot, &key, sizeof key) == 0) {
-        return true;
-    }
-    if (!verify_afresh(walk, op)) {
-        return false;
-    }
-    if (walk->check.is_general) {
-        *slot = key;
-    }
-    return true;
+    return (slot->head == pattern.head && slot->late == pattern.late &&
+            slot->early == pattern.early) ||
+           verify_and_remember(walk, op, slot, pattern);
 }
 
 /* Sets `*is_straight` to whether control can only leave the block at its end. */
@@ -247,8 +277,10 @@ static bool walk_function(op_walk *walk, spr_op function)
     return is_well;
 }
 
-static void enter_module(spr_op_check *check, spr_op module)
+static void enter_module(op_walk *walk, spr_op module)
 {
+    spr_op_check *check = &walk->check;
+    memset(walk->passed, 0, sizeof(op_pattern) << PATTERN_BITS);
     check->module = module;
     spr_features_of(check->context, spr_operand(check->context, module, 2), &check->features);
     const spr_features *features = &check->features;
@@ -288,9 +320,9 @@ static bool walk_module(op_walk *walk, spr_op table)
     spr_op outer_module = check->module;
     spr_op outer_function = check->function;
     check->function = 0;
-    enter_module(check, spr_opcode(check->context, table) == SPR_OP_MODULE ? table : 0);
+    enter_module(walk, spr_opcode(check->context, table) == SPR_OP_MODULE ? table : 0);
     bool is_well = walk_symbol_table(walk, table);
-    enter_module(check, outer_module);
+    enter_module(walk, outer_module);
     check->function = outer_function;
     return is_well;
 }
@@ -323,10 +355,10 @@ static bool verify_root(sprig_context *context, spr_op root, bool is_strict,
         .check = {.context = context, .is_strict = is_strict, .pool = pool},
         .visitor = visitor,
         .marks = spr_pool_zeroed(pool, context->ops.count, 1),
-        .passed = spr_pool_zeroed(pool, VERDICT_COUNT, sizeof(passed_op)),
+        .passed = spr_pool_resize(pool, NULL, 1U << PATTERN_BITS, sizeof(op_pattern)),
         .cfg = {.context = context, .pool = pool},
     };
-    enter_module(&walk.check, 0);
+    enter_module(&walk, 0);
     bool is_well = verify_op(&walk, root) &&
                    (!spr_op_has(context, root, SPR_HAS_CHILDREN) || walk_holder(&walk, root));
     spr_pool_destroy(pool);

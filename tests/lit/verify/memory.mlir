@@ -142,3 +142,15 @@ func.func @scope_is_a_word(%l: i64) {
   spirv.MemoryBarrier(%l, <None>) : (i64) -> ()
   return
 }
+
+// -----
+
+func.func @each_chain_is_judged_by_its_own_constant(%base: !spirv.ptr<!spirv.struct<(i32, f32)>, Function>) {
+  %zero = spirv.Constant 0 : i32
+  %one = spirv.Constant 1 : i32
+  %first = spirv.AccessChain %base[%one] : !spirv.ptr<!spirv.struct<(i32, f32)>, Function>, i32 -> !spirv.ptr<f32, Function>
+  %second = spirv.AccessChain %base[%one] : !spirv.ptr<!spirv.struct<(i32, f32)>, Function>, i32 -> !spirv.ptr<f32, Function>
+  // expected-error @+1 {{leads to 'i32'}}
+  %third = spirv.AccessChain %base[%zero] : !spirv.ptr<!spirv.struct<(i32, f32)>, Function>, i32 -> !spirv.ptr<f32, Function>
+  return
+}
