@@ -1,6 +1,7 @@
 /* From IR to a valid binary. */
 #include "api/entry.h"
 #include "binary/binary.h"
+#include "passes/prepare.h"
 #include "spelling/report.h"
 #include "verify/validate.h"
 
@@ -37,6 +38,11 @@ static spr_op writable_module(sprig_context *context, sprig_op root,
     }
     spr_op module = spr_find_module(context, root.index, NULL);
     if (!module) {
+        return 0;
+    }
+    if (!options->skips_preparation &&
+        !spr_prepare_for_binary(context, module, rules.environment)) {
+        spr_forget_verification(context);
         return 0;
     }
     if (options->skips_validation) {

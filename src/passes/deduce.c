@@ -1,0 +1,369 @@
+/* Choosing a version, capabilities and extensions that meet all that a module needs. */
+#include "ir/constant.h"
+#include "ir/record.h"
+#include "passes/legalize.h"
+#include "spelling/report.h"
+#include "support/buffer.h"
+
+/* What a version would have to be, for a module to do without an extension that it has chosen. */
+typedef struct chosen_extension {
+    spr_ref extension;
+    uint32_t core_version;
+} chosen_extension;
+
+typedef struct deduction {
+    sprig_context *context;
+    spr_pool *pool;
+    spr_op module;
+    const spr_deduction_options *options;
+    spr_target target;
+    spr_features offered;   /* By the target. */
+    spr_features preferred; /* What the module declared before, and what it cannot do without. */
+    uint32_t last_version;
+    const spr_requirement *limiter; /* What sets `last_version`, if no environment does. */
+
+    spr_features chosen;
+    spr_words capabilities;
+    SPR_ARRAY(chosen_extension) extensions;
+} deduction;
+
+static bool report_unmet(deduction *state, const spr_requirement *need, const char *wanted,
+                         bool is_version)
+{
+    sprig_context *context = state->context;
+    const spr_environment *environment = state->options->environment;
+    bool is_for_opcode = !need->kind && !need->type && !need->reason;
+    spr_op_error(context, need->op, "needs %s%s%s", wanted, is_for_opcode ? "" : " for ",
+                 is_for_opcode ? "" : spr_requirement_subject(context, need));
+    if (is_version && state->limiter) {
+        return spr_op_note(context, state->limiter->op, "but %s exists only up to version 1.%u",
+                           spr_requirement_subject(context, state->limiter), state->last_version);
+    }
+    if (is_version && environment && environment->last_version == state->last_version) {
+        return spr_op_note(context, state->module, "but %s takes SPIR-V up to 1.%u",
+                           environment->name, state->last_version);
+    }
+    return spr_op_note(context, state->target.holder,
+                       "the 'spirv.target_env' here does not offer that");
+}
+
+static void put_choices(spr_buffer *buffer, const char *noun, spr_kind kind, const uint16_t *list)
+{
+    for (const uint16_t *item = list; *item != SPR_LIST_END; item++) {
+        spr_put_format(buffer, "%s%s%s", buffer->length ? " or " : "", item == list ? noun : "",
+                       spr_enumerant_string(kind, *item));
+    }
+}
+
+static bool report_version(deduction *state, const spr_requirement *need)
+{
+    spr_buffer wanted = {.pool = state->pool};
+    bool is_version = need->first_version != SPR_VERSION_NONE;
+    if (is_version) {
+        spr_put_format(&wanted, "version 1.%u", need->first_version);
+    }
+    put_choices(&wanted, "the extension ", SPR_KIND_Extension, need->extensions);
+    return report_unmet(state, need, spr_buffer_text(&wanted).bytes,
+                        is_version || !state->target.holder);
+}
+
+static void raise_version(deduction *state, uint32_t version)
+{
+    if (version > state->chosen.version) {
+        state->chosen.version = version;
+    }
+}
+
+static void choose_extension(deduction *state, spr_ref extension, uint32_t core_version)
+{
+    for (uint32_t index = 0; index < state->extensions.count; index++) {
+        chosen_extension *earlier = &state->extensions.items[index];
+        if (earlier->extension == extension) {
+            earlier->core_version =
+                core_version > earlier->core_version ? core_version : earlier->core_version;
+            return;
+        }
+    }
+    SPR_PUSH(state->pool, &state->extensions, (chosen_extension){extension, core_version});
+    if (spr_is_small_literal(extension)) {
+        spr_add_extension(&state->chosen, spr_literal_value(state->context, extension));
+    }
+}
+
+/* How good a way an extension is to meet a need; 0 if it is none. */
+static unsigned extension_rank(const deduction *state, const spr_requirement *need,
+                               uint32_t extension)
+{
+    bool is_core = need->first_version <= state->last_version;
+    if (spr_extension_first_version(extension) > state->last_version) {
+        return 0;
+    }
+    if (spr_has_extension(&state->chosen, extension)) {
+        return 5;
+    }
+    if (spr_has_extension(&state->offered, extension)) {
+        return 4;
+    }
+    /* A target that has a capability has what that takes, whether or not it says so. */
+    if (state->target.holder && !is_core && need->kind != SPR_KIND_Capability) {
+        return 0;
+    }
+    if (spr_has_extension(&state->preferred, extension)) {
+        return 3;
+    }
+    /* Whoever has a version knows the Khronos extensions that it took in, but not a vendor's. */
+    const char *name = spr_enumerant_string(SPR_KIND_Extension, extension);
+    return spr_text_starts_with(spr_text_of(name), "SPV_KHR_") ? 2 : !is_core;
+}
+
+static const uint16_t *best_extension(const deduction *state, const spr_requirement *need)
+{
+    const uint16_t *best = NULL;
+    unsigned best_rank = 0;
+    for (const uint16_t *choice = need->extensions; *choice != SPR_LIST_END; choice++) {
+        unsigned rank = extension_rank(state, need, *choice);
+        if (rank > best_rank) {
+            best = choice;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+static bool can_meet_version(const deduction *state, const spr_requirement *need)
+{
+    return need->first_version <= state->last_version || best_extension(state, need);
+}
+
+static void meet_version(deduction *state, const spr_requirement *need)
+{
+    const uint16_t *extension = need->first_version > 0 ? best_extension(state, need) : NULL;
+    if (!extension) {
+        raise_version(state, need->first_version);
+        return;
+    }
+    choose_extension(state, SPR_LITERAL(*extension), need->first_version);
+    /* An extension that needs a late version itself saves little. */
+    uint32_t least = spr_extension_first_version(*extension);
+    bool takes_core = least > state->chosen.version && need->first_version <= state->last_version;
+    raise_version(state, takes_core ? need->first_version : least);
+}
+
+static void list_capability(deduction *state, uint32_t capability)
+{
+    for (uint32_t index = 0; index < state->capabilities.count; index++) {
+        if (state->capabilities.items[index] == SPR_LITERAL(capability)) {
+            return;
+        }
+    }
+    spr_words_push(state->pool, &state->capabilities, SPR_LITERAL(capability));
+    spr_add_capability(&state->chosen, capability);
+    spr_requirement own = spr_capability_requirement(capability);
+    if (can_meet_version(state, &own)) {
+        meet_version(state, &own);
+    }
+}
+
+static unsigned capability_rank(const deduction *state, uint32_t capability)
+{
+    spr_requirement own = spr_capability_requirement(capability);
+    if (spr_has_capability(&state->chosen, capability)) {
+        return 4;
+    }
+    if (state->target.holder && !spr_has_capability(&state->offered, capability)) {
+        return 0;
+    }
+    if (!can_meet_version(state, &own)) {
+        return 1;
+    }
+    return spr_has_capability(&state->preferred, capability) ? 3 : 2;
+}
+
+static bool meet_capabilities(deduction *state, const spr_requirement *need)
+{
+    uint32_t best = 0;
+    unsigned best_rank = 0;
+    for (const uint16_t *choice = need->capabilities; *choice != SPR_LIST_END; choice++) {
+        unsigned rank = capability_rank(state, *choice);
+        if (rank > best_rank) {
+            best = *choice;
+            best_rank = rank;
+        }
+    }
+    if (best_rank >= (need->is_advisory && !state->options->takes_advice ? 3 : 2)) {
+        if (!spr_has_capability(&state->chosen, best)) {
+            list_capability(state, best);
+        }
+        return true;
+    }
+    if (need->is_advisory || need->capabilities[0] == SPR_LIST_END) {
+        return true;
+    }
+    if (best_rank == 1) {
+        spr_requirement own = spr_capability_requirement(best);
+        own.op = need->op;
+        return report_version(state, &own);
+    }
+    spr_buffer wanted = {.pool = state->pool};
+    put_choices(&wanted, "the capability ", SPR_KIND_Capability, need->capabilities);
+    return report_unmet(state, need, spr_buffer_text(&wanted).bytes, false);
+}
+
+static bool meet_need(deduction *state, const spr_requirement *need)
+{
+    if (!meet_capabilities(state, need)) {
+        return false;
+    }
+    if (!spr_meets_capabilities(&state->chosen, need) ||
+        (need->is_advisory && !state->options->takes_advice &&
+         !spr_meets_version(&state->preferred, need))) {
+        return true;
+    }
+    if (can_meet_version(state, need)) {
+        meet_version(state, need);
+        return true;
+    }
+    return need->is_advisory || report_version(state, need);
+}
+
+/* In MLIR's order, where a float's encoding has the first extension and the last capability. */
+static bool meet_needs(deduction *state, const spr_requirements *needs)
+{
+    for (uint32_t index = 0; index < needs->found.count; index++) {
+        const spr_requirement *need = &needs->found.items[index];
+        if (need->kind == SPR_KIND_FPEncoding && need->capabilities[0] != SPR_LIST_END) {
+            spr_requirement own = spr_capability_requirement(need->capabilities[0]);
+            meet_version(state, &own);
+        }
+    }
+    for (int round = 0; round < 2; round++) {
+        for (uint32_t index = 0; index < needs->found.count; index++) {
+            const spr_requirement *need = &needs->found.items[index];
+            if ((need->kind == SPR_KIND_FPEncoding) == round && !meet_need(state, need)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+/* Finds the latest version that will do, and the capabilities that leave no choice. */
+static void survey_needs(deduction *state, const spr_requirements *needs)
+{
+    const spr_environment *environment = state->options->environment;
+    state->last_version = state->target.holder ? state->offered.version : SPR_LATEST_VERSION;
+    if (environment && environment->last_version < state->last_version) {
+        state->last_version = environment->last_version;
+    }
+    for (uint32_t index = 0; index < needs->found.count; index++) {
+        const spr_requirement *need = &needs->found.items[index];
+        if (need->last_version < state->last_version && !need->is_advisory) {
+            state->last_version = need->last_version;
+            state->limiter = need;
+        }
+        if (!state->target.holder && !need->is_advisory && need->capabilities[0] != SPR_LIST_END &&
+            need->capabilities[1] == SPR_LIST_END) {
+            spr_add_capability(&state->preferred, need->capabilities[0]);
+        }
+    }
+}
+
+static void keep_declared(deduction *state, spr_node vce)
+{
+    const sprig_context *context = state->context;
+    spr_refs capabilities = spr_node_operands(context, spr_record_field(context, vce, 1));
+    spr_refs extensions = spr_node_operands(context, spr_record_field(context, vce, 2));
+    raise_version(state, spr_literal_value(context, spr_record_field(context, vce, 0)));
+    for (uint32_t index = 0; index < extensions.count; index++) {
+        choose_extension(state, extensions.items[index], SPR_VERSION_NONE);
+    }
+    for (uint32_t index = 0; index < capabilities.count; index++) {
+        list_capability(state, spr_literal_value(context, capabilities.items[index]));
+    }
+}
+
+/* A module with no entry point is valid only as a library. */
+static void allow_library(deduction *state)
+{
+    const sprig_context *context = state->context;
+    const spr_environment *environment = state->options->environment;
+    SPR_FOR_CHILDREN (context, op, spr_first_child(context, state->module)) {
+        if (spr_opcode(context, op) == SPR_OP_EntryPoint ||
+            spr_opcode(context, op) == SPR_OP_GraphARM ||
+            spr_attribute(context, op, SPR_KEY_ENTRY_POINT_ABI)) {
+            return;
+        }
+    }
+    if (capability_rank(state, SPR_Capability_Linkage) &&
+        !(environment && environment->client == SPR_CLIENT_VULKAN)) {
+        list_capability(state, SPR_Capability_Linkage);
+    }
+}
+
+static void list_implied_capabilities(deduction *state)
+{
+    for (uint32_t index = 0; index < state->capabilities.count; index++) {
+        uint32_t capability = spr_literal_value(state->context, state->capabilities.items[index]);
+        for (const uint16_t *implied = spr_implied_capabilities(capability);
+             *implied != SPR_LIST_END; implied++) {
+            spr_requirement own = spr_capability_requirement(*implied);
+            if (spr_meets_version(&state->chosen, &own)) {
+                list_capability(state, *implied);
+            }
+        }
+    }
+}
+
+static void declare_choices(deduction *state)
+{
+    sprig_context *context = state->context;
+    spr_words extensions = {0};
+    for (uint32_t index = 0; index < state->extensions.count; index++) {
+        chosen_extension choice = state->extensions.items[index];
+        if (state->options->is_exhaustive || choice.core_version > state->chosen.version) {
+            spr_words_push(state->pool, &extensions, choice.extension);
+        }
+    }
+    spr_node capability_list = spr_array(context, 0, SPR_REFS_OF(&state->capabilities));
+    spr_node extension_list = spr_array(context, 0, SPR_REFS_OF(&extensions));
+    spr_node vce = spr_record_make(
+        context, SPR_RECORD_VCE,
+        SPR_REFS(SPR_LITERAL(state->chosen.version), capability_list, extension_list));
+    spr_op module = state->module;
+    spr_set_operands(
+        context, module,
+        SPR_REFS(spr_operand(context, module, 0), spr_operand(context, module, 1), vce));
+}
+
+bool spr_deduce_requirements(sprig_context *context, spr_pool *pool, spr_op module,
+                             const spr_deduction_options *options)
+{
+    deduction state = {context, pool, module, options, .target = spr_target_of(context, module)};
+    spr_features_of(context, state.target.vce, &state.offered);
+    /* In the dialect's targets, though not in the grammar, tensors come with their usual element.
+     */
+    if (spr_has_capability(&state.offered, SPR_Capability_TensorsARM)) {
+        spr_add_capability(&state.offered, SPR_Capability_Int8);
+    }
+    spr_features_of(context, spr_operand(context, module, 2), &state.preferred);
+    spr_requirements needs = {.context = context, .pool = pool, .module = module};
+    spr_requirements_add_module(&needs);
+    survey_needs(&state, &needs);
+
+    raise_version(&state, options->wanted_version < state.last_version ? options->wanted_version
+                                                                       : state.last_version);
+    keep_declared(&state, options->kept);
+    if (!meet_needs(&state, &needs)) {
+        return false;
+    }
+    allow_library(&state);
+    if (options->is_exhaustive) {
+        list_implied_capabilities(&state);
+    }
+    declare_choices(&state);
+    if (state.chosen.version >= 4) {
+        spr_op first = spr_first_child(context, spr_first_child(context, module));
+        spr_complete_interfaces(context, pool, first, state.chosen.version, false);
+    }
+    return true;
+}

@@ -1,0 +1,387 @@
+/* --spirv-lower-abi-attrs: turns a function with `spirv.entry_point_abi` into an entry point, and
+ * its parameters with `spirv.interface_var_abi` into global variables. */
+#include "ir/decoration.h"
+#include "passes/common.h"
+#include "passes/legalize.h"
+#include "passes/passes.h"
+#include "spelling/report.h"
+#include "support/buffer.h"
+
+enum {
+    ABI_WORKGROUP_SIZE,
+    ABI_SUBGROUP_SIZE,
+    ABI_TARGET_WIDTH,
+};
+
+typedef struct abi_lowering {
+    sprig_context *context;
+    spr_pool *pool;
+    spr_op module;
+    bool is_kernel;
+    spr_features features;
+    spr_map names;        /* Of the module's symbols. */
+    spr_map entry_points; /* The functions that were entry points from the start. */
+    spr_op first_entry_point;
+    bool has_variables;
+} abi_lowering;
+
+static spr_node interface_abi_of(const sprig_context *context, spr_node attributes)
+{
+    spr_ref abi = spr_dictionary_get(context, attributes, SPR_KEY_INTERFACE_ABI);
+    return spr_is_record(context, abi, SPR_RECORD_INTERFACE_ABI) ? abi : 0;
+}
+
+static spr_op first_parameter_of(const sprig_context *context, spr_op function)
+{
+    spr_op first = spr_first_child(context, spr_first_child(context, function));
+    return spr_opcode(context, first) == SPR_OP_ARGUMENT ? first : 0;
+}
+
+static spr_op parameter_after(const sprig_context *context, spr_op parameter)
+{
+    spr_op next = spr_next(context, parameter);
+    return spr_opcode(context, next) == SPR_OP_ARGUMENT ? next : 0;
+}
+
+/* Makes a variable such as @main_arg_0 ahead of `function`. */
+static spr_op add_interface_variable(abi_lowering *pass, spr_op function, const char *role,
+                                     uint32_t index, spr_type pointer, spr_node abi)
+{
+    sprig_context *context = pass->context;
+    spr_buffer name = {.pool = pass->pool};
+    spr_put_text(&name, spr_symbol_name(context, function));
+    spr_put_format(&name, "_%s_%u", role, index);
+    while (
+        (*spr_map_slot(pass->pool, &pass->names, spr_string(context, spr_buffer_text(&name))))++) {
+        spr_put_char(&name, '_');
+    }
+    spr_node attributes = spr_dictionary_with(context, 0, SPR_KEY_SYMBOL_NAME,
+                                              spr_string(context, spr_buffer_text(&name)));
+    uint32_t storage = spr_type_storage_class(context, pointer);
+    if (storage == SPR_StorageClass_StorageBuffer || storage == SPR_StorageClass_Uniform ||
+        storage == SPR_StorageClass_UniformConstant) {
+        attributes = spr_decorate(context, attributes, SPR_Decoration_DescriptorSet,
+                                  SPR_REFS(spr_record_field(context, abi, 0)));
+        attributes = spr_decorate(context, attributes, SPR_Decoration_Binding,
+                                  SPR_REFS(spr_record_field(context, abi, 1)));
+    }
+    spr_builder builder = spr_builder_before(context, function);
+    spr_op variable = spr_build(&builder, SPR_OP_GLOBAL_VARIABLE, pointer, SPR_NO_REFS);
+    spr_op_at(context, variable)->attributes = attributes;
+    return variable;
+}
+
+/* A buffer is a struct, or an array of them with no stride. */
+static bool needs_wrapping(const sprig_context *context, spr_type pointer)
+{
+    uint32_t storage = spr_type_storage_class(context, pointer);
+    spr_type data = spr_type_pointee(context, pointer);
+    if (spr_kind_of(context, data) != SPR_OP_TypeStruct &&
+        !spr_has_decoration(context, spr_node_link(context, data), SPR_Decoration_ArrayStride)) {
+        data = spr_type_element(context, data, 0);
+    }
+    return spr_kind_of(context, data) != SPR_OP_TypeStruct &&
+           (storage == SPR_StorageClass_StorageBuffer || storage == SPR_StorageClass_Uniform ||
+            storage == SPR_StorageClass_PushConstant);
+}
+
+/* Where a parameter that is no pointer is kept. A bool has no size, so it travels as an i32. */
+static spr_type home_of_value(sprig_context *context, spr_type type, spr_node abi)
+{
+    spr_ref given = spr_record_field(context, abi, 2);
+    bool is_data = spr_type_is_scalar(context, type) || spr_type_element(context, type, 0);
+    uint32_t implied = is_data ? SPR_StorageClass_StorageBuffer : SPR_StorageClass_UniformConstant;
+    if (spr_type_lane(context, type) == SPR_TYPE_BOOL) {
+        type = spr_type_shaped_like(context, SPR_TYPE_I32, type);
+    }
+    return spr_pointer_type(context, type, given ? spr_literal_value(context, given) : implied);
+}
+
+static void lower_parameter(abi_lowering *pass, spr_builder *builder, spr_op parameter,
+                            uint32_t index)
+{
+    sprig_context *context = pass->context;
+    spr_node abi = interface_abi_of(context, spr_attributes(context, parameter));
+    spr_type type = spr_op_type(context, parameter);
+    bool is_value = !spr_type_pointee(context, type) ||
+                    spr_type_storage_class(context, type) == SPR_StorageClass_PhysicalStorageBuffer;
+    spr_type pointer = is_value ? home_of_value(context, type, abi) : type;
+    spr_type data = spr_type_pointee(context, pointer);
+    spr_type variable_type = pointer;
+    if (needs_wrapping(context, pointer)) {
+        spr_type wrapper = spr_node_make(context, SPR_OP_TypeStruct, 0, SPR_REFS(data));
+        variable_type =
+            spr_pointer_type(context, wrapper, spr_type_storage_class(context, pointer));
+    }
+    spr_op variable = add_interface_variable(pass, spr_owner(context, parameter), "arg", index,
+                                             variable_type, abi);
+    builder->position = spr_op_at(context, parameter)->position;
+    spr_op value =
+        spr_build(builder, SPR_OP_ADDRESS_OF, variable_type, SPR_REFS(spr_symbol_ref(variable)));
+    if (variable_type != pointer) {
+        spr_op zero = spr_build_splat(builder, SPR_TYPE_I32, 0);
+        value = spr_build(builder, SPR_OP_AccessChain, pointer, SPR_REFS(value, zero));
+    }
+    if (is_value) {
+        value = spr_build(builder, SPR_OP_Load, data, SPR_REFS(value));
+    }
+    if (is_value && data != type) {
+        spr_op zero = spr_build_splat(builder, data, 0);
+        value = spr_build(builder, SPR_OP_INotEqual, type, SPR_REFS(value, zero));
+    }
+    spr_replace(context, parameter, value);
+}
+
+static bool lower_parameters(abi_lowering *pass, spr_op function)
+{
+    sprig_context *context = pass->context;
+    spr_op bound = 0;
+    spr_op unbound = 0;
+    for (spr_op parameter = first_parameter_of(context, function); parameter;
+         parameter = parameter_after(context, parameter)) {
+        *(interface_abi_of(context, spr_attributes(context, parameter)) ? &bound : &unbound) =
+            parameter;
+    }
+    if (!bound) {
+        return true;
+    }
+    if (unbound) {
+        spr_op_error(context, function, "has 'spirv.interface_var_abi' on only some parameters");
+        return spr_op_note(context, unbound, "this one needs it too");
+    }
+    spr_op block = spr_first_child(context, function);
+    spr_builder builder = spr_builder_before(context, spr_first_instruction(context, block));
+    spr_op parameter = 0;
+    for (uint32_t index = 0; (parameter = first_parameter_of(context, function)) != 0; index++) {
+        /* The MLIR that has the older spelling puts the last parameter first. */
+        if (context->has_older_spelling) {
+            builder.before = spr_first_instruction(context, block);
+        }
+        lower_parameter(pass, &builder, parameter, index);
+    }
+    spr_type result = spr_node_operand(context, spr_op_type(context, function), 0);
+    spr_type type = spr_function_type(context, result, SPR_NO_REFS);
+    spr_op_at(context, function)->type = type;
+    pass->has_variables = true;
+    return true;
+}
+
+/* Turns a field of the ABI into an execution mode if the capability is there, and clears it. */
+static void lower_mode(abi_lowering *pass, const spr_builder *builder, spr_op function,
+                       spr_ref *field, uint32_t mode)
+{
+    sprig_context *context = pass->context;
+    const spr_enumerant *enumerant = spr_enumerant_by_value(SPR_KIND_ExecutionMode, mode);
+    spr_requirement need = {.capabilities =
+                                spr_grammar_lists + enumerant->availability.capabilities};
+    if (!*field || !spr_meets_capabilities(&pass->features, &need)) {
+        return;
+    }
+    spr_refs values = mode == SPR_ExecutionMode_LocalSize ? spr_node_operands(context, *field)
+                                                          : (spr_refs){field, 1};
+    spr_words operands = {0};
+    spr_words_push(pass->pool, &operands, spr_symbol_ref(function));
+    spr_words_push(pass->pool, &operands, SPR_LITERAL(mode));
+    spr_words_append(pass->pool, &operands, values.items, values.count);
+    while (mode == SPR_ExecutionMode_LocalSize && operands.count < 5) {
+        spr_words_push(pass->pool, &operands, SPR_LITERAL(1));
+    }
+    spr_build(builder, SPR_OP_ExecutionMode, 0, SPR_REFS_OF(&operands));
+    *field = 0;
+}
+
+static bool lower_entry_function(abi_lowering *pass, spr_op function, spr_node abi)
+{
+    sprig_context *context = pass->context;
+    if (spr_function_is_declaration(context, function)) {
+        return spr_op_error(context, function, "needs a body, to be an entry point");
+    }
+    if (!lower_parameters(pass, function)) {
+        return false;
+    }
+    spr_builder builder = {context, spr_parent(context, function), 0,
+                           spr_op_at(context, function)->position};
+    if (!spr_map_get(&pass->entry_points, function)) {
+        uint32_t model = pass->is_kernel ? SPR_ExecutionModel_Kernel : SPR_ExecutionModel_GLCompute;
+        spr_op entry = spr_build(&builder, SPR_OP_EntryPoint, 0,
+                                 SPR_REFS(SPR_LITERAL(model), spr_symbol_ref(function),
+                                          spr_attribute(context, function, SPR_KEY_SYMBOL_NAME)));
+        pass->first_entry_point = pass->first_entry_point ? pass->first_entry_point : entry;
+    }
+    static const uint32_t modes[] = {
+        [ABI_WORKGROUP_SIZE] = SPR_ExecutionMode_LocalSize,
+        [ABI_SUBGROUP_SIZE] = SPR_ExecutionMode_SubgroupSize,
+        [ABI_TARGET_WIDTH] = SPR_ExecutionMode_SignedZeroInfNanPreserve,
+    };
+    spr_ref fields[SPR_COUNT(modes)];
+    spr_ref remainder = 0;
+    for (uint32_t index = 0; index < SPR_COUNT(modes); index++) {
+        fields[index] = spr_record_field(context, abi, index);
+        lower_mode(pass, &builder, function, &fields[index], modes[index]);
+        remainder |= fields[index];
+    }
+    abi =
+        spr_record_make(context, SPR_RECORD_ENTRY_POINT_ABI, (spr_refs){fields, SPR_COUNT(modes)});
+    spr_set_attribute(context, function, SPR_KEY_ENTRY_POINT_ABI, remainder ? abi : 0);
+    return true;
+}
+
+/* Gives a graph's parameter or result a variable, and takes the ABI out of its attributes. */
+static bool bind_tensor(abi_lowering *pass, spr_op graph, const char *role, uint32_t index,
+                        spr_type type, spr_node *attributes, spr_words *interface)
+{
+    sprig_context *context = pass->context;
+    spr_node abi = interface_abi_of(context, *attributes);
+    if (!abi) {
+        return spr_op_error(context, graph,
+                            "needs 'spirv.interface_var_abi' on every parameter and result");
+    }
+    spr_type pointer = spr_pointer_type(context, type, SPR_StorageClass_UniformConstant);
+    spr_op variable = add_interface_variable(pass, graph, role, index, pointer, abi);
+    spr_words_push(pass->pool, interface, spr_symbol_ref(variable));
+    *attributes = spr_dictionary_with(context, *attributes, SPR_KEY_INTERFACE_ABI, 0);
+    return true;
+}
+
+static bool lower_graph(abi_lowering *pass, spr_op graph)
+{
+    sprig_context *context = pass->context;
+    spr_words operands = {0};
+    spr_words_push(pass->pool, &operands, spr_symbol_ref(graph));
+    spr_words_push(pass->pool, &operands, spr_attribute(context, graph, SPR_KEY_SYMBOL_NAME));
+    for (spr_op parameter = first_parameter_of(context, graph); parameter;
+         parameter = parameter_after(context, parameter)) {
+        spr_node attributes = spr_attributes(context, parameter);
+        if (!bind_tensor(pass, graph, "arg", operands.count - 2, spr_op_type(context, parameter),
+                         &attributes, &operands)) {
+            return false;
+        }
+        spr_op_at(context, parameter)->attributes = attributes;
+    }
+    spr_refs results = spr_function_type_results(context, spr_op_type(context, graph));
+    spr_node described = spr_attribute(context, graph, SPR_KEY_RESULT_ATTRIBUTES);
+    spr_node *remainders = spr_pool_zeroed(pass->pool, results.count + 1, sizeof *remainders);
+    bool has_remainder = false;
+    for (uint32_t index = 0; index < results.count; index++) {
+        remainders[index] = spr_node_operand(context, described, index);
+        if (!bind_tensor(pass, graph, "res", index, results.items[index], &remainders[index],
+                         &operands)) {
+            return false;
+        }
+        has_remainder |= remainders[index] != 0;
+    }
+    described = has_remainder ? spr_array(context, 0, (spr_refs){remainders, results.count}) : 0;
+    spr_set_attribute(context, graph, SPR_KEY_RESULT_ATTRIBUTES, described);
+    spr_builder builder = spr_builder_before(context, graph);
+    spr_build(&builder, SPR_OP_GraphEntryPointARM, 0, SPR_REFS_OF(&operands));
+    return true;
+}
+
+static uint32_t memory_class_of(uint32_t storage)
+{
+    switch (storage) {
+    case SPR_StorageClass_Workgroup:
+        return SPR_MemorySemantics_WorkgroupMemory;
+    case SPR_StorageClass_Image:
+        return SPR_MemorySemantics_ImageMemory;
+    case SPR_StorageClass_StorageBuffer:
+    case SPR_StorageClass_PhysicalStorageBuffer:
+    case SPR_StorageClass_Uniform:
+        return SPR_MemorySemantics_UniformMemory;
+    default:
+        return 0;
+    }
+}
+
+/* Vulkan wants an ordered atomic to say which memory it orders; MLIR's conversions say none. */
+static void name_ordered_memory(sprig_context *context, spr_op op)
+{
+    const uint64_t orderings = SPR_MemorySemantics_Acquire | SPR_MemorySemantics_Release |
+                               SPR_MemorySemantics_AcquireRelease;
+    unsigned opcode = spr_opcode(context, op);
+    spr_type pointer = spr_type_of(context, spr_operand(context, op, 0));
+    if (!spr_opcode_is_instruction(opcode) || !spr_type_is_pointer(context, pointer)) {
+        return;
+    }
+    const spr_operand_rule *rules = spr_operand_rules + spr_instructions[opcode].operands;
+    for (uint32_t index = 0; rules[index].kind; index++) {
+        uint64_t bits = 0;
+        if (rules[index].kind == SPR_KIND_IdMemorySemantics &&
+            spr_constant_integer(context, spr_operand(context, op, index), &bits) && bits &&
+            !(bits & ~orderings)) {
+            bits |= memory_class_of(spr_type_storage_class(context, pointer));
+            spr_set_operand(context, op, index, spr_i32(context, (uint32_t)bits));
+        }
+    }
+}
+
+static spr_node entry_abi_of(const sprig_context *context, spr_op op)
+{
+    spr_ref abi = spr_attribute(context, op, SPR_KEY_ENTRY_POINT_ABI);
+    bool is_abi = spr_is_record(context, abi, SPR_RECORD_ENTRY_POINT_ABI);
+    return is_abi && spr_opcode(context, op) == SPR_OP_Function ? abi : 0;
+}
+
+static bool is_unlowered_graph(const sprig_context *context, spr_op op)
+{
+    if (spr_opcode(context, op) != SPR_OP_GraphARM ||
+        !spr_number_bits(context, spr_attribute(context, op, SPR_KEY_ENTRY_POINT))) {
+        return false;
+    }
+    spr_node results = spr_attribute(context, op, SPR_KEY_RESULT_ATTRIBUTES);
+    return interface_abi_of(context, spr_attributes(context, first_parameter_of(context, op))) ||
+           interface_abi_of(context, spr_node_operand(context, results, 0));
+}
+
+static bool lower_module_abi(abi_lowering *pass)
+{
+    sprig_context *context = pass->context;
+    spr_op body = spr_first_child(context, pass->module);
+    SPR_FOR_CHILDREN (context, op, body) {
+        *spr_map_slot(pass->pool, &pass->names, spr_attribute(context, op, SPR_KEY_SYMBOL_NAME)) =
+            1;
+        if (spr_opcode(context, op) == SPR_OP_EntryPoint) {
+            *spr_map_slot(pass->pool, &pass->entry_points, spr_index(spr_operand(context, op, 1))) =
+                1;
+        }
+    }
+    SPR_FOR_CHILDREN (context, op, body) {
+        spr_node abi = entry_abi_of(context, op);
+        if ((abi && !lower_entry_function(pass, op, abi)) ||
+            (is_unlowered_graph(context, op) && !lower_graph(pass, op))) {
+            return false;
+        }
+    }
+    spr_resolve_nested(context, pass->module);
+    spr_complete_interfaces(context, pass->pool, pass->first_entry_point, pass->features.version,
+                            true);
+    if (!pass->is_kernel) {
+        SPR_FOR_NESTED (context, op, pass->module) {
+            name_ordered_memory(context, op);
+        }
+    }
+    return !pass->has_variables || spr_decorate_layouts(context, pass->pool, pass->module);
+}
+
+bool spr_lower_abi(sprig_context *context, spr_pool *pool, spr_op module)
+{
+    SPR_FOR_CHILDREN (context, op, spr_first_child(context, module)) {
+        if (entry_abi_of(context, op) || is_unlowered_graph(context, op)) {
+            bool is_kernel = spr_operand(context, module, 1) == SPR_LITERAL(SPR_MemoryModel_OpenCL);
+            abi_lowering pass = {context, pool, module, .is_kernel = is_kernel};
+            spr_features_in_force(context, module, &pass.features);
+            return lower_module_abi(&pass);
+        }
+    }
+    return true;
+}
+
+bool spr_pass_lower_abi(const spr_pass_call *call)
+{
+    sprig_context *context = call->context;
+    if (!spr_operand(context, call->op, 2) && !spr_target_of(context, call->op).holder) {
+        return spr_op_error(context, call->op,
+                            "needs a 'requires' or a 'spirv.target_env', to know its version");
+    }
+    return spr_lower_abi(context, call->pool, call->op);
+}
