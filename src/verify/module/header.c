@@ -95,21 +95,6 @@ static bool validate_declared_capability(spr_validator *validator, uint32_t capa
                         spr_enumerant_string(SPR_KIND_Capability, capability), environment->name);
 }
 
-static uint32_t first_version_of_extension(uint32_t extension)
-{
-    switch (extension) {
-    case SPR_Extension_SPV_KHR_vulkan_memory_model:
-        return 3;
-    case SPR_Extension_SPV_KHR_workgroup_memory_explicit_layout:
-    case SPR_Extension_SPV_EXT_mesh_shader:
-    case SPR_Extension_SPV_NV_shader_invocation_reorder:
-    case SPR_Extension_SPV_EXT_shader_invocation_reorder:
-        return 4;
-    default:
-        return 0;
-    }
-}
-
 static bool validate_declarations(spr_validator *validator, spr_node vce)
 {
     sprig_context *context = validator->context;
@@ -124,10 +109,10 @@ static bool validate_declarations(spr_validator *validator, spr_node vce)
     for (uint32_t index = 0; index < extensions.count; index++) {
         uint32_t extension = spr_literal_value(context, extensions.items[index]);
         if (spr_is_small_literal(extensions.items[index]) &&
-            first_version_of_extension(extension) > validator->features.version) {
+            spr_extension_first_version(extension) > validator->features.version) {
             return spr_op_error(context, validator->module, "declares %s, which needs version 1.%u",
                                 spr_enumerant_string(SPR_KIND_Extension, extension),
-                                first_version_of_extension(extension));
+                                spr_extension_first_version(extension));
         }
     }
     return true;
