@@ -5,8 +5,10 @@ find_package(Threads REQUIRED)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_library(sprig_cli STATIC ${cli_sources})
 target_include_directories(sprig_cli PUBLIC . "${PROJECT_SOURCE_DIR}/include")
-target_compile_definitions(sprig_cli PUBLIC _GNU_SOURCE _FILE_OFFSET_BITS=64
-                           $<$<BOOL:${SPRIG_SANITIZE}>:SPRIG_IS_SANITIZED>)
+target_compile_definitions(sprig_cli PUBLIC _GNU_SOURCE _FILE_OFFSET_BITS=64)
+if(SPRIG_SANITIZE)
+    target_compile_definitions(sprig_cli PUBLIC SPRIG_IS_SANITIZED)
+endif()
 target_link_libraries(sprig_cli PUBLIC Threads::Threads)
 
 file(GLOB command_sources CONFIGURE_DEPENDS sprig/*.c)
