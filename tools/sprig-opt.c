@@ -15,7 +15,7 @@ static bool optimize_piece(cli_pieces *pieces, cli_session *session, const sprig
     sprig_context *context = session->context;
     sprig_op root;
     bool is_well =
-        cli_succeeds(session, sprig_source_load(context, source, &pieces->loading, &root)) &&
+        cli_pieces_load(pieces, session, source, &root) &&
         (!settings->module_name ||
          cli_succeeds(session, sprig_module_find(context, root, settings->module_name, &root)));
     cli_timer_lap(&settings->timer, "Parser");

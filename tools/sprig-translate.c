@@ -60,7 +60,7 @@ static bool translate_piece(cli_pieces *pieces, cli_session *session, const spri
     }
     sprig_context *context = session->context;
     sprig_op op;
-    if (!cli_succeeds(session, sprig_source_load(context, source, &pieces->loading, &op)) ||
+    if (!cli_pieces_load(pieces, session, source, &op) ||
         !cli_succeeds(session, sprig_module_find(context, op, settings->module_name, &op))) {
         return false;
     }

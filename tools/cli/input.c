@@ -102,6 +102,13 @@ bool cli_input_open(cli_input *input, const char *path, FILE *errors)
     return !error;
 }
 
+void cli_input_set_aside(const cli_input *input)
+{
+    if (input->mapped_size > 0) {
+        madvise((void *)input->source.bytes, input->mapped_size, MADV_DONTNEED);
+    }
+}
+
 void cli_input_close(cli_input *input)
 {
     if (input->mapped_size > 0) {

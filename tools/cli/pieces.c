@@ -1,7 +1,5 @@
 #include "cli/pieces.h"
 
-#include "cli/input.h"
-
 #include <string.h>
 
 static bool set_input_marker(const cli_option *option, const char *value)
@@ -30,6 +28,16 @@ void cli_add_piece_options(cli_parser *parser, cli_pieces *pieces)
                  "Do not wrap the input in a 'module'");
     cli_add_print_options(parser, &pieces->printing);
     cli_add_ignored(parser, ignored, sizeof ignored / sizeof *ignored);
+}
+
+bool cli_pieces_load(cli_pieces *pieces, cli_session *session, const sprig_source *source,
+                     sprig_op *root)
+{
+    sprig_status status = sprig_source_load(session->context, source, &pieces->loading, root);
+    if (!pieces->input_marker) {
+        cli_input_set_aside(&pieces->input);
+    }
+    return cli_succeeds(session, status);
 }
 
 bool cli_pieces_print(cli_pieces *pieces, cli_session *session, sprig_op root)
@@ -85,12 +93,11 @@ static uint32_t count_lines(const char *start, const char *end)
 
 int cli_pieces_run(cli_pieces *pieces, const char *input_path)
 {
-    cli_input input;
-    if (!cli_input_open(&input, input_path, stderr)) {
+    if (!cli_input_open(&pieces->input, input_path, stderr)) {
         return CLI_BAD_INPUT;
     }
     bool has_succeeded = true;
-    sprig_source rest = input.source;
+    sprig_source rest = pieces->input.source;
     const char *marker = sprig_source_is_binary(&rest) ? NULL : pieces->input_marker;
     for (const char *end = NULL; marker && (end = find_marker(&rest, marker)) != NULL;) {
         sprig_source piece = rest;
@@ -106,6 +113,6 @@ int cli_pieces_run(cli_pieces *pieces, const char *input_path)
         rest.size -= piece.size + strlen(marker);
     }
     has_succeeded &= run_piece(pieces, &rest, true);
-    cli_input_close(&input);
+    cli_input_close(&pieces->input);
     return cli_output_close(&pieces->output, has_succeeded, stderr) ? CLI_SUCCESS : CLI_BAD_INPUT;
 }

@@ -96,14 +96,16 @@ static sprig_status load_input(const conversion *job, cli_session *session,
     return status;
 }
 
-static bool convert_source(const conversion *job, cli_session *session, const sprig_source *input)
+static bool convert_source(const conversion *job, cli_session *session, const cli_input *file)
 {
+    const sprig_source *input = &file->source;
     cli_timer timer;
     cli_timer_start(&timer);
     sprig_op root;
     if (!cli_succeeds(session, load_input(job, session, input, &root))) {
         return false;
     }
+    cli_input_set_aside(file);
     cli_timer_lap(&timer, "Input");
     if (job->only_checks) {
         return cli_succeeds(session, check_module(job, session->context, input, root));
@@ -125,8 +127,7 @@ static bool convert_input(void *user, size_t index, FILE *errors)
     cli_input input;
     cli_session session = {.errors = errors};
     bool has_succeeded = cli_input_open(&input, job->parser.inputs[index], errors) &&
-                         cli_session_start(&session) &&
-                         convert_source(job, &session, &input.source);
+                         cli_session_start(&session) && convert_source(job, &session, &input);
     (job->batch.job_count == 1 ? cli_session_abandon : cli_session_end)(&session);
     cli_input_close(&input);
     return has_succeeded;
