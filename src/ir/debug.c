@@ -1,5 +1,18 @@
 #include "ir/debug.h"
 
+#include "ir/source.h"
+
+spr_node spr_source_location(sprig_context *context, spr_op op)
+{
+    sprig_diagnostic place = spr_locate(context, spr_op_at(context, op)->position);
+    if (place.line == 0) {
+        return spr_node_make(context, SPR_NODE_UNKNOWN_LOCATION, 0, SPR_NO_REFS);
+    }
+    spr_node file = spr_string(context, spr_text_of(place.file));
+    spr_ref line = spr_literal(context, place.line);
+    return spr_node_make(context, SPR_NODE_FILE_LOCATION, 0, SPR_REFS(file, line, SPR_LITERAL(place.column)));
+}
+
 spr_node spr_location_of(sprig_context *context, spr_node name, spr_node line)
 {
     return name ? spr_node_make(context, SPR_NODE_NAME_LOCATION, 0, SPR_REFS(name, line)) : line;

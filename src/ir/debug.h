@@ -22,6 +22,9 @@ static inline void spr_set_debug_location(sprig_context *context, spr_op op, spr
 /** The location with a name and a file location, either of which may be 0. */
 spr_node spr_location_of(sprig_context *context, spr_node name, spr_node line);
 
+/** The op's place in the text that it came from; the unknown location if it came from none. */
+spr_node spr_source_location(sprig_context *context, spr_op op);
+
 /** The first SPR_NODE_FILE_LOCATION in `location`, or 0. */
 spr_node spr_location_line(const sprig_context *context, spr_node location);
 

@@ -8,6 +8,11 @@ static const spr_operand_rule *rules_of(uint32_t decoration)
     return spr_operand_rules + spr_enumerant_by_value(SPR_KIND_Decoration, decoration)->parameters;
 }
 
+bool spr_decoration_takes_ids(uint32_t decoration)
+{
+    return spr_kinds[rules_of(decoration)->kind].category == SPR_CATEGORY_ID;
+}
+
 /* Whether the parameters go in an array. */
 static bool takes_several(const spr_operand_rule *rules)
 {

@@ -11,6 +11,8 @@
 spr_node spr_decorate(sprig_context *context, spr_node dictionary, uint32_t decoration,
                       spr_refs parameters);
 
+bool spr_decoration_takes_ids(uint32_t decoration);
+
 /** Also looks at a parameter's `spirv.decoration`. */
 bool spr_has_decoration(const sprig_context *context, spr_node dictionary, uint32_t decoration);
 

@@ -1,3 +1,4 @@
+#include "ir/decoration.h"
 #include "spelling/spell.h"
 
 const spr_kind spr_image_enums[7] = {
@@ -54,10 +55,7 @@ static const char *spell_decorations(spr_speller *speller, spr_node attributes, 
         if (value != SPR_UNIT) {
             spr_put_char(speller->out, '=');
             bool is_integer = spr_kind_of(context, spr_node_link(context, value)) == SPR_OP_TypeInt;
-            const spr_enumerant *decoration =
-                spr_enumerant_by_value(SPR_KIND_Decoration, spr_literal_value(context, key));
-            bool is_id = spr_kinds[spr_operand_rules[decoration->parameters].kind].category ==
-                         SPR_CATEGORY_ID;
+            bool is_id = spr_decoration_takes_ids(spr_literal_value(context, key));
             spr_spell_attribute(speller, value, is_integer && !is_id ? SPR_ELIDE_TYPE : SPR_KEEP_TYPE);
         }
     }

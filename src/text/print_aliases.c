@@ -1,5 +1,4 @@
 /* Aliases: for long types, and for locations. */
-#include "ir/source.h"
 #include "text/printer.h"
 
 enum {
@@ -187,17 +186,8 @@ void spr_print_type_aliases(spr_printer *printer, spr_op root)
 
 spr_node spr_full_location(spr_printer *printer, spr_op op)
 {
-    sprig_context *context = printer->context;
-    if (spr_debug_location(context, op)) {
-        return spr_debug_location(context, op);
-    }
-    sprig_diagnostic place = spr_locate(context, spr_op_at(context, op)->position);
-    if (place.line == 0) {
-        return spr_node_make(context, SPR_NODE_UNKNOWN_LOCATION, 0, SPR_NO_REFS);
-    }
-    spr_node file = spr_string(context, spr_text_of(place.file));
-    return spr_node_make(context, SPR_NODE_FILE_LOCATION, 0,
-                         SPR_REFS(file, SPR_LITERAL(place.line & INT32_MAX), SPR_LITERAL(place.column)));
+    spr_node location = spr_debug_location(printer->context, op);
+    return location ? location : spr_source_location(printer->context, op);
 }
 
 typedef struct location_list {

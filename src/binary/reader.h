@@ -1,0 +1,270 @@
+/* The reader's state, shared by the read_*.c files. The first error jumps to `spr_read`. */
+#ifndef SPRIG_BINARY_READER_H
+#define SPRIG_BINARY_READER_H
+
+#include "binary/binary.h"
+#include "binary/section.h"
+#include "ir/constant.h"
+#include "ir/debug.h"
+#include "spelling/report.h"
+
+/** One instruction, and how far it has been read. Places are offsets in words. */
+typedef struct spr_encoded {
+    unsigned opcode;
+    uint32_t at, next, end;
+    uint32_t type_id, id; /* 0 where it has none. */
+} spr_encoded;
+
+/** A name or decoration of some id. */
+typedef struct spr_note_link {
+    uint32_t at;
+    uint32_t member; /* Given by OpGroupMemberDecorate, or SPR_NO_MEMBER. */
+    uint32_t previous;
+} spr_note_link;
+
+/** A block of the binary. They are numbered from 1. */
+typedef struct spr_binary_block {
+    uint32_t lead;      /* Any lines before its label. */
+    uint32_t begin;     /* Its first instruction after the label. */
+    uint32_t merge_at;  /* 0 if it is no header. */
+    uint32_t branch_at; /* Its terminator. */
+    uint32_t first_target, target_count;
+    uint32_t merge, continue_target;
+    uint32_t phi_count, predecessor_count;
+
+    bool is_kept;      /* Reached, or the merge or continue block of one that is kept. */
+    bool is_open;      /* The plan is inside the construct that it heads. */
+    bool is_continue_target;
+    uint32_t region;   /* The header of the construct that it is in, or 0. */
+    uint32_t merge_of; /* The header whose merge block it is, or 0. */
+    uint32_t entry_count, entered_from; /* Edges into it, other than a loop's back edges. */
+
+    spr_op label;  /* What a branch to it names. */
+    spr_op header; /* The same, from inside the loop that it heads. */
+    spr_op body;   /* Where its instructions go. */
+    spr_op construct;
+    spr_node branch_line;
+} spr_binary_block;
+
+typedef struct spr_reader {
+    sprig_context *context;
+    spr_pool *pool;
+    spr_read_options options;
+    jmp_buf *on_failure;
+    const uint32_t *words;
+    uint32_t word_count;
+    spr_position base;
+    unsigned depth;
+    spr_words stack;
+    spr_buffer text;
+    uint16_t opcodes[512]; /* The SPR_OP_ constants of common opcodes, plus 1. */
+
+    /* Ids below `direct_limit` index the tables; the rest get the slots after them. */
+    uint32_t bound, direct_limit;
+    spr_map far_slots;
+    spr_words refs;  /* By slot: what the id stands for. */
+    spr_words notes; /* By slot: its last link. */
+    SPR_ARRAY(spr_note_link) note_links;
+    spr_words annotated;      /* Pairs: an id that must get a definition, and who says so. */
+    spr_map definitions;      /* By id: where a global instruction is. */
+    spr_map forward_pointers; /* By id: where it was announced. */
+    spr_map entry_names;      /* By id. */
+    spr_map open_structs;     /* By id: 1, or the recursive struct that a cycle asked for. */
+    spr_map type_counts;      /* By type: how often the binary declares it. */
+    spr_map sets;             /* By import node: its spr_set, plus 1. */
+    spr_text_map symbol_names, struct_names;
+    spr_node import_names[SPR_SET_COUNT];
+    bool has_logical_copy, has_definition;
+    bool may_merge_types; /* Sizes were made plain, so types that differed may now be equal. */
+    unsigned may_look_ahead;
+
+    spr_op module;
+    spr_builder globals;
+    spr_node line;
+
+    /* The function at hand. */
+    spr_op function;
+    spr_op first_local;  /* Its ops have this handle or a later one. */
+    spr_builder builder;
+    spr_op last_hoisted;
+    spr_words constant_uses, symbol_uses; /* By node and by op: the value that stands for it. */
+    spr_words awaited;                    /* Pairs: an id that was used early, and where. */
+    SPR_ARRAY(spr_binary_block) blocks;
+    uint32_t earlier_blocks; /* How many the functions before it had. */
+    spr_words targets, waiting;
+    spr_map edges; /* By two block numbers: a place in `phi_values`. */
+    spr_words phi_values;
+    spr_map local_types; /* By id; filled only for a switch. */
+    bool is_flat;        /* Its merge instructions do not nest, so they stay ops. */
+    bool has_far_branch; /* Some branch leaves its region. */
+    spr_map yielded;     /* By value: the RESULT op that takes it out of its construct. */
+    spr_words yield_order;
+} spr_reader;
+
+/* read_instruction.c */
+
+_Noreturn SPR_PRINTF(3) void spr_read_fail(spr_reader *reader, uint32_t at, const char *format, ...);
+/** Counts one level of nesting, which the caller takes off `depth` again. */
+void spr_read_nest(spr_reader *reader, uint32_t at);
+
+static inline spr_position spr_word_position(const spr_reader *reader, uint32_t at)
+{
+    return reader->base + 4 * at;
+}
+
+/** The word after the instruction at `at`. Every length has been checked. */
+static inline uint32_t spr_after(const spr_reader *reader, uint32_t at)
+{
+    return at + (reader->words[at] >> 16);
+}
+
+unsigned spr_look_up_opcode(spr_reader *reader, uint32_t at);
+
+static inline unsigned spr_opcode_at(spr_reader *reader, uint32_t at)
+{
+    uint32_t number = reader->words[at] & UINT16_MAX;
+    bool is_known = number < SPR_COUNT(reader->opcodes) && reader->opcodes[number];
+    return SPR_LIKELY(is_known) ? reader->opcodes[number] - 1U : spr_look_up_opcode(reader, at);
+}
+
+_Noreturn void spr_fail_too_short(spr_reader *reader, const spr_encoded *encoded);
+
+static inline uint32_t spr_take_word(spr_reader *reader, spr_encoded *encoded)
+{
+    if (SPR_UNLIKELY(encoded->next == encoded->end)) {
+        spr_fail_too_short(reader, encoded);
+    }
+    return reader->words[encoded->next++];
+}
+
+/** Reads the opcode, and the result and its type. */
+static inline spr_encoded spr_decode(spr_reader *reader, uint32_t at)
+{
+    spr_encoded encoded = {spr_opcode_at(reader, at), at, at + 1, spr_after(reader, at), 0, 0};
+    const spr_instruction *instruction = &spr_instructions[encoded.opcode];
+    encoded.type_id = instruction->has_type ? spr_take_word(reader, &encoded) : 0;
+    encoded.id = instruction->has_result ? spr_take_word(reader, &encoded) : 0;
+    return encoded;
+}
+
+spr_node spr_take_string(spr_reader *reader, spr_encoded *encoded);
+/** A literal as wide as `type`. */
+spr_node spr_take_number(spr_reader *reader, spr_encoded *encoded, spr_type type);
+void spr_expect_end(spr_reader *reader, const spr_encoded *encoded);
+
+uint32_t spr_far_slot(spr_reader *reader, uint32_t id, uint32_t at);
+
+static inline uint32_t spr_slot_of(spr_reader *reader, uint32_t id, uint32_t at)
+{
+    return SPR_LIKELY(id - 1 < reader->direct_limit - 1) ? id : spr_far_slot(reader, id, at);
+}
+
+/** What the id stands for so far, or 0. */
+static inline spr_ref spr_known_ref(spr_reader *reader, uint32_t id, uint32_t at)
+{
+    uint32_t slot = spr_slot_of(reader, id, at);
+    return reader->refs.items[slot];
+}
+
+void spr_bind_id(spr_reader *reader, uint32_t id, uint32_t at, spr_ref ref);
+spr_type spr_type_by_id(spr_reader *reader, uint32_t id, uint32_t at);
+
+/** How the ids among an instruction's operands are held. */
+typedef enum spr_id_use {
+    SPR_USE_GLOBAL,   /* As nodes and symbols; there are no values. */
+    SPR_USE_VALUE,    /* Constants and symbols become values. */
+    SPR_USE_IN_PLACE, /* Values as values, and the rest as nodes and symbols. */
+} spr_id_use;
+
+/** Pushes the rest of the instruction, by the grammar's rules at `rules`. */
+void spr_push_operands(spr_reader *reader, spr_encoded *encoded, uint16_t rules, spr_id_use use);
+/** Turns OpExtInst into the instruction of its set, if the grammar has it. */
+void spr_resolve_extended(spr_reader *reader, spr_encoded *encoded);
+
+static inline spr_refs spr_pushed_from(const spr_reader *reader, uint32_t base)
+{
+    return (spr_refs){reader->stack.items + base, reader->stack.count - base};
+}
+
+/** Gives `op` all that an instruction says, with the operands that were pushed, and pops them. */
+void spr_fill_op(spr_reader *reader, spr_op op, const spr_encoded *encoded, uint32_t base);
+/** Handles OpLine and OpNoLine, and says whether it was one. */
+bool spr_read_line(spr_reader *reader, spr_encoded *encoded);
+
+/* read_annotation.c */
+
+/** What the annotations of an id say. */
+typedef struct spr_notes {
+    spr_node name;
+    spr_node attributes;
+} spr_notes;
+
+void spr_record_annotation(spr_reader *reader, spr_encoded *encoded);
+
+static inline bool spr_has_notes(spr_reader *reader, uint32_t id, uint32_t at)
+{
+    return spr_table_get(&reader->notes, spr_slot_of(reader, id, at)) != 0;
+}
+
+/** `member_count` is 0 for all but a struct, whose members' notes go into the attributes. */
+spr_notes spr_notes_of(spr_reader *reader, uint32_t id, uint32_t at, uint32_t member_count);
+/** For an id that cannot carry its annotations: makes each an op of the module. */
+void spr_keep_notes_as_ops(spr_reader *reader, uint32_t id, uint32_t at, spr_ref target);
+void spr_check_annotation_targets(spr_reader *reader);
+/** `wanted`, or the same with a number if `names` has it already. */
+spr_node spr_unique_name(spr_reader *reader, spr_text_map *names, spr_text wanted);
+/** Gives an op of the module a symbol name, and its debug name, line and decorations. */
+void spr_name_symbol(spr_reader *reader, spr_op op, const spr_encoded *encoded);
+
+/** Gives an op that `spr_fill_op` filled its decorations. */
+void spr_add_attributes(sprig_context *context, spr_op op, spr_node attributes);
+
+/* read_global.c, read_type.c, read_constant.c */
+
+/** The node or symbol of an id that is not in a function. */
+spr_ref spr_global_by_id(spr_reader *reader, uint32_t id, uint32_t at);
+/** A type, constant, variable or other instruction with a result, outside any function. */
+void spr_read_global(spr_reader *reader, spr_encoded *encoded);
+/** The op of a symbol, which earlier references may already point to. */
+spr_op spr_claim_symbol(spr_reader *reader, const spr_encoded *encoded, unsigned opcode);
+/** Pushes the operands, those of any instructions that continue this one included. */
+void spr_push_global_operands(spr_reader *reader, spr_encoded *encoded);
+spr_type spr_read_type(spr_reader *reader, spr_encoded *encoded);
+/** A recursive struct for `id` if that is being read now; otherwise 0. */
+spr_type spr_struct_in_progress(spr_reader *reader, uint32_t id, uint32_t at);
+/** A plain constant, or the default of a scalar specialization constant. */
+spr_node spr_read_constant(spr_reader *reader, spr_encoded *encoded);
+/** The constant as a Constant op or a composite holds it. */
+spr_ref spr_without_type(sprig_context *context, spr_ref constant);
+
+/* read_value.c */
+
+spr_ref spr_find_use(spr_reader *reader, uint32_t id, uint32_t at, spr_id_use use);
+
+/** The operand for an id in a function. */
+static inline spr_ref spr_use_id(spr_reader *reader, uint32_t id, uint32_t at, spr_id_use use)
+{
+    spr_ref ref = spr_known_ref(reader, id, at);
+    bool is_plain = ref >= reader->first_local && ref <= SPR_INDEX_MASK && !reader->options.is_for_mlir &&
+                    spr_op_type(reader->context, ref);
+    return SPR_LIKELY(is_plain) ? ref : spr_find_use(reader, id, at, use);
+}
+
+/** The op for a local id, which earlier uses may already point to. It is put at the builder. */
+spr_op spr_claim_value(spr_reader *reader, uint32_t id, uint32_t at, unsigned opcode);
+void spr_finish_values(spr_reader *reader);
+
+/* read_structure.c, read_function.c */
+
+/** Lists the blocks from `at` on, and returns the place of OpFunctionEnd. */
+uint32_t spr_find_blocks(spr_reader *reader, uint32_t at);
+/** Puts each block into a region, or sets `is_flat`. */
+void spr_plan_regions(spr_reader *reader);
+/** The type of the selector of the switch at `at`. */
+spr_type spr_selector_type(spr_reader *reader, uint32_t at);
+
+/** Both return the place after the function or graph. */
+uint32_t spr_read_function(spr_reader *reader, spr_encoded *encoded);
+uint32_t spr_read_graph(spr_reader *reader, spr_encoded *encoded);
+
+#endif

@@ -1,0 +1,42 @@
+/* The sections of a module. */
+#ifndef SPRIG_BINARY_SECTION_H
+#define SPRIG_BINARY_SECTION_H
+
+#include "ir/op_table.h"
+
+enum {
+    SPR_HEADER_WORDS = 5
+};
+
+/** The member of an annotation that is of a whole id. */
+#define SPR_NO_MEMBER UINT32_MAX
+
+/** In the order of the module's layout. */
+typedef enum spr_section {
+    SPR_SECTION_CAPABILITIES,
+    SPR_SECTION_EXTENSIONS,
+    SPR_SECTION_IMPORTS,
+    SPR_SECTION_MEMORY_MODEL,
+    SPR_SECTION_ENTRY_POINTS,
+    SPR_SECTION_EXECUTION_MODES,
+    SPR_SECTION_STRINGS,
+    SPR_SECTION_SOURCES,
+    SPR_SECTION_NAMES,
+    SPR_SECTION_PROCESSES,
+    SPR_SECTION_ANNOTATIONS,
+    SPR_SECTION_GLOBALS,
+    SPR_SECTION_DECLARATIONS,
+    SPR_SECTION_FUNCTIONS,
+    SPR_SECTION_COUNT,
+} spr_section;
+
+/** The section of an instruction that is not in a function. */
+spr_section spr_section_of(unsigned opcode);
+
+/** Whether a module may declare two such types with the same operands, and so tell them apart. */
+bool spr_type_may_repeat(unsigned opcode);
+
+/** The instruction that carries on where this one has no more room, or SPR_NO_INSTRUCTION. */
+unsigned spr_continuation_of(unsigned opcode);
+
+#endif

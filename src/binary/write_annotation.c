@@ -1,0 +1,142 @@
+/* Names, lines and decorations. */
+#include "binary/writer.h"
+#include "ir/decoration.h"
+
+void spr_emit_name(spr_writer *writer, uint32_t id, uint32_t member, spr_node name)
+{
+    if (!name || !id || writer->options.strips_debug) {
+        return;
+    }
+    spr_words *out = &writer->sections[SPR_SECTION_NAMES];
+    uint32_t start = spr_begin_instruction(writer, out, member == SPR_NO_MEMBER ? SPR_OP_Name : SPR_OP_MemberName);
+    spr_words_append(writer->pool, out, (uint32_t[]){id, member}, member == SPR_NO_MEMBER ? 1 : 2);
+    spr_emit_operand(writer, out, name);
+    spr_end_instruction(writer, out, start);
+}
+
+/* What other dialects leave behind. Any other unknown name may be a misspelt decoration. */
+static bool is_harmless_attribute(spr_text name)
+{
+    static const char leftovers[][24] = {"workgroup_attributions", "known_block_size",
+                                         "known_grid_size", "known_cluster_size", "kernel"};
+    for (size_t index = 0; index < SPR_COUNT(leftovers); index++) {
+        if (spr_text_is(name, leftovers[index])) {
+            return true;
+        }
+    }
+    return memchr(name.bytes, '.', name.length) && !spr_text_starts_with(name, "spirv.") &&
+           !spr_text_starts_with(name, "sprig.");
+}
+
+static void reject_unknown_attributes(spr_writer *writer, spr_node attributes)
+{
+    spr_refs entries = spr_node_operands(writer->context, attributes);
+    for (uint32_t index = 0; index < entries.count && spr_is_node(entries.items[index]); index += 2) {
+        spr_suggestion suggestion = {.misspelt = spr_string_text(writer->context, entries.items[index])};
+        if (!is_harmless_attribute(suggestion.misspelt)) {
+            spr_key_suggest(&suggestion);
+            spr_write_fail(writer, "has the attribute %s, which is no decoration%s",
+                           spr_quote(writer->context, entries.items[index]), spr_suggestion_phrase(&suggestion, ""));
+        }
+    }
+}
+
+static unsigned decorating_opcode(uint32_t decoration, bool is_member)
+{
+    if (spr_decoration_takes_ids(decoration)) {
+        return is_member ? SPR_OP_MemberDecorateIdEXT : SPR_OP_DecorateId;
+    }
+    if (decoration == SPR_Decoration_UserSemantic || decoration == SPR_Decoration_UserTypeGOOGLE) {
+        return is_member ? SPR_OP_MemberDecorateString : SPR_OP_DecorateString;
+    }
+    return is_member ? SPR_OP_MemberDecorate : SPR_OP_Decorate;
+}
+
+_Noreturn static void fail_on_decoration(spr_writer *writer, spr_node attributes, uint32_t decoration)
+{
+    sprig_context *context = writer->context;
+    spr_ref value = spr_dictionary_get(context, attributes, SPR_LITERAL(decoration));
+    spr_suggestion suggestion = {.misspelt = spr_string_text(context, value)};
+    if (decoration == SPR_Decoration_BuiltIn) {
+        spr_enum_suggest(SPR_KIND_BuiltIn, &suggestion);
+    }
+    spr_write_fail(writer, "gives the decoration %s the value %s, which it does not take%s",
+                   spr_enumerant_string(SPR_KIND_Decoration, decoration),
+                   spr_quote(context, value ? value : SPR_UNIT), spr_suggestion_phrase(&suggestion, ""));
+}
+
+void spr_define_decoration_operands(spr_writer *writer, spr_node attributes)
+{
+    spr_decorations walk = {.dictionary = attributes, .pool = writer->pool};
+    while (spr_decorations_next(writer->context, &walk)) {
+        if (!walk.is_malformed && spr_decoration_takes_ids(walk.decoration)) {
+            spr_define_operands(writer, SPR_REFS_OF(&walk.parameters));
+        }
+    }
+    spr_pool_free(writer->pool, walk.parameters.items);
+}
+
+void spr_emit_decorations(spr_writer *writer, uint32_t id, uint32_t member, spr_node attributes)
+{
+    spr_words *out = &writer->sections[SPR_SECTION_ANNOTATIONS];
+    bool is_member = member != SPR_NO_MEMBER;
+    reject_unknown_attributes(writer, attributes);
+    spr_decorations walk = {.dictionary = attributes, .pool = writer->pool};
+    while (spr_decorations_next(writer->context, &walk)) {
+        if (walk.is_malformed) {
+            fail_on_decoration(writer, attributes, walk.decoration);
+        }
+        if (!id) {
+            spr_write_fail(writer, "has no id of its own in a binary, so it cannot be decorated %s",
+                           spr_enumerant_string(SPR_KIND_Decoration, walk.decoration));
+        }
+        spr_define_operands(writer, SPR_REFS_OF(&walk.parameters));
+        uint32_t start = spr_begin_instruction(writer, out, decorating_opcode(walk.decoration, is_member));
+        spr_words_append(writer->pool, out, (uint32_t[]){id, member}, is_member ? 2 : 1);
+        spr_emit_word(writer, out, walk.decoration);
+        for (uint32_t index = 0; index < walk.parameters.count; index++) {
+            spr_emit_operand(writer, out, walk.parameters.items[index]);
+        }
+        spr_end_instruction(writer, out, start);
+    }
+    spr_pool_free(writer->pool, walk.parameters.items);
+}
+
+void spr_emit_annotations(spr_writer *writer, spr_op op, uint32_t id)
+{
+    spr_op outer = writer->current_op;
+    writer->current_op = op;
+    spr_emit_name(writer, id, SPR_NO_MEMBER, spr_debug_name(writer->context, op));
+    spr_emit_decorations(writer, id, SPR_NO_MEMBER, spr_attributes(writer->context, op));
+    writer->current_op = outer;
+}
+
+spr_node spr_line_of(spr_writer *writer, spr_op op)
+{
+    sprig_context *context = writer->context;
+    if (writer->options.strips_debug) {
+        return 0;
+    }
+    spr_node location = spr_debug_location(context, op);
+    if (!location && writer->options.has_source_lines) {
+        location = spr_source_location(context, op);
+    }
+    return spr_location_line(context, location);
+}
+
+void spr_emit_line(spr_writer *writer, spr_words *out, spr_node *current, spr_node line)
+{
+    sprig_context *context = writer->context;
+    if (line == *current) {
+        return;
+    }
+    *current = line;
+    if (!line) {
+        spr_emit(writer, out, SPR_OP_NoLine, SPR_NO_REFS);
+        return;
+    }
+    spr_refs parts = spr_node_operands(context, line);
+    uint32_t file = spr_node_id(writer, spr_node_make(context, SPR_NODE_DEBUG_STRING, 0, SPR_REFS(parts.items[0])));
+    spr_emit(writer, out, SPR_OP_Line,
+             SPR_REFS(file, spr_literal_value(context, parts.items[1]), spr_literal_value(context, parts.items[2])));
+}
