@@ -178,7 +178,8 @@ static void read_terminator(spr_reader *reader, uint32_t number)
     spr_encoded branch = spr_decode(reader, block->branch_at);
     uint32_t base = reader->stack.count;
     block->branch_line = reader->line;
-    if (block->target_count == 1 && is_entered_in_line(reader, reader->targets.items[block->first_target])) {
+    uint32_t target = block->target_count == 1 ? reader->targets.items[block->first_target] : 0;
+    if (reader->blocks.items[target].entered_from == number && is_entered_in_line(reader, target)) {
         return;
     }
     reader->builder.position = spr_word_position(reader, branch.at);

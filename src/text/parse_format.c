@@ -393,6 +393,9 @@ static void parse_header_part(format_reader *reader, const spr_step *step)
         break;
     case SPR_STEP_SPEC_ID:
         if (spr_accept_tokens(parser, "spec_id(")) {
+            if (spr_peek(parser) == '-') {
+                spr_parse_fail(parser, parser->at, "a specialization id cannot be negative");
+            }
             set_draft_attribute(parser, draft, SPR_DECORATION_KEY(SpecId), spr_parse_number(parser, SPR_TYPE_I64));
             spr_expect(parser, ')');
         }
