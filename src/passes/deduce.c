@@ -135,18 +135,23 @@ static bool can_meet_version(const deduction *state, const spr_requirement *need
     return need->first_version <= state->last_version || best_extension(state, need);
 }
 
-static void meet_version(deduction *state, const spr_requirement *need)
+/* Returns false, and changes nothing, if neither a version nor an extension is to be had. */
+static bool meet_version(deduction *state, const spr_requirement *need)
 {
+    if (!can_meet_version(state, need)) {
+        return false;
+    }
     const uint16_t *extension = need->first_version > 0 ? best_extension(state, need) : NULL;
     if (!extension) {
         raise_version(state, need->first_version);
-        return;
+        return true;
     }
     choose_extension(state, SPR_LITERAL(*extension), need->first_version);
     /* An extension that needs a late version itself saves little. */
     uint32_t least = spr_extension_first_version(*extension);
     bool takes_core = least > state->chosen.version && need->first_version <= state->last_version;
     raise_version(state, takes_core ? need->first_version : least);
+    return true;
 }
 
 static void list_capability(deduction *state, uint32_t capability)
@@ -159,9 +164,7 @@ static void list_capability(deduction *state, uint32_t capability)
     spr_words_push(state->pool, &state->capabilities, SPR_LITERAL(capability));
     spr_add_capability(&state->chosen, capability);
     spr_requirement own = spr_capability_requirement(capability);
-    if (can_meet_version(state, &own)) {
-        meet_version(state, &own);
-    }
+    meet_version(state, &own);
 }
 
 static unsigned capability_rank(const deduction *state, uint32_t capability)
@@ -191,7 +194,9 @@ static bool meet_capabilities(deduction *state, const spr_requirement *need)
         }
     }
     if (best_rank >= (need->is_advisory && !state->options->takes_advice ? 3 : 2)) {
-        if (!spr_has_capability(&state->chosen, best)) {
+        /* Tools tell a shader from a kernel by these two, and may not follow implications. */
+        if (!spr_has_capability(&state->chosen, best) || best == SPR_Capability_Shader ||
+            best == SPR_Capability_Kernel) {
             list_capability(state, best);
         }
         return true;
@@ -219,11 +224,7 @@ static bool meet_need(deduction *state, const spr_requirement *need)
          !spr_meets_version(&state->preferred, need))) {
         return true;
     }
-    if (can_meet_version(state, need)) {
-        meet_version(state, need);
-        return true;
-    }
-    return need->is_advisory || report_version(state, need);
+    return meet_version(state, need) || need->is_advisory || report_version(state, need);
 }
 
 /* In MLIR's order, where a float's encoding has the first extension and the last capability. */
