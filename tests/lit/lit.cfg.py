@@ -41,7 +41,7 @@ for program in OPTIONAL_PROGRAMS:
 def has_recent_spirv_tools() -> bool:
     program = shutil.which("spirv-val", path=path)
     printed = subprocess.check_output([program, "--version"], text=True) if program else ""
-    year = re.search(r"v(\d{4})\.", printed)
+    year = re.search(r"Tools v?(\d{4})\.", printed)
     return bool(year and int(year[1]) >= 2026)
 
 
