@@ -160,6 +160,20 @@ sprig_status sprig_binary_words(sprig_context *context, sprig_op module,
                                 const sprig_write_options *options, const uint32_t **words,
                                 size_t *word_count);
 
+/* Linking. */
+
+typedef struct sprig_link_options {
+    bool makes_library;     /**< Keeps the exports. A result with no entry point always does. */
+    bool allows_unresolved; /**< Keeps the imports that no input exports. */
+} sprig_link_options;
+
+/**
+ * Moves the contents of every `spirv.module` in `roots` into a new one, renames what clashes, merges
+ * duplicates, and resolves imports. The roots are of no more use, even after an error.
+ */
+sprig_status sprig_modules_link(sprig_context *context, const sprig_op *roots, size_t count,
+                                const sprig_link_options *options, sprig_op *module);
+
 /* Printing. */
 
 /** A zeroed struct prints what `mlir-opt` does, less its last empty line. */

@@ -29,6 +29,9 @@ static inline uint32_t spr_first_use(const spr_uses *uses, spr_ref used)
     return spr_table_get(&uses->last, spr_index(used));
 }
 
+#define SPR_FOR_USES(lists, use, used) \
+    for (uint32_t use = spr_first_use(lists, used); use; (use) = (lists)->uses.items[use].next)
+
 static inline bool spr_has_one_use(const spr_uses *uses, spr_ref used)
 {
     uint32_t use = spr_first_use(uses, used);

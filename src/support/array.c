@@ -1,5 +1,7 @@
 #include "support/array.h"
 
+#include <stdlib.h>
+
 void *spr_array_grow(spr_pool *pool, void *items, uint32_t *capacity, uint64_t needed,
                      size_t item_size)
 {
@@ -33,4 +35,18 @@ void spr_words_resize(spr_pool *pool, spr_words *words, uint32_t count)
         memset(words->items + words->count, 0, extra * sizeof *words->items);
     }
     words->count = count;
+}
+
+static int compare_sorted_keys(const void *left, const void *right)
+{
+    uint64_t first = *(const uint64_t *)left;
+    uint64_t second = *(const uint64_t *)right;
+    return (first > second) - (first < second);
+}
+
+void spr_sort_keys(uint64_t *keys, uint32_t count)
+{
+    if (count > 1) {
+        qsort(keys, count, sizeof *keys, compare_sorted_keys);
+    }
 }

@@ -41,6 +41,9 @@ void spr_words_append(spr_pool *pool, spr_words *words, const uint32_t *items, u
 /** Sets the count, filling any new items with zeros. */
 void spr_words_resize(spr_pool *pool, spr_words *words, uint32_t count);
 
+/** Sorts in rising order. `keys` may be NULL if there are none. */
+void spr_sort_keys(uint64_t *keys, uint32_t count);
+
 /** Reads `table` as a map from a dense index, in which an index that was never set holds 0. */
 static inline uint32_t spr_table_get(const spr_words *table, uint32_t index)
 {

@@ -8,6 +8,7 @@ typedef int command_function(int argument_count, char **arguments);
 command_function command_as;
 command_function command_check;
 command_function command_dis;
+command_function command_link;
 command_function command_opt;
 
 #endif

@@ -21,6 +21,7 @@ static const command commands[] = {
     {"dis", command_dis, "Turn a binary into text"},
     {"check", command_check, "Validate text or binaries"},
     {"opt", command_opt, "Run passes"},
+    {"link", command_link, "Make one module of several"},
     {"run", NULL, "Run a compute kernel on a Vulkan or OpenCL device",
      "the Vulkan and OpenCL headers (Debian: libvulkan-dev and ocl-icd-opencl-dev)"},
     {"cl", NULL, "Compile OpenCL C or LLVM IR", "LLVM 22 (Debian: clang-22 and llvm-22-dev)"},
