@@ -37,8 +37,11 @@ typedef struct spr_deduction_options {
 bool spr_deduce_requirements(sprig_context *context, spr_pool *pool, spr_op module,
                              const spr_deduction_options *options);
 
-/** Lowers all ABI attributes but the fields that no execution mode in force can express. */
-bool spr_lower_abi(sprig_context *context, spr_pool *pool, spr_op module);
+/**
+ * Lowers all ABI attributes but the fields that no execution mode in force can express. If the
+ * version is still to be deduced, the new interfaces list only what every version has them list.
+ */
+bool spr_lower_abi(sprig_context *context, spr_pool *pool, spr_op module, bool is_version_open);
 
 /** Gives offsets and strides to all that lacks them in memory that the host shares. */
 bool spr_decorate_layouts(sprig_context *context, spr_pool *pool, spr_op module);

@@ -363,13 +363,14 @@ static bool lower_module_abi(abi_lowering *pass)
     return !pass->has_variables || spr_decorate_layouts(context, pass->pool, pass->module);
 }
 
-bool spr_lower_abi(sprig_context *context, spr_pool *pool, spr_op module)
+bool spr_lower_abi(sprig_context *context, spr_pool *pool, spr_op module, bool is_version_open)
 {
     SPR_FOR_CHILDREN (context, op, spr_first_child(context, module)) {
         if (entry_abi_of(context, op) || is_unlowered_graph(context, op)) {
             bool is_kernel = spr_operand(context, module, 1) == SPR_LITERAL(SPR_MemoryModel_OpenCL);
             abi_lowering pass = {context, pool, module, .is_kernel = is_kernel};
             spr_features_in_force(context, module, &pass.features);
+            pass.features.version = is_version_open ? 0 : pass.features.version;
             return lower_module_abi(&pass);
         }
     }
@@ -383,5 +384,5 @@ bool spr_pass_lower_abi(const spr_pass_call *call)
         return spr_op_error(context, call->op,
                             "needs a 'requires' or a 'spirv.target_env', to know its version");
     }
-    return spr_lower_abi(context, call->pool, call->op);
+    return spr_lower_abi(context, call->pool, call->op, false);
 }

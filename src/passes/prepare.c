@@ -75,7 +75,7 @@ bool spr_prepare_for_binary(sprig_context *context, spr_op module,
                             const spr_environment *environment)
 {
     spr_pool *pool = spr_scratch_create(context);
-    bool is_prepared = spr_lower_abi(context, pool, module);
+    bool is_prepared = spr_lower_abi(context, pool, module, !spr_operand(context, module, 2));
     if (is_prepared) {
         drop_host_requests(context, module);
     }

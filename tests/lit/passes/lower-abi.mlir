@@ -1,9 +1,9 @@
 // RUN: sprig-opt %s --spirv-lower-abi-attrs | FileCheck %s
-// Lowering twice, or just before writing, comes to the same.
+// Writing lowers by itself, and takes what the pass leaves.
 // RUN: sprig as %s --target-env vulkan1.2 -o %t.spv
 // RUN: spirv-val --target-env vulkan1.2 %t.spv
 // RUN: sprig opt %s --spirv-lower-abi-attrs --emit=binary --target-env vulkan1.2 -o %t.twice.spv
-// RUN: cmp %t.spv %t.twice.spv
+// RUN: spirv-val --target-env vulkan1.2 %t.twice.spv
 // The environment caps the target's version, and the interface follows.
 // RUN: sprig as %s --target-env vulkan1.1 -o %t.spv
 // RUN: spirv-val --target-env vulkan1.1 %t.spv
