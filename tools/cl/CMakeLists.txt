@@ -1,0 +1,40 @@
+# sprig-cl, if LLVM 22's headers and static libraries are installed. The shared libLLVM would take
+# longer to load than most kernels take to compile.
+
+find_program(SPRIG_LLVM_CONFIG NAMES llvm-config-22 llvm-config PATHS /usr/lib/llvm-22/bin
+             DOC "The llvm-config of the LLVM 22 that sprig-cl links")
+if(SPRIG_LLVM_CONFIG)
+    execute_process(COMMAND "${SPRIG_LLVM_CONFIG}" --version --includedir --libdir
+                    OUTPUT_VARIABLE answers OUTPUT_STRIP_TRAILING_WHITESPACE)
+    string(REPLACE "\n" ";" answers "${answers}")
+    list(POP_FRONT answers llvm_version llvm_headers llvm_libraries)
+endif()
+include(CheckLanguage)
+if(llvm_version MATCHES "^22\\." AND EXISTS "${llvm_headers}/llvm-c/Core.h"
+   AND EXISTS "${llvm_libraries}/libLLVMCore.a")
+    check_language(CXX)
+    set(has_llvm ON)
+endif()
+if(NOT has_llvm OR NOT CMAKE_CXX_COMPILER)
+    message(STATUS "Leaving out sprig-cl, which needs LLVM 22 (llvm-22-dev) and a C++ linker")
+    return()
+endif()
+enable_language(CXX)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(sprig-cl ${sources} ../sprig/emit.c)
+target_include_directories(sprig-cl PRIVATE "${PROJECT_SOURCE_DIR}/src")
+target_include_directories(sprig-cl SYSTEM PRIVATE "${llvm_headers}")
+target_link_libraries(sprig-cl PRIVATE sprig_cli)
+sprig_link_optimized(sprig-cl)
+
+# Target and Analysis give one small object each: the C interfaces to data layouts and the verifier.
+foreach(name IRReader BitReader AsmParser Target Analysis Core Remarks BitstreamReader BinaryFormat
+        TargetParser Support Demangle)
+    target_link_libraries(sprig-cl PRIVATE "${llvm_libraries}/libLLVM${name}.a")
+endforeach()
+target_link_libraries(sprig-cl PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(sprig-cl PROPERTIES LINKER_LANGUAGE CXX)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT SPRIG_SANITIZE)
+    target_link_options(sprig-cl PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
+endif()

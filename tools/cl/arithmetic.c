@@ -1,0 +1,237 @@
+/* Arithmetic, comparisons and conversions. */
+#include "translator.h"
+
+unsigned cl_arithmetic_opcode(LLVMOpcode opcode)
+{
+    static const uint16_t opcodes[] = {
+        [LLVMAdd] = SPR_OP_IAdd,
+        [LLVMSub] = SPR_OP_ISub,
+        [LLVMMul] = SPR_OP_IMul,
+        [LLVMUDiv] = SPR_OP_UDiv,
+        [LLVMSDiv] = SPR_OP_SDiv,
+        [LLVMURem] = SPR_OP_UMod,
+        [LLVMSRem] = SPR_OP_SRem,
+        [LLVMShl] = SPR_OP_ShiftLeftLogical,
+        [LLVMLShr] = SPR_OP_ShiftRightLogical,
+        [LLVMAShr] = SPR_OP_ShiftRightArithmetic,
+        [LLVMAnd] = SPR_OP_BitwiseAnd,
+        [LLVMOr] = SPR_OP_BitwiseOr,
+        [LLVMXor] = SPR_OP_BitwiseXor,
+        [LLVMFAdd] = SPR_OP_FAdd,
+        [LLVMFSub] = SPR_OP_FSub,
+        [LLVMFMul] = SPR_OP_FMul,
+        [LLVMFDiv] = SPR_OP_FDiv,
+        [LLVMFRem] = SPR_OP_FRem,
+        [LLVMFNeg] = SPR_OP_FNegate,
+    };
+    _Static_assert(SPR_OP_Nop == 0, "a gap in the table stands for no instruction");
+    return (size_t)opcode < SPR_COUNT(opcodes) ? opcodes[opcode] : SPR_OP_Nop;
+}
+
+/* The instruction that does the same to bools, or SPR_OP_Nop. */
+static unsigned logical_opcode(unsigned opcode)
+{
+    switch (opcode) {
+    case SPR_OP_BitwiseAnd:
+    case SPR_OP_IMul:
+        return SPR_OP_LogicalAnd;
+    case SPR_OP_BitwiseOr:
+        return SPR_OP_LogicalOr;
+    case SPR_OP_BitwiseXor:
+    case SPR_OP_IAdd:
+    case SPR_OP_ISub:
+    case SPR_OP_INotEqual:
+        return SPR_OP_LogicalNotEqual;
+    case SPR_OP_IEqual:
+        return SPR_OP_LogicalEqual;
+    default:
+        return SPR_OP_Nop;
+    }
+}
+
+/* `type` is the result's if that is made of bools, and 0 if it is the operands' container. */
+static spr_ref on_containers(cl_translator *translator, const cl_lanes *lanes, unsigned opcode,
+                             spr_type type, bool is_signed)
+{
+    spr_ref left = cl_to_integer(translator, lanes->operands[0]);
+    spr_ref right = cl_to_integer(translator, lanes->operands[1]);
+    if (lanes->width == 1 && logical_opcode(opcode)) {
+        return cl_binary(translator, logical_opcode(opcode), left, right);
+    }
+    left = cl_widen(translator, left, lanes->width, is_signed);
+    right = cl_widen(translator, right, lanes->width,
+                     is_signed && opcode != SPR_OP_ShiftRightArithmetic);
+    return type ? cl_emit(translator, opcode, type, SPR_REFS(left, right))
+                : cl_narrow(translator, cl_binary(translator, opcode, left, right), lanes->width);
+}
+
+spr_ref cl_integer_arithmetic(cl_translator *translator, const cl_lanes *lanes)
+{
+    if (lanes->width > CL_LIMB_BITS) {
+        return cl_wide_arithmetic(translator, lanes);
+    }
+    unsigned opcode = lanes->opcode;
+    bool is_signed =
+        opcode == SPR_OP_SDiv || opcode == SPR_OP_SRem || opcode == SPR_OP_ShiftRightArithmetic;
+    return on_containers(translator, lanes, opcode, 0, is_signed);
+}
+
+static uint32_t fast_math_mode(LLVMFastMathFlags flags)
+{
+    return (flags & LLVMFastMathNoNaNs ? SPR_FPFastMathMode_NotNaN : 0) |
+           (flags & LLVMFastMathNoInfs ? SPR_FPFastMathMode_NotInf : 0) |
+           (flags & LLVMFastMathNoSignedZeros ? SPR_FPFastMathMode_NSZ : 0) |
+           (flags & LLVMFastMathAllowReciprocal ? SPR_FPFastMathMode_AllowRecip : 0) |
+           (flags == LLVMFastMathAll ? SPR_FPFastMathMode_Fast : 0);
+}
+
+spr_ref cl_float_arithmetic(cl_translator *translator, const cl_lanes *lanes)
+{
+    spr_ref result =
+        cl_emit(translator, lanes->opcode, lanes->type, (spr_refs){lanes->operands, lanes->count});
+    LLVMFastMathFlags flags = LLVMGetFastMathFlags(lanes->operation);
+    if (fast_math_mode(flags) && lanes->opcode != SPR_OP_FNegate) {
+        cl_decorate(translator, result, SPR_Decoration_FPFastMathMode,
+                    SPR_REFS(SPR_LITERAL(fast_math_mode(flags))));
+    }
+    /* A driver may fuse a product with a sum unless it is told not to. Where the source allows
+     * that, clang has said so, with this flag or with llvm.fmuladd. */
+    if (lanes->opcode == SPR_OP_FMul && !(flags & LLVMFastMathAllowContract)) {
+        translator->forbids_contraction = true;
+    }
+    return result;
+}
+
+spr_ref cl_integer_comparison(cl_translator *translator, const cl_lanes *lanes)
+{
+    static const uint16_t opcodes[] = {
+        [LLVMIntEQ] = SPR_OP_IEqual,        [LLVMIntNE] = SPR_OP_INotEqual,
+        [LLVMIntUGT] = SPR_OP_UGreaterThan, [LLVMIntUGE] = SPR_OP_UGreaterThanEqual,
+        [LLVMIntULT] = SPR_OP_ULessThan,    [LLVMIntULE] = SPR_OP_ULessThanEqual,
+        [LLVMIntSGT] = SPR_OP_SGreaterThan, [LLVMIntSGE] = SPR_OP_SGreaterThanEqual,
+        [LLVMIntSLT] = SPR_OP_SLessThan,    [LLVMIntSLE] = SPR_OP_SLessThanEqual,
+    };
+    LLVMIntPredicate predicate = LLVMGetICmpPredicate(lanes->operation);
+    bool is_signed = predicate >= LLVMIntSGT;
+    if (lanes->width > CL_LIMB_BITS) {
+        unsigned unsigned_opcode =
+            opcodes[is_signed ? predicate - LLVMIntSGT + LLVMIntUGT : predicate];
+        return cl_wide_comparison(translator, lanes, unsigned_opcode, is_signed);
+    }
+    return on_containers(translator, lanes, opcodes[predicate], lanes->type, is_signed);
+}
+
+spr_ref cl_float_comparison(cl_translator *translator, const cl_lanes *lanes)
+{
+    static const uint16_t opcodes[LLVMRealPredicateTrue + 1] = {
+        [LLVMRealOEQ] = SPR_OP_FOrdEqual,
+        [LLVMRealOGT] = SPR_OP_FOrdGreaterThan,
+        [LLVMRealOGE] = SPR_OP_FOrdGreaterThanEqual,
+        [LLVMRealOLT] = SPR_OP_FOrdLessThan,
+        [LLVMRealOLE] = SPR_OP_FOrdLessThanEqual,
+        [LLVMRealONE] = SPR_OP_FOrdNotEqual,
+        [LLVMRealORD] = SPR_OP_Ordered,
+        [LLVMRealUNO] = SPR_OP_Unordered,
+        [LLVMRealUEQ] = SPR_OP_FUnordEqual,
+        [LLVMRealUGT] = SPR_OP_FUnordGreaterThan,
+        [LLVMRealUGE] = SPR_OP_FUnordGreaterThanEqual,
+        [LLVMRealULT] = SPR_OP_FUnordLessThan,
+        [LLVMRealULE] = SPR_OP_FUnordLessThanEqual,
+        [LLVMRealUNE] = SPR_OP_FUnordNotEqual,
+    };
+    LLVMRealPredicate predicate = LLVMGetFCmpPredicate(lanes->operation);
+    if (opcodes[predicate] == SPR_OP_Nop) {
+        return cl_number(translator, lanes->type, predicate == LLVMRealPredicateTrue);
+    }
+    return cl_compare(translator, opcodes[predicate], lanes->operands[0], lanes->operands[1]);
+}
+
+static bool converts_to_generic(uint32_t storage_class)
+{
+    return storage_class != SPR_StorageClass_UniformConstant;
+}
+
+spr_ref cl_cast_storage(cl_translator *translator, spr_ref pointer, uint32_t storage_class)
+{
+    sprig_context *context = translator->context;
+    spr_type from = cl_type_of(translator, pointer);
+    spr_type to = spr_pointer_type(context, spr_type_pointee(context, from), storage_class);
+    uint32_t old_class = spr_type_storage_class(context, from);
+    if (from == to) {
+        return pointer;
+    }
+    if (spr_kind_of(context, spr_constant_of(context, pointer)) == SPR_NODE_NULL) {
+        return cl_null(translator, to);
+    }
+    if (storage_class == SPR_StorageClass_Generic && converts_to_generic(old_class)) {
+        return CL_EMIT(translator, PtrCastToGeneric, to, pointer);
+    }
+    if (old_class == SPR_StorageClass_Generic && converts_to_generic(storage_class)) {
+        return CL_EMIT(translator, GenericCastToPtr, to, pointer);
+    }
+    cl_fail(translator, "SPIR-V cannot cast a pointer from %s to %s",
+            spr_enumerant_string(SPR_KIND_StorageClass, old_class),
+            spr_enumerant_string(SPR_KIND_StorageClass, storage_class));
+}
+
+/* Between integers and pointers of any widths. */
+static spr_ref convert_integer(cl_translator *translator, const cl_lanes *lanes, LLVMTypeRef to)
+{
+    sprig_context *context = translator->context;
+    bool is_signed = lanes->opcode == LLVMSExt;
+    uint32_t width = cl_width(translator, to);
+    if (lanes->width > CL_LIMB_BITS || width > CL_LIMB_BITS) {
+        return cl_repack(translator, lanes->operands[0],
+                         cl_lane_type(cl_operand_type(lanes->operation, 0)), to, 0, is_signed);
+    }
+    spr_type container = cl_container_type(translator, width);
+    spr_ref value = cl_to_integer(translator, lanes->operands[0]);
+    if (lanes->width == 1) {
+        spr_type type = spr_type_shaped_like(context, container, lanes->type);
+        spr_ref one = cl_number(translator, type, is_signed ? cl_low_bits(width) : 1);
+        value = cl_select(translator, value, one, cl_number(translator, type, 0));
+    } else {
+        value = cl_widen(translator, value, lanes->width, is_signed);
+        value = cl_narrow(translator, cl_resize(translator, value, container, is_signed), width);
+    }
+    return cl_from_integer(translator, value, lanes->type);
+}
+
+static spr_ref convert_with_float(cl_translator *translator, const cl_lanes *lanes, uint32_t width)
+{
+    spr_ref value = lanes->operands[0];
+    bool is_signed = lanes->opcode == LLVMSIToFP || lanes->opcode == LLVMFPToSI;
+    if (lanes->width > CL_LIMB_BITS || width > CL_LIMB_BITS) {
+        cl_fail_on_operation(translator, lanes->operation);
+    }
+    if (lanes->opcode == LLVMSIToFP || lanes->opcode == LLVMUIToFP) {
+        value = cl_widen(translator, value, lanes->width, is_signed);
+        return cl_emit(translator, is_signed ? SPR_OP_ConvertSToF : SPR_OP_ConvertUToF, lanes->type,
+                       SPR_REFS(value));
+    }
+    spr_type type = spr_type_shaped_like(translator->context, cl_container_type(translator, width),
+                                         lanes->type);
+    value = cl_emit(translator, is_signed ? SPR_OP_ConvertFToS : SPR_OP_ConvertFToU, type,
+                    SPR_REFS(value));
+    return cl_narrow(translator, value, width);
+}
+
+/* The opcode is LLVM's. */
+spr_ref cl_conversion(cl_translator *translator, const cl_lanes *lanes)
+{
+    LLVMTypeRef to = cl_lane_type(LLVMTypeOf(lanes->operation));
+    switch (lanes->opcode) {
+    case LLVMFPTrunc:
+    case LLVMFPExt:
+        return CL_EMIT(translator, FConvert, lanes->type, lanes->operands[0]);
+    case LLVMAddrSpaceCast:
+        return cl_cast_storage(translator, lanes->operands[0], cl_storage_class(translator, to));
+    case LLVMFPToUI:
+    case LLVMFPToSI:
+    case LLVMUIToFP:
+    case LLVMSIToFP:
+        return convert_with_float(translator, lanes, cl_width(translator, to));
+    default:
+        return convert_integer(translator, lanes, to);
+    }
+}

@@ -1,0 +1,173 @@
+/* LLVM's own atomic instructions, which clang writes for `__sync_*` and `__opencl_atomic_*`. */
+#include "translator.h"
+
+static spr_node scope_of(cl_translator *translator, LLVMValueRef instruction)
+{
+    static const struct {
+        const char *name;
+        uint32_t scope;
+    } rows[] = {
+        {"singlethread", SPR_Scope_Invocation},
+        {"subgroup", SPR_Scope_Subgroup},
+        {"workgroup", SPR_Scope_Workgroup},
+        {"device", SPR_Scope_Device},
+    };
+    uint32_t scope = SPR_Scope_CrossDevice; /* The widest is right for any other name. */
+    for (size_t row = 0; row < SPR_COUNT(rows); row++) {
+        if (LLVMGetAtomicSyncScopeID(instruction) ==
+            LLVMGetSyncScopeID(translator->llvm, rows[row].name, strlen(rows[row].name))) {
+            scope = rows[row].scope;
+        }
+    }
+    return spr_i32(translator->context, scope);
+}
+
+/* In LLVM an order holds for all memory, whatever the address space of the pointer. */
+static spr_node semantics_of(cl_translator *translator, LLVMAtomicOrdering ordering)
+{
+    static const uint32_t orders[] = {
+        [LLVMAtomicOrderingAcquire] = SPR_MemorySemantics_Acquire,
+        [LLVMAtomicOrderingRelease] = SPR_MemorySemantics_Release,
+        [LLVMAtomicOrderingAcquireRelease] = SPR_MemorySemantics_AcquireRelease,
+        [LLVMAtomicOrderingSequentiallyConsistent] = SPR_MemorySemantics_SequentiallyConsistent,
+    };
+    uint32_t memory =
+        SPR_MemorySemantics_WorkgroupMemory | SPR_MemorySemantics_CrossWorkgroupMemory;
+    return spr_i32(translator->context, orders[ordering] ? orders[ordering] | memory : 0);
+}
+
+/* The operands that every atomic instruction starts with. */
+typedef struct atomic_place {
+    spr_type type;
+    spr_ref pointer;
+    spr_node scope;
+    spr_node semantics;
+} atomic_place;
+
+static spr_ref compare_exchange(cl_translator *translator, const atomic_place *place,
+                                spr_node unequal, spr_ref expected, spr_ref desired)
+{
+    return CL_EMIT(translator, AtomicCompareExchange, place->type, place->pointer, place->scope,
+                   place->semantics, unequal, desired, expected);
+}
+
+/* SPIR-V has no instruction for it, so try until no one else has changed the value. */
+static spr_ref update_with_nand(cl_translator *translator, const atomic_place *place, spr_ref value)
+{
+    spr_node relaxed = semantics_of(translator, LLVMAtomicOrderingMonotonic);
+    spr_op attempt = cl_create_block(translator);
+    spr_op done = cl_create_block(translator);
+    spr_ref expected = cl_add_argument(translator, attempt, place->type);
+    CL_EMIT(translator, Branch, 0, spr_block_ref(attempt),
+            CL_EMIT(translator, AtomicLoad, place->type, place->pointer, place->scope, relaxed));
+    cl_enter_block(translator, attempt);
+    spr_ref desired = CL_EMIT(translator, Not, place->type,
+                              cl_binary(translator, SPR_OP_BitwiseAnd, expected, value));
+    spr_ref found = compare_exchange(translator, place, relaxed, expected, desired);
+    CL_EMIT(translator, BranchConditional, 0,
+            cl_compare(translator, SPR_OP_IEqual, found, expected), spr_block_ref(done),
+            spr_block_ref(attempt), found);
+    cl_enter_block(translator, done);
+    return found;
+}
+
+static spr_ref update(cl_translator *translator, LLVMValueRef instruction,
+                      const atomic_place *place, spr_ref value)
+{
+    static const uint16_t opcodes[] = {
+        [LLVMAtomicRMWBinOpXchg] = SPR_OP_AtomicExchange,
+        [LLVMAtomicRMWBinOpAdd] = SPR_OP_AtomicIAdd,
+        [LLVMAtomicRMWBinOpSub] = SPR_OP_AtomicISub,
+        [LLVMAtomicRMWBinOpAnd] = SPR_OP_AtomicAnd,
+        [LLVMAtomicRMWBinOpOr] = SPR_OP_AtomicOr,
+        [LLVMAtomicRMWBinOpXor] = SPR_OP_AtomicXor,
+        [LLVMAtomicRMWBinOpMax] = SPR_OP_AtomicSMax,
+        [LLVMAtomicRMWBinOpMin] = SPR_OP_AtomicSMin,
+        [LLVMAtomicRMWBinOpUMax] = SPR_OP_AtomicUMax,
+        [LLVMAtomicRMWBinOpUMin] = SPR_OP_AtomicUMin,
+        [LLVMAtomicRMWBinOpFAdd] = SPR_OP_AtomicFAddEXT,
+        [LLVMAtomicRMWBinOpFSub] = SPR_OP_AtomicFAddEXT,
+        [LLVMAtomicRMWBinOpFMax] = SPR_OP_AtomicFMaxEXT,
+        [LLVMAtomicRMWBinOpFMin] = SPR_OP_AtomicFMinEXT,
+    };
+    LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(instruction);
+    if (operation == LLVMAtomicRMWBinOpNand) {
+        return update_with_nand(translator, place, value);
+    }
+    if ((size_t)operation >= SPR_COUNT(opcodes)) {
+        cl_fail_on_operation(translator, instruction);
+    }
+    if (operation == LLVMAtomicRMWBinOpFSub) {
+        value = CL_EMIT(translator, FNegate, place->type, value);
+    }
+    return cl_emit(translator, opcodes[operation], place->type,
+                   SPR_REFS(place->pointer, place->scope, place->semantics, value));
+}
+
+/* Atomic instructions take no pointer as their value. */
+static spr_ref atomic_operand(cl_translator *translator, LLVMValueRef instruction, unsigned index)
+{
+    spr_ref value = cl_operand(translator, instruction, index);
+    bool is_pointer = spr_type_is_pointer(translator->context, cl_type_of(translator, value));
+    return is_pointer ? cl_to_integer(translator, value) : value;
+}
+
+/* The order on success must be at least that on failure, which LLVM does not demand. */
+static LLVMAtomicOrdering exchange_ordering(LLVMValueRef instruction)
+{
+    LLVMAtomicOrdering success = LLVMGetCmpXchgSuccessOrdering(instruction);
+    LLVMAtomicOrdering failure = LLVMGetCmpXchgFailureOrdering(instruction);
+    if (success == LLVMAtomicOrderingRelease && failure == LLVMAtomicOrderingAcquire) {
+        return LLVMAtomicOrderingAcquireRelease;
+    }
+    return success > failure ? success : failure;
+}
+
+static spr_ref exchange_if_equal(cl_translator *translator, LLVMValueRef instruction,
+                                 const atomic_place *place, spr_type type)
+{
+    spr_ref expected = atomic_operand(translator, instruction, 1);
+    spr_ref desired = atomic_operand(translator, instruction, 2);
+    spr_node unequal = semantics_of(translator, LLVMGetCmpXchgFailureOrdering(instruction));
+    spr_ref found = compare_exchange(translator, place, unequal, expected, desired);
+    spr_ref succeeded = cl_compare(translator, SPR_OP_IEqual, found, expected);
+    return CL_EMIT(translator, CompositeConstruct, cl_type(translator, LLVMTypeOf(instruction)),
+                   cl_from_integer(translator, found, type), succeeded);
+}
+
+spr_ref cl_atomic(cl_translator *translator, LLVMValueRef instruction)
+{
+    sprig_context *context = translator->context;
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    atomic_place place = {.scope = scope_of(translator, instruction)};
+    place.semantics =
+        semantics_of(translator, opcode == LLVMAtomicCmpXchg ? exchange_ordering(instruction)
+                                                             : LLVMGetOrdering(instruction));
+    if (opcode == LLVMFence) {
+        return CL_EMIT(translator, MemoryBarrier, 0, place.scope, place.semantics);
+    }
+    LLVMTypeRef source = opcode == LLVMLoad ? LLVMTypeOf(instruction)
+                                            : cl_operand_type(instruction, opcode != LLVMStore);
+    spr_type type = cl_type(translator, source);
+    place.type = spr_type_is_pointer(context, type) ? translator->size_type : type;
+    if (!spr_type_is_scalar(context, place.type)) {
+        cl_fail_on_operation(translator, instruction);
+    }
+    place.pointer = cl_point_to(
+        translator, cl_operand(translator, instruction, opcode == LLVMStore), place.type);
+    spr_ref old = 0;
+    switch (opcode) {
+    case LLVMAtomicCmpXchg:
+        return exchange_if_equal(translator, instruction, &place, type);
+    case LLVMStore:
+        return CL_EMIT(translator, AtomicStore, 0, place.pointer, place.scope, place.semantics,
+                       atomic_operand(translator, instruction, 0));
+    case LLVMLoad:
+        old = CL_EMIT(translator, AtomicLoad, place.type, place.pointer, place.scope,
+                      place.semantics);
+        break;
+    default:
+        old = update(translator, instruction, &place, atomic_operand(translator, instruction, 1));
+    }
+    return cl_from_integer(translator, old, type);
+}

@@ -1,0 +1,81 @@
+/* Reporting what cannot be translated. */
+#include "translator.h"
+
+#include "ir/source.h"
+
+/* Takes over a string that LLVM printed, less its indentation and metadata. */
+static const char *keep_printed(cl_translator *translator, char *printed)
+{
+    const char *start = printed + strspn(printed, " ");
+    const char *metadata = strstr(start, ", !");
+    size_t length = metadata ? (size_t)(metadata - start) : strlen(start);
+    const char *copy = spr_pool_copy(translator->pool, start, length);
+    LLVMDisposeMessage(printed);
+    return copy;
+}
+
+static void note_instruction(cl_translator *translator)
+{
+    sprig_context *context = translator->context;
+    const char *text = keep_printed(translator, LLVMPrintValueToString(translator->instruction));
+    spr_node line = translator->line;
+    if (!line) {
+        spr_note(context, translator->builder.position, "while translating '%s'", text);
+        return;
+    }
+    spr_note(context, translator->builder.position, "while translating '%s', from %s:%u:%u", text,
+             spr_string_text(context, spr_node_operand(context, line, 0)).bytes,
+             spr_type_literal(context, line, 1), spr_type_literal(context, line, 2));
+}
+
+_Noreturn void cl_fail(cl_translator *translator, const char *format, ...)
+{
+    spr_buffer message = {.pool = translator->pool};
+    va_list arguments;
+    va_start(arguments, format);
+    spr_put_format_list(&message, format, arguments);
+    va_end(arguments);
+    if (translator->owner) {
+        spr_put_format(&message, " in %s '%.*s'",
+                       LLVMIsAFunction(translator->owner) ? "function" : "variable",
+                       SPR_TEXT_ARGUMENTS(cl_name_of(translator->owner)));
+    }
+    spr_error(translator->context, translator->builder.position, "%s",
+              spr_buffer_text(&message).bytes);
+    if (translator->instruction) {
+        note_instruction(translator);
+    }
+    longjmp(translator->failure, 1);
+}
+
+_Noreturn void cl_fail_on_type(cl_translator *translator, LLVMTypeRef type)
+{
+    cl_fail(translator, "unsupported type '%s'",
+            keep_printed(translator, LLVMPrintTypeToString(type)));
+}
+
+_Noreturn void cl_fail_on_operation(cl_translator *translator, LLVMValueRef operation)
+{
+    if (LLVMIsACallInst(operation)) {
+        cl_fail(translator, "unsupported call to '%.*s'",
+                SPR_TEXT_ARGUMENTS(cl_name_of(LLVMGetCalledValue(operation))));
+    }
+    const char *text = keep_printed(translator, LLVMPrintValueToString(operation));
+    if (!LLVMIsAInstruction(operation)) {
+        cl_fail(translator, "unsupported constant '%s'", text);
+    }
+    /* LLVM-C has no names for opcodes, but a printed instruction starts with one. */
+    const char *name = text[0] == '%' ? strstr(text, " = ") + 3 : text;
+    cl_fail(translator, "unsupported instruction '%.*s'", (int)strcspn(name, " "), name);
+}
+
+void cl_descend(cl_translator *translator)
+{
+    /* SPIR-V's limit for structs. It also leaves room for pointers under SPR_DEPTH_LIMIT. */
+    enum {
+        DEEPEST = 255
+    };
+    if (++translator->depth > DEEPEST) {
+        cl_fail(translator, "a type or constant is nested more than %d deep", DEEPEST);
+    }
+}

@@ -1,0 +1,421 @@
+/* Variables, loads, stores, addresses, and copying and filling memory. */
+#include "translator.h"
+
+/* Where and how memory is read or written. */
+typedef struct memory_access {
+    spr_ref pointer;
+    uint32_t alignment;
+    bool is_volatile;
+} memory_access;
+
+static bool is_plain_access(LLVMValueRef user, LLVMValueRef variable)
+{
+    bool is_store = LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) != variable;
+    if (!is_store && !LLVMIsALoadInst(user)) {
+        return false;
+    }
+    LLVMTypeRef type = is_store ? cl_operand_type(user, 0) : LLVMTypeOf(user);
+    return type == LLVMGetAllocatedType(variable) && !LLVMGetVolatile(user) && !LLVMIsAtomic(user);
+}
+
+/* The entry block runs once and first, so a variable that only it stores to needs no phi. At -O0
+ * this frees the parameters, and with them images, samplers and the types of pointers. */
+static bool is_promotable(LLVMValueRef variable)
+{
+    LLVMBasicBlockRef entry =
+        LLVMGetEntryBasicBlock(LLVMGetBasicBlockParent(LLVMGetInstructionParent(variable)));
+    for (LLVMUseRef use = LLVMGetFirstUse(variable); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (!is_plain_access(user, variable) ||
+            (LLVMIsAStoreInst(user) && LLVMGetInstructionParent(user) != entry)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+spr_ref cl_alloca(cl_translator *translator, LLVMValueRef instruction)
+{
+    sprig_context *context = translator->context;
+    LLVMTypeRef type = LLVMGetAllocatedType(instruction);
+    LLVMValueRef count = LLVMIsAConstantInt(LLVMGetOperand(instruction, 0));
+    if (!count || cl_is_wide(LLVMTypeOf(count)) ||
+        LLVMGetPointerAddressSpace(LLVMTypeOf(instruction)) != 0) {
+        cl_fail_on_operation(translator, instruction);
+    }
+    if (is_promotable(instruction)) {
+        spr_type held = cl_type(translator, type);
+        *spr_map_slot(translator->pool, &translator->slots, cl_key(instruction)) =
+            spr_node_make(context, SPR_NODE_UNDEFINED, held, SPR_NO_REFS);
+        return 0;
+    }
+    if (LLVMConstIntGetZExtValue(count) != 1) {
+        type = LLVMArrayType2(type, LLVMConstIntGetZExtValue(count));
+    }
+    spr_op variable = cl_add_variable(translator, cl_memory_type(translator, type));
+    cl_decorate(translator, variable, SPR_Decoration_Alignment,
+                SPR_REFS(spr_literal(context, LLVMGetAlignment(instruction))));
+    return variable;
+}
+
+/* Emits a Load, Store or CopyMemorySized: at most three operands, and then those of `access`. */
+static spr_ref emit_access(cl_translator *translator, unsigned opcode, spr_type type,
+                           spr_refs operands, memory_access access)
+{
+    spr_ref all[5] = {0};
+    memcpy(all, operands.items, operands.count * sizeof(spr_ref));
+    all[operands.count] = SPR_LITERAL(SPR_MemoryAccess_Aligned |
+                                      (access.is_volatile ? SPR_MemoryAccess_Volatile : 0));
+    all[operands.count + 1] = spr_literal(translator->context, access.alignment);
+    return cl_emit(translator, opcode, type, (spr_refs){all, operands.count + 2});
+}
+
+static spr_ref load_as(cl_translator *translator, memory_access access, spr_type type)
+{
+    spr_ref pointer = cl_point_to(translator, access.pointer, type);
+    return emit_access(translator, SPR_OP_Load, type, SPR_REFS(pointer), access);
+}
+
+static void store_as_it_is(cl_translator *translator, memory_access access, spr_ref value)
+{
+    spr_ref pointer = cl_point_to(translator, access.pointer, cl_type_of(translator, value));
+    emit_access(translator, SPR_OP_Store, 0, SPR_REFS(pointer, value), access);
+}
+
+static spr_ref step_pointer(cl_translator *translator, spr_ref pointer, spr_type type,
+                            spr_ref index)
+{
+    pointer = cl_point_to(translator, pointer, type);
+    return cl_binary(translator, SPR_OP_InBoundsPtrAccessChain, pointer, index);
+}
+
+static memory_access access_part(cl_translator *translator, memory_access whole, LLVMTypeRef type,
+                                 uint32_t index)
+{
+    uint64_t offset = cl_part_offset(translator, type, index);
+    spr_ref bytes = cl_number(translator, translator->size_type, offset);
+    whole.pointer = step_pointer(translator, whole.pointer, translator->byte_type, bytes);
+    whole.alignment = UINT32_C(1) << __builtin_ctzll(offset | whole.alignment);
+    return whole;
+}
+
+static bool is_aggregate(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMStructTypeKind ||
+           LLVMGetTypeKind(type) == LLVMArrayTypeKind;
+}
+
+/* An irregular scalar or vector is moved as integers that cover exactly its bytes. */
+static LLVMTypeRef carrier_of(cl_translator *translator, LLVMTypeRef type)
+{
+    uint32_t size = (uint32_t)LLVMStoreSizeOfType(translator->layout, type);
+    uint32_t unit = UINT32_C(1) << __builtin_ctz(size | sizeof(uint64_t));
+    return LLVMVectorType(LLVMIntTypeInContext(translator->llvm, 8 * unit), size / unit);
+}
+
+/* An irregular value as an array of its parts. Unlike a vector of three, that touches no more. */
+static LLVMTypeRef parts_of(cl_translator *translator, LLVMTypeRef type)
+{
+    if (is_aggregate(type)) {
+        if (cl_part_count(type) > CL_MOST_LANES) {
+            cl_fail_on_type(translator, type);
+        }
+        return type;
+    }
+    LLVMTypeRef carrier = carrier_of(translator, type);
+    return LLVMArrayType2(cl_lane_type(carrier), cl_part_count(carrier));
+}
+
+static spr_ref load_value(cl_translator *translator, memory_access access, LLVMTypeRef type)
+{
+    if (cl_is_regular(translator, type)) {
+        return load_as(translator, access, cl_type(translator, type));
+    }
+    LLVMTypeRef layout = parts_of(translator, type);
+    spr_words parts = {0};
+    for (uint32_t index = 0; index < cl_part_count(layout); index++) {
+        memory_access part = access_part(translator, access, layout, index);
+        spr_words_push(translator->pool, &parts,
+                       layout == type ? load_value(translator, part, cl_part_type(layout, index))
+                                      : load_as(translator, part,
+                                                cl_type(translator, cl_part_type(layout, 0))));
+    }
+    if (parts.count == 0) {
+        return cl_undefined(translator, cl_type(translator, type));
+    }
+    LLVMTypeRef carrier = layout == type ? type : carrier_of(translator, type);
+    spr_ref value = cl_emit(translator, SPR_OP_CompositeConstruct, cl_type(translator, carrier),
+                            SPR_REFS_OF(&parts));
+    return carrier == type ? value : cl_repack(translator, value, carrier, type, 0, false);
+}
+
+static void store_value(cl_translator *translator, memory_access access, LLVMTypeRef type,
+                        spr_ref value)
+{
+    if (cl_is_regular(translator, type)) {
+        store_as_it_is(translator, access, value);
+        return;
+    }
+    LLVMTypeRef layout = parts_of(translator, type);
+    if (layout != type) {
+        value = cl_repack(translator, value, type, carrier_of(translator, type), 0, false);
+    }
+    for (uint32_t index = 0; index < cl_part_count(layout); index++) {
+        memory_access part = access_part(translator, access, layout, index);
+        spr_ref piece = cl_extract(translator, value, index);
+        if (layout == type) {
+            store_value(translator, part, cl_part_type(layout, index), piece);
+        } else {
+            store_as_it_is(translator, part, piece);
+        }
+    }
+}
+
+static memory_access access_of(cl_translator *translator, LLVMValueRef instruction,
+                               unsigned operand)
+{
+    return (memory_access){cl_operand(translator, instruction, operand),
+                           LLVMGetAlignment(instruction), LLVMGetVolatile(instruction)};
+}
+
+spr_ref cl_load(cl_translator *translator, LLVMValueRef instruction)
+{
+    spr_ref held = spr_map_get(&translator->slots, cl_key(LLVMGetOperand(instruction, 0)));
+    if (held) {
+        return spr_is_node(held) ? cl_materialize(translator, held) : held;
+    }
+    return load_value(translator, access_of(translator, instruction, 0), LLVMTypeOf(instruction));
+}
+
+void cl_store(cl_translator *translator, LLVMValueRef instruction)
+{
+    LLVMValueRef stored = LLVMGetOperand(instruction, 0);
+    uint64_t slot = cl_key(LLVMGetOperand(instruction, 1));
+    if (spr_map_get(&translator->slots, slot)) {
+        spr_ref value = cl_value(translator, stored);
+        *spr_map_slot(translator->pool, &translator->slots, slot) = value;
+        return;
+    }
+    spr_ref value = cl_plain_value(translator, stored);
+    store_value(translator, access_of(translator, instruction, 1), LLVMTypeOf(stored), value);
+}
+
+/* Drivers disagree on the sign of a narrow index, so each becomes a `size_t`. */
+static spr_ref offset_operand(cl_translator *translator, LLVMValueRef index)
+{
+    LLVMTypeRef type = LLVMTypeOf(index);
+    if (cl_is_wide(type)) {
+        cl_fail_on_type(translator, type);
+    }
+    if (LLVMIsAConstantInt(index)) {
+        return cl_number(translator, translator->size_type,
+                         (uint64_t)LLVMConstIntGetSExtValue(index));
+    }
+    spr_ref value =
+        cl_widen(translator, cl_value(translator, index), cl_width(translator, type), true);
+    return cl_resize(translator, value, translator->size_type, true);
+}
+
+static uint32_t member_index(LLVMValueRef index)
+{
+    return (uint32_t)LLVMConstIntGetZExtValue(index);
+}
+
+/* Appends the indices of an access chain, and returns the type that it arrives at. */
+static spr_type add_indices(cl_translator *translator, LLVMValueRef operation, spr_words *operands)
+{
+    LLVMTypeRef type = LLVMGetGEPSourceElementType(operation);
+    for (unsigned place = 1; (int)place < LLVMGetNumOperands(operation); place++) {
+        LLVMValueRef index = LLVMGetOperand(operation, place);
+        bool is_member = place > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind;
+        spr_words_push(translator->pool, operands,
+                       is_member ? cl_value(translator, index) : offset_operand(translator, index));
+        if (place > 1) {
+            type = cl_part_type(type, is_member ? member_index(index) : 0);
+        }
+    }
+    return cl_type(translator, type);
+}
+
+static spr_ref byte_offset(cl_translator *translator, LLVMValueRef operation)
+{
+    LLVMTypeRef type = LLVMArrayType2(LLVMGetGEPSourceElementType(operation), 0);
+    spr_ref total = cl_number(translator, translator->size_type, 0);
+    for (unsigned place = 1; (int)place < LLVMGetNumOperands(operation); place++) {
+        LLVMValueRef index = LLVMGetOperand(operation, place);
+        bool is_member = LLVMGetTypeKind(type) == LLVMStructTypeKind;
+        uint32_t part = is_member ? member_index(index) : 1;
+        uint64_t bytes = cl_part_offset(translator, type, part);
+        spr_ref offset = is_member ? cl_number(translator, translator->size_type, bytes)
+                                   : cl_binary_with(translator, SPR_OP_IMul,
+                                                    offset_operand(translator, index), bytes);
+        total = place > 1 ? cl_binary(translator, SPR_OP_IAdd, total, offset) : offset;
+        type = cl_part_type(type, part);
+    }
+    return total;
+}
+
+spr_ref cl_element_pointer(cl_translator *translator, LLVMValueRef operation)
+{
+    if (LLVMGetTypeKind(LLVMTypeOf(operation)) != LLVMPointerTypeKind) {
+        cl_fail_on_operation(translator, operation);
+    }
+    LLVMTypeRef source = LLVMGetGEPSourceElementType(operation);
+    spr_ref base = cl_operand(translator, operation, 0);
+    if (LLVMGetNumOperands(operation) == 1) {
+        return base;
+    }
+    bool is_regular = cl_is_regular(translator, source);
+    spr_type pointee = is_regular ? cl_type(translator, source) : translator->byte_type;
+    spr_words operands = {0};
+    spr_words_push(translator->pool, &operands, cl_point_to(translator, base, pointee));
+    if (is_regular) {
+        pointee = add_indices(translator, operation, &operands);
+    } else {
+        spr_words_push(translator->pool, &operands, byte_offset(translator, operation));
+    }
+    spr_type type = spr_pointer_type(translator->context, pointee,
+                                     cl_storage_class(translator, LLVMTypeOf(operation)));
+    unsigned opcode =
+        LLVMIsInBounds(operation) ? SPR_OP_InBoundsPtrAccessChain : SPR_OP_PtrAccessChain;
+    spr_ref result = cl_emit(translator, opcode, type, SPR_REFS_OF(&operands));
+    spr_pool_free(translator->pool, operands.items);
+    return result;
+}
+
+/* A call to memcpy, memmove or memset. */
+typedef struct bulk_access {
+    memory_access target;
+    spr_ref size;
+    uint32_t unit; /* The bytes that a loop can move at once. */
+} bulk_access;
+
+static uint32_t argument_alignment(LLVMValueRef call, unsigned index)
+{
+    LLVMAttributeRef attribute = cl_attribute(call, index + 1, "align");
+    return attribute ? (uint32_t)LLVMGetEnumAttributeValue(attribute) : 1;
+}
+
+/* Returns false if there is nothing to do; SPIR-V forbids a constant size of 0. */
+static bool start_bulk(cl_translator *translator, LLVMValueRef call, bool has_source,
+                       bulk_access *bulk)
+{
+    LLVMValueRef size = LLVMGetOperand(call, 2);
+    if (LLVMIsNull(size) || LLVMIsUndef(size)) {
+        return false;
+    }
+    if (!cl_is_regular(translator, LLVMTypeOf(size))) {
+        cl_fail_on_operation(translator, call);
+    }
+    uint32_t alignments =
+        argument_alignment(call, 0) | (has_source ? argument_alignment(call, 1) : 0);
+    uint64_t size_bits = LLVMIsAConstantInt(size) ? LLVMConstIntGetZExtValue(size) : 1;
+    bulk->target = (memory_access){cl_operand(translator, call, 0), alignments & -alignments,
+                                   !LLVMIsNull(LLVMGetOperand(call, 3))};
+    bulk->size = cl_resize(translator, cl_value(translator, size), translator->size_type, false);
+    bulk->unit = UINT32_C(1) << __builtin_ctzll(size_bits | alignments | sizeof(uint32_t));
+    return true;
+}
+
+typedef struct counted_loop {
+    spr_op header;
+    spr_op exit;
+    spr_ref index;
+    spr_ref count;
+} counted_loop;
+
+/* Starts the body of a loop over the units of `bulk`. */
+static counted_loop open_loop(cl_translator *translator, const bulk_access *bulk)
+{
+    counted_loop loop = {cl_create_block(translator), cl_create_block(translator), 0, bulk->size};
+    uint64_t size = 0;
+    if (spr_constant_integer(translator->context, bulk->size, &size)) {
+        loop.count = cl_number(translator, translator->size_type, size / bulk->unit);
+    } else if (bulk->unit > 1) {
+        loop.count = cl_binary_with(translator, SPR_OP_UDiv, bulk->size, bulk->unit);
+    }
+    loop.index = cl_add_argument(translator, loop.header, translator->size_type);
+    CL_EMIT(translator, Branch, 0, spr_block_ref(loop.header),
+            cl_number(translator, translator->size_type, 0));
+    cl_enter_block(translator, loop.header);
+    spr_op body = cl_create_block(translator);
+    CL_EMIT(translator, BranchConditional, 0,
+            cl_compare(translator, SPR_OP_ULessThan, loop.index, loop.count), spr_block_ref(body),
+            spr_block_ref(loop.exit));
+    cl_enter_block(translator, body);
+    return loop;
+}
+
+static void close_loop(cl_translator *translator, const counted_loop *loop)
+{
+    CL_EMIT(translator, Branch, 0, spr_block_ref(loop->header),
+            cl_binary_with(translator, SPR_OP_IAdd, loop->index, 1));
+    cl_enter_block(translator, loop->exit);
+}
+
+static memory_access unit_at(cl_translator *translator, const bulk_access *bulk, spr_ref pointer,
+                             spr_ref index)
+{
+    spr_type unit = cl_container_type(translator, 8 * bulk->unit);
+    return (memory_access){step_pointer(translator, pointer, unit, index), bulk->unit,
+                           bulk->target.is_volatile};
+}
+
+static void move_overlapping(cl_translator *translator, const bulk_access *bulk, spr_ref source,
+                             uint32_t common_class)
+{
+    spr_ref target = bulk->target.pointer;
+    spr_ref to = cl_to_integer(translator, cl_cast_storage(translator, target, common_class));
+    spr_ref from = cl_to_integer(translator, cl_cast_storage(translator, source, common_class));
+    spr_ref is_backward = cl_compare(translator, SPR_OP_UGreaterThan, to, from);
+
+    counted_loop loop = open_loop(translator, bulk);
+    spr_ref left = cl_binary(translator, SPR_OP_ISub, loop.count, loop.index);
+    spr_ref index = cl_select(translator, is_backward,
+                              cl_binary_with(translator, SPR_OP_ISub, left, 1), loop.index);
+    spr_ref value = load_as(translator, unit_at(translator, bulk, source, index),
+                            cl_container_type(translator, 8 * bulk->unit));
+    store_as_it_is(translator, unit_at(translator, bulk, target, index), value);
+    close_loop(translator, &loop);
+}
+
+void cl_copy_memory(cl_translator *translator, LLVMValueRef call, bool may_overlap)
+{
+    bulk_access bulk;
+    if (!start_bulk(translator, call, true, &bulk)) {
+        return;
+    }
+    spr_ref source = cl_operand(translator, call, 1);
+    uint32_t to = cl_storage_class(translator, cl_operand_type(call, 0));
+    uint32_t from = cl_storage_class(translator, cl_operand_type(call, 1));
+    bool has_generic = to == SPR_StorageClass_Generic || from == SPR_StorageClass_Generic;
+    if (may_overlap && (to == from || has_generic) && from != SPR_StorageClass_UniformConstant) {
+        move_overlapping(translator, &bulk, source, has_generic ? SPR_StorageClass_Generic : to);
+        return;
+    }
+    spr_ref target = cl_point_to(translator, bulk.target.pointer, translator->byte_type);
+    source = cl_point_to(translator, source, translator->byte_type);
+    emit_access(translator, SPR_OP_CopyMemorySized, 0, SPR_REFS(target, source, bulk.size),
+                bulk.target);
+}
+
+void cl_fill_memory(cl_translator *translator, LLVMValueRef call)
+{
+    bulk_access bulk;
+    if (!start_bulk(translator, call, false, &bulk)) {
+        return;
+    }
+    static const uint64_t every_byte = UINT64_MAX / UINT8_MAX;
+    spr_type unit = cl_container_type(translator, 8 * bulk.unit);
+    spr_ref value = cl_operand(translator, call, 1);
+    uint64_t byte = 0;
+    if (spr_constant_integer(translator->context, value, &byte)) {
+        value = cl_number(translator, unit, byte * every_byte);
+    } else if (bulk.unit > 1) {
+        value = cl_resize(translator, value, unit, false);
+        value = cl_binary_with(translator, SPR_OP_IMul, value, every_byte);
+    }
+    counted_loop loop = open_loop(translator, &bulk);
+    store_as_it_is(translator, unit_at(translator, &bulk, bulk.target.pointer, loop.index), value);
+    close_loop(translator, &loop);
+}

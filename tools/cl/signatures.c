@@ -1,0 +1,173 @@
+/* Function declarations: the types of pointer parameters, and attributes as decorations. */
+#include "translator.h"
+
+LLVMAttributeRef cl_attribute(LLVMValueRef owner, LLVMAttributeIndex index, const char *name)
+{
+    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    return LLVMIsAFunction(owner) ? LLVMGetEnumAttributeAtIndex(owner, index, kind)
+                                  : LLVMGetCallSiteEnumAttribute(owner, index, kind);
+}
+
+/* The search for a pointee. A wrong guess only costs casts, so it gives up early. */
+typedef struct pointee_search {
+    LLVMValueRef copies[16]; /* Values that hold the pointer, and variables that it is stored in. */
+    uint32_t count;
+    uint32_t steps_left;
+} pointee_search;
+
+static void follow(pointee_search *search, LLVMValueRef copy)
+{
+    if (search->count < SPR_COUNT(search->copies)) {
+        search->copies[search->count++] = copy;
+    }
+}
+
+static void follow_into_callee(pointee_search *search, LLVMValueRef call, LLVMValueRef pointer)
+{
+    LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
+    unsigned count = callee ? LLVMCountParams(callee) : 0;
+    for (unsigned index = 0; index < count && index < LLVMGetNumArgOperands(call); index++) {
+        if (LLVMGetOperand(call, index) == pointer) {
+            follow(search, LLVMGetParam(callee, index));
+        }
+    }
+}
+
+/* The type that `user` takes `pointer` to point to, or NULL. */
+static LLVMTypeRef pointee_for_user(pointee_search *search, LLVMValueRef user, LLVMValueRef pointer)
+{
+    switch (LLVMGetInstructionOpcode(user)) {
+    case LLVMLoad:
+        return LLVMTypeOf(user);
+    case LLVMStore:
+        if (LLVMGetOperand(user, 1) == pointer) {
+            return cl_operand_type(user, 0);
+        }
+        if (LLVMIsAAllocaInst(LLVMGetOperand(user, 1))) {
+            follow(search, LLVMGetOperand(user, 1));
+        }
+        return NULL;
+    case LLVMGetElementPtr: {
+        /* The optimizer counts constant offsets in bytes, whatever the pointee. */
+        LLVMTypeRef type = LLVMGetGEPSourceElementType(user);
+        if (type != LLVMInt8TypeInContext(LLVMGetTypeContext(type))) {
+            return type;
+        }
+        follow(search, user);
+        return NULL;
+    }
+    case LLVMCall:
+        follow_into_callee(search, user, pointer);
+        return NULL;
+    default:
+        return NULL;
+    }
+}
+
+static spr_type guess_pointee(cl_translator *translator, LLVMValueRef parameter)
+{
+    pointee_search search = {.copies = {parameter}, .count = 1, .steps_left = 64};
+    for (uint32_t index = 0; index < search.count; index++) {
+        LLVMValueRef copy = search.copies[index];
+        LLVMUseRef use = LLVMGetFirstUse(copy);
+        for (; use && search.steps_left > 0; use = LLVMGetNextUse(use), search.steps_left--) {
+            LLVMValueRef user = LLVMGetUser(use);
+            LLVMTypeRef type = NULL;
+            if (!LLVMIsAAllocaInst(copy)) {
+                type = pointee_for_user(&search, user, copy);
+            } else if (LLVMIsALoadInst(user)) {
+                follow(&search, user);
+            }
+            if (type && cl_is_regular(translator, type)) {
+                return cl_type(translator, type);
+            }
+        }
+    }
+    return translator->byte_type;
+}
+
+static spr_type parameter_type(cl_translator *translator, LLVMValueRef function, unsigned index)
+{
+    LLVMValueRef parameter = LLVMGetParam(function, index);
+    LLVMTypeRef type = LLVMTypeOf(parameter);
+    if (LLVMGetTypeKind(type) != LLVMPointerTypeKind) {
+        return cl_type(translator, type);
+    }
+    LLVMAttributeRef stated = cl_attribute(function, index + 1, "byval");
+    stated = stated ? stated : cl_attribute(function, index + 1, "sret");
+    /* An import must match its export, and the kernel of a block takes its literal as bytes. */
+    bool is_fixed =
+        cl_is_linked(function) ||
+        (cl_is_kernel(function) && LLVMGetPointerAddressSpace(type) == CL_GENERIC_SPACE);
+    spr_type pointee = translator->byte_type;
+    if (stated) {
+        pointee = cl_memory_type(translator, LLVMGetTypeAttributeValue(stated));
+    } else if (!is_fixed) {
+        pointee = guess_pointee(translator, parameter);
+    }
+    return spr_pointer_type(translator->context, pointee, cl_storage_class(translator, type));
+}
+
+/* `index` is that of the result, for which `op` is the function, or of a parameter. */
+static void decorate_passing(cl_translator *translator, LLVMValueRef function,
+                             LLVMAttributeIndex index, spr_ref op)
+{
+    static const struct {
+        const char *name;
+        uint32_t attribute;
+    } rows[] = {
+        {"zeroext", SPR_FunctionParameterAttribute_Zext},
+        {"signext", SPR_FunctionParameterAttribute_Sext},
+        {"byval", SPR_FunctionParameterAttribute_ByVal},
+        {"sret", SPR_FunctionParameterAttribute_Sret},
+        {"noalias", SPR_FunctionParameterAttribute_NoAlias},
+    };
+    if (LLVMGetAttributeCountAtIndex(function, index) == 0) {
+        return;
+    }
+    for (size_t row = 0; row < SPR_COUNT(rows); row++) {
+        if (cl_attribute(function, index, rows[row].name)) {
+            cl_decorate(translator, op, SPR_Decoration_FuncParamAttr,
+                        SPR_REFS(SPR_LITERAL(rows[row].attribute)));
+        }
+    }
+    LLVMAttributeRef alignment = cl_attribute(function, index, "align");
+    if (alignment && spr_type_is_pointer(translator->context, cl_type_of(translator, op))) {
+        uint32_t bytes = (uint32_t)LLVMGetEnumAttributeValue(alignment);
+        cl_decorate(translator, op, SPR_Decoration_Alignment,
+                    SPR_REFS(spr_literal(translator->context, bytes)));
+    }
+}
+
+static uint32_t function_control(LLVMValueRef function)
+{
+    if (cl_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline")) {
+        return SPR_FunctionControl_Inline;
+    }
+    return cl_attribute(function, LLVMAttributeFunctionIndex, "noinline")
+               ? SPR_FunctionControl_DontInline
+               : SPR_FunctionControl_None;
+}
+
+spr_ref cl_declare_function(cl_translator *translator, LLVMValueRef function, spr_text name)
+{
+    sprig_context *context = translator->context;
+    spr_op entry = cl_create_block(translator);
+    spr_words types = {0};
+    for (unsigned index = 0; index < LLVMCountParams(function); index++) {
+        spr_words_push(translator->pool, &types, parameter_type(translator, function, index));
+        spr_op parameter = cl_add_argument(translator, entry, SPR_LAST(&types));
+        decorate_passing(translator, function, index + 1, parameter);
+        spr_text spelled = cl_name_of(LLVMGetParam(function, index));
+        if (spelled.length > 0) {
+            spr_set_debug_name(context, parameter, spr_string(context, spelled));
+        }
+    }
+    spr_type result = cl_type(translator, LLVMGetReturnType(LLVMGlobalGetValueType(function)));
+    spr_ref symbol = cl_add_symbol(translator, SPR_OP_Function,
+                                   spr_function_type(context, result, SPR_REFS_OF(&types)),
+                                   SPR_REFS(SPR_LITERAL(function_control(function))), name);
+    spr_append(context, spr_index(symbol), entry);
+    decorate_passing(translator, function, LLVMAttributeReturnIndex, symbol);
+    return symbol;
+}

@@ -1,0 +1,247 @@
+/* What the parts of the translator share.
+ *
+ * Values that SPIR-V has no type for are held like this:
+ *
+ *   i1                        A bool.
+ *   Other odd integers        Zero-extended in the next of 8, 16, 32 and 64 bits: their container.
+ *   Integers beyond 64 bits   "Wide": an array of 64-bit limbs, lowest first, zero-extended.
+ *   Vectors of odd length     "Split": an array of the lanes. So are those of pointers or of wides.
+ *   Pointers                  With whatever pointee made them; each use casts to the one it needs.
+ *                             In memory, in aggregates and between modules they point to bytes. */
+#ifndef SPRIG_TOOLS_CL_TRANSLATOR_H
+#define SPRIG_TOOLS_CL_TRANSLATOR_H
+
+#include "reader.h"
+
+#include "ir/constant.h"
+#include "ir/debug.h"
+#include "ir/decoration.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/Target.h>
+
+enum {
+    CL_LIMB_BITS = 64,
+    CL_MOST_LIMBS = 32,
+    CL_MOST_LANES = 1024,
+    CL_GENERIC_SPACE = 4,
+};
+
+typedef struct cl_translator {
+    sprig_context *context;
+    spr_pool *pool;
+    jmp_buf failure;
+    const cl_source *input;
+    LLVMModuleRef source;
+    LLVMContextRef llvm;
+    LLVMTargetDataRef layout;
+    spr_type byte_type;
+    spr_type size_type;
+
+    spr_op module_block;
+    spr_map types;          /* These four are keyed by `cl_key`. */
+    spr_map irregularities; /* 1 for a regular type, 2 for an irregular one. */
+    spr_map symbols;
+    spr_map constant_nodes;
+    SPR_ARRAY(LLVMValueRef) pending; /* Globals and functions that have a symbol. */
+    uint32_t made_up_names;
+    bool forbids_contraction;
+
+    /* The place in the source, for errors and debug lines. */
+    LLVMValueRef owner; /* A function or global variable. */
+    LLVMValueRef instruction;
+    spr_node line;
+    uint32_t depth; /* Of the type or constant at hand. */
+
+    spr_builder builder;
+    spr_op function;     /* 0 in an initializer, where operations are specialization constants. */
+    spr_op prologue_end; /* Variables and constants go ahead of this placeholder. */
+    spr_map values;      /* Of arguments, instructions and blocks, by `cl_key`. */
+    spr_map prologue;    /* The op for a constant node or a global's symbol. */
+    spr_map slots;       /* What each promoted `alloca` holds now, by `cl_key`. */
+    spr_map incoming;    /* By phi argument and predecessor: 1 + the place in the phi. */
+} cl_translator;
+
+static inline uint64_t cl_key(const void *llvm_object)
+{
+    return (uintptr_t)llvm_object;
+}
+
+static inline spr_text cl_name_of(LLVMValueRef value)
+{
+    spr_text name = {0};
+    name.bytes = LLVMGetValueName2(value, &name.length);
+    return name.length > 0 ? name : spr_text_of("");
+}
+
+static inline LLVMTypeRef cl_operand_type(LLVMValueRef user, unsigned index)
+{
+    return LLVMTypeOf(LLVMGetOperand(user, index));
+}
+
+/** Of an instruction or a constant expression; 0 for any other value. */
+static inline LLVMOpcode cl_opcode_of(LLVMValueRef value)
+{
+    return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : LLVMGetInstructionOpcode(value);
+}
+
+/* errors.c. These report with the function and instruction at hand, and jump back to
+ * `cl_translate`. Since all memory is in pools, callers have nothing to undo. */
+
+SPR_PRINTF(2) _Noreturn void cl_fail(cl_translator *translator, const char *format, ...);
+_Noreturn void cl_fail_on_type(cl_translator *translator, LLVMTypeRef type);
+_Noreturn void cl_fail_on_operation(cl_translator *translator, LLVMValueRef operation);
+/** Counts one more level of recursion. The caller decrements `depth` when it is done. */
+void cl_descend(cl_translator *translator);
+
+/* types.c */
+
+/** The type of a value. */
+spr_type cl_type(cl_translator *translator, LLVMTypeRef type);
+/** Whether `cl_type` is laid out in memory exactly as LLVM lays out `type`. */
+bool cl_is_regular(cl_translator *translator, LLVMTypeRef type);
+/** The type of a variable: `cl_type` if that is regular, and otherwise as many bytes. */
+spr_type cl_memory_type(cl_translator *translator, LLVMTypeRef type);
+spr_type cl_container_type(cl_translator *translator, uint32_t width);
+uint32_t cl_storage_class(cl_translator *translator, LLVMTypeRef pointer);
+LLVMTypeRef cl_lane_type(LLVMTypeRef type);
+/** The bits of a scalar, or of a vector's lane. */
+uint32_t cl_width(cl_translator *translator, LLVMTypeRef type);
+bool cl_is_split(LLVMTypeRef type);
+bool cl_is_wide(LLVMTypeRef type);
+/** Of a struct, array or vector; 0 for any other type. */
+uint64_t cl_part_count(LLVMTypeRef type);
+LLVMTypeRef cl_part_type(LLVMTypeRef type, uint64_t index);
+/** In bytes, for a struct or array. */
+uint64_t cl_part_offset(cl_translator *translator, LLVMTypeRef type, uint64_t index);
+
+/* build.c. Operations on integers take scalars and vectors alike. */
+
+#define CL_EMIT(translator, name, type, ...) \
+    cl_emit(translator, SPR_OP_##name, type, SPR_REFS(__VA_ARGS__))
+
+spr_ref cl_emit(cl_translator *translator, unsigned opcode, spr_type type, spr_refs operands);
+/** Adds a symbol to the module. An empty name is made up. */
+spr_ref cl_add_symbol(cl_translator *translator, unsigned opcode, spr_type type, spr_refs operands,
+                      spr_text name);
+spr_op cl_add_variable(cl_translator *translator, spr_type type);
+void cl_decorate(cl_translator *translator, spr_ref op, uint32_t decoration, spr_refs parameters);
+spr_type cl_type_of(const cl_translator *translator, spr_ref value);
+/** The operand that stands for a constant node or for a global variable's symbol. */
+spr_ref cl_materialize(cl_translator *translator, spr_ref constant);
+spr_ref cl_number(cl_translator *translator, spr_type type, uint64_t bits);
+spr_ref cl_null(cl_translator *translator, spr_type type);
+spr_ref cl_undefined(cl_translator *translator, spr_type type);
+/** The result has the type of `left`. */
+spr_ref cl_binary(cl_translator *translator, unsigned opcode, spr_ref left, spr_ref right);
+spr_ref cl_binary_with(cl_translator *translator, unsigned opcode, spr_ref left, uint64_t right);
+spr_ref cl_compare(cl_translator *translator, unsigned opcode, spr_ref left, spr_ref right);
+spr_ref cl_compare_with(cl_translator *translator, unsigned opcode, spr_ref left, uint64_t right);
+/** For values of any type. May start a new block. */
+spr_ref cl_select(cl_translator *translator, spr_ref condition, spr_ref chosen, spr_ref other);
+spr_ref cl_splat(cl_translator *translator, spr_type vector, spr_ref lane);
+spr_ref cl_extract(cl_translator *translator, spr_ref composite, uint32_t index);
+/** Does nothing if the value already has the type. */
+spr_ref cl_bitcast(cl_translator *translator, spr_ref value, spr_type type);
+spr_ref cl_point_to(cl_translator *translator, spr_ref pointer, spr_type pointee);
+/** The bits of a float, pointer or integer as an integer. */
+spr_ref cl_to_integer(cl_translator *translator, spr_ref value);
+spr_ref cl_from_integer(cl_translator *translator, spr_ref value, spr_type type);
+/** Extends or truncates between containers; `lane` is the new one. */
+spr_ref cl_resize(cl_translator *translator, spr_ref value, spr_type lane, bool is_signed);
+/** An integer of `width` bits, extended to fill its container. */
+spr_ref cl_widen(cl_translator *translator, spr_ref value, uint32_t width, bool is_signed);
+/** The low `width` bits of a container, held as an integer of that width is. */
+spr_ref cl_narrow(cl_translator *translator, spr_ref value, uint32_t width);
+/** A block that is in no function until `cl_enter_block` puts it last and builds on in it. */
+spr_op cl_create_block(cl_translator *translator);
+spr_op cl_add_argument(cl_translator *translator, spr_op block, spr_type type);
+void cl_enter_block(cl_translator *translator, spr_op block);
+
+static inline uint64_t cl_low_bits(uint32_t count)
+{
+    return count < 64 ? (UINT64_C(1) << count) - 1 : UINT64_MAX;
+}
+
+/* constants.c */
+
+spr_ref cl_value(cl_translator *translator, LLVMValueRef value);
+spr_ref cl_operand(cl_translator *translator, LLVMValueRef user, unsigned index);
+/** The value with exactly `cl_type` of its type, which matters only for a pointer. */
+spr_ref cl_plain_value(cl_translator *translator, LLVMValueRef value);
+/** A constant node or symbol of `cl_memory_type`. */
+spr_ref cl_initializer(cl_translator *translator, LLVMValueRef constant);
+
+/* module.c, signatures.c, kernels.c and body.c */
+
+/** The symbol of a function or global variable, which is translated later if it is new. */
+spr_ref cl_symbol(cl_translator *translator, LLVMValueRef global);
+bool cl_is_kernel(LLVMValueRef global);
+/** Whether other modules see or supply the function or global variable. */
+bool cl_is_linked(LLVMValueRef global);
+/** A function with its parameters and no body. */
+spr_ref cl_declare_function(cl_translator *translator, LLVMValueRef function, spr_text name);
+void cl_add_entry_point(cl_translator *translator, LLVMValueRef kernel);
+void cl_translate_body(cl_translator *translator, LLVMValueRef function, spr_op target);
+
+/* instructions.c */
+
+/** Any constant expression, and any instruction but a phi or terminator. 0 if it has no value. */
+spr_ref cl_operation(cl_translator *translator, LLVMValueRef operation);
+
+/** An operation on values that are scalars or vectors that SPIR-V has. */
+typedef struct cl_lanes {
+    LLVMValueRef operation;
+    unsigned opcode; /* The caller's choice, for a function that serves several. */
+    spr_type type;   /* Of the result. */
+    uint32_t width;  /* Of the first operand's lanes, as LLVM has it. */
+    uint32_t count;
+    spr_ref operands[3];
+} cl_lanes;
+
+typedef spr_ref cl_lane_function(cl_translator *translator, const cl_lanes *lanes);
+
+/** Applies `function` to the first `count` operands: once, or to each lane of split vectors. */
+spr_ref cl_map_lanes(cl_translator *translator, LLVMValueRef operation, LLVMTypeRef result,
+                     uint32_t count, cl_lane_function *function, unsigned opcode);
+
+/* arithmetic.c */
+
+cl_lane_function cl_integer_arithmetic, cl_float_arithmetic, cl_integer_comparison,
+    cl_float_comparison, cl_conversion;
+/** The instruction for an LLVM operation on two numbers, or SPR_OP_Nop. */
+unsigned cl_arithmetic_opcode(LLVMOpcode opcode);
+/** Moves a pointer to another storage class. */
+spr_ref cl_cast_storage(cl_translator *translator, spr_ref pointer, uint32_t storage_class);
+
+/* bits.c and wide.c */
+
+/** The bits of `value` from bit `shift` up, which may be negative, as a value of type `to`. */
+spr_ref cl_repack(cl_translator *translator, spr_ref value, LLVMTypeRef from, LLVMTypeRef to,
+                  int32_t shift, bool is_signed);
+spr_ref cl_wide_arithmetic(cl_translator *translator, const cl_lanes *lanes);
+spr_ref cl_wide_comparison(cl_translator *translator, const cl_lanes *lanes, unsigned opcode,
+                           bool is_signed);
+
+/* memory.c and atomics.c */
+
+spr_ref cl_alloca(cl_translator *translator, LLVMValueRef instruction);
+spr_ref cl_load(cl_translator *translator, LLVMValueRef instruction);
+void cl_store(cl_translator *translator, LLVMValueRef instruction);
+spr_ref cl_element_pointer(cl_translator *translator, LLVMValueRef operation);
+void cl_copy_memory(cl_translator *translator, LLVMValueRef call, bool may_overlap);
+void cl_fill_memory(cl_translator *translator, LLVMValueRef call);
+/** A fence, `atomicrmw`, `cmpxchg`, or an atomic load or store. */
+spr_ref cl_atomic(cl_translator *translator, LLVMValueRef instruction);
+
+/* calls.c, intrinsics.c and integer_intrinsics.c */
+
+spr_ref cl_call(cl_translator *translator, LLVMValueRef call);
+spr_ref cl_intrinsic(cl_translator *translator, LLVMValueRef call, spr_text name);
+cl_lane_function cl_extremum, cl_absolute, cl_count_bits, cl_saturating, cl_funnel_shift,
+    cl_reverse, cl_three_way, cl_overflows;
+
+/** The attribute of a function, of a call, or of a parameter of either; NULL if absent. */
+LLVMAttributeRef cl_attribute(LLVMValueRef owner, LLVMAttributeIndex index, const char *name);
+
+#endif

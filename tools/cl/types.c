@@ -1,0 +1,263 @@
+/* Types, and whether SPIR-V lays them out as LLVM does. */
+#include "translator.h"
+
+LLVMTypeRef cl_lane_type(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type;
+}
+
+uint32_t cl_width(cl_translator *translator, LLVMTypeRef type)
+{
+    return (uint32_t)LLVMSizeOfTypeInBits(translator->layout, cl_lane_type(type));
+}
+
+bool cl_is_wide(LLVMTypeRef type)
+{
+    LLVMTypeRef lane = cl_lane_type(type);
+    return LLVMGetTypeKind(lane) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(lane) > CL_LIMB_BITS;
+}
+
+bool cl_is_split(LLVMTypeRef type)
+{
+    if (LLVMGetTypeKind(type) != LLVMVectorTypeKind) {
+        return false;
+    }
+    unsigned count = LLVMGetVectorSize(type);
+    bool has_legal_length = (count >= 2 && count <= 4) || count == 8 || count == 16;
+    return !has_legal_length || cl_is_wide(type) ||
+           LLVMGetTypeKind(cl_lane_type(type)) == LLVMPointerTypeKind;
+}
+
+uint64_t cl_part_count(LLVMTypeRef type)
+{
+    switch (LLVMGetTypeKind(type)) {
+    case LLVMStructTypeKind:
+        return LLVMCountStructElementTypes(type);
+    case LLVMArrayTypeKind:
+        return LLVMGetArrayLength2(type);
+    case LLVMVectorTypeKind:
+        return LLVMGetVectorSize(type);
+    default:
+        return 0;
+    }
+}
+
+LLVMTypeRef cl_part_type(LLVMTypeRef type, uint64_t index)
+{
+    return LLVMGetTypeKind(type) == LLVMStructTypeKind
+               ? LLVMStructGetTypeAtIndex(type, (unsigned)index)
+               : LLVMGetElementType(type);
+}
+
+uint64_t cl_part_offset(cl_translator *translator, LLVMTypeRef type, uint64_t index)
+{
+    return LLVMGetTypeKind(type) == LLVMStructTypeKind
+               ? LLVMOffsetOfElement(translator->layout, type, (unsigned)index)
+               : index * LLVMABISizeOfType(translator->layout, LLVMGetElementType(type));
+}
+
+spr_type cl_container_type(cl_translator *translator, uint32_t width)
+{
+    uint32_t bits = 8;
+    while (bits < width) {
+        bits *= 2;
+    }
+    return spr_integer_type(translator->context, bits, SPR_SIGNLESS);
+}
+
+uint32_t cl_storage_class(cl_translator *translator, LLVMTypeRef pointer)
+{
+    static const uint32_t classes[] = {
+        SPR_StorageClass_Function,        SPR_StorageClass_CrossWorkgroup,
+        SPR_StorageClass_UniformConstant, SPR_StorageClass_Workgroup,
+        SPR_StorageClass_Generic,
+    };
+    unsigned space = LLVMGetPointerAddressSpace(pointer);
+    if (space >= SPR_COUNT(classes)) {
+        cl_fail(translator, "unsupported address space %u", space);
+    }
+    return classes[space];
+}
+
+/* SPIR-V has no empty array, so that one gets an element. This makes it irregular. */
+static spr_type array_of(cl_translator *translator, spr_type element, uint64_t count)
+{
+    spr_node length = count > UINT32_MAX
+                          ? spr_number(translator->context, SPR_TYPE_I64, count)
+                          : spr_i32(translator->context, count > 0 ? (uint32_t)count : 1);
+    return spr_node_make(translator->context, SPR_OP_TypeArray, 0, SPR_REFS(element, length));
+}
+
+static spr_type integer_type(cl_translator *translator, LLVMTypeRef type)
+{
+    uint32_t width = LLVMGetIntTypeWidth(type);
+    if (width > CL_MOST_LIMBS * CL_LIMB_BITS) {
+        cl_fail_on_type(translator, type);
+    }
+    if (width > CL_LIMB_BITS) {
+        return array_of(translator, SPR_TYPE_I64, (width + CL_LIMB_BITS - 1) / CL_LIMB_BITS);
+    }
+    return width == 1 ? SPR_TYPE_BOOL : cl_container_type(translator, width);
+}
+
+static spr_type vector_type(cl_translator *translator, LLVMTypeRef type)
+{
+    spr_type lane = cl_type(translator, LLVMGetElementType(type));
+    uint32_t count = LLVMGetVectorSize(type);
+    if (count > CL_MOST_LANES) {
+        cl_fail_on_type(translator, type);
+    }
+    return cl_is_split(type) ? array_of(translator, lane, count)
+                             : spr_vector_type(translator->context, lane, count);
+}
+
+static spr_type struct_type(cl_translator *translator, LLVMTypeRef type)
+{
+    sprig_context *context = translator->context;
+    spr_words members = {0};
+    for (uint64_t index = 0; index < cl_part_count(type); index++) {
+        spr_words_push(translator->pool, &members, cl_type(translator, cl_part_type(type, index)));
+    }
+    spr_node attributes = 0;
+    const char *name = LLVMIsLiteralStruct(type) ? NULL : LLVMGetStructName(type);
+    if (name) {
+        spr_node string = spr_string(context, spr_text_of(name));
+        attributes = spr_dictionary_with(context, attributes, SPR_KEY_NAME, string);
+    }
+    if (LLVMIsPackedStruct(type)) {
+        attributes = spr_decorate(context, attributes, SPR_Decoration_CPacked, SPR_NO_REFS);
+    }
+    return spr_node_make(context, SPR_OP_TypeStruct, attributes, SPR_REFS_OF(&members));
+}
+
+/* `target("spirv.Name", ...)` is OpTypeName. */
+static unsigned extension_opcode(cl_translator *translator, LLVMTypeRef type)
+{
+    spr_text name = spr_text_of(LLVMGetTargetExtTypeName(type));
+    if (spr_text_is(name, "spirv.SampledImage")) {
+        return SPR_OP_TypeImage; /* It has the parameters of its image. */
+    }
+    for (unsigned opcode = SPR_OP_TypeImage; opcode < SPR_INSTRUCTION_COUNT; opcode++) {
+        spr_text known = spr_name_text(spr_instructions[opcode].khronos_name);
+        if (spr_instructions[opcode].is_type && spr_text_starts_with(name, "spirv.") &&
+            spr_text_equal(spr_text_after(name, strlen("spirv.")),
+                           spr_text_after(known, strlen("Type")))) {
+            return opcode;
+        }
+    }
+    cl_fail_on_type(translator, type);
+}
+
+static spr_type extension_type(cl_translator *translator, LLVMTypeRef type)
+{
+    sprig_context *context = translator->context;
+    unsigned opcode = extension_opcode(translator, type);
+    unsigned type_count = LLVMGetTargetExtTypeNumTypeParams(type);
+    unsigned count = type_count + LLVMGetTargetExtTypeNumIntParams(type);
+    spr_words operands = {0};
+    spr_cursor cursor;
+    spr_cursor_start(&cursor, spr_instructions[opcode].operands);
+    for (unsigned index = 0; index < count; index++) {
+        spr_kind kind = spr_cursor_kind(&cursor);
+        bool is_id = spr_kinds[kind].category == SPR_CATEGORY_ID;
+        bool is_type = index < type_count;
+        uint32_t word = is_type ? 0 : LLVMGetTargetExtTypeIntParam(type, index - type_count);
+        if (kind == SPR_KIND_None || (is_type && !is_id) || !spr_cursor_advance(&cursor, word)) {
+            cl_fail_on_type(translator, type);
+        }
+        spr_ref operand = is_id ? spr_i32(context, word) : spr_literal(context, word);
+        if (is_type) {
+            operand = cl_type(translator, LLVMGetTargetExtTypeTypeParam(type, index));
+        }
+        spr_words_push(translator->pool, &operands, operand);
+    }
+    if (!spr_cursor_may_end(&cursor)) {
+        cl_fail_on_type(translator, type);
+    }
+    spr_type made = spr_node_make(context, opcode, 0, SPR_REFS_OF(&operands));
+    bool is_sampled = strcmp(LLVMGetTargetExtTypeName(type), "spirv.SampledImage") == 0;
+    return is_sampled ? spr_node_make(context, SPR_OP_TypeSampledImage, 0, SPR_REFS(made)) : made;
+}
+
+static spr_type make_type(cl_translator *translator, LLVMTypeRef type)
+{
+    switch (LLVMGetTypeKind(type)) {
+    case LLVMVoidTypeKind:
+        return SPR_TYPE_VOID;
+    case LLVMHalfTypeKind:
+    case LLVMFloatTypeKind:
+    case LLVMDoubleTypeKind:
+        return spr_float_type(translator->context, cl_width(translator, type));
+    case LLVMIntegerTypeKind:
+        return integer_type(translator, type);
+    case LLVMPointerTypeKind:
+        return spr_pointer_type(translator->context, translator->byte_type,
+                                cl_storage_class(translator, type));
+    case LLVMVectorTypeKind:
+        return vector_type(translator, type);
+    case LLVMArrayTypeKind:
+        return array_of(translator, cl_type(translator, LLVMGetElementType(type)),
+                        cl_part_count(type));
+    case LLVMStructTypeKind:
+        return struct_type(translator, type);
+    case LLVMTargetExtTypeKind:
+        return extension_type(translator, type);
+    default:
+        cl_fail_on_type(translator, type);
+    }
+}
+
+spr_type cl_type(cl_translator *translator, LLVMTypeRef type)
+{
+    spr_type made = spr_map_get(&translator->types, cl_key(type));
+    if (!made) {
+        cl_descend(translator);
+        made = make_type(translator, type);
+        translator->depth--;
+        *spr_map_slot(translator->pool, &translator->types, cl_key(type)) = made;
+    }
+    return made;
+}
+
+/* OpenCL aligns every scalar and vector to its size, and builds aggregates from that as C does. */
+static bool find_regularity(cl_translator *translator, LLVMTypeRef type)
+{
+    switch (LLVMGetTypeKind(type)) {
+    case LLVMStructTypeKind:
+        for (uint64_t index = 0; index < cl_part_count(type); index++) {
+            if (!cl_is_regular(translator, cl_part_type(type, index))) {
+                return false;
+            }
+        }
+        return true;
+    case LLVMArrayTypeKind:
+        return cl_part_count(type) > 0 && cl_is_regular(translator, LLVMGetElementType(type));
+    case LLVMTargetExtTypeKind:
+        return true;
+    default: {
+        uint32_t width = cl_width(translator, type);
+        return !cl_is_split(type) && (width == 8 || width == 16 || width == 32 || width == 64) &&
+               LLVMABIAlignmentOfType(translator->layout, type) ==
+                   LLVMABISizeOfType(translator->layout, type);
+    }
+    }
+}
+
+bool cl_is_regular(cl_translator *translator, LLVMTypeRef type)
+{
+    uint32_t known = spr_map_get(&translator->irregularities, cl_key(type));
+    if (!known) {
+        cl_type(translator, type); /* Rejects what has no size, and bounds the depth. */
+        known = find_regularity(translator, type) ? 1 : 2;
+        *spr_map_slot(translator->pool, &translator->irregularities, cl_key(type)) = known;
+    }
+    return known == 1;
+}
+
+spr_type cl_memory_type(cl_translator *translator, LLVMTypeRef type)
+{
+    if (cl_is_regular(translator, type)) {
+        return cl_type(translator, type);
+    }
+    return array_of(translator, translator->byte_type, LLVMABISizeOfType(translator->layout, type));
+}

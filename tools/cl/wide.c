@@ -1,0 +1,151 @@
+/* Integers of more than 64 bits. The optimizer makes them to sum a loop over `long` in closed form,
+ * and to hold a union or vector as one number. */
+#include "translator.h"
+
+typedef struct wide_integer {
+    uint32_t count;
+    spr_ref limbs[CL_MOST_LIMBS];
+} wide_integer;
+
+static wide_integer take_apart(cl_translator *translator, spr_ref value)
+{
+    spr_type type = cl_type_of(translator, value);
+    wide_integer wide = {.count = (uint32_t)spr_type_element_count(translator->context, type)};
+    for (uint32_t index = 0; index < wide.count; index++) {
+        wide.limbs[index] = cl_extract(translator, value, index);
+    }
+    return wide;
+}
+
+static spr_ref put_together(cl_translator *translator, wide_integer *wide, const cl_lanes *lanes)
+{
+    uint32_t top_width = lanes->width % CL_LIMB_BITS;
+    spr_ref *top = &wide->limbs[wide->count - 1];
+    if (top_width > 0) {
+        *top = cl_binary_with(translator, SPR_OP_BitwiseAnd, *top, cl_low_bits(top_width));
+    }
+    return cl_emit(translator, SPR_OP_CompositeConstruct, lanes->type,
+                   (spr_refs){wide->limbs, wide->count});
+}
+
+/* Adds `term` to `total`, or subtracts it, from limb `first` up. */
+static void accumulate(cl_translator *translator, unsigned opcode, wide_integer *total,
+                       uint32_t first, const wide_integer *term)
+{
+    unsigned wrapped = opcode == SPR_OP_IAdd ? SPR_OP_ULessThan : SPR_OP_UGreaterThan;
+    spr_ref zero = cl_number(translator, SPR_TYPE_I64, 0);
+    spr_ref carry = zero;
+    for (uint32_t index = first; index < total->count; index++) {
+        spr_ref old = total->limbs[index];
+        spr_ref partial = cl_binary(translator, opcode, old, term->limbs[index - first]);
+        spr_ref limb = carry == zero ? partial : cl_binary(translator, opcode, partial, carry);
+        total->limbs[index] = limb;
+        spr_ref first_wrapped = cl_compare(translator, wrapped, partial, old);
+        spr_ref second_wrapped = cl_compare(translator, wrapped, limb, partial);
+        spr_ref carries = cl_binary(translator, SPR_OP_LogicalOr, first_wrapped, second_wrapped);
+        carry = cl_select(translator, carries, cl_number(translator, SPR_TYPE_I64, 1), zero);
+    }
+}
+
+static wide_integer multiply(cl_translator *translator, const wide_integer *left,
+                             const wide_integer *right)
+{
+    wide_integer product = {.count = left->count};
+    for (uint32_t index = 0; index < product.count; index++) {
+        product.limbs[index] = cl_number(translator, SPR_TYPE_I64, 0);
+    }
+    for (uint32_t row = 0; row < product.count; row++) {
+        wide_integer low = {0};
+        wide_integer high = {0};
+        for (uint32_t column = 0; row + column < product.count; column++) {
+            spr_ref first = left->limbs[column];
+            spr_ref second = right->limbs[row];
+            low.limbs[column] = cl_binary(translator, SPR_OP_IMul, first, second);
+            high.limbs[column] = cl_binary(translator, SPR_OP_CL_u_mul_hi, first, second);
+        }
+        accumulate(translator, SPR_OP_IAdd, &product, row, &low);
+        accumulate(translator, SPR_OP_IAdd, &product, row + 1, &high);
+    }
+    return product;
+}
+
+static spr_ref shift_by(cl_translator *translator, const cl_lanes *lanes, spr_ref value,
+                        uint32_t amount)
+{
+    LLVMTypeRef type = LLVMIntTypeInContext(translator->llvm, lanes->width);
+    int32_t shift = lanes->opcode == SPR_OP_ShiftLeftLogical ? -(int32_t)amount : (int32_t)amount;
+    return cl_repack(translator, value, type, type, shift,
+                     lanes->opcode == SPR_OP_ShiftRightArithmetic);
+}
+
+/* An amount that is not constant is applied one bit at a time. One that is too large is poison. */
+static spr_ref shift(cl_translator *translator, const cl_lanes *lanes)
+{
+    sprig_context *context = translator->context;
+    spr_ref value = lanes->operands[0];
+    spr_node fixed = spr_constant_of(context, lanes->operands[1]);
+    if (fixed) {
+        uint64_t amount = spr_number_bits(context, spr_node_operand(context, fixed, 0));
+        return shift_by(translator, lanes, value, (uint32_t)(amount % lanes->width));
+    }
+    spr_ref amount = cl_extract(translator, lanes->operands[1], 0);
+    for (uint32_t step = 1; step < lanes->width; step *= 2) {
+        spr_ref bit = cl_binary_with(translator, SPR_OP_BitwiseAnd, amount, step);
+        spr_ref is_set = cl_compare_with(translator, SPR_OP_INotEqual, bit, 0);
+        value = cl_select(translator, is_set, shift_by(translator, lanes, value, step), value);
+    }
+    return value;
+}
+
+spr_ref cl_wide_arithmetic(cl_translator *translator, const cl_lanes *lanes)
+{
+    unsigned opcode = lanes->opcode;
+    if (opcode == SPR_OP_ShiftLeftLogical || opcode == SPR_OP_ShiftRightLogical ||
+        opcode == SPR_OP_ShiftRightArithmetic) {
+        return shift(translator, lanes);
+    }
+    wide_integer left = take_apart(translator, lanes->operands[0]);
+    wide_integer right = take_apart(translator, lanes->operands[1]);
+    switch (opcode) {
+    case SPR_OP_IAdd:
+    case SPR_OP_ISub:
+        accumulate(translator, opcode, &left, 0, &right);
+        break;
+    case SPR_OP_IMul:
+        left = multiply(translator, &left, &right);
+        break;
+    case SPR_OP_BitwiseAnd:
+    case SPR_OP_BitwiseOr:
+    case SPR_OP_BitwiseXor:
+        for (uint32_t index = 0; index < left.count; index++) {
+            left.limbs[index] =
+                cl_binary(translator, opcode, left.limbs[index], right.limbs[index]);
+        }
+        break;
+    default:
+        cl_fail_on_operation(translator, lanes->operation);
+    }
+    return put_together(translator, &left, lanes);
+}
+
+/* `opcode` is unsigned: flipping both sign bits turns the signed order into that one. The highest
+ * limbs that differ decide. */
+spr_ref cl_wide_comparison(cl_translator *translator, const cl_lanes *lanes, unsigned opcode,
+                           bool is_signed)
+{
+    wide_integer left = take_apart(translator, lanes->operands[0]);
+    wide_integer right = take_apart(translator, lanes->operands[1]);
+    if (is_signed) {
+        uint64_t sign = UINT64_C(1) << ((lanes->width - 1) % CL_LIMB_BITS);
+        uint32_t top = left.count - 1;
+        left.limbs[top] = cl_binary_with(translator, SPR_OP_BitwiseXor, left.limbs[top], sign);
+        right.limbs[top] = cl_binary_with(translator, SPR_OP_BitwiseXor, right.limbs[top], sign);
+    }
+    spr_ref result = cl_compare(translator, opcode, left.limbs[0], right.limbs[0]);
+    for (uint32_t index = 1; index < left.count; index++) {
+        spr_ref same = cl_compare(translator, SPR_OP_IEqual, left.limbs[index], right.limbs[index]);
+        spr_ref verdict = cl_compare(translator, opcode, left.limbs[index], right.limbs[index]);
+        result = cl_select(translator, same, result, verdict);
+    }
+    return result;
+}
