@@ -27,12 +27,12 @@ SPR_INLINE void mark_live(spr_dead_code *dead_code, spr_op op)
     }
 }
 
-/* Loads and variables stay, as they do in MLIR: they decide which resources a shader uses. */
+/* Loads and lengths of buffers stay: they decide which resources a shader is said to use. */
 SPR_INLINE bool is_removable_if_unused(const sprig_context *context, spr_op op)
 {
     const spr_op_record *record = spr_op_at(context, op);
     unsigned traits = spr_op_traits[record->opcode];
-    if (traits & SPR_IS_PURE) {
+    if ((traits & SPR_IS_PURE) && record->opcode != SPR_OP_ArrayLength) {
         return !record->attributes ||
                !spr_has_decoration(context, record->attributes, SPR_Decoration_BuiltIn);
     }

@@ -89,7 +89,7 @@ static bool uses_erased_op(const sprig_context *context, spr_op op)
     spr_refs operands = spr_operands(context, op);
     for (uint32_t index = 0; index < operands.count; index++) {
         spr_ref operand = operands.items[index];
-        if (operand < SPR_TAG_NODE && spr_opcode(context, operand) == SPR_OP_ERASED) {
+        if (operand && operand < SPR_TAG_NODE && spr_opcode(context, operand) == SPR_OP_ERASED) {
             return true;
         }
     }

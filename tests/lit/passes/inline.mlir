@@ -1,6 +1,10 @@
 // RUN: sprig-opt %s --inline='default-pipeline=' | FileCheck %s
 // RUN: sprig opt --inline --emit=binary %s -o %t.spv
 // RUN: spirv-val %t.spv
+// RUN: sprig opt --strip-debug %t.spv -o - | spirv-dis - | FileCheck %s --check-prefix=STRIPPED
+
+// STRIPPED-NOT: OpName
+// STRIPPED: OpLoopMerge
 
 spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader, Linkage], []> {
   // CHECK-NOT: @count
