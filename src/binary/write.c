@@ -301,7 +301,8 @@ void spr_define_global(spr_writer *writer, spr_op op)
 {
     const sprig_context *context = writer->context;
     uint32_t state = spr_map_get(&writer->started, op);
-    if (state == GLOBAL_IS_OPEN && spr_op_has(context, op, SPR_IS_CONSTANT)) {
+    if (state == GLOBAL_IS_OPEN && (spr_op_has(context, op, SPR_IS_CONSTANT) ||
+                                    spr_opcode(context, op) == SPR_OP_GLOBAL_VARIABLE)) {
         spr_write_fail(writer, "needs %s, whose definition depends on itself",
                        spr_quote(writer->context, spr_symbol_ref(op)));
     }
