@@ -17,8 +17,12 @@ void spr_call_graph_add_function(spr_call_graph *graph, spr_op function)
     graph->epoch++;
 }
 
-void spr_call_graph_add_use(spr_call_graph *graph, spr_ref symbol)
+void spr_call_graph_add_use(spr_call_graph *graph, spr_op user, spr_ref symbol)
 {
+    /* It names the function that it stands in, which is no recursion. */
+    if (spr_opcode(graph->context, user) == SPR_OP_Shader_DebugFunctionDefinition) {
+        return;
+    }
     spr_call_node *node = &SPR_LAST(&graph->nodes);
     if (spr_is_global_variable(graph->context, symbol) && meet_symbol(graph, symbol)) {
         spr_words_push(graph->pool, &graph->globals, spr_index(symbol));
@@ -104,7 +108,7 @@ void spr_call_graph_build(spr_call_graph *graph, spr_op module)
             spr_refs operands = spr_operands(context, op);
             for (uint32_t index = 0; index < operands.count; index++) {
                 if (spr_is_symbol(operands.items[index])) {
-                    spr_call_graph_add_use(graph, operands.items[index]);
+                    spr_call_graph_add_use(graph, op, operands.items[index]);
                 }
             }
         }

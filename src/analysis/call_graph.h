@@ -32,7 +32,7 @@ void spr_call_graph_build(spr_call_graph *graph, spr_op module);
  * operand in it, and finish after the last function.
  */
 void spr_call_graph_add_function(spr_call_graph *graph, spr_op function);
-void spr_call_graph_add_use(spr_call_graph *graph, spr_ref symbol);
+void spr_call_graph_add_use(spr_call_graph *graph, spr_op user, spr_ref symbol);
 void spr_call_graph_finish(spr_call_graph *graph);
 
 /** NULL if the graph does not cover `function`. */

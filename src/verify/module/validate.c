@@ -59,7 +59,7 @@ SPR_INLINE bool validate_op(spr_validator *validator, spr_op op, bool is_in_func
             continue;
         }
         if (spr_is_symbol(operand) && is_in_function) {
-            spr_call_graph_add_use(&validator->calls, operand);
+            spr_call_graph_add_use(&validator->calls, op, operand);
         } else if (spr_is_node(operand) && !spr_facts(validator, operand) &&
                    !spr_validate_node(validator, op, operand)) {
             return false;
