@@ -149,19 +149,6 @@ uint32_t spr_write_constant(spr_writer *writer, spr_type type, spr_ref value, ui
     return id;
 }
 
-/* How many composites deep the parts of an untyped array, or of a type, go. */
-static unsigned levels_of(const sprig_context *context, spr_ref ref)
-{
-    unsigned levels = 0;
-    for (; spr_kind_of(context, ref) == SPR_NODE_ARRAY; levels++) {
-        ref = spr_node_operand(context, ref, 0);
-    }
-    spr_type type = spr_is_type(context, ref) ? ref : spr_type_of(context, ref);
-    for (; (type = spr_type_element(context, type, 0)) != 0 && levels <= SPR_DEPTH_LIMIT; levels++) {
-    }
-    return levels;
-}
-
 /* MLIR lets the value be that of a part of a part, and so on. */
 static uint32_t write_replicated(spr_writer *writer, spr_type type, spr_ref value, uint32_t id)
 {
@@ -174,7 +161,7 @@ static uint32_t write_replicated(spr_writer *writer, spr_type type, spr_ref valu
     uint32_t base = begin_constant(writer, type);
     spr_write_nest(writer);
     spr_emit_word(writer, &writer->stack,
-                  levels_of(context, part) > levels_of(context, value) ? write_replicated(writer, part, value, 0)
+                  spr_composite_depth(context, part) > spr_composite_depth(context, value) ? write_replicated(writer, part, value, 0)
                                                                        : spr_write_constant(writer, part, value, 0));
     writer->depth--;
     return spr_emit_global(writer, SPR_OP_ConstantCompositeReplicateEXT, base, id, 0, NULL);

@@ -63,3 +63,15 @@ bool spr_is_constant_operand(const sprig_context *context, spr_ref operand)
     return definition ? spr_op_has(context, definition, SPR_IS_CONSTANT)
                       : spr_is_constant_node(context, operand);
 }
+
+unsigned spr_composite_depth(const sprig_context *context, spr_ref ref)
+{
+    unsigned levels = 0;
+    for (; spr_kind_of(context, ref) == SPR_NODE_ARRAY; levels++) {
+        ref = spr_node_operand(context, ref, 0);
+    }
+    spr_type type = spr_is_type(context, ref) ? ref : spr_type_of(context, ref);
+    for (; (type = spr_type_element(context, type, 0)) != 0 && levels <= SPR_DEPTH_LIMIT; levels++) {
+    }
+    return levels;
+}

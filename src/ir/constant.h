@@ -51,4 +51,7 @@ bool spr_constant_integer(const sprig_context *context, spr_ref operand, uint64_
 /** Whether the operand is fixed before the module runs: a constant, specialized or not. */
 bool spr_is_constant_operand(const sprig_context *context, spr_ref operand);
 
+/** How many composites deep the first parts of a constant, or of a type, go. */
+unsigned spr_composite_depth(const sprig_context *context, spr_ref ref);
+
 #endif

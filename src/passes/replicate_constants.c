@@ -39,26 +39,19 @@ static bool is_repeated_number(const spr_pass_call *call, spr_node constant)
 /* The innermost part that, repeated more than once, makes up the constant; or 0. */
 static spr_node repeated_part(const spr_pass_call *call, spr_node constant, spr_type type)
 {
-    sprig_context *context = call->context;
+    const sprig_context *context = call->context;
     bool is_repeated = false;
-    uint32_t depth = 0;
     while (spr_kind_of(context, constant) == SPR_NODE_ARRAY &&
            has_parts_of_one_type(context, type) &&
            are_all_equal(spr_node_operands(context, constant))) {
         is_repeated |= spr_node_operands(context, constant).count > 1;
         constant = spr_node_operand(context, constant, 0);
         type = spr_type_element(context, type, 0);
-        depth++;
     }
     if (is_repeated_number(call, constant)) {
         return spr_node_operand(context, constant, 0);
     }
-    if (!is_repeated || !spr_is_node(constant)) {
-        return 0;
-    }
-    /* Only its type says at which depth a part belongs. */
-    bool needs_type = depth > 1 && spr_kind_of(context, constant) == SPR_NODE_ARRAY;
-    return needs_type ? spr_node_with_link(context, constant, type) : constant;
+    return is_repeated && spr_is_node(constant) ? constant : 0;
 }
 
 static void replicate_constant(const spr_pass_call *call, spr_op op)

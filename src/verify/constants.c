@@ -251,6 +251,12 @@ bool spr_verify_replicated_constant(spr_op_check *check)
            spr_kind_of(context, inner) != SPR_OP_TypeStruct) {
         inner = spr_type_element(context, inner, 0);
     }
+    if (!own && spr_kind_of(context, value) == SPR_NODE_ARRAY) {
+        unsigned wanted = spr_composite_depth(context, value);
+        for (unsigned depth = spr_composite_depth(context, inner); depth > wanted; depth--) {
+            inner = spr_type_element(context, inner, 0);
+        }
+    }
     return spr_verify_constant_value(check, value, inner && !spr_is_symbol(value) ? inner : part);
 }
 
