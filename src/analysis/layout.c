@@ -127,6 +127,7 @@ spr_extent spr_layout_extent(spr_layout *layout, spr_type type, spr_matrix_layou
         return lanes_extent(layout, element, default_length(context, type));
     case SPR_OP_TypeMatrix: {
         spr_extent line = matrix_line_extent(layout, type, matrix.is_row_major, &word);
+        line.size = matrix.stride && !matrix.is_row_major ? matrix.stride : line.size;
         return repeated_extent(layout, line, word, matrix.stride);
     }
     case SPR_OP_TypeArray:
@@ -175,8 +176,8 @@ uint64_t spr_layout_end(spr_layout *layout, uint64_t offset, spr_type type,
 {
     spr_extent extent = spr_layout_extent(layout, type, matrix);
     unsigned kind = spr_kind_of(layout->context, type);
-    bool is_padded =
-        kind == SPR_OP_TypeStruct || kind == SPR_OP_TypeArray || kind == SPR_OP_TypeMatrix;
+    bool is_padded = kind == SPR_OP_TypeStruct || kind == SPR_OP_TypeArray ||
+                     (kind == SPR_OP_TypeMatrix && !matrix.stride);
     uint64_t end = saturated(offset + extent.size);
     return is_padded && layout->rules != SPR_LAYOUT_SCALAR ? aligned_up(end, extent.alignment)
                                                            : end;

@@ -22,7 +22,7 @@ typedef struct spr_matrix_layout {
 } spr_matrix_layout;
 
 typedef struct spr_extent {
-    /** Up to the last byte in use: no padding at the end, and nothing for a runtime array. */
+    /** Up to the last byte in use or the last column's stride; nothing for a runtime array. */
     uint64_t size;
     uint32_t alignment; /* 0 if the type has no layout: it holds a bool or something opaque. */
 } spr_extent;

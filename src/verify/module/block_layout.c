@@ -53,7 +53,9 @@ static bool check_part_layout(const layout_check *check, spr_type type, spr_node
     }
     spr_type element = spr_type_element(context, type, 0);
     uint32_t stride = 0;
-    if (!spr_decoration_word(context, spr_node_link(context, type), SPR_Decoration_ArrayStride,
+    bool needs_stride = kind == SPR_OP_TypeArray || check->layout;
+    if (needs_stride &&
+        !spr_decoration_word(context, spr_node_link(context, type), SPR_Decoration_ArrayStride,
                              &stride) &&
         !spr_has_decoration(context, spr_node_link(context, type),
                             SPR_Decoration_ArrayStrideIdEXT)) {

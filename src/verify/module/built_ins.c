@@ -248,7 +248,13 @@ static bool validate_built_in_type(spr_validator *validator, const built_in_use 
         return built_in_fault(validator, use, rule->storage_rule, "cannot have the storage class ",
                               spr_storage_name(storage));
     }
-    if (spr_has_decoration(context, use->decorations, SPR_Decoration_Location) ||
+    bool is_level = rule->writers == SPR_CONTROL;
+    if (is_level && !spr_has_decoration(context, use->decorations, SPR_Decoration_Patch)) {
+        return built_in_fault(validator, use, 0, "must be decorated Patch",
+                              SPR_VUID("TessLevelInner-10880"));
+    }
+    if (spr_has_decoration(context, spr_attributes(context, use->op), SPR_Decoration_Location) ||
+        spr_has_decoration(context, use->decorations, SPR_Decoration_Location) ||
         spr_has_decoration(context, use->decorations, SPR_Decoration_Component)) {
         return built_in_fault(validator, use, 0, "takes no location or component",
                               SPR_VUID("Location-04915"));
@@ -287,6 +293,19 @@ bool spr_validate_built_in_object(spr_validator *validator, spr_op op)
     return true;
 }
 
+/* For the arrays of a mesh's indices, which have one for each corner of a primitive. */
+static bool suits_mesh_output(const spr_validator *validator, const spr_entry *entry,
+                              const built_in_use *use)
+{
+    static const uint32_t modes[] = {SPR_ExecutionMode_OutputPoints,
+                                     SPR_ExecutionMode_OutputLinesEXT,
+                                     SPR_ExecutionMode_OutputTrianglesEXT};
+    uint64_t length = spr_type_element_count(validator->context, use->type);
+    return spr_mode_of(validator, entry->function, modes[use->rule->shape.lanes - 1]) &&
+           (!length || length == spr_mode_number(validator, entry->function,
+                                                 SPR_ExecutionMode_OutputPrimitivesEXT));
+}
+
 static bool validate_built_in_stage(spr_validator *validator, const spr_entry *entry,
                                     const built_in_use *use)
 {
@@ -304,6 +323,11 @@ static bool validate_built_in_stage(spr_validator *validator, const spr_entry *e
     } else if (rule->built_in == SPR_BuiltIn_FragDepth &&
                !spr_mode_of(validator, entry->function, SPR_ExecutionMode_DepthReplacing)) {
         built_in_fault(validator, use, 4216, "needs the execution mode DepthReplacing", "");
+    } else if (rule->writers == SPR_MESH_EXT && rule->shape.length &&
+               !suits_mesh_output(validator, entry, use)) {
+        built_in_fault(validator, use, 0,
+                       "must suit the kind of primitive, and be as long as OutputPrimitivesEXT",
+                       "");
     } else if ((is_layer || rule->built_in == SPR_BuiltIn_ViewportIndex) &&
                (entry->model & (SPR_VERTEX | SPR_EVALUATION)) &&
                !spr_declares(validator, SPR_Capability_ShaderViewportIndexLayerEXT) &&

@@ -374,6 +374,22 @@ static bool check_merge_placement(const flow_check *check, const spr_flat_block 
                         other == SPR_OP_Branch ? "branch" : "switch");
 }
 
+/* Under maximal reconvergence, paths may join only where a header says that they do. */
+static void note_unannounced_joins(spr_validator *validator, const flow_check *check)
+{
+    const spr_edge *edges = check->cfg->edges.items;
+    for (uint32_t index = 1; index < check->cfg->edges.count; index++) {
+        const spr_flat_block *target = &check->blocks[edges[index].to];
+        if (check->states[edges[index].to].role == ROLE_PLAIN && !spr_flat_block_is_loop(target) &&
+            target->first_incoming != index) {
+            spr_limit_models(validator,
+                             (spr_model_limit){op_ending(check, edges[index].from),
+                                               SPR_ALL_MODELS | SPR_NEEDS_LOOSE_RECONVERGENCE,
+                                               "joins another path outside a merge block", ""});
+        }
+    }
+}
+
 bool spr_validate_control_flow(spr_validator *validator, const spr_cfg *cfg)
 {
     validator->flow_states.count = 0;
@@ -389,12 +405,10 @@ bool spr_validate_control_flow(spr_validator *validator, const spr_cfg *cfg)
         if (flat->construct && !check_merge_placement(&check, flat)) {
             return false;
         }
-        if (validator->features.version >= 6 && flat->edge_count == 2 &&
-            !ends_in_switch(&check, block) &&
-            branch_target(&check, block, 0) == branch_target(&check, block, 1)) {
-            return spr_op_error(check.context, flat->terminator,
-                                "must have two different targets from version 1.6 on");
-        }
     }
-    return validator->is_shader ? check_structure(&check) : check_distinct_merges(&check);
+    bool is_valid = validator->is_shader ? check_structure(&check) : check_distinct_merges(&check);
+    if (validator->has_maximal_reconvergence) {
+        note_unannounced_joins(validator, &check);
+    }
+    return is_valid;
 }

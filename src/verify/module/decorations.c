@@ -155,20 +155,22 @@ static spr_type decorated_data_type(const sprig_context *context, const decorate
     return target->op ? spr_type_pointee(context, target->type) : target->type;
 }
 
-static bool may_be_non_writable(const spr_validator *validator, const decorated *target)
+static bool may_limit_access(const spr_validator *validator, const decorated *target)
 {
     const sprig_context *context = validator->context;
     spr_type data = spr_without_arrays(context, decorated_data_type(context, target));
     switch (spr_type_storage_class(context, target->type)) {
     case SPR_StorageClass_Function:
     case SPR_StorageClass_Private:
-        if (validator->features.version >= 4 && target->place == ON_VARIABLE) {
+        if (validator->features.version >= 4 && target->place == ON_VARIABLE &&
+            target->decoration == SPR_Decoration_NonWritable) {
             return true;
         }
         break;
     case SPR_StorageClass_Uniform:
     case SPR_StorageClass_StorageBuffer:
-        if (!data || (spr_facts(validator, data) & SPR_FACT_HOLDS_BLOCK)) {
+        if (!data || spr_opcode(context, target->op) == SPR_OP_BufferPointerEXT ||
+            (spr_facts(validator, data) & SPR_FACT_HOLDS_BLOCK)) {
             return true;
         }
         break;
@@ -281,10 +283,22 @@ static const char *rounding_fault(spr_validator *validator, const decorated *tar
         target->word != SPR_FPRoundingMode_RTZ) {
         return "which in Vulkan is RTE or RTZ" SPR_VUID("FPRoundingMode-04675");
     }
+    unsigned opcode = spr_opcode(validator->context, target->op);
     validator->has_restricted_values |= validator->is_shader;
-    return validator->is_shader && spr_opcode(validator->context, target->op) != SPR_OP_FConvert
-               ? "which in a shader is for FConvert"
-               : NULL;
+    if (validator->is_shader) {
+        return opcode == SPR_OP_FConvert ? NULL : "which in a shader is for FConvert";
+    }
+    bool is_conversion =
+        opcode == SPR_OP_FConvert || (opcode >= SPR_OP_ConvertFToU && opcode <= SPR_OP_ConvertUToF);
+    return is_conversion ? NULL : "which is for conversions to or from floats";
+}
+
+static bool holds_descriptors(const sprig_context *context, spr_type type)
+{
+    spr_type element = spr_without_arrays(context, type);
+    unsigned kind = spr_kind_of(context, element);
+    return element != type && (spr_is_handle_type(context, element) ||
+                               kind == SPR_OP_TypeBufferEXT || kind == SPR_OP_TypeStruct);
 }
 
 static const char *particular_decoration_fault(spr_validator *validator, const decorated *target)
@@ -294,6 +308,10 @@ static const char *particular_decoration_fault(spr_validator *validator, const d
     switch (target->decoration) {
     case SPR_Decoration_BuiltIn:
         return built_in_target_fault(validator, target);
+    case SPR_Decoration_ArrayStrideIdEXT:
+        return holds_descriptors(validator->context, target->owner)
+                   ? NULL
+                   : "which is for arrays of descriptors";
     case SPR_Decoration_Component:
         return component_fault(validator, target);
     case SPR_Decoration_FPRoundingMode:
@@ -303,8 +321,18 @@ static const char *particular_decoration_fault(spr_validator *validator, const d
                        (target->word & transform_needs) != transform_needs
                    ? "whose AllowTransform needs AllowContract and AllowReassoc"
                    : NULL;
+    case SPR_Decoration_Uniform:
+    case SPR_Decoration_UniformId:
+        return target->place == ON_FUNCTION &&
+                       !spr_function_type_results(validator->context, target->type).count
+                   ? "but has no value"
+                   : NULL;
+    case SPR_Decoration_NonReadable:
+        return target->op && !may_limit_access(validator, target)
+                   ? "which is for buffers and storage images"
+                   : NULL;
     case SPR_Decoration_NonWritable:
-        return target->op && !may_be_non_writable(validator, target)
+        return target->op && !may_limit_access(validator, target)
                    ? "which is for buffers and storage images, and from version 1.4 on for "
                      "Private and Function variables"
                    : NULL;
@@ -354,6 +382,11 @@ static bool validate_dictionary(spr_validator *validator, decorated target)
             spr_literal_value(validator->context, spr_refs_at(SPR_REFS_OF(&walk->parameters), 0));
         if (walk->is_malformed) {
             return decoration_fault(validator, &target, "but not with a value that it takes", "");
+        }
+        for (uint32_t index = 0; index < walk->parameters.count; index++) {
+            if (!spr_validate_mention(validator, walk->parameters.items[index])) {
+                return false;
+            }
         }
         if (walk->repeat > 1 && !may_repeat(walk->decoration)) {
             return decoration_fault(validator, &target, "and more than once", "");
@@ -410,22 +443,43 @@ bool spr_validate_op_decorations(spr_validator *validator, spr_op op)
                         .place = place_of_op(context, op),
                         .op = op,
                         .type = spr_op_type(context, op)};
+    validator->user = op;
     return validate_dictionary(validator, target) &&
            (!validator->is_vulkan || !spr_op_has(context, op, SPR_IS_CONSTANT) ||
             spr_validate_built_in_object(validator, op));
 }
 
+static uint32_t place_of_type(const sprig_context *context, spr_type type)
+{
+    if (spr_is_array_type(context, type) || spr_type_is_pointer(context, type)) {
+        return ON_STRIDED_TYPE;
+    }
+    return spr_kind_of(context, type) == SPR_OP_TypeStruct ? ON_STRUCT : ON_OTHER_TYPE;
+}
+
+bool spr_validate_loose_decoration(spr_validator *validator, spr_op op)
+{
+    sprig_context *context = validator->context;
+    spr_refs operands = spr_operands(context, op);
+    spr_ref subject = operands.items[0];
+    if (!spr_is_node(subject)) {
+        return spr_op_error(context, op, "cannot decorate an op; give that op an attribute");
+    }
+    decorated target = {.place = ON_OTHER_CONSTANT, .owner = subject};
+    if (!spr_is_constant_node(context, subject)) {
+        target.place = spr_is_type(context, subject) ? place_of_type(context, subject) : ON_LABEL;
+    }
+    target.dictionary = spr_decorate(context, 0, spr_literal_value(context, operands.items[1]),
+                                     spr_refs_after(operands, 2));
+    validator->user = op;
+    return validate_dictionary(validator, target);
+}
+
 bool spr_validate_type_decorations(spr_validator *validator, spr_type type)
 {
     sprig_context *context = validator->context;
-    decorated target = {spr_node_link(context, type), ON_OTHER_TYPE, .owner = type};
-    spr_refs members = SPR_NO_REFS;
-    if (spr_kind_of(context, type) == SPR_OP_TypeStruct) {
-        target.place = ON_STRUCT;
-        members = spr_node_operands(context, type);
-    } else if (spr_is_array_type(context, type) || spr_type_is_pointer(context, type)) {
-        target.place = ON_STRIDED_TYPE;
-    }
+    decorated target = {spr_node_link(context, type), place_of_type(context, type), .owner = type};
+    spr_refs members = target.place == ON_STRUCT ? spr_node_operands(context, type) : SPR_NO_REFS;
     bool is_valid = validate_dictionary(validator, target);
     target.place = ON_MEMBER;
     for (uint32_t index = 0; is_valid && index < members.count; index++) {

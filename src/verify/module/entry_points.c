@@ -112,6 +112,13 @@ typedef struct entry_lists {
     spr_map listers;  /* By variable: the last entry point that listed it. */
 } entry_lists;
 
+static bool is_bare_built_in_struct(const spr_validator *validator, spr_ref variable)
+{
+    spr_type data = spr_variable_data_type(validator->context, variable);
+    return (spr_facts(validator, data) & SPR_FACT_HAS_BUILT_IN_MEMBERS) &&
+           !spr_is_block_struct(validator, data);
+}
+
 static bool read_interface(spr_validator *validator, const spr_entry *entry, entry_lists *lists)
 {
     sprig_context *context = validator->context;
@@ -124,9 +131,8 @@ static bool read_interface(spr_validator *validator, const spr_entry *entry, ent
         const char *fault = NULL;
         if (!spr_is_global_variable(context, variable)) {
             fault = ", which is no global variable";
-        } else if (!lists_all &&
-                   !spr_is_interface_storage(spr_variable_storage(context, variable))) {
-            fault = ", but before version 1.4 an interface has only Input and Output variables";
+        } else if (is_bare_built_in_struct(validator, variable)) {
+            fault = ", whose struct of built-ins must be decorated Block";
         } else if (*lister != entry->op) {
             *lister = entry->op;
             spr_words_push(validator->pool, &lists->listed, spr_index(variable));
@@ -139,22 +145,6 @@ static bool read_interface(spr_validator *validator, const spr_entry *entry, ent
         }
     }
     return true;
-}
-
-static bool validate_binding(spr_validator *validator, spr_op variable)
-{
-    sprig_context *context = validator->context;
-    uint32_t storage = spr_variable_storage(context, variable);
-    spr_node decorations = spr_attributes(context, variable);
-    bool is_resource = storage == SPR_StorageClass_UniformConstant ||
-                       storage == SPR_StorageClass_Uniform ||
-                       storage == SPR_StorageClass_StorageBuffer;
-    return !is_resource || spr_has_decoration(context, decorations, SPR_Decoration_BuiltIn) ||
-           (spr_has_decoration(context, decorations, SPR_Decoration_DescriptorSet) &&
-            spr_has_decoration(context, decorations, SPR_Decoration_Binding)) ||
-           spr_op_error(context, variable,
-                        "is a resource, so it needs a descriptor set and a "
-                        "binding" SPR_VUID("UniformConstant-06677"));
 }
 
 static bool validate_used_variables(spr_validator *validator, const spr_entry *entry,
@@ -175,8 +165,7 @@ static bool validate_used_variables(spr_validator *validator, const spr_entry *e
             }
             census.push_constants += storage == SPR_StorageClass_PushConstant;
         }
-        if (!spr_validate_reached_variable(validator, entry, variable) ||
-            (validator->is_vulkan && !validate_binding(validator, variable))) {
+        if (!spr_validate_reached_variable(validator, entry, variable)) {
             return false;
         }
     }

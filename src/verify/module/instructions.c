@@ -212,6 +212,10 @@ spr_instruction_check *spr_instruction_check_for(const spr_validator *validator,
     switch (opcode) {
     case SPR_OP_Function:
         return spr_validate_linkage;
+    case SPR_OP_Decorate:
+    case SPR_OP_DecorateId:
+    case SPR_OP_DecorateString:
+        return spr_validate_loose_decoration;
     case SPR_OP_EntryPoint:
         return spr_validate_entry_point;
     case SPR_OP_GLOBAL_VARIABLE:

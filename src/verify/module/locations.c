@@ -157,7 +157,8 @@ static bool validate_interpolation(const location_check *check, bool is_input)
             check, "is a vertex input, which is not interpolated" SPR_VUID("Flat-06202"));
     }
     if (check->entry->model != SPR_FRAGMENT) {
-        return true;
+        return !has_decoration_on(context, variable, SPR_Decoration_Index) ||
+               interface_fault(check, "has an Index, which is for fragment outputs");
     }
     if (!is_input) {
         return !has_any ||

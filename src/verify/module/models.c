@@ -59,7 +59,7 @@ uint32_t spr_opcode_models(const spr_validator *validator, unsigned opcode)
     case SPR_OP_EmitMeshTasksEXT:
         return SPR_TASK_EXT;
     case SPR_OP_SetMeshOutputsEXT:
-        return SPR_MESH_EXT;
+        return SPR_MESH_EXT | SPR_NEEDS_MESH_ROOM;
     case SPR_OP_TraceRayKHR:
         return SPR_RAY_CASTERS;
     case SPR_OP_ExecuteCallableKHR:
@@ -80,12 +80,12 @@ uint32_t spr_opcode_models(const spr_validator *validator, unsigned opcode)
     return spr_text_starts_with(name, "HitObject") ? SPR_RAY_CASTERS : SPR_ALL_MODELS;
 }
 
-/* Only a limit that narrows the function's is kept, so each function keeps a handful. */
+/* A limit that says nothing new of the function is dropped, so each function keeps a handful. */
 void spr_limit_models(spr_validator *validator, spr_model_limit limit)
 {
     uint32_t known = validator->function_models;
     uint32_t narrowed = (known & limit.models) | ((known | limit.models) & ~SPR_ALL_MODELS);
-    if (narrowed != known) {
+    if (narrowed != known || (limit.models & SPR_NEEDS_MESH_ROOM)) {
         validator->function_models = narrowed;
         SPR_PUSH(validator->pool, &validator->limits, limit);
     }
@@ -95,6 +95,15 @@ bool spr_entry_note(spr_validator *validator, const spr_entry *entry)
 {
     return spr_op_note(validator->context, entry->op, "this %s entry point reaches it",
                        spr_models_phrase(validator, entry->model));
+}
+
+static bool exceeds_mode(const spr_validator *validator, const spr_entry *entry, spr_op op,
+                         uint32_t index, uint32_t mode)
+{
+    uint64_t count = 0;
+    return spr_constant_integer(validator->context, spr_operand(validator->context, op, index),
+                                &count) &&
+           count > spr_mode_number(validator, entry->function, mode);
 }
 
 static bool validate_limit(spr_validator *validator, const spr_entry *entry, spr_model_limit limit)
@@ -111,6 +120,15 @@ static bool validate_limit(spr_validator *validator, const spr_entry *entry, spr
     } else if ((limit.models & SPR_NEEDS_INTERLOCK) &&
                !spr_mode_count(validator, entry->function, SPR_MODES_INTERLOCK)) {
         spr_op_error(context, limit.op, "needs an interlock execution mode");
+    } else if ((limit.models & SPR_NEEDS_LOOSE_RECONVERGENCE) &&
+               spr_mode_of(validator, entry->function, SPR_ExecutionMode_MaximallyReconvergesKHR)) {
+        spr_op_error(context, limit.op, "%s, which MaximallyReconvergesKHR forbids", limit.phrase);
+    } else if ((limit.models & SPR_NEEDS_MESH_ROOM) &&
+               (exceeds_mode(validator, entry, limit.op, 0, SPR_ExecutionMode_OutputVertices) ||
+                exceeds_mode(validator, entry, limit.op, 1,
+                             SPR_ExecutionMode_OutputPrimitivesEXT))) {
+        spr_op_error(context, limit.op,
+                     "asks for more than the modes OutputVertices and OutputPrimitivesEXT allow");
     } else {
         return true;
     }

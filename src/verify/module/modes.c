@@ -228,6 +228,7 @@ bool spr_validate_mode(spr_validator *validator, spr_op op)
                             fault ? fault : "this entry point already has");
     }
     *slot = op;
+    validator->has_maximal_reconvergence |= mode == SPR_ExecutionMode_MaximallyReconvergesKHR;
     ++*spr_map_slot(validator->pool, &validator->mode_counts, spr_pair(function, rule.group));
     return true;
 }
@@ -269,6 +270,11 @@ bool spr_validate_entry_modes(spr_validator *validator, const spr_entry *entry)
         !spr_mode_count(validator, entry->function, SPR_MODES_SIZE)) {
         fault = "needs the execution mode LocalSize or LocalSizeId, or a WorkgroupSize "
                 "constant" SPR_VUID("None-10685");
+    }
+    if (validator->has_workgroup_matrix &&
+        !spr_mode_count(validator, entry->function, SPR_MODES_SIZE)) {
+        fault = "needs the execution mode LocalSize or LocalSizeId, since a cooperative matrix has "
+                "the Workgroup scope";
     }
     return !fault || spr_op_error(context, entry->op, "%s", fault);
 }

@@ -18,6 +18,12 @@ bool spr_type_fault(spr_validator *validator, spr_type type, const char *format,
                         spr_quote(validator->context, type), spr_buffer_text(&reason).bytes);
 }
 
+bool spr_validate_mention(spr_validator *validator, spr_ref operand)
+{
+    return !spr_is_symbol(operand) || spr_opcode(validator->context, operand) != SPR_OP_UNDEFINED ||
+           spr_undefined_symbol_error(validator->context, validator->user, operand);
+}
+
 bool spr_is_block_struct(const spr_validator *validator, spr_type type)
 {
     return spr_has_decoration(validator->context, spr_node_link(validator->context, type),
@@ -107,9 +113,23 @@ static bool validate_shaped_type(spr_validator *validator, spr_type type)
     return true;
 }
 
+static bool validate_cooperative_scope(spr_validator *validator, spr_type type)
+{
+    uint64_t scope = 0;
+    if (!spr_constant_integer(validator->context, spr_node_operand(validator->context, type, 1),
+                              &scope)) {
+        return true;
+    }
+    validator->has_workgroup_matrix |= scope == SPR_Scope_Workgroup;
+    return !validator->is_vulkan || scope == SPR_Scope_Workgroup || scope == SPR_Scope_Subgroup ||
+           spr_type_fault(validator, type,
+                          "whose scope must be Workgroup or Subgroup" SPR_VUID("Scope-12243"));
+}
+
 static bool is_data_type(const sprig_context *context, spr_type type)
 {
-    return spr_is_type(context, type) && type != SPR_TYPE_VOID;
+    return spr_is_type(context, type) && type != SPR_TYPE_VOID &&
+           spr_kind_of(context, type) != SPR_OP_TypeFunction;
 }
 
 static bool validate_array_type(spr_validator *validator, spr_type type)
@@ -214,6 +234,16 @@ static bool validate_function_type(spr_validator *validator, spr_type type)
                           MOST_FUNCTION_PARAMETERS);
 }
 
+/* A format's name says what it holds: "Rgba8ui" and "R64i" integers, "R16f" and "Rg8" floats. */
+static bool format_suits_texel(const sprig_context *context, uint32_t format, spr_type texel)
+{
+    const char *name = spr_enumerant_string(SPR_KIND_ImageFormat, format);
+    bool is_integer = name[strlen(name) - 1] == 'i';
+    return format == SPR_ImageFormat_Unknown ||
+           (is_integer == (spr_kind_of(context, texel) == SPR_OP_TypeInt) &&
+            (strstr(name, "64") != NULL) == (spr_type_width(context, texel) == 64));
+}
+
 static const char *client_image_fault(const spr_validator *validator, spr_type type)
 {
     const sprig_context *context = validator->context;
@@ -237,6 +267,9 @@ static const char *client_image_fault(const spr_validator *validator, spr_type t
     if (width != 32 && !(width == 64 && spr_kind_of(context, texel) == SPR_OP_TypeInt)) {
         return "but Vulkan's texels are 32-bit numbers or 64-bit integers" SPR_VUID(
             "OpTypeImage-04656");
+    }
+    if (!format_suits_texel(context, spr_type_literal(context, type, SPR_IMAGE_FORMAT), texel)) {
+        return "whose format does not suit its texel type" SPR_VUID("Image-04965");
     }
     if (!sampled) {
         return "but Vulkan must know whether it has a sampler" SPR_VUID("OpTypeImage-04657");
@@ -332,7 +365,7 @@ static bool validate_type_by_kind(spr_validator *validator, spr_type type, uint3
     case SPR_OP_TypeCooperativeMatrixKHR:
     case SPR_OP_TypeCooperativeMatrixNV:
         *facts |= SPR_FACT_HOLDS_COOPERATIVE;
-        return validate_shaped_type(validator, type);
+        return validate_shaped_type(validator, type) && validate_cooperative_scope(validator, type);
     case SPR_OP_TypeVectorIdEXT:
         return validate_shaped_type(validator, type);
     case SPR_OP_TypeRuntimeArray:
@@ -376,6 +409,9 @@ static bool validate_parts(spr_validator *validator, spr_node node, uint32_t dep
     spr_refs parts = spr_node_operands(validator->context, node);
     uint32_t deepest = 0;
     for (uint32_t index = 0; index < parts.count; index++) {
+        if (!spr_validate_mention(validator, parts.items[index])) {
+            return false;
+        }
         if (!spr_is_node(parts.items[index])) {
             continue;
         }
@@ -444,6 +480,11 @@ static bool validate_pointee(spr_validator *validator, spr_type pointer)
     uint32_t storage = spr_type_storage_class(context, pointer);
     if (!spr_is_type(context, pointee)) {
         return spr_type_fault(validator, pointer, "which must point to a type");
+    }
+    if (spr_kind_of(context, pointee) == SPR_OP_TypeFunction &&
+        !spr_declares(validator, SPR_Capability_FunctionPointersINTEL)) {
+        return spr_type_fault(validator, pointer,
+                              "which needs the capability FunctionPointersINTEL");
     }
     if (!validate_part(validator, pointee, 0)) {
         return false;

@@ -135,9 +135,11 @@ static bool validate_function_body(void *user, const spr_cfg *cfg, const spr_dom
             return false;
         }
     }
+    bool is_valid =
+        (!validator->has_restricted_values || spr_validate_restricted_uses(validator, cfg)) &&
+        spr_validate_control_flow(validator, cfg);
     spr_words_push(validator->pool, &validator->limit_ends, validator->limits.count);
-    return (!validator->has_restricted_values || spr_validate_restricted_uses(validator, cfg)) &&
-           spr_validate_control_flow(validator, cfg);
+    return is_valid;
 }
 
 static bool validate_requirements(spr_validator *validator)

@@ -47,6 +47,8 @@ enum {
     /* Beside the models: what the entry point's execution modes must provide. */
     SPR_NEEDS_DERIVATIVES = 1 << 17,
     SPR_NEEDS_INTERLOCK = 1 << 18,
+    SPR_NEEDS_LOOSE_RECONVERGENCE = 1 << 19,
+    SPR_NEEDS_MESH_ROOM = 1 << 20,
 };
 
 /** What is known of a node that has been checked. A type holds itself, but not its pointee. */
@@ -114,11 +116,11 @@ typedef struct spr_validator {
     bool has_checked_globals;
     spr_map implied_blocks;
 
-    spr_op user;         /* The op at which a fault in a type or attribute is reported. */
-    spr_words facts;     /* By node. */
-    spr_words pointers;  /* Pointer types whose pointee is still to be checked. */
-    spr_map plain_types; /* By a type less its attributes: the first that was seen with them. */
-    spr_map passed;      /* Pairs of a node and a circumstance that need no second look. */
+    spr_op user;        /* The op at which a fault in a type or attribute is reported. */
+    spr_words facts;    /* By node. */
+    spr_words pointers; /* Pointer types whose pointee is still to be checked. */
+
+    spr_map passed; /* Pairs of a node and a circumstance that need no second look. */
     spr_layout layouts[3];
     spr_decorations decorations;
 
@@ -135,6 +137,8 @@ typedef struct spr_validator {
     spr_map modes;        /* By function and execution mode: the op. */
     spr_map mode_counts;  /* By function and group. */
     bool has_workgroup_size;
+    bool has_workgroup_matrix;      /* A cooperative matrix that a whole workgroup shares. */
+    bool has_maximal_reconvergence; /* In some entry point. */
     uint8_t plans[SPR_OPCODE_COUNT];
 } spr_validator;
 
@@ -159,6 +163,14 @@ static inline bool spr_first_time(spr_validator *validator, spr_map *seen, uint3
 static inline spr_op spr_mode_of(const spr_validator *validator, spr_op function, uint32_t mode)
 {
     return spr_map_get(&validator->modes, spr_pair(function, mode));
+}
+
+/** The number that a mode such as OutputVertices gives, or 0. */
+static inline uint32_t spr_mode_number(const spr_validator *validator, spr_op function,
+                                       uint32_t mode)
+{
+    spr_op op = spr_mode_of(validator, function, mode);
+    return spr_literal_value(validator->context, spr_operand(validator->context, op, 2));
 }
 
 static inline uint32_t spr_variable_storage(const sprig_context *context, spr_ref variable)
@@ -206,6 +218,8 @@ bool spr_validate_requirement(spr_validator *validator, const spr_requirement *r
 /* types.c */
 /** Checks a type, constant or attribute that `user` mentions, with all that it refers to. */
 bool spr_validate_node(spr_validator *validator, spr_op user, spr_node node);
+/** Whether an operand of a type or decoration, if it is a symbol, is defined. */
+bool spr_validate_mention(spr_validator *validator, spr_ref operand);
 /** Reports "uses `type`, " and the message at `validator->user`. */
 SPR_PRINTF(3) bool spr_type_fault(spr_validator *validator, spr_type type, const char *format, ...);
 /** Decorated Block, or implied to be. */
@@ -215,6 +229,8 @@ bool spr_is_buffer_block_struct(const spr_validator *validator, spr_type type);
 /* decorations.c */
 bool spr_validate_op_decorations(spr_validator *validator, spr_op op);
 bool spr_validate_type_decorations(spr_validator *validator, spr_type type);
+/** A Decorate op, which stands for a decoration whose target cannot carry attributes. */
+bool spr_validate_loose_decoration(spr_validator *validator, spr_op op);
 bool spr_validate_linkage(spr_validator *validator, spr_op op);
 
 /* block_layout.c */

@@ -123,6 +123,19 @@ static const char *vulkan_resource_fault(const spr_validator *validator,
                : "needs a struct decorated Block or BufferBlock" SPR_VUID("Uniform-06676");
 }
 
+static const char *binding_fault(const sprig_context *context, const variable_view *variable)
+{
+    bool is_resource = variable->storage == SPR_StorageClass_UniformConstant ||
+                       variable->storage == SPR_StorageClass_Uniform ||
+                       variable->storage == SPR_StorageClass_StorageBuffer;
+    bool is_bound =
+        spr_has_decoration(context, variable->decorations, SPR_Decoration_DescriptorSet) &&
+        spr_has_decoration(context, variable->decorations, SPR_Decoration_Binding);
+    return is_resource && !is_bound
+               ? "needs a descriptor set and a binding" SPR_VUID("UniformConstant-06677")
+               : NULL;
+}
+
 static bool may_hold_runtime_array(const spr_validator *validator, const variable_view *variable)
 {
     const sprig_context *context = validator->context;
@@ -162,9 +175,16 @@ static const char *vulkan_variable_fault(const spr_validator *validator,
     if (spr_is_interface_storage(storage) && (variable->facts & SPR_FACT_HOLDS_PHYSICAL_POINTER)) {
         return "cannot hold a pointer" SPR_VUID("Input-09557");
     }
-    bool is_heap = spr_has_decoration(context, variable->decorations, SPR_Decoration_BuiltIn) &&
-                   spr_declares(validator, SPR_Capability_DescriptorHeapEXT);
-    return variable->data && !is_heap ? vulkan_resource_fault(validator, variable) : NULL;
+    uint32_t built_in = 0;
+    spr_decoration_word(context, variable->decorations, SPR_Decoration_BuiltIn, &built_in);
+    if (built_in == SPR_BuiltIn_SamplerHeapEXT || built_in == SPR_BuiltIn_ResourceHeapEXT) {
+        return NULL;
+    }
+    if (!variable->data && storage == SPR_StorageClass_UniformConstant) {
+        return "is for the descriptor heaps" SPR_VUID("OpUntypedVariableKHR-11347");
+    }
+    const char *fault = variable->data ? vulkan_resource_fault(validator, variable) : NULL;
+    return fault ? fault : binding_fault(context, variable);
 }
 
 bool spr_validate_variable(spr_validator *validator, spr_op op)
@@ -183,9 +203,7 @@ bool spr_validate_variable(spr_validator *validator, spr_op op)
         return spr_op_error(context, op, "is past the limit of %u variables in a %s", limit,
                             is_local ? "function" : "module");
     }
-    if (data == SPR_TYPE_VOID && validator->is_shader) {
-        return spr_op_error(context, op, "cannot hold void");
-    }
+
     const char *fault = variable_fault(validator, &variable);
     if (!fault && validator->is_vulkan) {
         fault = vulkan_variable_fault(validator, &variable);
