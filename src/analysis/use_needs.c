@@ -209,6 +209,19 @@ bool spr_need_for_use(spr_requirements *requirements, spr_op op)
     case SPR_OP_PtrAccessChain:
         need_variable_pointer(requirements, type);
         return true;
+    case SPR_OP_FunctionCall:
+    case SPR_OP_PtrEqual:
+    case SPR_OP_PtrNotEqual:
+        need_variable_pointer(requirements, type);
+        for (uint32_t place = 0; place < spr_operands(context, op).count; place++) {
+            spr_type passed = operand_type_of(context, op, place);
+            /* Any function may take a Workgroup variable. */
+            if (opcode != SPR_OP_FunctionCall ||
+                spr_type_storage_class(context, passed) == SPR_StorageClass_StorageBuffer) {
+                need_variable_pointer(requirements, passed);
+            }
+        }
+        return true;
     case SPR_OP_Variable:
     case SPR_OP_GLOBAL_VARIABLE:
         need_for_variable(requirements, type);

@@ -6,6 +6,7 @@
 #include "analysis/layout.h"
 #include "ir/decoration.h"
 #include "ir/substitute.h"
+#include "passes/access.h"
 #include "passes/common.h"
 #include "passes/legalize.h"
 #include "passes/passes.h"
@@ -190,19 +191,7 @@ static spr_type lay_out_descriptors(layout_pass *pass, spr_type type)
     return with_element(context, type, element, spr_node_link(context, type));
 }
 
-/* What an access chain reaches. Its base has its new type, since definitions come before uses. */
-static spr_type reached_type(const sprig_context *context, spr_op chain, uint32_t first_index)
-{
-    spr_refs operands = spr_operands(context, chain);
-    spr_type type = spr_type_pointee(context, spr_type_of(context, operands.items[0]));
-    for (uint32_t index = first_index; index < operands.count; index++) {
-        uint64_t member = 0;
-        spr_constant_integer(context, operands.items[index], &member);
-        type = spr_type_element(context, type, member);
-    }
-    return type;
-}
-
+/* A pointer that is made from another takes after it. That one is done, since it comes first. */
 static void retype_op(layout_pass *pass, spr_op op)
 {
     sprig_context *context = pass->context;
@@ -214,9 +203,11 @@ static void retype_op(layout_pass *pass, spr_op op)
     } else if (opcode == SPR_OP_GLOBAL_VARIABLE || opcode == SPR_OP_ADDRESS_OF) {
         pointee = lay_out_descriptors(pass, spr_type_pointee(context, type));
     } else if (opcode == SPR_OP_AccessChain || opcode == SPR_OP_InBoundsAccessChain) {
-        pointee = reached_type(context, op, 1);
+        pointee = spr_type_reached(context, spr_operand(context, op, 0),
+                                   spr_refs_after(spr_operands(context, op), 1));
     } else if (opcode == SPR_OP_PtrAccessChain || opcode == SPR_OP_InBoundsPtrAccessChain) {
-        pointee = reached_type(context, op, 2);
+        pointee = spr_type_reached(context, spr_operand(context, op, 0),
+                                   spr_refs_after(spr_operands(context, op), 2));
     } else if (opcode == SPR_OP_CopyObject || opcode == SPR_OP_Select) {
         spr_ref source = spr_operand(context, op, opcode == SPR_OP_Select);
         pointee = spr_type_pointee(context, spr_type_of(context, source));

@@ -277,44 +277,6 @@ static bool lower_graph(abi_lowering *pass, spr_op graph)
     return true;
 }
 
-static uint32_t memory_class_of(uint32_t storage)
-{
-    switch (storage) {
-    case SPR_StorageClass_Workgroup:
-        return SPR_MemorySemantics_WorkgroupMemory;
-    case SPR_StorageClass_Image:
-        return SPR_MemorySemantics_ImageMemory;
-    case SPR_StorageClass_StorageBuffer:
-    case SPR_StorageClass_PhysicalStorageBuffer:
-    case SPR_StorageClass_Uniform:
-        return SPR_MemorySemantics_UniformMemory;
-    default:
-        return 0;
-    }
-}
-
-/* Vulkan wants an ordered atomic to say which memory it orders; MLIR's conversions say none. */
-static void name_ordered_memory(sprig_context *context, spr_op op)
-{
-    const uint64_t orderings = SPR_MemorySemantics_Acquire | SPR_MemorySemantics_Release |
-                               SPR_MemorySemantics_AcquireRelease;
-    unsigned opcode = spr_opcode(context, op);
-    spr_type pointer = spr_type_of(context, spr_operand(context, op, 0));
-    if (!spr_opcode_is_instruction(opcode) || !spr_type_is_pointer(context, pointer)) {
-        return;
-    }
-    const spr_operand_rule *rules = spr_operand_rules + spr_instructions[opcode].operands;
-    for (uint32_t index = 0; rules[index].kind; index++) {
-        uint64_t bits = 0;
-        if (rules[index].kind == SPR_KIND_IdMemorySemantics &&
-            spr_constant_integer(context, spr_operand(context, op, index), &bits) && bits &&
-            !(bits & ~orderings)) {
-            bits |= memory_class_of(spr_type_storage_class(context, pointer));
-            spr_set_operand(context, op, index, spr_i32(context, (uint32_t)bits));
-        }
-    }
-}
-
 static spr_node entry_abi_of(const sprig_context *context, spr_op op)
 {
     spr_ref abi = spr_attribute(context, op, SPR_KEY_ENTRY_POINT_ABI);
@@ -355,11 +317,7 @@ static bool lower_module_abi(abi_lowering *pass)
     spr_resolve_nested(context, pass->module);
     spr_complete_interfaces(context, pass->pool, pass->first_entry_point, pass->features.version,
                             true);
-    if (!pass->is_kernel) {
-        SPR_FOR_NESTED (context, op, pass->module) {
-            name_ordered_memory(context, op);
-        }
-    }
+    spr_mend_conversion(context, pass->pool, pass->module);
     return !pass->has_variables || spr_decorate_layouts(context, pass->pool, pass->module);
 }
 

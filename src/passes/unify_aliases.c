@@ -3,8 +3,8 @@
  *
  * One view is chosen, and each access through another becomes accesses to parts of that one. A
  * group in which some type or use does not allow this is left as it is. */
-#include "analysis/uses.h"
 #include "ir/decoration.h"
+#include "passes/access.h"
 #include "passes/common.h"
 #include "passes/legalize.h"
 #include "passes/passes.h"
@@ -118,21 +118,12 @@ static bool can_redirect_chain(const alias_pass *pass, spr_op chain)
     const sprig_context *context = pass->context;
     unsigned opcode = spr_opcode(context, chain);
     spr_refs operands = spr_operands(context, chain);
-    if ((opcode != SPR_OP_AccessChain && opcode != SPR_OP_InBoundsAccessChain) ||
-        operands.count < 3 ||
-        spr_type_of(context, operands.items[2]) !=
-            spr_type_of(context, operands.items[operands.count - 1]) ||
-        !can_assemble(pass, spr_type_pointee(context, spr_op_type(context, chain)))) {
-        return false;
-    }
-    SPR_FOR_USES (&pass->uses, use, chain) {
-        spr_use found = pass->uses.uses.items[use];
-        opcode = spr_opcode(context, found.user);
-        if ((opcode != SPR_OP_Load && opcode != SPR_OP_Store) || found.operand != 0) {
-            return false;
-        }
-    }
-    return true;
+    return (opcode == SPR_OP_AccessChain || opcode == SPR_OP_InBoundsAccessChain) &&
+           operands.count >= 3 &&
+           spr_type_of(context, operands.items[2]) ==
+               spr_type_of(context, operands.items[operands.count - 1]) &&
+           can_assemble(pass, spr_type_pointee(context, spr_op_type(context, chain))) &&
+           spr_is_only_accessed(&pass->uses, chain);
 }
 
 static bool can_redirect_view(const alias_pass *pass, spr_op view)
@@ -192,25 +183,6 @@ static spr_ref cast_bits(const spr_builder *builder, spr_ref value, spr_type typ
     return is_same ? value : spr_build(builder, SPR_OP_Bitcast, type, SPR_REFS(value));
 }
 
-/* A copy of a load or store for one part, which is aligned only as its lanes are. */
-static spr_op access_part(const alias_pass *pass, const spr_builder *builder, spr_op original,
-                          const view_access *access, spr_op pointer)
-{
-    sprig_context *context = pass->context;
-    bool is_load = spr_opcode(context, original) == SPR_OP_Load;
-    spr_op copy = spr_build_for(context, builder->before, spr_opcode(context, original),
-                                is_load ? access->part : 0, spr_operands(context, original));
-    spr_op_at(context, copy)->attributes = spr_attributes(context, original);
-    spr_set_operand(context, copy, 0, pointer);
-    uint32_t mask_place = is_load ? 1 : 2;
-    if (spr_literal_value(context, spr_operand(context, copy, mask_place)) &
-        SPR_MemoryAccess_Aligned) {
-        spr_set_operand(context, copy, mask_place + 1,
-                        SPR_LITERAL(spr_type_width(context, access->part) / 8));
-    }
-    return copy;
-}
-
 /* The vector that a value is seen as while it is in parts, and one part's share of that. */
 static spr_type carrier_of(sprig_context *context, const view_access *access, spr_type value,
                            spr_type *share)
@@ -234,7 +206,7 @@ static void redirect_load(const alias_pass *pass, spr_op load, const view_access
     spr_ref parts[MOST_VIEW_PARTS] = {0};
     for (uint32_t part = 0; part < access->part_count; part++) {
         spr_op pointer = part ? point_to_part(pass, &builder, access, part) : first_pointer;
-        parts[part] = access_part(pass, &builder, load, access, pointer);
+        parts[part] = spr_access_part(context, load, pointer, 0);
     }
     spr_ref whole = parts[0];
     if (access->part_count > 1) {
@@ -280,7 +252,7 @@ static void redirect_store(const alias_pass *pass, spr_op store, const view_acce
         spr_ref value = share ? share_of_value(pass, &builder, whole, share, part) : whole;
         value = cast_bits(&builder, value, access->part);
         spr_op pointer = part ? point_to_part(pass, &builder, access, part) : first_pointer;
-        spr_set_operand(context, access_part(pass, &builder, store, access, pointer), 1, value);
+        spr_access_part(context, store, pointer, value);
     }
     spr_erase(context, store);
 }

@@ -72,3 +72,16 @@ spirv.module Logical GLSL450 attributes {spirv.target_env = #spirv.target_env<#s
     spirv.Return
   }
 }
+
+// -----
+
+// CHECK: @passes_a_buffer {{.*}} requires #spirv.vce<v1.0, [{{.*}}VariablePointersStorageBuffer
+spirv.module @passes_a_buffer Logical GLSL450 {
+  spirv.func @ignore(%at: !spirv.ptr<f32, StorageBuffer>) "None" {
+    spirv.Return
+  }
+  spirv.func @forward(%at: !spirv.ptr<f32, StorageBuffer>) "None" {
+    spirv.FunctionCall @ignore(%at) : (!spirv.ptr<f32, StorageBuffer>) -> ()
+    spirv.Return
+  }
+}

@@ -1,0 +1,19 @@
+/* Helpers for passes that change how memory is reached. */
+#ifndef SPRIG_PASSES_ACCESS_H
+#define SPRIG_PASSES_ACCESS_H
+
+#include "analysis/uses.h"
+
+/** The type that `indices` reach in what the operand `base` points to, or 0. */
+spr_type spr_type_reached(const sprig_context *context, spr_ref base, spr_refs indices);
+
+/** Whether a pointer is used for nothing but to load and store through it. */
+bool spr_is_only_accessed(const spr_uses *uses, spr_op pointer);
+
+/**
+ * Puts a copy of a load or store ahead of it, for the scalar or vector at `pointer`. A store stores
+ * `value`. The copy claims no more alignment than its lanes have.
+ */
+spr_op spr_access_part(sprig_context *context, spr_op whole, spr_op pointer, spr_ref value);
+
+#endif
