@@ -2,6 +2,7 @@
 #include "binary/reader.h"
 #include "ir/decoration.h"
 #include "ir/record.h"
+#include "spelling/spell.h"
 
 static void link_note(spr_reader *reader, uint32_t id, uint32_t at, spr_note_link link)
 {
@@ -209,10 +210,16 @@ static spr_text telling_name(spr_reader *reader, spr_op op, uint32_t id)
     if (!name && spr_opcode(context, op) == SPR_OP_GLOBAL_VARIABLE) {
         name = spr_type_debug_name(context, spr_type_pointee(context, spr_op_type(context, op)));
     }
+    text = spr_string_text(context, name);
+    if (text.length == 0 && spr_set_is_debug_info(spr_opcode_set(spr_opcode(context, op)))) {
+        text = spr_string_text(context, spr_node_operand(context, spr_operand(context, op, 0), 0));
+        spr_text kind = spr_name_text(spr_instructions[spr_opcode(context, op)].khronos_name);
+        text = spr_is_bare_word(text) ? text : spr_text_after(kind, strlen("Debug"));
+    }
     reader->text.length = 0;
     spr_put(&reader->text, SPR_MADE_UP_PREFIX);
-    if (spr_string_text(context, name).length > 0) {
-        spr_put_text(&reader->text, spr_string_text(context, name));
+    if (text.length > 0) {
+        spr_put_text(&reader->text, text);
     } else {
         spr_put_unsigned(&reader->text, id);
     }

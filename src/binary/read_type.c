@@ -97,7 +97,8 @@ static spr_node type_attributes(spr_reader *reader, const spr_encoded *encoded, 
                                reader->options.strips_debug ? 0 : notes.name);
 }
 
-/* Equal types are one, except where OpCopyLogical needs two. */
+/* Equal types are one, except where OpCopyLogical needs two, or where merging them would change
+ * which types a cycle runs through. */
 static spr_type keep_apart(spr_reader *reader, const spr_encoded *encoded, spr_type type)
 {
     sprig_context *context = reader->context;
@@ -105,8 +106,9 @@ static spr_type keep_apart(spr_reader *reader, const spr_encoded *encoded, spr_t
     if (earlier > 0 && !spr_type_may_repeat(encoded->opcode) && !reader->may_merge_types) {
         spr_read_fail(reader, encoded->at, "declares %s a second time", spr_quote(context, type));
     }
-    if (earlier == 0 || !reader->has_logical_copy ||
-        (encoded->opcode != SPR_OP_TypeStruct && encoded->opcode != SPR_OP_TypeArray)) {
+    bool is_copied = reader->has_logical_copy && (encoded->opcode == SPR_OP_TypeStruct || encoded->opcode == SPR_OP_TypeArray);
+    bool shapes_cycle = (spr_node_at(context, type)->traits & SPR_HOLDS_RECURSION) && !reader->options.is_for_mlir;
+    if (earlier == 0 || !spr_type_may_repeat(encoded->opcode) || (!is_copied && !shapes_cycle)) {
         return type;
     }
     return spr_node_with_link(context, type, spr_dictionary_with(context, spr_node_link(context, type),

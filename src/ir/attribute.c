@@ -22,6 +22,7 @@ static const char key_names[][26] = {
     "",
     "",
     "",
+    "",
 };
 
 static const spr_enumerant *first_decoration(void)

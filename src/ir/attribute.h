@@ -35,6 +35,9 @@
 #define SPR_KEY_LEADING_TEXT SPR_NAMED_KEY(16)
 #define SPR_KEY_TRAILING_TEXT SPR_NAMED_KEY(17)
 
+/** In a struct with an identifier: the keys of the decorations as text had them, if not sorted. */
+#define SPR_KEY_WRITTEN_ORDER SPR_NAMED_KEY(18)
+
 static inline bool spr_key_is_decoration(spr_ref key)
 {
     return spr_is_small_literal(key) && key < SPR_NAMED_KEY(0);

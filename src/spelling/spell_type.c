@@ -36,27 +36,41 @@ static void put_dimension(spr_speller *speller, uint64_t size)
     spr_put_char(speller->out, 'x');
 }
 
-/* Lists the decorations in the order of their numbers, but for `skipped`, each after `separator`
- * or a comma. */
+static void spell_decoration(spr_speller *speller, uint32_t decoration, spr_ref value)
+{
+    const sprig_context *context = speller->context;
+    spr_spell_enum(speller, SPR_KIND_Decoration, decoration);
+    if (value != SPR_UNIT) {
+        bool is_literal = spr_kind_of(context, spr_node_link(context, value)) == SPR_OP_TypeInt &&
+                          !spr_decoration_takes_ids(decoration);
+        spr_put_char(speller->out, '=');
+        spr_spell_attribute(speller, value, is_literal ? SPR_ELIDE_TYPE : SPR_KEEP_TYPE);
+    }
+}
+
+static bool lists_key(spr_refs keys, spr_ref key)
+{
+    while (keys.count > 0 && keys.items[0] != key) {
+        keys = spr_refs_after(keys, 1);
+    }
+    return keys.count > 0;
+}
+
+/* Lists the decorations but for `skipped`, the first after `separator`, and returns the next separator. */
 static const char *spell_decorations(spr_speller *speller, spr_node attributes, spr_ref skipped,
                                      const char *separator)
 {
-    sprig_context *context = speller->context;
+    const sprig_context *context = speller->context;
+    spr_refs order = spr_node_operands(context, spr_dictionary_get(context, attributes, SPR_KEY_WRITTEN_ORDER));
     spr_refs entries = spr_node_operands(context, attributes);
-    for (uint32_t index = 0; index < entries.count; index += 2) {
-        spr_ref key = entries.items[index];
-        spr_ref value = entries.items[index + 1];
-        if (!spr_key_is_decoration(key) || key == skipped) {
-            continue;
-        }
-        spr_put(speller->out, separator);
-        separator = ", ";
-        spr_spell_enum(speller, SPR_KIND_Decoration, spr_literal_value(context, key));
-        if (value != SPR_UNIT) {
-            spr_put_char(speller->out, '=');
-            bool is_integer = spr_kind_of(context, spr_node_link(context, value)) == SPR_OP_TypeInt;
-            bool is_id = spr_decoration_takes_ids(spr_literal_value(context, key));
-            spr_spell_attribute(speller, value, is_integer && !is_id ? SPR_ELIDE_TYPE : SPR_KEEP_TYPE);
+    for (uint32_t index = 0; index < order.count + entries.count / 2; index++) {
+        bool is_ordered = index < order.count;
+        spr_ref key = is_ordered ? order.items[index] : entries.items[(size_t)2 * (index - order.count)];
+        spr_ref value = spr_dictionary_get(context, attributes, key);
+        if (value && spr_key_is_decoration(key) && key != skipped && (is_ordered || !lists_key(order, key))) {
+            spr_put(speller->out, separator);
+            separator = ", ";
+            spell_decoration(speller, spr_literal_value(context, key), value);
         }
     }
     return separator;
@@ -421,7 +435,8 @@ void spr_spell_type(spr_speller *speller, spr_type type)
     }
     if (alias) {
         spr_put_text(speller->out, spr_string_text(context, alias));
-    } else if ((spr_node_at(context, type)->traits & SPR_IS_RECURSIVE_STRUCT) &&
+    } else if ((spr_node_at(context, type)->traits & SPR_HOLDS_RECURSION) &&
+               spr_dictionary_get(context, spr_node_link(context, type), SPR_KEY_IDENTIFIER) &&
                is_open_struct(speller, type)) {
         open_struct(speller, type);
         spr_put_char(speller->out, '>');

@@ -17,11 +17,33 @@ static spr_type parse_part_type(spr_parser *parser)
     return type;
 }
 
-static spr_node parse_type_decoration(spr_parser *parser, spr_node attributes)
+/* MLIR sorts the decorations of a struct, unless it has an identifier. */
+static spr_node note_written_order(spr_parser *parser, spr_node attributes, spr_ref key)
+{
+    sprig_context *context = parser->context;
+    spr_refs order = spr_node_operands(context, spr_dictionary_get(context, attributes, SPR_KEY_WRITTEN_ORDER));
+    spr_refs entries = spr_node_operands(context, attributes);
+    uint32_t base = parser->stack.count;
+    spr_words_append(parser->pool, &parser->stack, order.items, order.count);
+    bool is_sorted = order.count == 0;
+    for (uint32_t index = 0; order.count == 0 && index < entries.count; index += 2) {
+        if (spr_key_is_decoration(entries.items[index]) && entries.items[index] != SPR_DECORATION_KEY(Offset)) {
+            spr_stack_push(parser, entries.items[index]);
+            is_sorted = entries.items[index] < key;
+        }
+    }
+    spr_stack_push(parser, key);
+    spr_node list = spr_stack_to_node(parser, SPR_NODE_ARRAY, 0, base);
+    bool is_new = !spr_dictionary_get(context, attributes, key);
+    return is_sorted || !is_new ? attributes : spr_dictionary_with(context, attributes, SPR_KEY_WRITTEN_ORDER, list);
+}
+
+static spr_node parse_type_decoration(spr_parser *parser, spr_node attributes, bool keeps_order)
 {
     sprig_context *context = parser->context;
     spr_ref key = SPR_LITERAL(spr_parse_enum(parser, SPR_KIND_Decoration));
     spr_ref value = spr_accept(parser, '=') ? spr_parse_attribute_as(parser, SPR_TYPE_I32) : SPR_UNIT;
+    attributes = keeps_order ? note_written_order(parser, attributes, key) : attributes;
     return spr_dictionary_with(context, attributes, key, value);
 }
 
@@ -38,7 +60,7 @@ static spr_node parse_type_extra(spr_parser *parser, spr_node attributes)
         spr_node name = spr_string(context, spr_parse_string(parser));
         return spr_dictionary_with(context, attributes, SPR_KEY_NAME, name);
     }
-    return parse_type_decoration(parser, attributes);
+    return parse_type_decoration(parser, attributes, spr_dictionary_get(context, attributes, SPR_KEY_IDENTIFIER));
 }
 
 /* What follows a type's own parameters, and the closing bracket. */
@@ -187,7 +209,7 @@ static void parse_tensor_parameters(spr_parser *parser)
 }
 
 /* `name: type [offset, decorations]`. Pushes the type, then the attributes. */
-static bool parse_member(spr_parser *parser)
+static bool parse_member(spr_parser *parser, bool keeps_order)
 {
     sprig_context *context = parser->context;
     spr_node attributes = 0;
@@ -207,7 +229,7 @@ static bool parse_member(spr_parser *parser)
                                              spr_i32(context, spr_parse_word(parser)));
         }
         for (bool is_first = !has_offset; spr_list_continues(parser, ']', is_first); is_first = false) {
-            attributes = parse_type_decoration(parser, attributes);
+            attributes = parse_type_decoration(parser, attributes, keeps_order);
         }
     }
     spr_stack_push(parser, attributes);
@@ -222,7 +244,7 @@ static spr_node parse_members(spr_parser *parser, spr_node attributes)
     uint32_t offset_count = 0;
     spr_expect(parser, '(');
     while (spr_list_continues(parser, ')', member_attributes.count == 0)) {
-        offset_count += parse_member(parser);
+        offset_count += parse_member(parser, attributes != 0);
         spr_words_push(parser->pool, &member_attributes, parser->stack.items[--parser->stack.count]);
     }
     if (offset_count > 0 && offset_count < member_attributes.count) {

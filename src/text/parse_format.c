@@ -159,7 +159,10 @@ static void parse_cases(spr_parser *parser, spr_type selector)
         spr_parse_fail(parser, parser->at - 1, "a switch selects by an integer, not by %s",
                        spr_quote(parser->context, selector));
     }
-    spr_expect_tokens(parser, "default:");
+    if (!spr_accept_tokens(parser, "default:")) {
+        spr_peek(parser);
+        spr_parse_fail(parser, parser->at, "a switch starts with its default, as in 'default: ^bb1'");
+    }
     spr_parse_successor(parser);
     /* MLIR writes a negative case as the unsigned number with the same bits. */
     spr_type bits = spr_integer_type(parser->context, spr_type_width(parser->context, selector), SPR_SIGNLESS);

@@ -94,7 +94,7 @@ static bool deserves_alias(alias_chooser *chooser, spr_type type)
                           (chooser->module_count <= 1 || !(spr_node_at(context, type)->traits & SPR_HOLDS_SYMBOL));
     return may_have_alias &&
            (spr_dictionary_get(context, spr_node_link(context, type), SPR_KEY_IDENTIFIER) ||
-            kind == SPR_OP_TypeSampledImage || is_longer_than(chooser, type, LONGEST_UNALIASED));
+            kind == SPR_OP_TypeSampledImage || is_longer_than(chooser, type, kind == SPR_OP_TypePointer ? 2 * LONGEST_UNALIASED : LONGEST_UNALIASED));
 }
 
 enum {

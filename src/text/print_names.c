@@ -17,7 +17,7 @@ static spr_node make_stem(spr_printer *printer, spr_buffer *word)
     bool is_for_people = printer->options.is_for_people;
     spr_buffer stem = {.pool = printer->pool};
     bool is_reserved = spr_text_starts_with(text, "arg") && ends_in_digits(spr_text_after(text, 3));
-    spr_put(&stem, spr_is_digit(text.bytes[0]) || text.length == 0 || is_reserved ? "_" : "");
+    spr_put_char(&stem, '_');
     for (size_t index = 0; index < text.length; index++) {
         char character = text.bytes[index];
         bool is_suffix = character == '.' && ends_in_digits(spr_text_after(text, index + 1));
@@ -30,7 +30,9 @@ static spr_node make_stem(spr_printer *printer, spr_buffer *word)
             spr_put_hexadecimal(&stem, (unsigned char)character, 1);
         }
     }
-    spr_node node = spr_string(printer->context, spr_buffer_text(&stem));
+    text = spr_buffer_text(&stem);
+    bool needs_underscore = text.length == 1 || spr_is_digit(text.bytes[1]) || is_reserved;
+    spr_node node = spr_string(printer->context, spr_text_after(text, !needs_underscore));
     spr_pool_free(printer->pool, stem.bytes);
     spr_pool_free(printer->pool, word->bytes);
     return node;
