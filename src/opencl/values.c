@@ -63,6 +63,9 @@ spr_ref spr_lower_conversion(spr_builtin_call *call)
 
 spr_ref spr_lower_any_all(spr_builtin_call *call)
 {
+    if (!spr_type_is_scalar(call->context, call->result)) {
+        return spr_builtin_error(call, "for a result that is not a scalar");
+    }
     spr_ref has_sign = spr_builtin_test(call, SPR_OP_SLessThan, spr_builtin_operand(call, 0), 0);
     return spr_type_of(call->context, has_sign) == SPR_TYPE_BOOL
                ? has_sign
