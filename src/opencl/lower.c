@@ -5,6 +5,7 @@
 #include "opencl/builtins.h"
 #include "opencl/opencl.h"
 #include "passes/passes.h"
+#include "passes/prepare.h"
 
 /* An imported function that is a builtin, or may be one. */
 typedef struct builtin_import {
@@ -227,7 +228,8 @@ bool spr_lower_opencl_builtins_for(sprig_context *context, spr_op module, uint32
         spr_builtin_extend_interfaces(&pass.module);
     }
     spr_pool_destroy(pass.module.pool);
-    return !pass.has_failed;
+    return !pass.has_failed &&
+           (pass.imports.count == 0 || spr_extend_requirements(context, module));
 }
 
 bool spr_lower_opencl_builtins(sprig_context *context, spr_op module)
