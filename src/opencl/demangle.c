@@ -7,6 +7,9 @@ enum {
 
 typedef struct demangler {
     spr_text rest;
+    /* In OpenCL C, clang counts a private pointee as a qualified type, though it writes no
+     * qualifier. Other compilers, and clang in C++, do not. */
+    bool counts_private_pointees;
     uint32_t substitution_count;
     spr_mangled_type substitutions[MOST_SUBSTITUTIONS]; /* What `S_`, `S0_` and so on stand for. */
 } demangler;
@@ -87,6 +90,23 @@ static bool demangle_qualifiers(demangler *reader)
 
 static bool demangle_type(demangler *reader, spr_mangled_type *type, unsigned depth);
 
+static bool add_substitution(demangler *reader, const spr_mangled_type *type)
+{
+    if (reader->substitution_count == MOST_SUBSTITUTIONS) {
+        return false;
+    }
+    reader->substitutions[reader->substitution_count++] = *type;
+    return true;
+}
+
+static bool demangle_pointer(demangler *reader, spr_mangled_type *type, unsigned depth)
+{
+    bool is_qualified = demangle_qualifiers(reader);
+    return demangle_type(reader, type, depth) &&
+           (!(is_qualified || reader->counts_private_pointees) || add_substitution(reader, type)) &&
+           ++type->indirection < MANGLED_DEPTH_LIMIT;
+}
+
 static bool demangle_vector(demangler *reader, spr_mangled_type *type, unsigned depth)
 {
     size_t lanes = demangle_number(reader, 10);
@@ -103,7 +123,7 @@ static bool demangle_vector(demangler *reader, spr_mangled_type *type, unsigned 
 static bool demangle_compound(demangler *reader, spr_mangled_type *type, unsigned depth)
 {
     if (demangle_code(reader, "P") || demangle_code(reader, "R")) {
-        return demangle_type(reader, type, depth) && ++type->indirection < MANGLED_DEPTH_LIMIT;
+        return demangle_pointer(reader, type, depth);
     }
     if (demangle_code(reader, "Dv")) {
         return demangle_vector(reader, type, depth);
@@ -128,12 +148,8 @@ static bool demangle_type(demangler *reader, spr_mangled_type *type, unsigned de
     if (demangle_code(reader, "S")) {
         return demangle_substitution(reader, type);
     }
-    if (depth == MANGLED_DEPTH_LIMIT || !demangle_compound(reader, type, depth + 1) ||
-        reader->substitution_count == MOST_SUBSTITUTIONS) {
-        return false;
-    }
-    reader->substitutions[reader->substitution_count++] = *type;
-    return true;
+    return depth < MANGLED_DEPTH_LIMIT && demangle_compound(reader, type, depth + 1) &&
+           add_substitution(reader, type);
 }
 
 static bool demangle_parameters(demangler *reader, spr_signature *signature)
@@ -154,6 +170,18 @@ static bool demangle_parameters(demangler *reader, spr_signature *signature)
     return true;
 }
 
+static bool demangle_symbol(spr_text symbol, spr_signature *signature, bool counts_private_pointees)
+{
+    demangler reader = {.rest = symbol, .counts_private_pointees = counts_private_pointees};
+    *signature = (spr_signature){.name = symbol, .is_mangled = demangle_code(&reader, "_Z")};
+    if (!signature->is_mangled ||
+        (demangle_name(&reader, &signature->name) && demangle_parameters(&reader, signature))) {
+        return true;
+    }
+    signature->count = 0;
+    return false;
+}
+
 bool spr_demangle(spr_text symbol, spr_signature *signature)
 {
     /* LLVM tells two declarations of one name apart by a suffix such as ".1". */
@@ -162,14 +190,5 @@ bool spr_demangle(spr_text symbol, spr_signature *signature)
     if (suffix) {
         symbol.length = (size_t)(suffix - symbol.bytes);
     }
-    demangler reader;
-    reader.rest = symbol;
-    reader.substitution_count = 0;
-    *signature = (spr_signature){.name = symbol, .is_mangled = demangle_code(&reader, "_Z")};
-    if (!signature->is_mangled ||
-        (demangle_name(&reader, &signature->name) && demangle_parameters(&reader, signature))) {
-        return true;
-    }
-    signature->count = 0;
-    return false;
+    return demangle_symbol(symbol, signature, false) || demangle_symbol(symbol, signature, true);
 }

@@ -108,9 +108,12 @@ spr_ref spr_lower_image_size(spr_builtin_call *call)
     if (rank < 3) {
         return spr_builtin_first_lanes(call, sizes, rank);
     }
-    spr_ref padding = spr_builtin_number(call, SPR_TYPE_I32, 0);
-    return spr_builtin_emit(call, SPR_OP_CompositeConstruct, call->result,
-                            SPR_REFS(sizes, padding));
+    /* A shuffle, because the Khronos translator cannot read a vector that is constructed from one.
+     */
+    spr_ref zeros = spr_builtin_number(call, spr_type_of(call->context, sizes), 0);
+    return spr_builtin_emit(
+        call, SPR_OP_VectorShuffle, call->result,
+        SPR_REFS(sizes, zeros, SPR_LITERAL(0), SPR_LITERAL(1), SPR_LITERAL(2), SPR_LITERAL(3)));
 }
 
 spr_ref spr_lower_image_enum(spr_builtin_call *call)

@@ -55,6 +55,14 @@ static void back_references_count_as_clang_does(void **state)
                      "f(a, b, c, d, e, f, g, h, i, j, k, l, k, l)");
 }
 
+static void a_private_pointee_may_count_or_not(void **state)
+{
+    (void)state;
+    const char *expected = "f(s32*, s32*, s32, memory_order, memory_order)";
+    assert_demangles("_Z1fPU3AS1VU7_AtomiciPii12memory_orderS4_", expected);
+    assert_demangles("_Z1fPU3AS1VU7_AtomiciPii12memory_orderS3_", expected);
+}
+
 static void other_spellings_are_read(void **state)
 {
     (void)state;
@@ -117,6 +125,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scalars_keep_their_signedness),
         cmocka_unit_test(back_references_count_as_clang_does),
+        cmocka_unit_test(a_private_pointee_may_count_or_not),
         cmocka_unit_test(other_spellings_are_read),
         cmocka_unit_test(what_no_builtin_has_is_refused),
         cmocka_unit_test(a_cut_name_is_not_read_past_its_end),

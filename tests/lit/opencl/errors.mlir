@@ -80,12 +80,12 @@ spirv.module Physical64 OpenCL {
 // -----
 
 spirv.module Physical64 OpenCL {
-  spirv.func @callee(i32) -> !spirv.sampler "None" attributes {
+  spirv.func @callee(i32) -> !spirv.Sampler "None" attributes {
     linkage_attributes = #spirv.linkage_attributes<linkage_name = "__translate_sampler_initializer", linkage_type = <Import>>
   }
   spirv.func @caller(%p0: i32) "None" {
     // expected-error @+1 {{a constant of sampler flags}}
-    %0 = spirv.FunctionCall @callee(%p0) : (i32) -> !spirv.sampler
+    %0 = spirv.FunctionCall @callee(%p0) : (i32) -> !spirv.Sampler
     spirv.Return
   }
 }
