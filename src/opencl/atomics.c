@@ -94,9 +94,11 @@ static spr_ref fence_semantics(spr_builtin_call *call, spr_ref argument, spr_ref
     return combine_words(call, SPR_OP_BitwiseOr, memory, order);
 }
 
+/* Where the pointer points, as far as that is known: most calls cast theirs to Generic. */
 static uint32_t storage_class_of(const spr_builtin_call *call, spr_ref pointer)
 {
-    return spr_type_storage_class(call->context, spr_type_of(call->context, pointer));
+    spr_type type = spr_type_of(call->context, spr_builtin_origin(call, pointer));
+    return spr_type_is_pointer(call->context, type) ? spr_type_storage_class(call->context, type) : SPR_StorageClass_Generic;
 }
 
 /* An atomic orders accesses to the kind of memory that its object is in. */
@@ -154,7 +156,7 @@ spr_ref spr_lower_older_atomic(spr_builtin_call *call)
  * value that it holds would be a race. Only private memory can do without the branch. */
 static void store_unless(spr_builtin_call *call, spr_ref condition, spr_ref pointer, spr_ref value)
 {
-    if (storage_class_of(call, spr_builtin_origin(call, pointer)) == SPR_StorageClass_Function) {
+    if (storage_class_of(call, pointer) == SPR_StorageClass_Function) {
         spr_builtin_store(call, pointer, value);
         return;
     }

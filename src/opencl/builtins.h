@@ -150,8 +150,6 @@ spr_ref spr_builtin_global_constant(spr_builtin_call *call, unsigned opcode, spr
 spr_ref spr_builtin_spec_constant(spr_builtin_call *call, uint32_t id, spr_node value);
 /** Loads a built-in variable, or its lane `dimension` unless that is 0. */
 spr_ref spr_builtin_variable(spr_builtin_call *call, uint32_t built_in, spr_ref dimension);
-/** Makes each entry point list the built-in variables that it reaches. */
-void spr_builtin_extend_interfaces(spr_builtin_module *module);
 
 /* Shared by the families and the `__spirv_` names. */
 

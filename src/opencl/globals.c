@@ -1,5 +1,4 @@
 /* What lowered calls add to the module: built-in variables and constants that are symbols. */
-#include "analysis/call_graph.h"
 #include "ir/debug.h"
 #include "ir/decoration.h"
 #include "opencl/builtins.h"
@@ -171,44 +170,4 @@ spr_ref spr_builtin_variable(spr_builtin_call *call, uint32_t built_in, spr_ref 
 spr_ref spr_lower_work_item(spr_builtin_call *call)
 {
     return spr_builtin_variable(call, call->row->detail, spr_builtin_operand(call, 0));
-}
-
-static void extend_interface(spr_call_graph *graph, sprig_context *context, spr_op entry_point)
-{
-    spr_words functions = {0};
-    spr_words globals = {0};
-    spr_words operands = {0};
-    spr_map listed = {0};
-    spr_refs present = spr_operands(context, entry_point);
-    spr_call_tree(graph, spr_refs_at(present, 1), &functions, &globals);
-    spr_words_append(graph->pool, &operands, present.items, present.count);
-    for (uint32_t index = 0; index < present.count; index++) {
-        *spr_map_slot(graph->pool, &listed, present.items[index]) = true;
-    }
-    for (uint32_t index = 0; index < globals.count; index++) {
-        spr_op variable = globals.items[index];
-        if (!spr_map_get(&listed, spr_symbol_ref(variable)) &&
-            spr_has_decoration(context, spr_attributes(context, variable),
-                               SPR_Decoration_BuiltIn)) {
-            spr_words_push(graph->pool, &operands, spr_symbol_ref(variable));
-        }
-    }
-    spr_set_operands(context, entry_point, SPR_REFS_OF(&operands));
-    spr_pool_free(graph->pool, functions.items);
-    spr_pool_free(graph->pool, globals.items);
-}
-
-void spr_builtin_extend_interfaces(spr_builtin_module *module)
-{
-    sprig_context *context = module->context;
-    if (module->variables.count == 0) {
-        return;
-    }
-    spr_call_graph graph = {.context = context, .pool = module->pool};
-    spr_call_graph_build(&graph, module->module);
-    SPR_FOR_CHILDREN (context, op, spr_first_child(context, module->module)) {
-        if (spr_opcode(context, op) == SPR_OP_EntryPoint) {
-            extend_interface(&graph, context, op);
-        }
-    }
 }

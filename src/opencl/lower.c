@@ -4,6 +4,7 @@
 #include "ir/rewrite.h"
 #include "opencl/builtins.h"
 #include "opencl/opencl.h"
+#include "passes/legalize.h"
 #include "passes/passes.h"
 #include "passes/prepare.h"
 
@@ -225,7 +226,10 @@ bool spr_lower_opencl_builtins_for(sprig_context *context, spr_op module, uint32
             }
         }
         spr_resolve_nested(context, module);
-        spr_builtin_extend_interfaces(&pass.module);
+    }
+    if (pass.module.variables.count > 0 && !pass.has_failed) {
+        spr_op first = spr_first_child(context, spr_first_child(context, module));
+        spr_complete_interfaces(context, pass.module.pool, first, 0, true);
     }
     spr_pool_destroy(pass.module.pool);
     return !pass.has_failed &&

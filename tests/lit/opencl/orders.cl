@@ -19,7 +19,8 @@ kernel void constant_orders(global atomic_int *far, local atomic_uint *near, glo
     // CHECK: OpAtomicLoad %uint %{{[^ ]+}} %uint_0 %uint_514
     atomic_load_explicit(far, memory_order_acquire, memory_scope_all_svm_devices);
     // CHECK: OpAtomicStore %{{[^ ]+}} %uint_3 %uint_772 %uint_7
-    atomic_store_explicit((atomic_int *)far, 7, memory_order_release, memory_scope_sub_group);
+    atomic_store_explicit(*older ? (atomic_int *)far : (atomic_int *)tile, 7,
+                          memory_order_release, memory_scope_sub_group);
 
     // CHECK: OpAtomicCompareExchange %uint %{{[^ ]+}} %uint_1 %uint_0 %uint_0 %uint_9 %uint_7
     atomic_cmpxchg(older, 7, 9);
