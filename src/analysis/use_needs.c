@@ -85,11 +85,12 @@ static void need_for_storage_image(spr_requirements *requirements, spr_op op, bo
     bool is_arrayed = spr_type_literal(context, image, SPR_IMAGE_ARRAYED);
     const char *reason = "access to this kind of storage image";
     if (spr_literal_value(context, spr_operand(context, op, 2 + writes)) & SPR_ImageOperands_Lod) {
-        bool is_kernel = spr_module_has_model(requirements, SPR_MemoryModel_OpenCL);
-        need_capability(requirements,
-                        is_kernel ? SPR_Capability_ImageMipmap
-                                  : SPR_Capability_ImageReadWriteLodAMD,
-                        "a level of detail in a storage image");
+        const char *level = "a level of detail in a storage image";
+        need_capability(requirements, SPR_Capability_ImageReadWriteLodAMD, level);
+        if (spr_module_has_model(requirements, SPR_MemoryModel_OpenCL)) {
+            SPR_NEED(requirements, .is_advisory = true, .reason = level,
+                     .capabilities = SPR_ANY_OF(SPR_Capability_ImageMipmap));
+        }
     }
     if (spr_type_literal(context, image, SPR_IMAGE_SAMPLED) != 2) {
         return;
