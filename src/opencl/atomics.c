@@ -98,7 +98,8 @@ static spr_ref fence_semantics(spr_builtin_call *call, spr_ref argument, spr_ref
 static uint32_t storage_class_of(const spr_builtin_call *call, spr_ref pointer)
 {
     spr_type type = spr_type_of(call->context, spr_builtin_origin(call, pointer));
-    return spr_type_is_pointer(call->context, type) ? spr_type_storage_class(call->context, type) : SPR_StorageClass_Generic;
+    return spr_type_is_pointer(call->context, type) ? spr_type_storage_class(call->context, type)
+                                                    : SPR_StorageClass_Generic;
 }
 
 /* An atomic orders accesses to the kind of memory that its object is in. */
