@@ -28,13 +28,17 @@ target_include_directories(sprig-cl SYSTEM PRIVATE "${llvm_headers}")
 target_link_libraries(sprig-cl PRIVATE sprig_cli)
 sprig_link_optimized(sprig-cl)
 
-# Target and Analysis give one small object each: the C interfaces to data layouts and the verifier.
+# Target and Analysis hold the C interfaces to data layouts and to the verifier. The linker must
+# drop the rest of them, which would need more libraries.
 foreach(name IRReader BitReader AsmParser Target Analysis Core Remarks BitstreamReader BinaryFormat
         TargetParser Support Demangle)
     target_link_libraries(sprig-cl PRIVATE "${llvm_libraries}/libLLVM${name}.a")
 endforeach()
 target_link_libraries(sprig-cl PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(sprig-cl PROPERTIES LINKER_LANGUAGE CXX)
+target_link_options(sprig-cl PRIVATE "LINKER:$<IF:$<PLATFORM_ID:Darwin>,-dead_strip,--gc-sections>")
+
+# Relocating takes most of the time for a small kernel.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT SPRIG_SANITIZE)
-    target_link_options(sprig-cl PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
+    target_link_options(sprig-cl PRIVATE -static-libstdc++ -static-libgcc -no-pie)
 endif()

@@ -20,10 +20,10 @@ static void note_instruction(cl_translator *translator)
     const char *text = keep_printed(translator, LLVMPrintValueToString(translator->instruction));
     spr_node line = translator->line;
     if (!line) {
-        spr_note(context, translator->builder.position, "while translating '%s'", text);
+        spr_note(context, 0, "while translating '%s'", text);
         return;
     }
-    spr_note(context, translator->builder.position, "while translating '%s', from %s:%u:%u", text,
+    spr_note(context, 0, "while translating '%s', from %s:%u:%u", text,
              spr_string_text(context, spr_node_operand(context, line, 0)).bytes,
              spr_type_literal(context, line, 1), spr_type_literal(context, line, 2));
 }

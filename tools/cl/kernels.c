@@ -103,37 +103,9 @@ static void name_parameters(cl_translator *translator, LLVMValueRef kernel, spr_
     }
 }
 
-static bool is_called(LLVMValueRef function)
-{
-    for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use)) {
-        LLVMValueRef call = LLVMIsACallInst(LLVMGetUser(use));
-        if (call && LLVMGetCalledValue(call) == function) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* SPIR-V lets nothing call an entry point, so a kernel that is called gets a wrapper. */
-static spr_ref wrap(cl_translator *translator, LLVMValueRef kernel)
-{
-    sprig_context *context = translator->context;
-    spr_ref wrapper = cl_declare_function(translator, kernel, spr_text_of(""));
-    spr_builder builder = translator->builder;
-    builder.parent = spr_first_child(context, wrapper);
-    spr_words operands = {0};
-    spr_words_push(translator->pool, &operands, cl_symbol(translator, kernel));
-    SPR_FOR_CHILDREN (context, parameter, builder.parent) {
-        spr_words_push(translator->pool, &operands, parameter);
-    }
-    spr_build(&builder, SPR_OP_FunctionCall, 0, SPR_REFS_OF(&operands));
-    spr_build(&builder, SPR_OP_Return, 0, SPR_NO_REFS);
-    return wrapper;
-}
-
 void cl_add_entry_point(cl_translator *translator, LLVMValueRef kernel)
 {
-    spr_ref entry = is_called(kernel) ? wrap(translator, kernel) : cl_symbol(translator, kernel);
+    spr_ref entry = cl_symbol(translator, kernel);
     spr_node name = spr_string(translator->context, cl_name_of(kernel));
     translator->builder.parent = translator->module_block;
     spr_build(&translator->builder, SPR_OP_EntryPoint, 0,

@@ -61,7 +61,7 @@ spr_ref cl_symbol(cl_translator *translator, LLVMValueRef global)
     if (symbol) {
         return symbol;
     }
-    symbol = LLVMIsAFunction(global) ? cl_declare_function(translator, global, cl_name_of(global))
+    symbol = LLVMIsAFunction(global) ? cl_declare_function(translator, global)
                                      : declare_variable(translator, global);
     if (cl_is_linked(global)) {
         uint32_t type = LLVMIsDeclaration(global) ? SPR_LinkageType_Import : SPR_LinkageType_Export;

@@ -149,7 +149,7 @@ static uint32_t function_control(LLVMValueRef function)
                : SPR_FunctionControl_None;
 }
 
-spr_ref cl_declare_function(cl_translator *translator, LLVMValueRef function, spr_text name)
+spr_ref cl_declare_function(cl_translator *translator, LLVMValueRef function)
 {
     sprig_context *context = translator->context;
     spr_op entry = cl_create_block(translator);
@@ -166,7 +166,7 @@ spr_ref cl_declare_function(cl_translator *translator, LLVMValueRef function, sp
     spr_type result = cl_type(translator, LLVMGetReturnType(LLVMGlobalGetValueType(function)));
     spr_ref symbol = cl_add_symbol(translator, SPR_OP_Function,
                                    spr_function_type(context, result, SPR_REFS_OF(&types)),
-                                   SPR_REFS(SPR_LITERAL(function_control(function))), name);
+                                   SPR_REFS(SPR_LITERAL(function_control(function))), cl_name_of(function));
     spr_append(context, spr_index(symbol), entry);
     decorate_passing(translator, function, LLVMAttributeReturnIndex, symbol);
     return symbol;

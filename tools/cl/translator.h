@@ -180,7 +180,7 @@ bool cl_is_kernel(LLVMValueRef global);
 /** Whether other modules see or supply the function or global variable. */
 bool cl_is_linked(LLVMValueRef global);
 /** A function with its parameters and no body. */
-spr_ref cl_declare_function(cl_translator *translator, LLVMValueRef function, spr_text name);
+spr_ref cl_declare_function(cl_translator *translator, LLVMValueRef function);
 void cl_add_entry_point(cl_translator *translator, LLVMValueRef kernel);
 void cl_translate_body(cl_translator *translator, LLVMValueRef function, spr_op target);
 
