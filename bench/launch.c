@@ -1,4 +1,4 @@
-/* Runs a command and prints its seconds, its peak kilobytes and its exit status.
+/* Runs a command and prints its wall and processor seconds, its peak kilobytes and its exit status.
  *
  * A child's peak starts from its parent's size, so the parent must be this small. */
 #include <fcntl.h>
@@ -8,6 +8,11 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+
+static double seconds_of(struct timeval time)
+{
+    return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
 
 int main(int argument_count, char **arguments)
 {
@@ -33,8 +38,9 @@ int main(int argument_count, char **arguments)
         return 1;
     }
     clock_gettime(CLOCK_MONOTONIC, &end);
-    printf("%.6f %ld %d\n",
+    printf("%.6f %.6f %ld %d\n",
            (double)(end.tv_sec - start.tv_sec) + (double)(end.tv_nsec - start.tv_nsec) / 1e9,
-           usage.ru_maxrss, WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status));
+           seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime), usage.ru_maxrss,
+           WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status));
     return 0;
 }

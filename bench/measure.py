@@ -23,6 +23,7 @@ class CommandFailure(Exception):
 @dataclass(order=True)
 class Cost:
     seconds: float
+    processor_seconds: float
     megabytes: float
     was_cut_off: bool = False
 
@@ -35,7 +36,7 @@ def use_build(build: Path) -> None:
 
 def measure(command: str) -> Cost:
     """One run, in the current folder. Commands on several lines run in turn, and add up."""
-    total = Cost(0, 0)
+    total = Cost(0, 0, 0)
     for line in command.splitlines():
         program, *arguments = shlex.split(line)
         if not (path := shutil.which(program)):
@@ -48,8 +49,9 @@ def measure(command: str) -> Cost:
             errors="replace",
             check=True,
         )
-        seconds, kilobytes, status = map(float, result.stdout.split())
+        seconds, processor_seconds, kilobytes, status = map(float, result.stdout.split())
         total.seconds += seconds
+        total.processor_seconds += processor_seconds
         total.megabytes = max(total.megabytes, kilobytes / 1024)
         total.was_cut_off |= status == -signal.SIGALRM
         if status and not total.was_cut_off:

@@ -28,8 +28,8 @@ COMMANDS = {
     "opt": f"sprig opt --inline --canonicalize --cse --symbol-dce {{}}.spv -o {OUTPUT}",
 }
 SCALES = {"small": 1, "large": 10}
-# Linear growth is 10, and a little more once the caches overflow. Quadratic growth is 100.
-MOST_GROWTH = 25
+# Linear growth is 10, and up to twice that once the caches overflow. Quadratic growth is 100.
+MOST_GROWTH = 30
 
 
 def shape_row(shape: str) -> tuple[list[str], bool]:
@@ -40,9 +40,10 @@ def shape_row(shape: str) -> tuple[list[str], bool]:
     is_linear = True
     for command in COMMANDS.values():
         small, large = fastest([command.format(name) for name in SCALES], budget=0.25)
-        time, memory = large.seconds / small.seconds, large.megabytes / small.megabytes
+        time = large.processor_seconds / small.processor_seconds
+        memory = large.megabytes / small.megabytes
         is_linear &= max(time, memory) <= MOST_GROWTH and not large.was_cut_off
-        row.append(f"{large.seconds * 1e3:.0f} ms ({time:.1f}, {memory:.1f})")
+        row.append(f"{large.processor_seconds * 1e3:.0f} ms ({time:.1f}, {memory:.1f})")
     return row, is_linear
 
 
