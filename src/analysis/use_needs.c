@@ -30,11 +30,24 @@ static void need_variable_pointer(spr_requirements *requirements, spr_type type)
                                             : SPR_Capability_VariablePointersStorageBuffer));
 }
 
+/* A choice may be between two buffers, which the lesser capability does not allow. */
+static void need_pointer_choice(spr_requirements *requirements, spr_type type)
+{
+    const sprig_context *context = requirements->context;
+    if (spr_type_is_pointer(context, type) &&
+        spr_type_storage_class(context, type) == SPR_StorageClass_StorageBuffer) {
+        SPR_NEED(requirements, .is_advisory = true, .reason = "a choice between pointers",
+                 .capabilities = SPR_ANY_OF(SPR_Capability_VariablePointers,
+                                            SPR_Capability_VariablePointersStorageBuffer));
+    }
+    need_variable_pointer(requirements, type);
+}
+
 static void need_for_select(spr_requirements *requirements, spr_op op)
 {
     const sprig_context *context = requirements->context;
     spr_type type = spr_op_type(context, op);
-    need_variable_pointer(requirements, type);
+    need_pointer_choice(requirements, type);
     if (spr_type_element(context, type, 0) &&
         spr_type_is_scalar(context, operand_type_of(context, op, 0))) {
         SPR_NEED(requirements, .first_version = 4,
@@ -204,7 +217,7 @@ bool spr_need_for_use(spr_requirements *requirements, spr_op op)
         return true;
     case SPR_OP_ARGUMENT:
         if (spr_previous(context, spr_parent(context, op))) {
-            need_variable_pointer(requirements, type);
+            need_pointer_choice(requirements, type);
         }
         return true;
     case SPR_OP_PtrAccessChain:

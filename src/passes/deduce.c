@@ -336,16 +336,26 @@ static void declare_choices(deduction *state)
         SPR_REFS(spr_operand(context, module, 0), spr_operand(context, module, 1), vce));
 }
 
+static void find_offer(const sprig_context *context, spr_node vce, spr_features *offered)
+{
+    spr_features_of(context, vce, offered);
+    /* In the dialect's targets, though not in the grammar, tensors come with their usual element.
+     */
+    if (spr_has_capability(offered, SPR_Capability_TensorsARM)) {
+        spr_add_capability(offered, SPR_Capability_Int8);
+    }
+    /* No device has cooperative matrices without the memory model that they need. */
+    if (spr_has_capability(offered, SPR_Capability_CooperativeMatrixKHR)) {
+        spr_add_capability(offered, SPR_Capability_VulkanMemoryModel);
+        spr_add_extension(offered, SPR_Extension_SPV_KHR_vulkan_memory_model);
+    }
+}
+
 bool spr_deduce_requirements(sprig_context *context, spr_pool *pool, spr_op module,
                              const spr_deduction_options *options)
 {
     deduction state = {context, pool, module, options, .target = spr_target_of(context, module)};
-    spr_features_of(context, state.target.vce, &state.offered);
-    /* In the dialect's targets, though not in the grammar, tensors come with their usual element.
-     */
-    if (spr_has_capability(&state.offered, SPR_Capability_TensorsARM)) {
-        spr_add_capability(&state.offered, SPR_Capability_Int8);
-    }
+    find_offer(context, state.target.vce, &state.offered);
     spr_features_of(context, spr_operand(context, module, 2), &state.preferred);
     spr_requirements needs = {.context = context, .pool = pool, .module = module};
     spr_requirements_add_module(&needs);

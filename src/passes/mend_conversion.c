@@ -113,15 +113,81 @@ static void access_by_lanes(sprig_context *context, spr_pool *pool, spr_op acces
     spr_pool_free(pool, lanes.items);
 }
 
-void spr_mend_conversion(sprig_context *context, spr_pool *pool, spr_op module)
+/* Under GLSL450, shared memory is coherent by itself; under Vulkan, each access must say so. */
+static void make_shared_access_coherent(sprig_context *context, spr_pool *pool, spr_op op)
 {
-    respell_constant_decoration(context, module);
-    if (spr_operand(context, module, 1) == SPR_LITERAL(SPR_MemoryModel_OpenCL)) {
+    unsigned opcode = spr_opcode(context, op);
+    bool stores = opcode == SPR_OP_Store || opcode == SPR_OP_CooperativeMatrixStoreKHR;
+    bool is_matrix =
+        opcode == SPR_OP_CooperativeMatrixLoadKHR || opcode == SPR_OP_CooperativeMatrixStoreKHR;
+    spr_refs given = spr_operands(context, op);
+    uint32_t mask_place = (is_matrix ? 3 : 1) + stores;
+    spr_type pointer = spr_type_of(context, spr_refs_at(given, 0));
+    if ((!stores && !is_matrix && opcode != SPR_OP_Load) ||
+        spr_type_storage_class(context, pointer) != SPR_StorageClass_Workgroup) {
         return;
     }
+    spr_words operands = {0};
+    spr_words_append(pool, &operands, given.items, given.count);
+    if (operands.count < mask_place) { /* No stride. */
+        spr_words_push(pool, &operands, spr_i32(context, 0));
+    }
+    if (operands.count == mask_place) {
+        spr_words_push(pool, &operands, SPR_LITERAL(0));
+    }
+    operands.items[mask_place] |=
+        SPR_MemoryAccess_NonPrivatePointer |
+        (stores ? SPR_MemoryAccess_MakePointerAvailable : SPR_MemoryAccess_MakePointerVisible);
+    spr_words_push(pool, &operands, spr_i32(context, SPR_Scope_Workgroup));
+    spr_set_operands(context, op, SPR_REFS_OF(&operands));
+    spr_pool_free(pool, operands.items);
+}
+
+/* What GLSL450 calls the Device scope is the QueueFamily scope of the Vulkan model. */
+static void narrow_device_scope(sprig_context *context, spr_op op)
+{
+    unsigned opcode = spr_opcode(context, op);
+    if (!spr_opcode_is_instruction(opcode)) {
+        return;
+    }
+    const spr_operand_rule *rules = spr_operand_rules + spr_instructions[opcode].operands;
+    for (uint32_t index = 0; rules[index].kind; index++) {
+        uint64_t scope = 0;
+        if (rules[index].kind == SPR_KIND_IdScope &&
+            rules[index + 1].kind == SPR_KIND_IdMemorySemantics &&
+            spr_constant_integer(context, spr_operand(context, op, index), &scope) &&
+            scope == SPR_Scope_Device) {
+            spr_set_operand(context, op, index, spr_i32(context, SPR_Scope_QueueFamily));
+        }
+    }
+}
+
+/* Cooperative matrices in a shader need the Vulkan memory model, but the conversions always choose
+ * GLSL450. They make no copies of memory and no Coherent or Volatile decorations; with copies the
+ * module is left alone, and those decorations are errors in the Vulkan model. */
+static bool needs_vulkan_model(const sprig_context *context, spr_op module)
+{
+    spr_features features;
+    spr_features_in_force(context, module, &features);
+    if (spr_operand(context, module, 1) != SPR_LITERAL(SPR_MemoryModel_GLSL450) ||
+        !spr_has_capability(&features, SPR_Capability_CooperativeMatrixKHR)) {
+        return false;
+    }
+    bool has_matrices = false;
+    SPR_FOR_NESTED (context, op, module) {
+        if (spr_opcode(context, op) == SPR_OP_CopyMemory) {
+            return false;
+        }
+        has_matrices |=
+            spr_kind_of(context, spr_op_type(context, op)) == SPR_OP_TypeCooperativeMatrixKHR;
+    }
+    return has_matrices;
+}
+
+static void split_vector_accesses(sprig_context *context, spr_pool *pool, spr_op module)
+{
     spr_words casts = {0};
     SPR_FOR_NESTED (context, op, module) {
-        name_ordered_memory(context, op);
         if (is_cast_to_vector(context, op)) {
             spr_words_push(pool, &casts, op);
         }
@@ -137,6 +203,26 @@ void spr_mend_conversion(sprig_context *context, spr_pool *pool, spr_op module)
                 access_by_lanes(context, pool, uses.uses.items[use].user, cast);
             }
             spr_erase(context, cast);
+        }
+    }
+}
+
+void spr_mend_conversion(sprig_context *context, spr_pool *pool, spr_op module)
+{
+    respell_constant_decoration(context, module);
+    if (spr_operand(context, module, 1) == SPR_LITERAL(SPR_MemoryModel_OpenCL)) {
+        return;
+    }
+    split_vector_accesses(context, pool, module);
+    bool changes_model = needs_vulkan_model(context, module);
+    if (changes_model) {
+        spr_set_operand(context, module, 1, SPR_LITERAL(SPR_MemoryModel_Vulkan));
+    }
+    SPR_FOR_NESTED (context, op, module) {
+        name_ordered_memory(context, op);
+        if (changes_model) {
+            make_shared_access_coherent(context, pool, op);
+            narrow_device_scope(context, op);
         }
     }
 }

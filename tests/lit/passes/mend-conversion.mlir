@@ -2,6 +2,9 @@
 // RUN: sprig as %s --module=lanes -o %t.spv
 // RUN: spirv-val --target-env vulkan1.1 %t.spv
 // RUN: sprig as %s --module=format -o - | spirv-dis | FileCheck %s --check-prefix=FORMAT
+// RUN: sprig as %s --module=matrices -o %t.spv
+// RUN: spirv-val --target-env vulkan1.1 %t.spv
+// RUN: spirv-dis %t.spv | FileCheck %s --check-prefix=MODEL
 
 !floats = !spirv.ptr<!spirv.struct<(!spirv.rtarray<f32, stride=4> [0])>, StorageBuffer>
 
@@ -33,6 +36,27 @@ spirv.module @format Physical64 OpenCL requires #spirv.vce<v1.0, [Kernel, Addres
   spirv.SpecConstant @end = 0 : i8
   spirv.GlobalVariable @text initializer(@end) {Constant} : !spirv.ptr<i8, UniformConstant>
   spirv.func @main() "None" attributes {spirv.entry_point_abi = #spirv.entry_point_abi<>} {
+    spirv.Return
+  }
+}
+
+// MODEL: OpMemoryModel Logical Vulkan
+// MODEL: OpCooperativeMatrixLoadKHR {{.*}} MakePointerVisible|NonPrivatePointer %uint_2
+// MODEL: OpLoad {{.*}} Aligned|MakePointerVisible|NonPrivatePointer 4 %uint_2
+// MODEL: OpStore {{.*}} MakePointerAvailable|NonPrivatePointer %uint_2
+// MODEL: OpAtomicIIncrement %uint %{{.+}} %uint_5
+!tile = !spirv.ptr<!spirv.array<256 x i32>, Workgroup>
+spirv.module @matrices Logical GLSL450 attributes {spirv.target_env = #spirv.target_env<
+    #spirv.vce<v1.3, [Shader, CooperativeMatrixKHR], [SPV_KHR_cooperative_matrix]>, #spirv.resource_limits<>>} {
+  spirv.GlobalVariable @tile : !tile
+  spirv.func @main() "None" attributes {spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [32, 1, 1]>} {
+    %sixteen = spirv.Constant 16 : i32
+    %tile = spirv.mlir.addressof @tile : !tile
+    %at = spirv.AccessChain %tile[%sixteen] : !tile, i32 -> !spirv.ptr<i32, Workgroup>
+    %matrix = spirv.KHR.CooperativeMatrixLoad %at, %sixteen, <RowMajor> : !spirv.ptr<i32, Workgroup>, i32 -> !spirv.coopmatrix<8x8xi32, Subgroup, MatrixAcc>
+    %word = spirv.Load "Workgroup" %at ["Aligned", 4] : i32
+    spirv.Store "Workgroup" %at, %word : i32
+    %old = spirv.AtomicIIncrement <Device> <None> %at : !spirv.ptr<i32, Workgroup>
     spirv.Return
   }
 }
