@@ -124,6 +124,10 @@ static const char *memory_model_fault(const spr_validator *validator, uint32_t a
         validator->memory_model != SPR_MemoryModel_Vulkan) {
         return "declares the capability VulkanMemoryModel, so its memory model must be Vulkan";
     }
+    if (validator->is_shader && spr_declares(validator, SPR_Capability_CooperativeMatrixKHR) &&
+        !spr_declares(validator, SPR_Capability_VulkanMemoryModel)) {
+        return "is a shader with cooperative matrices, so its memory model must be Vulkan";
+    }
     if (validator->is_vulkan && !validator->is_logical) {
         return "must use Logical or PhysicalStorageBuffer64 addressing in Vulkan" SPR_VUID(
             "None-04635");
