@@ -193,6 +193,8 @@ static bool is_exempt_enumerant(const spr_requirements *requirements, spr_kind k
 
 static void need_enumerant(spr_requirements *requirements, spr_kind kind, uint32_t value)
 {
+    static const uint16_t queue_family_extensions[] = {SPR_Extension_SPV_KHR_vulkan_memory_model,
+                                                       SPR_LIST_END};
     /* Shader compilers set this bit on every barrier, with or without atomic counters. */
     if ((kind == SPR_KIND_MemorySemantics && value == SPR_MemorySemantics_AtomicCounterMemory) ||
         !is_first_sight(requirements, spr_pair(kind, value))) {
@@ -200,6 +202,9 @@ static void need_enumerant(spr_requirements *requirements, spr_kind kind, uint32
     }
     spr_requirement requirement = enumerant_requirement(kind, value);
     requirement.is_advisory = is_exempt_enumerant(requirements, kind, value);
+    if (kind == SPR_KIND_Scope && value == SPR_Scope_QueueFamily) { /* The grammar omits this. */
+        requirement.extensions = queue_family_extensions;
+    }
     spr_need(requirements, requirement);
 }
 
