@@ -94,25 +94,51 @@ static void compile_directive(spr_step *step, const char **at)
     }
     word = take_format_word(at);
     assert(word.length < SPR_STEP_TEXT_LIMIT && **at == '}');
-    memcpy(step->text, word.bytes, word.length);
-    step->length = (uint8_t)word.length;
+    memcpy(step->property, word.bytes, word.length);
     ++*at;
 }
 
-static void compile_text(spr_step *step, const char **at)
+static void compile_lead(spr_step *step, const char **at)
 {
-    step->directive = SPR_STEP_TEXT;
     while (**at && (**at != '{' || (*at)[1] == '{')) {
-        assert(step->length + 1 < SPR_STEP_TEXT_LIMIT);
-        step->text[step->length++] = **at;
+        assert(step->lead_length + 1 < SPR_STEP_TEXT_LIMIT);
+        step->lead[step->lead_length++] = **at;
         *at += **at == '{' || **at == '}' ? 2 : 1;
     }
+    /* Spaces alone do not show that no attributes come first. */
+    bool is_telling = !step->follows_attributes || step->lead[strspn(step->lead, " ")];
+    if (step->lead_length <= sizeof step->mask && is_telling) {
+        memcpy(&step->pattern, step->lead, sizeof step->pattern);
+        memset(&step->mask, 0xFF, step->lead_length);
+    } else {
+        step->pattern = 1;
+    }
+}
+
+/* Returns the step that comes next, which is the same one if this only marked it. */
+static spr_step *compile_step(spr_step *step, const char **at)
+{
+    compile_lead(step, at);
+    if (!**at) {
+        step->directive = SPR_STEP_DONE;
+        return step + 1;
+    }
+    ++*at;
+    compile_directive(step, at);
+    if (step->directive != SPR_STEP_ATTRIBUTES) {
+        return step + 1;
+    }
+    step->directive = SPR_STEP_TEXT;
+    step += step->lead_length > 0;
+    *step = (spr_step){.follows_attributes = true};
+    return step;
 }
 
 static void note_step(spr_format *format, const spr_step *step)
 {
     if (step->directive <= SPR_STEP_CONTINUE) {
         format->slots[step->slot] = step;
+        format->is_in_order &= step->slot == format->slot_count;
         format->slot_count++;
     }
     for (unsigned index = 0; index < step->target_count; index++) {
@@ -125,8 +151,7 @@ static void note_step(spr_format *format, const spr_step *step)
     }
     format->has_result_type |= directive == SPR_STEP_CONSTANT || directive == SPR_STEP_SIGNATURE ||
                                directive == SPR_STEP_WRAPPED;
-    format->has_attributes |=
-        directive == SPR_STEP_ATTRIBUTES || directive == SPR_STEP_KEYWORD_ATTRIBUTES;
+    format->has_attributes |= step->follows_attributes || directive == SPR_STEP_KEYWORD_ATTRIBUTES;
     format->has_name |= directive == SPR_STEP_NAME || directive == SPR_STEP_OPTIONAL_NAME;
 }
 
@@ -134,18 +159,17 @@ SPR_RARE static const spr_format *compile_format(spr_pool *pool, const char *at)
 {
     size_t most_steps = 2;
     for (const char *brace = at; (brace = strchr(brace, '{')) != NULL; brace++) {
-        most_steps += 2;
+        most_steps++;
     }
     size_t size = sizeof(spr_format) + most_steps * sizeof(spr_step);
     spr_format *format = memset(spr_pool_take(pool, size), 0, size);
     spr_step *open_ifs[2] = {NULL, NULL};
-    spr_step *step = format->steps;
-    for (; *at; step++) {
-        if (at[0] == '{' && at[1] != '{') {
-            at++;
-            compile_directive(step, &at);
-        } else {
-            compile_text(step, &at);
+    format->is_in_order = true;
+    for (spr_step *next = format->steps; next == format->steps || next[-1].directive != SPR_STEP_DONE;) {
+        spr_step *step = next;
+        next = compile_step(step, &at);
+        if (next == step) {
+            continue;
         }
         step->is_optional = open_ifs[0] != NULL;
         if (step->directive == SPR_STEP_IF) {
@@ -158,7 +182,6 @@ SPR_RARE static const spr_format *compile_format(spr_pool *pool, const char *at)
         }
         note_step(format, step);
     }
-    step->directive = SPR_STEP_DONE;
     return format;
 }
 

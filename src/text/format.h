@@ -27,7 +27,7 @@
     X(SUCCESSOR, successor)                                                                        \
     X(CASES, cases)                                                                                \
     X(CONTINUE, continue) /* ` continue(^block)`, unless it is the last block but one. */          \
-    X(TEXT, text)                                                                                  \
+    X(TEXT, text) /* Only its text. */                                                             \
     X(IF, if) /* Up to `end`, only if the slot has something. */                                   \
     X(END, end)                                                                                    \
     X(TYPE, type)     /* One type, from which those of the listed slots follow. */                 \
@@ -77,7 +77,13 @@ enum {
     SPR_STEP_TEXT_LIMIT = 32,
 };
 
+/** A directive, with the text before it. */
 typedef struct spr_step {
+    /* The next eight bytes of the input, masked, equal the pattern if the text is there as printed. */
+    uint64_t pattern, mask;
+    char lead[SPR_STEP_TEXT_LIMIT];
+    uint8_t lead_length;
+    bool follows_attributes; /* Their place is before the text. */
     uint8_t directive;
     uint8_t slot;
     uint8_t kind;    /* Of an enum. */
@@ -89,8 +95,7 @@ typedef struct spr_step {
         uint8_t slot;
         uint8_t derivation;
     } targets[SPR_TARGET_LIMIT];
-    uint8_t length;
-    char text[SPR_STEP_TEXT_LIMIT]; /* Or the name of the property. Padded with zeros. */
+    char property[SPR_STEP_TEXT_LIMIT];
 } spr_step;
 
 typedef struct spr_format {
@@ -101,6 +106,7 @@ typedef struct spr_format {
     bool has_attributes; /* If not, MLIR has no place for them, and sprig puts them last. */
     bool has_result_type;
     bool has_name;
+    bool is_in_order; /* The text has the slots in their order. */
     spr_step steps[];
 } spr_format;
 

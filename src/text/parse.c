@@ -148,6 +148,7 @@ spr_op spr_parse(sprig_context *context, const sprig_source *source, bool adds_m
         .end = record->text.bytes + record->text.length,
         .base = record->base,
         .formats = {.pool = pool},
+        .recent_words = spr_pool_zeroed(pool, 1 << SPR_RECENT_WORD_BITS, sizeof(spr_recent_word)),
     };
     spr_op root = parse_or_fail(&parser, adds_module);
     spr_pool_destroy(pool);

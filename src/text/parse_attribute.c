@@ -27,7 +27,9 @@ uint32_t spr_parse_enum(spr_parser *parser, spr_kind kind)
             spr_parse_expected(parser, spr_buffer_text(&wanted).bytes);
         }
         parser->at += word.length;
-        value |= enumerant_named(parser, kind, word, word.bytes);
+        uint32_t *recent = spr_recent_value(parser, kind, word);
+        *recent = *recent ? *recent : enumerant_named(parser, kind, word, word.bytes) + 1;
+        value |= *recent - 1;
     } while (spr_kinds[kind].category == SPR_CATEGORY_MASK && spr_accept(parser, '|'));
     return value;
 }

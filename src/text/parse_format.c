@@ -23,20 +23,27 @@ SPR_INLINE spr_ref slot_first(const format_reader *reader, unsigned slot)
     return reader->slots.count[slot] ? reader->parser->stack.items[reader->slots.begin[slot]] : 0;
 }
 
-/* Text as a printer left it matches in one comparison. */
-SPR_INLINE void parse_literal_text(spr_parser *parser, const spr_step *step)
+static void accept_attributes(spr_parser *parser, spr_draft *draft)
 {
-    static const unsigned char masks[16] = {255, 255, 255, 255, 255, 255, 255, 255};
+    if (SPR_UNLIKELY(spr_peek(parser) == '{' && parser->at[1] != '-')) {
+        draft->attributes = spr_parse_dictionary(parser, draft->attributes);
+    }
+}
+
+/* Text as a printer left it matches in one comparison. */
+SPR_INLINE void parse_lead(spr_parser *parser, spr_draft *draft, const spr_step *step)
+{
     uint64_t found = 0;
-    uint64_t wanted = 0;
-    uint64_t mask = 0;
     memcpy(&found, parser->at, sizeof found);
-    memcpy(&wanted, step->text, sizeof wanted);
-    memcpy(&mask, masks + 8 - (step->length < 8 ? step->length : 8), sizeof mask);
-    if (SPR_LIKELY(step->length <= 8 && (found & mask) == wanted)) {
-        parser->at += step->length;
-    } else {
-        spr_expect_tokens(parser, step->text);
+    if (SPR_LIKELY((found & step->mask) == step->pattern)) {
+        parser->at += step->lead_length;
+        return;
+    }
+    if (step->follows_attributes) {
+        accept_attributes(parser, draft);
+    }
+    if (step->lead_length > 0) {
+        spr_expect_tokens(parser, step->lead);
     }
 }
 
@@ -63,15 +70,9 @@ static bool has_optional_part(spr_parser *parser, const spr_step *step)
 {
     const char *start = parser->at;
     const spr_step *first = step + 1;
-    char opening = first->text[first->text[0] == ' '];
-    if (first->directive == SPR_STEP_TEXT && opening && opening != spr_peek(parser)) {
-        return false;
-    }
-    bool is_there = true;
-    if (first->directive == SPR_STEP_TEXT) {
-        is_there = spr_accept_tokens(parser, first++->text);
-    }
-    is_there = is_there && may_start(parser, first);
+    char opening = first->lead[first->lead[0] == ' '];
+    bool is_there = (!opening || opening == spr_peek(parser)) && spr_accept_tokens(parser, first->lead) &&
+                    may_start(parser, first);
     parser->at = start;
     return is_there;
 }
@@ -464,6 +465,10 @@ SPR_INLINE void finish_formatted(format_reader *reader)
         if (reader->draft->opcode == SPR_OP_CopyMemory) {
             merge_equal_accesses(reader);
         }
+    } else if (SPR_LIKELY(reader->format->is_in_order)) {
+        uint32_t base = reader->draft->stack_base;
+        spr_draft_finish(reader->parser, reader->draft, base, reader->parser->stack.count - base);
+        return;
     }
     spr_draft_finish_slots(reader->parser, reader->draft, reader->format, &reader->slots);
 }
@@ -514,10 +519,8 @@ void spr_parse_formatted(spr_parser *parser, spr_draft *draft, const spr_format 
     reader.continue_name = NULL;
     reader.needs_completion = false;
     for (const spr_step *step = format->steps;; step++) {
+        parse_lead(parser, draft, step);
         switch (step->directive) {
-        case SPR_STEP_TEXT:
-            parse_literal_text(parser, step);
-            break;
         case SPR_STEP_VALUE:
             reader.slot_at[step->slot] = parser->at;
             reader.slots.begin[step->slot] = parser->stack.count;
@@ -536,15 +539,10 @@ void spr_parse_formatted(spr_parser *parser, spr_draft *draft, const spr_format 
         case SPR_STEP_CLASS:
             reader.classes[step->slot] = spr_parse_quoted_enum(parser, SPR_KIND_StorageClass);
             break;
-        case SPR_STEP_ATTRIBUTES:
-            if (SPR_UNLIKELY(spr_peek(parser) == '{')) {
-                draft->attributes = spr_parse_dictionary(parser, draft->attributes);
-            }
-            parser->at -= parser->at[-1] == ' '; /* For the text that follows to match at once. */
-            break;
         case SPR_STEP_IF:
             step += has_optional_part(parser, step) ? 0 : step->skip;
             break;
+        case SPR_STEP_TEXT:
         case SPR_STEP_END:
             break;
         case SPR_STEP_BODY:
@@ -553,9 +551,7 @@ void spr_parse_formatted(spr_parser *parser, spr_draft *draft, const spr_format 
             parse_children(&reader, (spr_directive)step->directive);
             return;
         case SPR_STEP_DONE:
-            if (SPR_UNLIKELY(spr_peek(parser) == '{' && parser->at[1] != '-')) {
-                draft->attributes = spr_parse_dictionary(parser, draft->attributes);
-            }
+            accept_attributes(parser, draft);
             finish_formatted(&reader);
             return;
         default:

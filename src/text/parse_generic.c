@@ -112,18 +112,18 @@ static spr_ref property_to_operand(sprig_context *context, const spr_step *step,
 static void take_property_slot(generic_reader *reader, const spr_step *step)
 {
     sprig_context *context = reader->parser->context;
-    spr_ref value = step->is_optional ? take_property(reader, step->text)
-                                      : take_required_property(reader, step->text);
+    spr_ref value = step->is_optional ? take_property(reader, step->property)
+                                      : take_required_property(reader, step->property);
     bool is_list = step->directive == SPR_STEP_INTEGERS || step->directive == SPR_STEP_NUMBERS ||
                    step->directive == SPR_STEP_SYMBOLS;
     if (value && is_list && spr_kind_of(context, value) != SPR_NODE_ARRAY) {
-        fail_on_generic_op(reader, "needs an array for", step->text);
+        fail_on_generic_op(reader, "needs an array for", step->property);
     }
     spr_refs items = is_list ? spr_node_operands(context, value) : (spr_refs){&value, value != 0};
     for (uint32_t index = 0; index < items.count; index++) {
         spr_ref operand = property_to_operand(context, step, items.items[index]);
         if (!operand) {
-            fail_on_generic_op(reader, "has the wrong kind of value for", step->text);
+            fail_on_generic_op(reader, "has the wrong kind of value for", step->property);
         }
         spr_stack_push(reader->parser, operand);
     }
@@ -165,10 +165,10 @@ static void take_slot(generic_reader *reader, const spr_step *step, spr_node seg
         spr_stack_push(parser, take_continue_block(reader));
         break;
     default:
-        if (step->length == 0) {
+        if (!step->property[0]) {
             spr_stack_push(parser, 0);
         } else if (step->directive == SPR_STEP_ENTRY_NAME &&
-                   !spr_dictionary_get(context, reader->draft->attributes, spr_key_by_name(context, spr_text_of(step->text)))) {
+                   !spr_dictionary_get(context, reader->draft->attributes, spr_key_by_name(context, spr_text_of(step->property)))) {
             spr_stack_push(parser, spr_attribute(context, SPR_LAST(&parser->stack), SPR_KEY_SYMBOL_NAME));
         } else {
             take_property_slot(reader, step);
@@ -228,7 +228,7 @@ static void finish_known_op(generic_reader *reader, const spr_format *format)
     spr_draft *draft = reader->draft;
     if (!format) {
         take_values(reader, reader->values.count);
-        spr_draft_finish(parser, draft, spr_stack_from(parser, draft->stack_base));
+        spr_draft_finish(parser, draft, draft->stack_base, parser->stack.count - draft->stack_base);
         return;
     }
     spr_node segments = take_property(reader, "operandSegmentSizes");
@@ -262,7 +262,7 @@ static void finish_foreign_op(generic_reader *reader, spr_node name, spr_node pr
     take_values(reader, reader->values.count);
     spr_words_append(parser->pool, &parser->stack, reader->blocks.items, reader->blocks.count);
     draft->attributes = spr_dictionary_with(parser->context, draft->attributes, SPR_KEY_PROPERTIES, properties);
-    spr_draft_finish(parser, draft, spr_stack_from(parser, draft->stack_base));
+    spr_draft_finish(parser, draft, draft->stack_base, parser->stack.count - draft->stack_base);
 }
 
 static void parse_generic_regions(generic_reader *reader)

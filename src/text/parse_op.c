@@ -57,12 +57,15 @@ SPR_RARE static uint32_t learn_op_name(spr_parser *parser, spr_text name)
     return parser->op_spellings.count;
 }
 
-spr_op_spelling spr_look_up_op(spr_parser *parser, spr_text name)
+static uint32_t place_of_op_name(spr_parser *parser, spr_text name)
 {
     uint32_t place = spr_text_map_get(&parser->op_names, name);
-    if (SPR_UNLIKELY(!place)) {
-        place = learn_op_name(parser, name);
-    }
+    return place ? place : learn_op_name(parser, name);
+}
+
+spr_op_spelling spr_look_up_op(spr_parser *parser, spr_text name)
+{
+    uint32_t place = place_of_op_name(parser, name);
     return parser->op_spellings.items[place - 1];
 }
 
@@ -80,10 +83,12 @@ void spr_unknown_op(spr_parser *parser, spr_text name, const char *at)
                    spr_suggestion_phrase(&suggestion, ""));
 }
 
-void spr_draft_finish(spr_parser *parser, spr_draft *draft, spr_refs operands)
+void spr_draft_finish(spr_parser *parser, spr_draft *draft, uint32_t begin, uint32_t count)
 {
     sprig_context *context = parser->context;
     spr_op op = draft->op;
+    SPR_RESERVE(parser->pool, &parser->stack, SPR_INLINE_OPERANDS);
+    spr_refs operands = {parser->stack.items + begin, count};
     if (SPR_UNLIKELY(draft->symbol_name)) {
         draft->attributes =
             spr_dictionary_with(context, draft->attributes, SPR_KEY_SYMBOL_NAME, draft->symbol_name);
@@ -96,7 +101,13 @@ void spr_draft_finish(spr_parser *parser, spr_draft *draft, spr_refs operands)
     record->type = draft->type;
     record->attributes = draft->attributes;
     record->position = spr_position_at(parser, draft->at);
-    spr_set_operands(context, op, operands);
+    if (SPR_LIKELY(operands.count <= SPR_INLINE_OPERANDS && !(spr_op_traits[draft->opcode] & SPR_HAS_CHILDREN))) {
+        /* The stack has room to spare, so a copy of fixed size needs no loop. */
+        memcpy(record->operands, operands.items, sizeof record->operands);
+        record->inline_count = (uint8_t)operands.count;
+    } else {
+        spr_set_operands(context, op, operands);
+    }
     if (!record->parent) {
         spr_append(context, draft->block, op);
     }
@@ -125,7 +136,7 @@ void spr_draft_finish_slots(spr_parser *parser, spr_draft *draft, const spr_form
             }
         }
     }
-    spr_draft_finish(parser, draft, (spr_refs){parser->stack.items + begin, end - draft->stack_base});
+    spr_draft_finish(parser, draft, begin, end - draft->stack_base);
 }
 
 void spr_draft_take_results(spr_parser *parser, spr_draft *draft, uint32_t base)
@@ -216,7 +227,7 @@ static void parse_default_syntax(spr_parser *parser, spr_draft *draft)
         spr_parse_result_types(parser);
         spr_draft_take_results(parser, draft, end);
     }
-    spr_draft_finish(parser, draft, spr_stack_from(parser, draft->stack_base));
+    spr_draft_finish(parser, draft, draft->stack_base, parser->stack.count - draft->stack_base);
 }
 
 /* The header of 2019 has its enums in quotes, and the functions in it are plain `func`. */
@@ -237,7 +248,9 @@ static void parse_custom(spr_parser *parser, spr_draft *draft)
     if (SPR_UNLIKELY(name.length == 0)) {
         spr_parse_expected(parser, "an op");
     }
-    spr_op_spelling found = spr_look_up_op(parser, name);
+    uint32_t *recent = spr_recent_value(parser, SPR_WORDS_OF_OPS, name);
+    *recent = SPR_LIKELY(*recent) ? *recent : place_of_op_name(parser, name);
+    spr_op_spelling found = parser->op_spellings.items[*recent - 1];
     if (SPR_UNLIKELY(found.opcode == SPR_NO_INSTRUCTION)) {
         spr_unknown_op(parser, name, name.bytes);
     }

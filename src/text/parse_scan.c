@@ -89,15 +89,7 @@ char spr_skip_space(spr_parser *parser)
 {
     const char *at = parser->at;
     for (;;) {
-        /* Indentation goes eight spaces at a time, and the last few without a branch each. */
-        at += *at == '\n';
-        uint64_t word = 0;
-        memcpy(&word, at, sizeof word);
-        word ^= UINT64_C(0x2020202020202020);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-        word = __builtin_bswap64(word);
-#endif
-        at += word ? (unsigned)__builtin_ctzll(word) / 8 : sizeof word;
+        at = spr_spaces_end(at + (*at == '\n'));
         if (at[0] == '/' && at[1] == '/') {
             const char *line_end = memchr(at, '\n', (size_t)(parser->end - at));
             at = line_end ? line_end : parser->end;
@@ -168,6 +160,7 @@ spr_text spr_parse_sigil_name(spr_parser *parser)
     const char *start = parser->at;
     const char *end = start + 1;
     bool is_number = spr_is_digit(*end);
+    end = is_number ? end : spr_word_end(end);
     while (is_number ? spr_is_digit(*end) : spr_character_is(*end, SPR_CHARACTER_IN_NAME)) {
         end++;
     }
@@ -257,6 +250,9 @@ uint64_t spr_parse_unsigned(spr_parser *parser, bool allows_hexadecimal)
         allows_hexadecimal && at[0] == '0' && at[1] == 'x' && hexadecimal_digit(at[2]) >= 0;
     int radix = is_hexadecimal ? 16 : 10;
     uint64_t value = 0;
+    for (; !is_hexadecimal && spr_is_digit(*at) && value < UINT32_MAX; at++) {
+        value = value * 10 + (uint64_t)(*at - '0');
+    }
     at += is_hexadecimal ? 2 : 0;
     for (int digit = 0; (digit = hexadecimal_digit(*at)) >= 0 && digit < radix; at++) {
         if (__builtin_mul_overflow(value, radix, &value) || __builtin_add_overflow(value, digit, &value)) {

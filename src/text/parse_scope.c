@@ -10,11 +10,6 @@
 #define BINDING_RETIRED SPR_TAG_BLOCK
 #define BINDING_AWAITED SPR_TAG_SYMBOL
 
-/* Names such as %12 are their own index, up to this. They have the even ids. */
-enum {
-    DIRECT_NAME_LIMIT = 1 << 20
-};
-
 static spr_name_id id_of_name(spr_parser *parser, spr_text name)
 {
     uint32_t *slot = spr_text_map_slot(parser->pool, &parser->names, name);
@@ -33,7 +28,15 @@ spr_name_id spr_group_member_name(spr_parser *parser, spr_text name, uint32_t in
     return id_of_name(parser, text);
 }
 
-SPR_INLINE spr_name_id parse_value_name(spr_parser *parser)
+static spr_name_id parse_worded_name(spr_parser *parser)
+{
+    spr_text name = spr_parse_sigil_name(parser);
+    uint32_t *recent = spr_recent_value(parser, SPR_WORDS_OF_NAMES, name);
+    *recent = *recent ? *recent : id_of_name(parser, name);
+    return *recent;
+}
+
+spr_name_id spr_parse_any_value_name(spr_parser *parser)
 {
     if (SPR_UNLIKELY(spr_peek(parser) != '%')) {
         spr_parse_expected(parser, "a value, such as '%0'");
@@ -45,16 +48,11 @@ SPR_INLINE spr_name_id parse_value_name(spr_parser *parser)
         number = number * 10 + (uint32_t)(*at - '0');
     }
     size_t digits = (size_t)(at - first);
-    if (digits > 0 && digits < 8 && number < DIRECT_NAME_LIMIT && (*first != '0' || digits == 1)) {
+    if (digits > 0 && digits < 8 && number < SPR_DIRECT_NAME_LIMIT && (*first != '0' || digits == 1)) {
         parser->at = at;
         return 2 * number;
     }
-    return id_of_name(parser, spr_parse_sigil_name(parser));
-}
-
-spr_name_id spr_parse_value_name(spr_parser *parser)
-{
-    return parse_value_name(parser);
+    return parse_worded_name(parser);
 }
 
 /* 0 for a binding that belongs outside the function at hand. */
@@ -99,11 +97,13 @@ SPR_RARE static spr_op await_value(spr_parser *parser, spr_name_id id, uint32_t 
     return placeholder;
 }
 
-spr_op spr_parse_value(spr_parser *parser)
+spr_op spr_find_value(spr_parser *parser, spr_name_id id, const char *at)
 {
+    const char *end = parser->at;
+    parser->at = at;
     spr_peek(parser);
-    const char *at = parser->at;
-    spr_name_id id = parse_value_name(parser);
+    at = parser->at;
+    parser->at = end;
     if (SPR_UNLIKELY(*parser->at == '#')) {
         spr_text name = {at, (size_t)(parser->at++ - at)};
         uint32_t index = spr_parse_word(parser);
@@ -184,7 +184,7 @@ static spr_label *parse_label(spr_parser *parser)
         spr_parse_expected(parser, "a block, such as '^bb1'");
     }
     const char *at = parser->at;
-    spr_name_id id = id_of_name(parser, spr_parse_sigil_name(parser));
+    spr_name_id id = parse_worded_name(parser);
     spr_label *label = label_in(parser, id, parser->scope);
     if (label) {
         return label;

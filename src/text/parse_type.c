@@ -188,18 +188,8 @@ static spr_type parse_type_afresh(spr_parser *parser)
 /* Where the type at `at` ends, if it is all on one line. Only a guess, for the cache's key. */
 static const char *guess_type_end(const char *at)
 {
-    at += *at == '!';
-    while (spr_character_is(*at, SPR_CHARACTER_IN_WORD)) {
-        at++;
-    }
-    if (*at != '<') {
-        return at;
-    }
-    int depth = 0;
-    do {
-        depth += (*at == '<') - (*at == '>');
-    } while ((unsigned char)*at >= ' ' && (at++, depth > 0));
-    return at;
+    at = spr_word_end(at + (*at == '!'));
+    return *at == '<' ? spr_angles_end(at) : at;
 }
 
 static void remember_spelling(spr_parser *parser, spr_type type, spr_text text)
@@ -242,7 +232,7 @@ spr_type spr_parse_type(spr_parser *parser, spr_type likely)
 {
     char first = spr_peek(parser);
     const char *at = parser->at;
-    if ((first == 'i' || first == 'f') && at[1] == '3' && at[2] == '2' &&
+    if (memcmp(at + 1, "32", 2) == 0 && ((first == 'i') | (first == 'f')) &&
         !spr_character_is(at[3], SPR_CHARACTER_IN_WORD)) {
         parser->at += 3;
         return first == 'i' ? SPR_TYPE_I32 : SPR_TYPE_F32;
@@ -255,7 +245,8 @@ spr_type spr_parse_type(spr_parser *parser, spr_type likely)
         return likely;
     }
     spr_text guess = {at, (size_t)(guess_type_end(at) - at)};
-    spr_type known = spr_text_map_get(&parser->types_by_spelling, guess);
+    uint32_t *recent = spr_recent_value(parser, SPR_WORDS_OF_TYPES, guess);
+    spr_type known = *recent = *recent ? *recent : spr_text_map_get(&parser->types_by_spelling, guess);
     if (!known || at[guess.length] == '-') {
         return parse_and_remember_type(parser, guess);
     }

@@ -10,6 +10,7 @@
 #include "ir/source.h"
 #include "spelling/report.h"
 #include "text/format.h"
+#include "text/scan.h"
 
 /** A value's name as a dense number. */
 typedef uint32_t spr_name_id;
@@ -64,6 +65,13 @@ typedef struct spr_op_spelling {
     uint8_t spelling;
 } spr_op_spelling;
 
+/** A short word that was looked up lately. */
+typedef struct spr_recent_word {
+    uint64_t head, middle, tail;
+    uint32_t length_and_table;
+    uint32_t value;
+} spr_recent_word;
+
 typedef struct spr_parser {
     const char *at;
     sprig_context *context;
@@ -98,6 +106,7 @@ typedef struct spr_parser {
     bool needs_alias_text;
 
     /* What was read once is not read again. */
+    spr_recent_word *recent_words;
     spr_text_map op_names;
     SPR_ARRAY(spr_op_spelling) op_spellings;
     spr_text_map keys;
@@ -108,19 +117,6 @@ typedef struct spr_parser {
 } spr_parser;
 
 /* parse_scan.c */
-
-enum {
-    SPR_CHARACTER_STARTS_WORD = 1 << 0,
-    SPR_CHARACTER_IN_WORD = 1 << 1,
-    SPR_CHARACTER_IN_NAME = 1 << 2, /* After a sigil. */
-};
-
-extern const uint8_t spr_character_classes[256];
-
-SPR_INLINE bool spr_character_is(char character, unsigned class)
-{
-    return spr_character_classes[(unsigned char)character] & class;
-}
 
 static inline spr_position spr_position_at(const spr_parser *parser, const char *at)
 {
@@ -145,7 +141,11 @@ char spr_skip_space(spr_parser *parser);
 /** Moves to the next token and returns its first character, or 0 at the end. */
 SPR_INLINE char spr_peek(spr_parser *parser)
 {
-    const char *at = parser->at + (*parser->at == ' ');
+    const char *at = parser->at;
+    if (SPR_LIKELY(*at > '/' || *at == '%')) {
+        return *at;
+    }
+    at = *at == '\n' ? spr_spaces_end(at + 1) : at + (*at == ' ');
     parser->at = at;
     return SPR_LIKELY(*at > ' ' && *at != '/') ? *at : spr_skip_space(parser);
 }
@@ -181,11 +181,40 @@ SPR_INLINE bool spr_list_continues(spr_parser *parser, char closer, bool is_firs
 SPR_INLINE spr_text spr_peek_word(spr_parser *parser)
 {
     bool is_word = spr_character_is(spr_peek(parser), SPR_CHARACTER_STARTS_WORD);
-    const char *end = parser->at;
-    while (is_word && spr_character_is(*end, SPR_CHARACTER_IN_WORD)) {
-        end++;
-    }
+    const char *end = is_word ? spr_word_end(parser->at) : parser->at;
     return (spr_text){parser->at, (size_t)(end - parser->at)};
+}
+
+enum {
+    SPR_RECENT_WORD_BITS = 9,
+    /* The tables whose entries are kept among the recent words. Enums use their kind. */
+    SPR_WORDS_OF_OPS = SPR_KIND_COUNT,
+    SPR_WORDS_OF_NAMES,
+    SPR_WORDS_OF_TYPES,
+};
+
+/**
+ * The place of a word of the source in a small cache, which takes no loop to hash or compare. The
+ * value there is 0 unless the same word was the last to be stored, and always for a long word.
+ */
+SPR_INLINE uint32_t *spr_recent_value(spr_parser *parser, unsigned table, spr_text word)
+{
+    static const unsigned char masks[48] = {255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255,
+                                            255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
+    uint64_t bytes[3];
+    uint64_t mask[3];
+    bool is_short = word.length <= sizeof bytes;
+    memcpy(bytes, word.bytes, sizeof bytes);
+    memcpy(mask, masks + (is_short ? sizeof bytes - word.length : 0), sizeof mask);
+    spr_recent_word key = {bytes[0] & mask[0], bytes[1] & mask[1], bytes[2] & mask[2],
+                           is_short ? (uint32_t)word.length << 8 | table : 0, 0};
+    uint64_t hash = (key.head + 3 * key.middle + 5 * key.tail + table) * UINT64_C(0x9E3779B97F4A7C15);
+    spr_recent_word *entry = &parser->recent_words[hash >> (64 - SPR_RECENT_WORD_BITS)];
+    if (SPR_UNLIKELY(((entry->head ^ key.head) | (entry->middle ^ key.middle) | (entry->tail ^ key.tail) |
+                      (entry->length_and_table ^ key.length_and_table)) || !is_short)) {
+        *entry = key;
+    }
+    return &entry->value;
 }
 
 bool spr_accept_word(spr_parser *parser, const char *word);
@@ -276,10 +305,42 @@ void spr_scope_close(spr_parser *parser);
 /** Closes, with no checks, a scope and any inside it. */
 void spr_scope_abandon(spr_parser *parser, const spr_scope *scope);
 
-spr_name_id spr_parse_value_name(spr_parser *parser);
+/** Names such as %12 are their own index, up to this. They have the even ids. */
+#define SPR_DIRECT_NAME_LIMIT (1 << 20)
+
+spr_name_id spr_parse_any_value_name(spr_parser *parser);
+
+/** Takes a name of up to three digits without a branch on their number, and the rest by a call. */
+SPR_INLINE spr_name_id spr_parse_value_name(spr_parser *parser)
+{
+    const unsigned char *at = (const unsigned char *)parser->at;
+    uint32_t first = at[1] - (uint32_t)'0';
+    uint32_t second = at[2] - (uint32_t)'0';
+    uint32_t third = at[3] - (uint32_t)'0';
+    uint32_t has_second = second <= 9;
+    uint32_t has_third = has_second & (third <= 9);
+    uint32_t is_long = has_third & (at[4] - (uint32_t)'0' <= 9);
+    if (SPR_UNLIKELY((at[0] != '%') | (first > 9) | is_long | (has_second & (first == 0)))) {
+        return spr_parse_any_value_name(parser);
+    }
+    uint32_t number = first + ((9 * first + second) & (0 - has_second));
+    parser->at += 2 + has_second + has_third;
+    return 2 * (number + ((9 * number + third) & (0 - has_third)));
+}
+
+spr_op spr_find_value(spr_parser *parser, spr_name_id id, const char *at);
+
+SPR_INLINE spr_op spr_parse_value(spr_parser *parser)
+{
+    const char *at = parser->at;
+    spr_name_id id = spr_parse_value_name(parser);
+    uint32_t binding = spr_table_get(&parser->bindings, id);
+    bool is_live = binding >= parser->scope->isolated_from && binding <= SPR_INDEX_MASK;
+    return SPR_LIKELY(is_live && *parser->at != '#') ? binding : spr_find_value(parser, id, at);
+}
+
 /** The name of the `index`th value of `%name:count`. */
 spr_name_id spr_group_member_name(spr_parser *parser, spr_text name, uint32_t index);
-spr_op spr_parse_value(spr_parser *parser);
 /** Holds a value to the type that is written for it. */
 void spr_require_type(spr_parser *parser, spr_op value, spr_type type, const char *at);
 void spr_define_value(spr_parser *parser, spr_result_name name, spr_op value);
@@ -313,8 +374,8 @@ typedef struct spr_draft {
 spr_op spr_parse_op(spr_parser *parser, spr_op block);
 spr_op_spelling spr_look_up_op(spr_parser *parser, spr_text name);
 _Noreturn void spr_unknown_op(spr_parser *parser, spr_text name, const char *at);
-/** Makes the op, with `operands`, at the end of its block, and pops the draft's part of the stack. */
-void spr_draft_finish(spr_parser *parser, spr_draft *draft, spr_refs operands);
+/** Makes the op, with a run of the stack as its operands, at the end of its block, and pops the draft's part of the stack. */
+void spr_draft_finish(spr_parser *parser, spr_draft *draft, uint32_t begin, uint32_t count);
 /** Takes the types that were pushed since `base` as the op's results. */
 void spr_draft_take_results(spr_parser *parser, spr_draft *draft, uint32_t base);
 /** Pushes the contents of the slots in their order, unless they are in it, and finishes. */

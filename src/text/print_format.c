@@ -357,11 +357,12 @@ void spr_print_formatted(spr_printer *printer, spr_op op, const spr_format *form
     writer.attributes = spr_attributes(context, op) ? spr_shown_attributes(printer, op) : 0;
     spr_print_op_name(printer, op);
     for (const spr_step *step = format->steps;; step++) {
+        if (SPR_UNLIKELY(writer.attributes) && step->follows_attributes) {
+            print_attributes(&writer, " ");
+        }
+        memcpy(spr_buffer_reserve(&printer->out, sizeof step->lead), step->lead, sizeof step->lead);
+        printer->out.length += step->lead_length;
         switch (step->directive) {
-        case SPR_STEP_TEXT:
-            memcpy(spr_buffer_reserve(&printer->out, sizeof step->text), step->text, sizeof step->text);
-            printer->out.length += step->length;
-            break;
         case SPR_STEP_VALUE:
             spr_print_value(printer, writer.operands.items[slots->begin[step->slot]]);
             break;
@@ -376,9 +377,6 @@ void spr_print_formatted(spr_printer *printer, spr_op op, const spr_format *form
             spr_spell_enum(&printer->speller, SPR_KIND_StorageClass,
                            spr_type_storage_class(context, spr_op_type(context, writer.operands.items[step->slot])));
             spr_put_char(&printer->out, '"');
-            break;
-        case SPR_STEP_ATTRIBUTES:
-            print_attributes(&writer, " ");
             break;
         case SPR_STEP_IF:
             step += slots->count[step->slot] ? 0 : step->skip;

@@ -89,16 +89,16 @@ static void push_slot_property(spr_printer *printer, spr_op op, const spr_step *
         push_switch_properties(printer, operands);
     } else if (step->directive == SPR_STEP_CONTINUE && first) {
         push_continue_property(printer, spr_index(first));
-    } else if (step->length == 0 || is_implied || (!first && !shows_empty)) {
+    } else if (!step->property[0] || is_implied || (!first && !shows_empty)) {
         return;
     } else if (is_list) {
         uint32_t base = printer->stack.count;
         for (uint32_t index = 0; index < contents.count; index++) {
             push_word(printer, operand_to_property(context, step, contents.items[index]));
         }
-        gather_property(printer, step->text, SPR_NODE_ARRAY, 0, base);
+        gather_property(printer, step->property, SPR_NODE_ARRAY, 0, base);
     } else {
-        push_property(printer, step->text, operand_to_property(context, step, first));
+        push_property(printer, step->property, operand_to_property(context, step, first));
     }
 }
 

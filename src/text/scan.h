@@ -1,0 +1,118 @@
+/* Scans of padded text, sixteen bytes at a time where the processor can. Each has a portable twin
+ * that says what it does, and that the tests hold it to. */
+#ifndef SPRIG_TEXT_SCAN_H
+#define SPRIG_TEXT_SCAN_H
+
+#include "support/compiler.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+enum {
+    SPR_CHARACTER_STARTS_WORD = 1 << 0,
+    SPR_CHARACTER_IN_WORD = 1 << 1,
+    SPR_CHARACTER_IN_NAME = 1 << 2, /* After a sigil. */
+};
+
+extern const uint8_t spr_character_classes[256];
+
+SPR_INLINE bool spr_character_is(char character, unsigned class)
+{
+    return spr_character_classes[(unsigned char)character] & class;
+}
+
+static inline const char *spr_word_end_portable(const char *at)
+{
+    while (spr_character_is(*at, SPR_CHARACTER_IN_WORD)) {
+        at++;
+    }
+    return at;
+}
+
+static inline const char *spr_spaces_end_portable(const char *at)
+{
+    while (*at == ' ') {
+        at++;
+    }
+    return at;
+}
+
+/** Past the '>' that matches the '<' at `at`, or at the first control character before it. */
+static inline const char *spr_angles_end_portable(const char *at)
+{
+    for (int depth = 0; (unsigned char)*at >= ' '; at++) {
+        depth += (*at == '<') - (*at == '>');
+        if (depth == 0) {
+            return at + 1;
+        }
+    }
+    return at;
+}
+
+#ifdef __SSE2__
+
+SPR_INLINE __m128i spr_load_bytes(const char *at)
+{
+    return _mm_loadu_si128((const __m128i *)(const void *)at);
+}
+
+SPR_INLINE __m128i spr_bytes_equal(__m128i bytes, char character)
+{
+    return _mm_cmpeq_epi8(bytes, _mm_set1_epi8(character));
+}
+
+SPR_INLINE __m128i spr_bytes_within(__m128i bytes, char low, char high)
+{
+    __m128i offset = _mm_sub_epi8(bytes, _mm_set1_epi8(low));
+    return _mm_cmpeq_epi8(_mm_min_epu8(offset, _mm_set1_epi8((char)(high - low))), offset);
+}
+
+SPR_INLINE const char *spr_word_end(const char *at)
+{
+    for (;; at += 16) {
+        __m128i bytes = spr_load_bytes(at);
+        __m128i letters = spr_bytes_within(_mm_or_si128(bytes, _mm_set1_epi8(0x20)), 'a', 'z');
+        __m128i marks = _mm_or_si128(_mm_or_si128(spr_bytes_equal(bytes, '_'), spr_bytes_equal(bytes, '$')),
+                                     spr_bytes_equal(bytes, '.'));
+        __m128i inside = _mm_or_si128(_mm_or_si128(letters, marks), spr_bytes_within(bytes, '0', '9'));
+        unsigned outside = (unsigned)_mm_movemask_epi8(inside) ^ 0xFFFF;
+        if (SPR_LIKELY(outside)) {
+            return at + __builtin_ctz(outside);
+        }
+    }
+}
+
+SPR_INLINE const char *spr_spaces_end(const char *at)
+{
+    for (;; at += 16) {
+        unsigned others = (unsigned)_mm_movemask_epi8(spr_bytes_equal(spr_load_bytes(at), ' ')) ^ 0xFFFF;
+        if (SPR_LIKELY(others)) {
+            return at + __builtin_ctz(others);
+        }
+    }
+}
+
+SPR_INLINE const char *spr_angles_end(const char *at)
+{
+    for (int depth = 0;; at += 16) {
+        __m128i bytes = spr_load_bytes(at);
+        __m128i angles = spr_bytes_equal(_mm_or_si128(bytes, _mm_set1_epi8('<' ^ '>')), '>');
+        unsigned stops = (unsigned)_mm_movemask_epi8(_mm_or_si128(angles, spr_bytes_within(bytes, 0, ' ' - 1)));
+        for (; stops; stops &= stops - 1) {
+            const char *stop = at + __builtin_ctz(stops);
+            depth += *stop == '<' ? 1 : -1;
+            if (depth == 0 || *stop < ' ') {
+                return stop + (*stop == '>');
+            }
+        }
+    }
+}
+
+#else
+#define spr_word_end spr_word_end_portable
+#define spr_spaces_end spr_spaces_end_portable
+#define spr_angles_end spr_angles_end_portable
+#endif
+
+#endif
