@@ -301,6 +301,26 @@ static void allow_library(deduction *state)
     }
 }
 
+/* OpenCL allows literal samplers and the kinds of image only with ImageBasic, and spirv-val wants
+ * to have seen that one first. */
+static void lead_with_basic_images(deduction *state)
+{
+    if (state->options->kept ||
+        !(spr_has_capability(&state->chosen, SPR_Capability_ImageBasic) ||
+          spr_has_capability(&state->chosen, SPR_Capability_LiteralSampler)) ||
+        !capability_rank(state, SPR_Capability_ImageBasic)) {
+        return;
+    }
+    list_capability(state, SPR_Capability_ImageBasic);
+    spr_ref *listed = state->capabilities.items;
+    for (uint32_t index = 1; index < state->capabilities.count; index++) {
+        if (listed[index] == SPR_LITERAL(SPR_Capability_ImageBasic)) {
+            listed[index] = listed[0];
+            listed[0] = SPR_LITERAL(SPR_Capability_ImageBasic);
+        }
+    }
+}
+
 static void list_implied_capabilities(deduction *state)
 {
     for (uint32_t index = 0; index < state->capabilities.count; index++) {
@@ -370,6 +390,8 @@ bool spr_deduce_requirements(sprig_context *context, spr_pool *pool, spr_op modu
     allow_library(&state);
     if (options->is_exhaustive) {
         list_implied_capabilities(&state);
+    } else {
+        lead_with_basic_images(&state);
     }
     declare_choices(&state);
     if (state.chosen.version >= 4) {
