@@ -126,6 +126,28 @@ static void append_unmet(spr_call_graph *graph, spr_words *list, const spr_words
     }
 }
 
+/* An initializer may be a variable, or a specialization constant that is made from some. */
+static void add_initializers(spr_call_graph *graph, spr_words *globals)
+{
+    const sprig_context *context = graph->context;
+    for (uint32_t index = 0; index < globals->count; index++) {
+        spr_refs operands = spr_operands(context, globals->items[index]);
+        for (uint32_t place = 0; place < operands.count; place++) {
+            spr_ref operand = operands.items[place];
+            if (spr_is_symbol(operand) && meet_symbol(graph, operand)) {
+                spr_words_push(graph->pool, globals, spr_index(operand));
+            }
+        }
+    }
+    uint32_t kept = 0;
+    for (uint32_t index = 0; index < globals->count; index++) {
+        if (spr_is_global_variable(context, spr_symbol_ref(globals->items[index]))) {
+            globals->items[kept++] = globals->items[index];
+        }
+    }
+    globals->count = kept;
+}
+
 void spr_call_tree(spr_call_graph *graph, spr_ref root, spr_words *functions, spr_words *globals)
 {
     graph->epoch++;
@@ -140,12 +162,5 @@ void spr_call_tree(spr_call_graph *graph, spr_ref root, spr_words *functions, sp
             append_unmet(graph, globals, &graph->globals, node->first_global, node->global_count);
         }
     }
-    for (uint32_t index = 0; index < globals->count; index++) {
-        spr_refs operands = spr_operands(graph->context, globals->items[index]);
-        spr_ref initializer = spr_refs_at(operands, operands.count - 1);
-        if (spr_is_global_variable(graph->context, initializer) &&
-            meet_symbol(graph, initializer)) {
-            spr_words_push(graph->pool, globals, spr_index(initializer));
-        }
-    }
+    add_initializers(graph, globals);
 }
