@@ -21,5 +21,7 @@ endforeach()
 if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/opencl/compare.py" AND NOT SPRIG_SANITIZE)
     add_test(NAME opencl_builtins COMMAND python3 tests/opencl/compare.py
              WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
-    set_tests_properties(opencl_builtins PROPERTIES SKIP_RETURN_CODE 77)
+    add_test(NAME opencl_instructions COMMAND python3 tests/opencl/instructions.py
+             WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+    set_tests_properties(opencl_builtins opencl_instructions PROPERTIES SKIP_RETURN_CODE 77)
 endif()

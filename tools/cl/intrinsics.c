@@ -39,6 +39,16 @@ static spr_ref strict_extremum(cl_translator *translator, const cl_lanes *lanes)
     return cl_select(translator, has_nan, cl_binary(translator, SPR_OP_FAdd, left, right), ordered);
 }
 
+static spr_ref rounded_to_integer(cl_translator *translator, const cl_lanes *lanes)
+{
+    if (!cl_is_regular(translator, cl_lane_type(LLVMTypeOf(lanes->operation)))) {
+        cl_fail_on_operation(translator, lanes->operation);
+    }
+    spr_type type = cl_type_of(translator, lanes->operands[0]);
+    spr_ref rounded = cl_emit(translator, lanes->opcode, type, SPR_REFS(lanes->operands[0]));
+    return CL_EMIT(translator, ConvertFToS, lanes->type, rounded);
+}
+
 static spr_ref saturating_conversion(cl_translator *translator, const cl_lanes *lanes)
 {
     uint32_t width = cl_width(translator, LLVMTypeOf(lanes->operation));
@@ -180,6 +190,10 @@ static const intrinsic_row intrinsic_rows[] = {
     LANES("maximum", 2, strict_extremum, CL_fmax),
     LANES("powi", 2, with_exponent, CL_pown),
     LANES("ldexp", 2, with_exponent, CL_ldexp),
+    LANES("lround", 1, rounded_to_integer, CL_round),
+    LANES("llround", 1, rounded_to_integer, CL_round),
+    LANES("lrint", 1, rounded_to_integer, CL_rint),
+    LANES("llrint", 1, rounded_to_integer, CL_rint),
     LANES("fptosi.sat", 1, saturating_conversion, ConvertFToS),
     LANES("fptoui.sat", 1, saturating_conversion, ConvertFToU),
     LANES("is.fpclass", 1, is_in_class, Nop),

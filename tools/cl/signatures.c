@@ -164,9 +164,9 @@ spr_ref cl_declare_function(cl_translator *translator, LLVMValueRef function)
         }
     }
     spr_type result = cl_type(translator, LLVMGetReturnType(LLVMGlobalGetValueType(function)));
-    spr_ref symbol = cl_add_symbol(translator, SPR_OP_Function,
-                                   spr_function_type(context, result, SPR_REFS_OF(&types)),
-                                   SPR_REFS(SPR_LITERAL(function_control(function))), cl_name_of(function));
+    spr_ref symbol = cl_add_symbol(
+        translator, SPR_OP_Function, spr_function_type(context, result, SPR_REFS_OF(&types)),
+        SPR_REFS(SPR_LITERAL(function_control(function))), cl_name_of(function));
     spr_append(context, spr_index(symbol), entry);
     decorate_passing(translator, function, LLVMAttributeReturnIndex, symbol);
     return symbol;

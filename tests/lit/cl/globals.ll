@@ -1,4 +1,5 @@
 ; RUN: sprig cl %s %show | FileCheck %s --implicit-check-not=unused
+; RUN: sprig cl --target-env spv1.4 %s %show | FileCheck %s --check-prefix=LISTED
 target triple = "spirv64"
 
 ; CHECK-DAG: OpDecorate %counter LinkageAttributes "counter" Export
@@ -27,8 +28,12 @@ target triple = "spirv64"
 ; CHECK-DAG: OpConstantComposite %_arr_uchar_uint_8 %uchar_1 %uchar_0 %uchar_0 %uchar_0 %uchar_1 %uchar_2 %uchar_3 %uchar_0
 @odd = addrspace(1) global { i1, i24 } { i1 true, i24 197121 }
 
+; From 1.4 on, an entry point also lists the variables that it reaches through initializers.
+; LISTED: ; Version: 1.4
+; LISTED: OpEntryPoint Kernel %use "use" %elsewhere %names %letter %text{{$}}
 define spir_kernel void @use(i64 %index) {
   %place = getelementptr [0 x i32], ptr addrspace(1) @elsewhere, i64 0, i64 %index
-  store i32 1, ptr addrspace(1) %place
+  %name = load ptr addrspace(2), ptr addrspace(2) @names
+  store ptr addrspace(2) %name, ptr addrspace(1) %place
   ret void
 }
