@@ -48,6 +48,7 @@ def commands() -> list[Command]:
         ["shellcheck", ".ci/run", *project_files("*.sh", "*.bash")],
         ["clang-format", "--dry-run", "--Werror", *written],
         ["scripts/generate_grammar.py", GRAMMAR, "--check"],
+        ["scripts/generate_builder.py", GRAMMAR, "--check"],
         *([*tidy, name] for name in written if ROOT / name in compiled),
     ]
 

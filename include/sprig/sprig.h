@@ -235,4 +235,11 @@ sprig_status sprig_pipeline_run(sprig_context *context, sprig_op root,
 }
 #endif
 
+/* Define SPRIG_CORE_ONLY to compile faster without walking, building and reflection. */
+#ifndef SPRIG_CORE_ONLY
+#include <sprig/build.h>
+#include <sprig/ir.h>
+#include <sprig/reflect.h>
+#endif
+
 #endif

@@ -6,6 +6,9 @@
 #include "support/array.h"
 #include "support/map.h"
 
+#ifndef SPRIG_CORE_ONLY
+#define SPRIG_CORE_ONLY
+#endif
 #include <sprig/sprig.h>
 
 enum {

@@ -285,6 +285,19 @@ static void convert_whole_access(layout_pass *pass, spr_op op)
     }
 }
 
+spr_type spr_type_with_layout(sprig_context *context, spr_pool *pool, spr_type type,
+                              spr_layout_rules rules)
+{
+    layout_pass pass = {
+        .context = context,
+        .pool = pool,
+        .layout = {.context = context, .pool = pool, .rules = rules},
+        .sized = {.context = context, .pool = pool, .change = bool_as_byte, .user = context},
+    };
+    spr_type result = lay_out(&pass, type, (spr_matrix_layout){0});
+    return pass.failure ? 0 : result;
+}
+
 bool spr_decorate_layouts(sprig_context *context, spr_pool *pool, spr_op module)
 {
     spr_features features;

@@ -2,6 +2,7 @@
 #ifndef SPRIG_PASSES_LEGALIZE_H
 #define SPRIG_PASSES_LEGALIZE_H
 
+#include "analysis/layout.h"
 #include "analysis/requirements.h"
 #include "verify/validate.h"
 
@@ -48,5 +49,8 @@ void spr_mend_conversion(sprig_context *context, spr_pool *pool, spr_op module);
 
 /** Gives offsets and strides to all that lacks them in memory that the host shares. */
 bool spr_decorate_layouts(sprig_context *context, spr_pool *pool, spr_op module);
+/** The same for one type, but not for what it points to. 0, with no report, if it can have none. */
+spr_type spr_type_with_layout(sprig_context *context, spr_pool *pool, spr_type type,
+                              spr_layout_rules rules);
 
 #endif

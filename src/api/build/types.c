@@ -1,0 +1,223 @@
+/* Building types, with their names, decorations and layouts. */
+#include "api/build/builder.h"
+#include "ir/decoration.h"
+#include "passes/legalize.h"
+
+/* Whether the operand at `index` is a type, where it is an id. All other ids are constants. */
+static bool takes_type_at(unsigned opcode, uint32_t index)
+{
+    switch (opcode) {
+    case SPR_OP_TypeStruct:
+    case SPR_OP_TypeFunction:
+    case SPR_OP_TypePointer:
+    case SPR_OP_TypeGraphARM:
+        return true;
+    case SPR_OP_TypeTensorLayoutNV:
+    case SPR_OP_TypeTensorViewNV:
+        return false;
+    default:
+        return index == 0;
+    }
+}
+
+/* Returns what is wrong with a type whose operands are of the right kinds, or NULL. */
+static const char *fault_of(const sprig_context *context, unsigned opcode, spr_refs operands)
+{
+    spr_ref first = spr_refs_at(operands, 0);
+    uint32_t width = spr_literal_value(context, first);
+    uint32_t second = spr_literal_value(context, spr_refs_at(operands, 1));
+    switch (opcode) {
+    case SPR_OP_TypeInt:
+        return width == 0 || width > 64 ? "its width must be from 1 to 64"
+               : second > 1             ? "its signedness must be 0 or 1"
+                                        : NULL;
+    case SPR_OP_TypeFloat:
+        return width == 16 || width == 32 || width == 64 || (width == 8 && operands.count > 1)
+                   ? NULL
+                   : "its width must be 16, 32 or 64, or 8 with an encoding";
+    case SPR_OP_TypeVector:
+        return second >= 2 &&
+                       (spr_type_is_scalar(context, first) || spr_type_is_pointer(context, first))
+                   ? NULL
+                   : "it needs two or more scalars";
+    case SPR_OP_TypeMatrix:
+        return second >= 2 && spr_kind_of(context, first) == SPR_OP_TypeVector
+                   ? NULL
+                   : "it needs two or more vectors";
+    case SPR_OP_TypeImage:
+        return spr_literal_value(context, operands.items[SPR_IMAGE_DEPTH]) > 2 ||
+                       spr_literal_value(context, operands.items[SPR_IMAGE_ARRAYED]) > 1 ||
+                       spr_literal_value(context, operands.items[SPR_IMAGE_MULTISAMPLED]) > 1 ||
+                       spr_literal_value(context, operands.items[SPR_IMAGE_SAMPLED]) > 2
+                   ? "its depth and sampling must be at most 2, and its two flags 0 or 1"
+                   : NULL;
+    case SPR_OP_TypeSampledImage:
+        return spr_kind_of(context, first) == SPR_OP_TypeImage ? NULL : "it needs an image type";
+    default:
+        return NULL;
+    }
+}
+
+static spr_type unless_too_deep(sprig_builder *builder, const char *action, spr_type type)
+{
+    return spr_node_at(builder->context, type)->depth < SPR_DEPTH_LIMIT
+               ? type
+               : spr_misuse(builder, action, "the type would nest too deeply");
+}
+
+spr_type spr_declare_type(sprig_builder *builder, const char *action, unsigned opcode)
+{
+    sprig_context *context = builder->context;
+    if (!spr_check_operands(builder, action, spr_instructions[opcode].operands, 0)) {
+        return 0;
+    }
+    spr_refs operands = SPR_REFS_OF(&builder->operands);
+    for (uint32_t index = 0; index < operands.count; index++) {
+        spr_ref operand = operands.items[index];
+        if (spr_is_literal(context, operand) || spr_kind_of(context, operand) == SPR_NODE_STRING) {
+            continue;
+        }
+        bool wants_type = takes_type_at(opcode, index);
+        if (wants_type ? !spr_is_type(context, operand)
+                       : spr_is_value(operand) || !spr_is_constant_operand(context, operand)) {
+            return spr_misuse(builder, action, "operand #%u must be a %s", (unsigned)index,
+                              wants_type ? "type" : "constant");
+        }
+    }
+    const char *fault = fault_of(context, opcode, operands);
+    if (fault) {
+        return spr_misuse(builder, action, "%s", fault);
+    }
+    return unless_too_deep(builder, action, spr_node_make(context, opcode, 0, operands));
+}
+
+SPR_RARE static spr_type declare_from_list(sprig_builder *builder, unsigned opcode,
+                                           sprig_type result, sprig_types types)
+{
+    const char *action = spr_name_string(spr_instructions[opcode].name);
+    builder->operands.count = 0;
+    if (opcode == SPR_OP_TypeFunction) {
+        spr_type returned = spr_given_type(builder, action, result);
+        spr_words_push(builder->context->pool, &builder->operands, returned);
+    }
+    return builder->status == SPRIG_OK && spr_take_types(builder, action, types)
+               ? spr_declare_type(builder, action, opcode)
+               : 0;
+}
+
+sprig_type sprig_TypeStruct(sprig_builder *builder, sprig_types members)
+{
+    SPR_BUILD(builder, SPR_GIVE_TYPE,
+              declare_from_list(builder, SPR_OP_TypeStruct, SPRIG_INFER, members));
+}
+
+sprig_type sprig_TypeFunction(sprig_builder *builder, sprig_type result, sprig_types parameters)
+{
+    SPR_BUILD(builder, SPR_GIVE_TYPE,
+              declare_from_list(builder, SPR_OP_TypeFunction, result, parameters));
+}
+
+spr_node spr_with_decoration(sprig_builder *builder, spr_node attributes, uint32_t decoration)
+{
+    const char *action = "add a decoration";
+    const spr_enumerant *known = spr_enumerant_by_value(SPR_KIND_Decoration, decoration);
+    if (!known) {
+        return spr_misuse(builder, action, "%lu is no Decoration", (unsigned long)decoration);
+    }
+    if (!spr_check_operands(builder, action, known->parameters, 0)) {
+        return 0;
+    }
+    for (uint32_t index = 0; index < builder->operands.count; index++) {
+        spr_ref parameter = builder->operands.items[index];
+        if (spr_is_value(parameter) || spr_is_block(parameter)) {
+            return spr_misuse(builder, action, "an id in it must be a constant or a symbol");
+        }
+    }
+    return spr_decorate(builder->context, attributes, decoration, SPR_REFS_OF(&builder->operands));
+}
+
+static spr_type with_member_attributes(sprig_context *context, spr_type type, uint32_t member,
+                                       spr_node attributes)
+{
+    uint32_t count = spr_node_operands(context, type).count;
+    spr_node *members = spr_pool_zeroed(context->pool, count, sizeof *members);
+    for (uint32_t index = 0; index < count; index++) {
+        members[index] =
+            index == member ? attributes : spr_struct_member_attributes(context, type, index);
+    }
+    spr_node link =
+        spr_struct_attributes(context, spr_node_link(context, type), (spr_refs){members, count});
+    spr_pool_free(context->pool, members);
+    return spr_node_with_link(context, type, link);
+}
+
+/* Adds the name if there is one, and otherwise the decoration. */
+SPR_RARE static spr_type annotate_type(sprig_builder *builder, sprig_type given, uint32_t member,
+                                       const char *name, uint32_t decoration,
+                                       sprig_words parameters)
+{
+    const char *action = name ? "name a type" : "decorate a type";
+    sprig_context *context = builder->context;
+    spr_type type = spr_given_type(builder, action, given);
+    builder->operands.count = 0;
+    if (!type || !spr_take_words(builder, action, parameters)) {
+        return 0;
+    }
+    bool is_struct = spr_kind_of(context, type) == SPR_OP_TypeStruct;
+    bool is_whole = member == SPRIG_WHOLE_TYPE;
+    if (!is_whole && (!is_struct || member >= spr_node_operands(context, type).count)) {
+        return spr_misuse(builder, action, "%s has no member %lu", spr_quote(context, type),
+                          (unsigned long)member);
+    }
+    if (spr_node_at(context, type)->traits & SPR_IS_RECURSIVE_STRUCT) {
+        return spr_misuse(builder, action, "a struct that points to itself cannot be copied");
+    }
+    spr_node attributes = is_whole ? spr_node_link(context, type)
+                                   : spr_struct_member_attributes(context, type, member);
+    attributes = name ? spr_dictionary_with(context, attributes, SPR_KEY_NAME,
+                                            spr_string(context, spr_text_of(name)))
+                      : spr_with_decoration(builder, attributes, decoration);
+    return is_whole ? spr_node_with_link(context, type, attributes)
+                    : with_member_attributes(context, type, member, attributes);
+}
+
+sprig_type sprig_type_named(sprig_builder *builder, sprig_type type, uint32_t member,
+                            const char *name)
+{
+    SPR_BUILD(builder, SPR_GIVE_TYPE,
+              name ? annotate_type(builder, type, member, name, 0, SPRIG_NO_WORDS) : type.id);
+}
+
+sprig_type sprig_type_decorated(sprig_builder *builder, sprig_type type, uint32_t member,
+                                sprig_Decoration decoration, sprig_words parameters)
+{
+    SPR_BUILD(builder, SPR_GIVE_TYPE,
+              annotate_type(builder, type, member, NULL, decoration, parameters));
+}
+
+spr_type spr_lay_out_type(sprig_builder *builder, spr_type type, sprig_layout layout)
+{
+    const char *action = "lay out a type";
+    sprig_context *context = builder->context;
+    spr_layout_rules rules = layout == SPRIG_LAYOUT_STD140   ? SPR_LAYOUT_EXTENDED
+                             : layout == SPRIG_LAYOUT_SCALAR ? SPR_LAYOUT_SCALAR
+                                                             : SPR_LAYOUT_BASE;
+    spr_pool *pool = spr_scratch_create(context);
+    spr_type laid_out = spr_type_with_layout(context, pool, type, rules);
+    spr_pool_destroy(pool);
+    return laid_out ? unless_too_deep(builder, action, laid_out)
+                    : spr_misuse(builder, action, "%s is too large, or holds something opaque",
+                                 spr_quote(context, type));
+}
+
+SPR_RARE static spr_type lay_out_given(sprig_builder *builder, sprig_type given,
+                                       sprig_layout layout)
+{
+    spr_type type = spr_given_type(builder, "lay out a type", given);
+    return type ? spr_lay_out_type(builder, type, layout) : 0;
+}
+
+sprig_type sprig_type_laid_out(sprig_builder *builder, sprig_type type, sprig_layout layout)
+{
+    SPR_BUILD(builder, SPR_GIVE_TYPE, lay_out_given(builder, type, layout));
+}

@@ -1,0 +1,110 @@
+/* Which op needs each capability and extension that a module declares. */
+#include "analysis/requirements.h"
+#include "api/reflect/reflector.h"
+#include "ir/record.h"
+
+static bool list_has(const uint16_t *list, uint32_t item)
+{
+    while (*list != SPR_LIST_END && *list != item) {
+        list++;
+    }
+    return *list != SPR_LIST_END;
+}
+
+static void blame(sprig_context *context, sprig_feature *feature, const spr_requirement *need)
+{
+    bool is_symbol = spr_attribute(context, need->op, SPR_KEY_SYMBOL_NAME);
+    spr_op holder = is_symbol ? need->op : spr_enclosing(context, need->op, SPR_IS_FUNCTION);
+    const char *name = spr_name_or_empty(context, holder);
+    feature->op.index = need->op;
+    feature->reason = spr_requirement_subject(context, need);
+    feature->function = *name ? name : spr_symbol_name(context, holder).bytes;
+}
+
+/* A need that names the capability comes before one that it meets by what it implies. */
+static const spr_requirement *need_of_capability(const spr_requirements *needs, uint32_t capability,
+                                                 const spr_features *named)
+{
+    spr_features implied = {0};
+    spr_add_capability(&implied, capability);
+    const spr_requirement *indirect = NULL;
+    for (uint32_t index = 0; index < needs->found.count; index++) {
+        const spr_requirement *need = &needs->found.items[index];
+        if (list_has(need->capabilities, capability)) {
+            return need;
+        }
+        if (!indirect && !spr_meets_capabilities(named, need) &&
+            spr_meets_capabilities(&implied, need)) {
+            indirect = need;
+        }
+    }
+    return indirect;
+}
+
+static void explain_extension(sprig_context *context, sprig_feature *feature, uint32_t extension,
+                              const spr_requirements *needs, const sprig_reflection *reflection)
+{
+    for (uint32_t index = 0; index < needs->found.count; index++) {
+        const spr_requirement *need = &needs->found.items[index];
+        if (need->first_version > reflection->minor_version &&
+            list_has(need->extensions, extension)) {
+            blame(context, feature, need);
+            return;
+        }
+    }
+    for (size_t index = 0; index < reflection->capability_count && !feature->op.index; index++) {
+        const sprig_feature *capability = &reflection->capabilities[index];
+        const spr_enumerant *known =
+            spr_enumerant_by_name(SPR_KIND_Capability, spr_text_of(capability->name));
+        spr_requirement need = spr_capability_requirement(known ? known->value : 0);
+        if (need.first_version > reflection->minor_version &&
+            list_has(need.extensions, extension)) {
+            need.op = capability->op.index ? capability->op.index : needs->module;
+            need.kind = SPR_KIND_Capability;
+            need.value = known->value;
+            blame(context, feature, &need);
+        }
+    }
+}
+
+void spr_reflect_features(spr_reflector *reflector, sprig_reflection *reflection)
+{
+    sprig_context *context = reflector->context;
+    spr_node vce = spr_operand(context, reflector->module, 2);
+    spr_refs capabilities = spr_node_operands(context, spr_record_field(context, vce, 1));
+    spr_refs extensions = spr_node_operands(context, spr_record_field(context, vce, 2));
+    spr_requirements needs = {context, reflector->pool, reflector->module};
+    spr_requirements_add_module(&needs);
+
+    spr_features named = {0}; /* Without what they imply. */
+    for (uint32_t index = 0; index < capabilities.count; index++) {
+        uint32_t value =
+            spr_literal_value(context, capabilities.items[index]) % SPR_CAPABILITY_LIMIT;
+        named.capabilities[value / 64] |= UINT64_C(1) << value % 64;
+    }
+    sprig_feature *feature =
+        spr_pool_zeroed(context->pool, capabilities.count + extensions.count, sizeof *feature);
+    reflection->minor_version = spr_literal_value(context, spr_record_field(context, vce, 0));
+    reflection->capabilities = feature;
+    reflection->capability_count = capabilities.count;
+    for (uint32_t index = 0; index < capabilities.count; index++, feature++) {
+        uint32_t value = spr_literal_value(context, capabilities.items[index]);
+        *feature = (sprig_feature){spr_enumerant_string(SPR_KIND_Capability, value), {0}, "", ""};
+        const spr_requirement *need = need_of_capability(&needs, value, &named);
+        if (need) {
+            blame(context, feature, need);
+        }
+    }
+    reflection->extensions = feature;
+    reflection->extension_count = extensions.count;
+    for (uint32_t index = 0; index < extensions.count; index++, feature++) {
+        spr_ref item = extensions.items[index];
+        *feature = (sprig_feature){spr_string_text(context, item).bytes, {0}, "", ""};
+        if (spr_is_small_literal(item)) {
+            feature->name =
+                spr_enumerant_string(SPR_KIND_Extension, spr_literal_value(context, item));
+            explain_extension(context, feature, spr_literal_value(context, item), &needs,
+                              reflection);
+        }
+    }
+}
