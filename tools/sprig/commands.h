@@ -9,6 +9,7 @@ command_function command_as;
 command_function command_check;
 command_function command_dis;
 command_function command_link;
+command_function command_info;
 command_function command_opt;
 
 #endif

@@ -22,6 +22,7 @@ static const command commands[] = {
     {"check", command_check, "Validate text or binaries"},
     {"opt", command_opt, "Run passes"},
     {"link", command_link, "Make one module of several"},
+    {"info", command_info, "Describe a module's interface, or draw a function"},
     {"run", NULL, "Run a compute kernel on a Vulkan or OpenCL device",
      "the Vulkan and OpenCL headers (Debian: libvulkan-dev and ocl-icd-opencl-dev)"},
     {"cl", NULL, "Compile OpenCL C or LLVM IR", "LLVM 22 (Debian: clang-22 and llvm-22-dev)"},

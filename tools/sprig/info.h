@@ -1,0 +1,33 @@
+/* The three forms that `sprig info` prints. */
+#ifndef SPRIG_TOOLS_INFO_H
+#define SPRIG_TOOLS_INFO_H
+
+#include <sprig/sprig.h>
+#include <stdio.h>
+
+/** Returns false when out of memory. */
+bool print_info_table(FILE *out, sprig_context *context, const sprig_reflection *module);
+void print_info_json(FILE *out, sprig_context *context, const sprig_reflection *module);
+/** One cluster of a Graphviz graph. `number` tells it from the others. */
+sprig_status print_info_graph(FILE *out, sprig_context *context, sprig_op function,
+                              unsigned number);
+
+/** The length of the well-formed UTF-8 character that starts `text`, or 0. */
+size_t utf8_length(const char *text);
+
+/** The bytes from one row of a row-major matrix to the next, or else from element to element. */
+static inline uint64_t declared_stride(const sprig_shape *shape)
+{
+    return shape->is_row_major ? shape->element->stride : shape->stride;
+}
+
+/** The shape, less any arrays around it. */
+static inline const sprig_shape *innermost_shape(const sprig_shape *shape)
+{
+    while (shape->kind == SPRIG_SHAPE_ARRAY) {
+        shape = shape->element;
+    }
+    return shape;
+}
+
+#endif
