@@ -31,6 +31,7 @@ EXTENDED_SETS = [
 # Enumerants that MLIR prints under another name. Both names are read.
 ENUMERANTS = {
     "Dim": {"1D": "Dim1D", "2D": "Dim2D", "3D": "Dim3D"},
+    "CooperativeMatrixReduce": {"2x2": "Block2x2"},
     "MemorySemantics": {"Relaxed": "None"},
     "ExecutionMode": {
         "DerivativeGroupQuadsKHR": "DerivativeGroupQuadsNV",

@@ -10,10 +10,11 @@
 
 /** Blocks are numbered from 1, the entry, in source order. 0 is "no block". */
 typedef struct spr_flat_block {
-    /** 0 for the second half of a loop header, which is split if it cannot hold the loop's merge. */
+    /** 0 for the second half of a loop header, which is split if it cannot hold the loop's merge.
+     */
     spr_op label;
-    spr_op terminator;     /* 0 for the first half of such a header, which falls into the second. */
-    uint32_t begin, end;   /* Its run in `ops`. */
+    spr_op terminator;   /* 0 for the first half of such a header, which falls into the second. */
+    uint32_t begin, end; /* Its run in `ops`. */
     /** The SELECTION or LOOP that it heads, or its own SelectionMerge or LoopMerge op, or 0. */
     spr_op construct;
     uint32_t merge, continue_target;

@@ -133,8 +133,8 @@ void spr_dominance_build(spr_dominance *dominance, const spr_cfg *cfg, bool is_s
     }
     dominator_search search = {.cfg = cfg, .is_structural = is_structural};
     uint32_t **columns[] = {
-        &search.vertex_of, &search.block_of,       &search.parent,    &search.semi,
-        &search.best,      &search.ancestor,       &search.dominator, &search.bucket,
+        &search.vertex_of, &search.block_of,       &search.parent,       &search.semi,
+        &search.best,      &search.ancestor,       &search.dominator,    &search.bucket,
         &search.stack,     &search.next_in_bucket, &search.first_source, &search.sources,
     };
     dominance->scratch.count = 0;

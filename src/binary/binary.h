@@ -9,8 +9,8 @@ bool spr_is_binary(const void *bytes, size_t size);
 
 typedef struct spr_read_options {
     /**
-     * Shapes the module as MLIR would, so that MLIR can parse its text: constants stand at each use,
-     * and details that MLIR cannot spell and that do not change the meaning are dropped.
+     * Shapes the module as MLIR would, so that MLIR can parse its text: constants stand at each
+     * use, and details that MLIR cannot spell and that do not change the meaning are dropped.
      */
     bool is_for_mlir;
     bool strips_debug;

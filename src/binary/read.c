@@ -13,8 +13,8 @@ static uint32_t first_word(const void *bytes)
 
 bool spr_is_binary(const void *bytes, size_t size)
 {
-    return size >= sizeof(uint32_t) &&
-           (first_word(bytes) == SPR_MAGIC_NUMBER || __builtin_bswap32(first_word(bytes)) == SPR_MAGIC_NUMBER);
+    return size >= sizeof(uint32_t) && (first_word(bytes) == SPR_MAGIC_NUMBER ||
+                                        __builtin_bswap32(first_word(bytes)) == SPR_MAGIC_NUMBER);
 }
 
 static void load_words(spr_reader *reader, spr_text bytes)
@@ -43,11 +43,13 @@ static void read_header(spr_reader *reader)
 {
     uint32_t version = reader->words[1];
     if ((version & ~UINT32_C(0xFF00)) != 1 << 16 || (version >> 8 & 0xFF) > SPR_LATEST_VERSION) {
-        spr_read_fail(reader, 1, "the version word 0x%08X is none of SPIR-V 1.0 to 1.%d", (unsigned)version, SPR_LATEST_VERSION);
+        spr_read_fail(reader, 1, "the version word 0x%08X is none of SPIR-V 1.0 to 1.%d",
+                      (unsigned)version, SPR_LATEST_VERSION);
     }
     reader->bound = reader->words[3];
     if (reader->bound == 0 || reader->bound > SPR_ID_BOUND_LIMIT) {
-        spr_read_fail(reader, 3, "the id bound is %u; it must be from 1 to %d", (unsigned)reader->bound, SPR_ID_BOUND_LIMIT);
+        spr_read_fail(reader, 3, "the id bound is %u; it must be from 1 to %d",
+                      (unsigned)reader->bound, SPR_ID_BOUND_LIMIT);
     }
     /* The bound is only a claim, so the size of the binary limits the table. */
     reader->direct_limit = reader->bound < reader->word_count ? reader->bound : reader->word_count;
@@ -95,7 +97,9 @@ static void survey_module(spr_reader *reader)
     for (uint32_t at = SPR_HEADER_WORDS; at < reader->word_count; at = spr_after(reader, at)) {
         uint32_t length = reader->words[at] >> 16;
         if (SPR_UNLIKELY(length - 1 >= reader->word_count - at)) {
-            spr_read_fail(reader, at, length ? "is cut short by the end of the binary" : "has a length of 0 words");
+            spr_read_fail(reader, at,
+                          length ? "is cut short by the end of the binary"
+                                 : "has a length of 0 words");
         }
         unsigned opcode = spr_opcode_at(reader, at);
         if (!is_in_body) {
@@ -120,7 +124,8 @@ static void read_import(spr_reader *reader, spr_encoded *encoded, spr_node name)
     spr_text text = spr_string_text(context, name);
     spr_set set = spr_set_by_import_name(text);
     if (set == SPR_SET_Core && !spr_text_starts_with(text, "NonSemantic.")) {
-        spr_read_fail(reader, encoded->at, "imports %s, which is unknown and not NonSemantic", spr_quote(context, name));
+        spr_read_fail(reader, encoded->at, "imports %s, which is unknown and not NonSemantic",
+                      spr_quote(context, name));
     }
     if (set != SPR_SET_Core && !reader->import_names[set]) {
         reader->import_names[set] = name;
@@ -131,7 +136,8 @@ static void read_import(spr_reader *reader, spr_encoded *encoded, spr_node name)
     }
     /* The ops of a set stand for one version of it. A second version's keep their numbers. */
     spr_node import = spr_node_make(context, SPR_NODE_IMPORT, 0, SPR_REFS(name));
-    *spr_map_slot(reader->pool, &reader->sets, import) = (reader->import_names[set] == name ? set : SPR_SET_Core) + 1U;
+    *spr_map_slot(reader->pool, &reader->sets, import) =
+        (reader->import_names[set] == name ? set : SPR_SET_Core) + 1U;
     spr_bind_id(reader, encoded->id, encoded->at, import);
 }
 
@@ -144,12 +150,14 @@ static void read_preamble_instruction(spr_reader *reader, spr_encoded *encoded, 
     if (encoded->opcode == SPR_OP_Capability) {
         spr_words_push(reader->pool, &found->capabilities, first);
     } else if (encoded->opcode == SPR_OP_Extension) {
-        const spr_enumerant *known = spr_enumerant_by_name(SPR_KIND_Extension, spr_string_text(context, first));
+        const spr_enumerant *known =
+            spr_enumerant_by_name(SPR_KIND_Extension, spr_string_text(context, first));
         spr_words_push(reader->pool, &found->extensions, known ? SPR_LITERAL(known->value) : first);
     } else if (encoded->opcode == SPR_OP_ExtInstImport) {
         read_import(reader, encoded, first);
     } else if (encoded->opcode == SPR_OP_String) {
-        spr_bind_id(reader, encoded->id, encoded->at, spr_node_make(context, SPR_NODE_DEBUG_STRING, 0, SPR_REFS(first)));
+        spr_bind_id(reader, encoded->id, encoded->at,
+                    spr_node_make(context, SPR_NODE_DEBUG_STRING, 0, SPR_REFS(first)));
     } else if (found->models[0]) {
         spr_read_fail(reader, encoded->at, "is given twice");
     } else {
@@ -157,7 +165,8 @@ static void read_preamble_instruction(spr_reader *reader, spr_encoded *encoded, 
     }
     reader->stack.count = base;
     if (encoded->id) {
-        spr_keep_notes_as_ops(reader, encoded->id, encoded->at, spr_known_ref(reader, encoded->id, encoded->at));
+        spr_keep_notes_as_ops(reader, encoded->id, encoded->at,
+                              spr_known_ref(reader, encoded->id, encoded->at));
     }
 }
 
@@ -168,16 +177,19 @@ static void read_module_op(spr_reader *reader, spr_encoded *encoded)
     spr_push_global_operands(reader, encoded);
     reader->may_look_ahead--;
     spr_section section = spr_section_of(encoded->opcode);
-    if (reader->options.strips_debug && (section == SPR_SECTION_SOURCES || section == SPR_SECTION_PROCESSES)) {
+    if (reader->options.strips_debug &&
+        (section == SPR_SECTION_SOURCES || section == SPR_SECTION_PROCESSES)) {
         reader->stack.count = base;
         return;
     }
-    spr_fill_op(reader, spr_build(&reader->globals, encoded->opcode, 0, SPR_NO_REFS), encoded, base);
+    spr_fill_op(reader, spr_build(&reader->globals, encoded->opcode, 0, SPR_NO_REFS), encoded,
+                base);
 }
 
 static bool is_continuation(unsigned opcode)
 {
-    return opcode == SPR_OP_TypeStructContinuedINTEL || opcode == SPR_OP_ConstantCompositeContinuedINTEL ||
+    return opcode == SPR_OP_TypeStructContinuedINTEL ||
+           opcode == SPR_OP_ConstantCompositeContinuedINTEL ||
            opcode == SPR_OP_SpecConstantCompositeContinuedINTEL;
 }
 
@@ -191,13 +203,14 @@ static uint32_t read_module_instruction(spr_reader *reader, spr_encoded *encoded
     if (opcode == SPR_OP_Function || opcode == SPR_OP_GraphARM) {
         return (opcode == SPR_OP_Function ? spr_read_function : spr_read_graph)(reader, encoded);
     }
-    if (opcode == SPR_OP_Capability || opcode == SPR_OP_Extension || opcode == SPR_OP_ExtInstImport ||
-        opcode == SPR_OP_MemoryModel || opcode == SPR_OP_String) {
+    if (opcode == SPR_OP_Capability || opcode == SPR_OP_Extension ||
+        opcode == SPR_OP_ExtInstImport || opcode == SPR_OP_MemoryModel || opcode == SPR_OP_String) {
         read_preamble_instruction(reader, encoded, found);
     } else if (section < SPR_SECTION_STRINGS) {
         spr_words_push(reader->pool, &found->deferred, encoded->at);
     } else if (section == SPR_SECTION_NAMES || section == SPR_SECTION_ANNOTATIONS ||
-               opcode == SPR_OP_TypeForwardPointer || is_continuation(opcode) || spr_read_line(reader, encoded)) {
+               opcode == SPR_OP_TypeForwardPointer || is_continuation(opcode) ||
+               spr_read_line(reader, encoded)) {
         return end;
     } else if (spr_instructions[opcode].has_result) {
         spr_read_global(reader, encoded);
@@ -215,8 +228,9 @@ static void read_sections(spr_reader *reader, preamble *found)
     for (uint32_t at = SPR_HEADER_WORDS; at < reader->word_count;) {
         spr_encoded encoded = spr_decode(reader, at);
         spr_section section = spr_section_of(encoded.opcode);
-        bool may_follow_functions = encoded.opcode == SPR_OP_Line || encoded.opcode == SPR_OP_NoLine ||
-                                    encoded.opcode == SPR_OP_ExtInst || encoded.opcode == SPR_OP_ExtInstWithForwardRefsKHR;
+        bool may_follow_functions =
+            encoded.opcode == SPR_OP_Line || encoded.opcode == SPR_OP_NoLine ||
+            encoded.opcode == SPR_OP_ExtInst || encoded.opcode == SPR_OP_ExtInstWithForwardRefsKHR;
         if (section < reached && !may_follow_functions) {
             spr_read_fail(reader, at, "comes too late in the module's layout");
         }
@@ -260,7 +274,8 @@ static bool is_spelled_at_uses(const spr_reader *reader, spr_op op)
 {
     unsigned opcode = spr_opcode(reader->context, op);
     return opcode == SPR_OP_GraphConstantARM ||
-           (reader->options.is_for_mlir && (opcode == SPR_OP_SpecConstantOp || opcode == SPR_OP_ConstantCompositeReplicateEXT));
+           (reader->options.is_for_mlir &&
+            (opcode == SPR_OP_SpecConstantOp || opcode == SPR_OP_ConstantCompositeReplicateEXT));
 }
 
 /* Such a constant stays a symbol only if something outside the functions needs it. */
@@ -292,7 +307,8 @@ static void finish_module(spr_reader *reader, const preamble *found)
 {
     sprig_context *context = reader->context;
     /* MLIR has the entry points last; people look for them first. */
-    reader->globals.before = reader->options.is_for_mlir ? 0 : spr_first_child(context, reader->globals.parent);
+    reader->globals.before =
+        reader->options.is_for_mlir ? 0 : spr_first_child(context, reader->globals.parent);
     for (uint32_t index = 0; index < found->deferred.count; index++) {
         spr_encoded encoded = spr_decode(reader, found->deferred.items[index]);
         read_module_op(reader, &encoded);
@@ -301,22 +317,20 @@ static void finish_module(spr_reader *reader, const preamble *found)
     erase_spelled_out_symbols(reader);
     spr_node capabilities = spr_array(context, 0, SPR_REFS_OF(&found->capabilities));
     spr_node extensions = spr_array(context, 0, SPR_REFS_OF(&found->extensions));
-    spr_node vce = spr_record_make(context, SPR_RECORD_VCE,
-                                   SPR_REFS(SPR_LITERAL(reader->words[1] >> 8 & 0xFF), capabilities, extensions));
+    spr_node vce = spr_record_make(
+        context, SPR_RECORD_VCE,
+        SPR_REFS(SPR_LITERAL(reader->words[1] >> 8 & 0xFF), capabilities, extensions));
     spr_set_operands(context, reader->module, SPR_REFS(found->models[0], found->models[1], vce));
     spr_map implied = {0};
     spr_find_implied_blocks(context, reader->module, reader->pool, &implied);
-    spr_set_attribute(context, reader->module, SPR_KEY_EXPLICIT_BLOCKS, implied.count > 0 ? SPR_UNIT : 0);
+    spr_set_attribute(context, reader->module, SPR_KEY_EXPLICIT_BLOCKS,
+                      implied.count > 0 ? SPR_UNIT : 0);
 }
 
-static spr_op read_or_fail(spr_reader *reader, spr_text bytes)
+/* Apart from the function that calls setjmp, which the compiler has to treat with caution. */
+SPR_RARE static spr_op read_module(spr_reader *reader, spr_text bytes)
 {
     sprig_context *context = reader->context;
-    jmp_buf on_failure;
-    if (setjmp(on_failure)) {
-        return 0;
-    }
-    reader->on_failure = &on_failure;
     load_words(reader, bytes);
     read_header(reader);
     survey_module(reader);
@@ -331,6 +345,16 @@ static spr_op read_or_fail(spr_reader *reader, spr_text bytes)
     return reader->module;
 }
 
+static spr_op read_or_fail(spr_reader *reader, const spr_text *bytes)
+{
+    jmp_buf on_failure;
+    if (setjmp(on_failure)) {
+        return 0;
+    }
+    reader->on_failure = &on_failure;
+    return read_module(reader, *bytes);
+}
+
 spr_op spr_read(sprig_context *context, const sprig_source *source, const spr_read_options *options)
 {
     const spr_source_record *record = spr_source_add(context, source, true);
@@ -338,9 +362,13 @@ spr_op spr_read(sprig_context *context, const sprig_source *source, const spr_re
         return 0;
     }
     spr_pool *pool = spr_scratch_create(context);
-    spr_reader reader = {.context = context, .pool = pool, .options = *options, .base = record->base, .text = {.pool = pool}};
+    spr_reader reader = {.context = context,
+                         .pool = pool,
+                         .options = *options,
+                         .base = record->base,
+                         .text = {.pool = pool}};
     SPR_RESERVE(pool, &reader.stack, 64);
-    spr_op module = read_or_fail(&reader, record->text);
+    spr_op module = read_or_fail(&reader, &record->text);
     spr_pool_destroy(pool);
     return module;
 }

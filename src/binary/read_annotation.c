@@ -35,14 +35,18 @@ static void apply_group(spr_reader *reader, spr_encoded *encoded)
     };
     uint32_t group = spr_take_word(reader, encoded);
     if (spr_known_ref(reader, group, encoded->at) != SPR_UNIT) {
-        spr_read_fail(reader, encoded->at, "needs a decoration group where it has %%%u", (unsigned)group);
+        spr_read_fail(reader, encoded->at, "needs a decoration group where it has %%%u",
+                      (unsigned)group);
     }
     uint32_t base = push_links(reader, group, encoded->at);
     while (encoded->next < encoded->end) {
         uint32_t target = spr_take_word(reader, encoded);
-        uint32_t member = encoded->opcode == SPR_OP_GroupDecorate ? SPR_NO_MEMBER : spr_take_word(reader, encoded);
-        if (spr_known_ref(reader, target, encoded->at) == SPR_UNIT || reader->note_links.count > MOST_GROUP_NOTES) {
-            spr_read_fail(reader, encoded->at, "decorates a group, or gives more than %d decorations", MOST_GROUP_NOTES);
+        uint32_t member = encoded->opcode == SPR_OP_GroupDecorate ? SPR_NO_MEMBER
+                                                                  : spr_take_word(reader, encoded);
+        if (spr_known_ref(reader, target, encoded->at) == SPR_UNIT ||
+            reader->note_links.count > MOST_GROUP_NOTES) {
+            spr_read_fail(reader, encoded->at,
+                          "decorates a group, or gives more than %d decorations", MOST_GROUP_NOTES);
         }
         for (uint32_t index = base; index < reader->stack.count; index++) {
             uint32_t at = reader->note_links.items[reader->stack.items[index]].at;
@@ -59,11 +63,13 @@ void spr_record_annotation(spr_reader *reader, spr_encoded *encoded)
 {
     if (encoded->opcode == SPR_OP_DecorationGroup) {
         spr_bind_id(reader, encoded->id, encoded->at, SPR_UNIT);
-    } else if (encoded->opcode == SPR_OP_GroupDecorate || encoded->opcode == SPR_OP_GroupMemberDecorate) {
+    } else if (encoded->opcode == SPR_OP_GroupDecorate ||
+               encoded->opcode == SPR_OP_GroupMemberDecorate) {
         apply_group(reader, encoded);
     } else {
         uint32_t target = spr_take_word(reader, encoded);
-        link_note(reader, target, encoded->at, (spr_note_link){.at = encoded->at, .member = SPR_NO_MEMBER});
+        link_note(reader, target, encoded->at,
+                  (spr_note_link){.at = encoded->at, .member = SPR_NO_MEMBER});
         spr_words_append(reader->pool, &reader->annotated, (uint32_t[]){target, encoded->at}, 2);
     }
 }
@@ -100,12 +106,15 @@ static uint32_t push_note_operands(spr_reader *reader, spr_encoded *note)
     return member;
 }
 
-static void check_decorating_opcode(spr_reader *reader, const spr_encoded *note, uint32_t decoration)
+static void check_decorating_opcode(spr_reader *reader, const spr_encoded *note,
+                                    uint32_t decoration)
 {
-    bool gives_ids = note->opcode == SPR_OP_DecorateId || note->opcode == SPR_OP_MemberDecorateIdEXT;
+    bool gives_ids =
+        note->opcode == SPR_OP_DecorateId || note->opcode == SPR_OP_MemberDecorateIdEXT;
     if (gives_ids != spr_decoration_takes_ids(decoration)) {
         spr_read_fail(reader, note->at, "is the wrong instruction for %s, which takes %s",
-                      spr_enumerant_string(SPR_KIND_Decoration, decoration), gives_ids ? "no id" : "ids");
+                      spr_enumerant_string(SPR_KIND_Decoration, decoration),
+                      gives_ids ? "no id" : "ids");
     }
 }
 
@@ -124,9 +133,12 @@ static void apply_note(spr_reader *reader, spr_note_link link, spr_notes *notes,
     if (spr_section_of(note.opcode) == SPR_SECTION_ANNOTATIONS) {
         uint32_t decoration = spr_literal_value(context, first);
         check_decorating_opcode(reader, &note, decoration);
-        *attributes = spr_decorate(context, *attributes, decoration, spr_pushed_from(reader, base + 1));
-        if (decoration == SPR_Decoration_BuiltIn && member != SPR_NO_MEMBER && reader->options.is_for_mlir) {
-            spr_node number = spr_i32(context, spr_literal_value(context, reader->stack.items[base + 1]));
+        *attributes =
+            spr_decorate(context, *attributes, decoration, spr_pushed_from(reader, base + 1));
+        if (decoration == SPR_Decoration_BuiltIn && member != SPR_NO_MEMBER &&
+            reader->options.is_for_mlir) {
+            spr_node number =
+                spr_i32(context, spr_literal_value(context, reader->stack.items[base + 1]));
             *attributes = spr_dictionary_with(context, *attributes, first, number);
         }
     } else if (spr_string_text(context, first).length > 0 && member == SPR_NO_MEMBER) {
@@ -150,7 +162,8 @@ spr_notes spr_notes_of(spr_reader *reader, uint32_t id, uint32_t at, uint32_t me
         apply_note(reader, reader->note_links.items[reader->stack.items[index]], &notes, &members);
     }
     reader->stack.count = base;
-    notes.attributes = spr_struct_attributes(reader->context, notes.attributes, SPR_REFS_OF(&members));
+    notes.attributes =
+        spr_struct_attributes(reader->context, notes.attributes, SPR_REFS_OF(&members));
     spr_pool_free(reader->pool, members.items);
     /* MLIR names its symbols and structs after the debug names, whatever else it drops. */
     notes.name = reader->options.strips_debug && !reader->options.is_for_mlir ? 0 : notes.name;
@@ -168,7 +181,8 @@ void spr_keep_notes_as_ops(spr_reader *reader, uint32_t id, uint32_t at, spr_ref
             spr_read_fail(reader, link.at, "is of a member, but %%%u is no struct", (unsigned)id);
         }
         if (note.opcode != SPR_OP_Name) {
-            check_decorating_opcode(reader, &note, spr_literal_value(reader->context, reader->stack.items[end + 1]));
+            check_decorating_opcode(
+                reader, &note, spr_literal_value(reader->context, reader->stack.items[end + 1]));
         }
         if (note.opcode != SPR_OP_Name || !reader->options.strips_debug) {
             reader->globals.position = spr_word_position(reader, link.at);
@@ -229,7 +243,8 @@ static spr_text telling_name(spr_reader *reader, spr_op op, uint32_t id)
 void spr_add_attributes(sprig_context *context, spr_op op, spr_node attributes)
 {
     spr_ref forward = spr_attribute(context, op, SPR_KEY_FORWARD_REFERENCES);
-    spr_op_at(context, op)->attributes = spr_dictionary_with(context, attributes, SPR_KEY_FORWARD_REFERENCES, forward);
+    spr_op_at(context, op)->attributes =
+        spr_dictionary_with(context, attributes, SPR_KEY_FORWARD_REFERENCES, forward);
 }
 
 void spr_name_symbol(spr_reader *reader, spr_op op, const spr_encoded *encoded)
@@ -237,8 +252,10 @@ void spr_name_symbol(spr_reader *reader, spr_op op, const spr_encoded *encoded)
     sprig_context *context = reader->context;
     spr_notes notes = spr_notes_of(reader, encoded->id, encoded->at, 0);
     spr_add_attributes(context, op, notes.attributes);
-    spr_text wanted = notes.name ? spr_string_text(context, notes.name) : telling_name(reader, op, encoded->id);
-    spr_set_attribute(context, op, SPR_KEY_SYMBOL_NAME, spr_unique_name(reader, &reader->symbol_names, wanted));
+    spr_text wanted =
+        notes.name ? spr_string_text(context, notes.name) : telling_name(reader, op, encoded->id);
+    spr_set_attribute(context, op, SPR_KEY_SYMBOL_NAME,
+                      spr_unique_name(reader, &reader->symbol_names, wanted));
     spr_set_debug_location(context, op, reader->line);
     spr_set_debug_name(context, op, notes.name);
 }

@@ -3,13 +3,16 @@
 
 spr_ref spr_without_type(sprig_context *context, spr_ref constant)
 {
-    return spr_kind_of(context, constant) == SPR_NODE_ARRAY ? spr_node_with_link(context, constant, 0) : constant;
+    return spr_kind_of(context, constant) == SPR_NODE_ARRAY
+               ? spr_node_with_link(context, constant, 0)
+               : constant;
 }
 
 static bool are_numbers_of(const sprig_context *context, spr_refs parts, spr_type type)
 {
     for (uint32_t index = 0; index < parts.count; index++) {
-        if (spr_kind_of(context, parts.items[index]) != SPR_NODE_NUMBER || spr_node_link(context, parts.items[index]) != type) {
+        if (spr_kind_of(context, parts.items[index]) != SPR_NODE_NUMBER ||
+            spr_node_link(context, parts.items[index]) != type) {
             return false;
         }
     }
@@ -30,10 +33,12 @@ static spr_node flatten_tensor(spr_reader *reader, spr_type type, spr_refs parts
     for (uint32_t axis = 1; axis < shape.count && part_size <= MOST_FLATTENED; axis++) {
         part_size *= shape.items[axis];
     }
-    bool is_dense = element && shape.items[0] == parts.count && part_size * parts.count <= MOST_FLATTENED;
+    bool is_dense =
+        element && shape.items[0] == parts.count && part_size * parts.count <= MOST_FLATTENED;
     for (uint32_t index = 0; is_dense && index < parts.count; index++) {
         bool is_row = spr_kind_of(context, parts.items[index]) == SPR_NODE_DENSE;
-        spr_refs row = is_row ? spr_node_operands(context, parts.items[index]) : (spr_refs){parts.items + index, 1};
+        spr_refs row = is_row ? spr_node_operands(context, parts.items[index])
+                              : (spr_refs){parts.items + index, 1};
         is_dense = is_row == (shape.count > 1) && (row.count == 1 || row.count == part_size);
         for (uint32_t column = 0; is_dense && column < part_size; column++) {
             spr_words_push(reader->pool, &numbers, row.items[row.count > 1 ? column : 0]);
@@ -51,13 +56,16 @@ static spr_node composite_of(spr_reader *reader, spr_type type, uint32_t base)
     sprig_context *context = reader->context;
     spr_refs parts = spr_pushed_from(reader, base);
     unsigned kind = spr_kind_of(context, type);
-    bool has_dense_form = kind == SPR_OP_TypeVector ? parts.count == spr_type_lane_count(context, type)
-                                                    : kind == SPR_OP_TypeCooperativeMatrixKHR && parts.count == 1 &&
-                                                          !(spr_node_at(context, type)->traits & SPR_HOLDS_SYMBOL);
+    bool has_dense_form = kind == SPR_OP_TypeVector
+                              ? parts.count == spr_type_lane_count(context, type)
+                              : kind == SPR_OP_TypeCooperativeMatrixKHR && parts.count == 1 &&
+                                    !(spr_node_at(context, type)->traits & SPR_HOLDS_SYMBOL);
     if (has_dense_form && are_numbers_of(context, parts, spr_type_element(context, type, 0))) {
         return spr_dense(context, type, parts);
     }
-    spr_node dense = kind == SPR_OP_TypeTensorARM && reader->options.is_for_mlir ? flatten_tensor(reader, type, parts) : 0;
+    spr_node dense = kind == SPR_OP_TypeTensorARM && reader->options.is_for_mlir
+                         ? flatten_tensor(reader, type, parts)
+                         : 0;
     for (uint32_t index = 0; index < parts.count; index++) {
         if (spr_type_of(context, parts.items[index]) == spr_type_element(context, type, index)) {
             reader->stack.items[base + index] = spr_without_type(context, parts.items[index]);
@@ -76,13 +84,15 @@ static spr_node null_of(spr_reader *reader, spr_type type)
     if (!reader->options.is_for_mlir || !spr_type_is_scalar(context, element ? element : type)) {
         return spr_node_make(context, SPR_NODE_NULL, type, SPR_NO_REFS);
     }
-    return element ? spr_dense(context, type, SPR_REFS(spr_number(context, element, 0))) : spr_number(context, type, 0);
+    return element ? spr_dense(context, type, SPR_REFS(spr_number(context, element, 0)))
+                   : spr_number(context, type, 0);
 }
 
 static spr_node read_bool(spr_reader *reader, const spr_encoded *encoded, spr_type type, bool value)
 {
     if (type != SPR_TYPE_BOOL) {
-        spr_read_fail(reader, encoded->at, "cannot have the type %s", spr_quote(reader->context, type));
+        spr_read_fail(reader, encoded->at, "cannot have the type %s",
+                      spr_quote(reader->context, type));
     }
     return spr_number(reader->context, type, value);
 }
@@ -115,7 +125,8 @@ static spr_node read_constant_operands(spr_reader *reader, spr_encoded *encoded,
 
 spr_node spr_read_constant(spr_reader *reader, spr_encoded *encoded)
 {
-    spr_node constant = read_constant_operands(reader, encoded, spr_type_by_id(reader, encoded->type_id, encoded->at));
+    spr_node constant = read_constant_operands(
+        reader, encoded, spr_type_by_id(reader, encoded->type_id, encoded->at));
     spr_expect_end(reader, encoded);
     return constant;
 }

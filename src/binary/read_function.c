@@ -12,9 +12,10 @@ static bool is_entered_in_line(const spr_reader *reader, uint32_t number)
 {
     const spr_binary_block *block = &reader->blocks.items[number];
     const spr_binary_block *source = &reader->blocks.items[block->entered_from];
-    return heads_loop(reader, block) && block->entry_count == 1 && !block->merge_of && !block->is_continue_target &&
-           block->entered_from < number && source->target_count == 1 && !source->merge &&
-           source->region == block->region && spr_after(reader, source->branch_at) == source->branch_at + 2;
+    return heads_loop(reader, block) && block->entry_count == 1 && !block->merge_of &&
+           !block->is_continue_target && block->entered_from < number &&
+           source->target_count == 1 && !source->merge && source->region == block->region &&
+           spr_after(reader, source->branch_at) == source->branch_at + 2;
 }
 
 static void annotate_value(spr_reader *reader, spr_op op, const spr_encoded *encoded, spr_node line)
@@ -22,7 +23,8 @@ static void annotate_value(spr_reader *reader, spr_op op, const spr_encoded *enc
     if (SPR_UNLIKELY(encoded->id && spr_has_notes(reader, encoded->id, encoded->at))) {
         spr_notes notes = spr_notes_of(reader, encoded->id, encoded->at, 0);
         spr_add_attributes(reader->context, op, notes.attributes);
-        line = spr_location_of(reader->context, reader->options.strips_debug ? 0 : notes.name, line);
+        line =
+            spr_location_of(reader->context, reader->options.strips_debug ? 0 : notes.name, line);
     }
     if (SPR_UNLIKELY(line)) {
         spr_set_debug_location(reader->context, op, line);
@@ -63,8 +65,9 @@ SPR_RARE static bool prepare_unusual(spr_reader *reader, spr_encoded *encoded)
 
 static void read_instruction(spr_reader *reader, spr_encoded *encoded)
 {
-    bool is_unusual = (spr_op_traits[encoded->opcode] & (SPR_IS_ENCODING | SPR_IN_MODULE | SPR_IS_CONSTANT)) ||
-                      encoded->opcode == SPR_OP_ExtInst || spr_instructions[encoded->opcode].is_type;
+    bool is_unusual =
+        (spr_op_traits[encoded->opcode] & (SPR_IS_ENCODING | SPR_IN_MODULE | SPR_IS_CONSTANT)) ||
+        encoded->opcode == SPR_OP_ExtInst || spr_instructions[encoded->opcode].is_type;
     if (is_unusual && !prepare_unusual(reader, encoded)) {
         return;
     }
@@ -130,18 +133,23 @@ static void push_branch_operands(spr_reader *reader, uint32_t number, spr_encode
         spr_op selector = use_as_value(reader, spr_take_word(reader, branch), branch->at);
         spr_words_push(reader->pool, &reader->stack, selector);
     }
-    spr_type case_type = branch->opcode == SPR_OP_Switch ? spr_selector_type(reader, branch->at) : 0;
+    spr_type case_type =
+        branch->opcode == SPR_OP_Switch ? spr_selector_type(reader, branch->at) : 0;
     for (uint32_t index = 0; index < block->target_count; index++) {
         if (case_type && index > 0) {
-            spr_words_push(reader->pool, &reader->stack, spr_take_number(reader, branch, case_type));
+            spr_words_push(reader->pool, &reader->stack,
+                           spr_take_number(reader, branch, case_type));
         }
         branch->next++;
         uint32_t to = reader->targets.items[block->first_target + index];
         const spr_binary_block *target = &reader->blocks.items[to];
-        push_successor(reader, number, to, target->header && is_inside(reader, number, to) ? target->header : target->label);
+        push_successor(reader, number, to,
+                       target->header && is_inside(reader, number, to) ? target->header
+                                                                       : target->label);
     }
     while (branch->opcode == SPR_OP_BranchConditional && branch->next < branch->end) {
-        spr_words_push(reader->pool, &reader->stack, spr_literal(reader->context, spr_take_word(reader, branch)));
+        spr_words_push(reader->pool, &reader->stack,
+                       spr_literal(reader->context, spr_take_word(reader, branch)));
     }
     spr_expect_end(reader, branch);
 }
@@ -152,7 +160,9 @@ static void push_merge_controls(spr_reader *reader, const spr_binary_block *bloc
     spr_encoded merge = spr_decode(reader, block->merge_at);
     unsigned block_count = block->continue_target ? 2 : 1;
     merge.next += block_count;
-    spr_push_operands(reader, &merge, (uint16_t)(spr_instructions[merge.opcode].operands + block_count), SPR_USE_GLOBAL);
+    spr_push_operands(reader, &merge,
+                      (uint16_t)(spr_instructions[merge.opcode].operands + block_count),
+                      SPR_USE_GLOBAL);
 }
 
 /* Makes the construct with its first and last blocks, and moves the builder into the first. */
@@ -166,7 +176,8 @@ static void open_construct(spr_reader *reader, spr_binary_block *block)
     spr_binary_block *merge = &reader->blocks.items[block->merge];
     merge->body = reader->builder.parent;
     reader->builder.position = spr_word_position(reader, block->merge_at);
-    block->construct = build_at_line(reader, block->continue_target ? SPR_OP_LOOP : SPR_OP_SELECTION, base, 0);
+    block->construct =
+        build_at_line(reader, block->continue_target ? SPR_OP_LOOP : SPR_OP_SELECTION, base, 0);
     reader->builder.parent = block->construct;
     reader->builder.parent = spr_build(&reader->builder, SPR_OP_Label, 0, SPR_NO_REFS);
     spr_append(reader->context, block->construct, merge->label);
@@ -186,10 +197,11 @@ static void read_terminator(spr_reader *reader, uint32_t number)
     push_branch_operands(reader, number, &branch);
     if (block->merge && reader->is_flat) {
         uint32_t merge_base = reader->stack.count;
-        spr_words_append(reader->pool, &reader->stack,
-                         (spr_ref[]){spr_block_ref(reader->blocks.items[block->merge].label),
-                                     spr_block_ref(reader->blocks.items[block->continue_target].label)},
-                         block->continue_target ? 2 : 1);
+        spr_words_append(
+            reader->pool, &reader->stack,
+            (spr_ref[]){spr_block_ref(reader->blocks.items[block->merge].label),
+                        spr_block_ref(reader->blocks.items[block->continue_target].label)},
+            block->continue_target ? 2 : 1);
         push_merge_controls(reader, block);
         reader->builder.position = spr_word_position(reader, block->merge_at);
         build_at_line(reader, spr_opcode_at(reader, block->merge_at), merge_base, 0);
@@ -212,9 +224,11 @@ typedef enum phi_role {
 } phi_role;
 
 /* Makes an op at the builder for each of the block's phis, and pushes them. */
-static void push_phi_ops(spr_reader *reader, const spr_binary_block *block, unsigned opcode, unsigned role)
+static void push_phi_ops(spr_reader *reader, const spr_binary_block *block, unsigned opcode,
+                         unsigned role)
 {
-    for (uint32_t at = block->begin, made = 0; made < block->phi_count; at = spr_after(reader, at)) {
+    for (uint32_t at = block->begin, made = 0; made < block->phi_count;
+         at = spr_after(reader, at)) {
         spr_encoded phi = spr_decode(reader, at);
         if (phi.opcode != SPR_OP_Phi) {
             continue;
@@ -232,7 +246,8 @@ static void push_phi_ops(spr_reader *reader, const spr_binary_block *block, unsi
     }
 }
 
-static void place_label(spr_reader *reader, const spr_binary_block *block, spr_op label, uint32_t region)
+static void place_label(spr_reader *reader, const spr_binary_block *block, spr_op label,
+                        uint32_t region)
 {
     sprig_context *context = reader->context;
     spr_op holder = region ? reader->blocks.items[region].construct : reader->function;
@@ -249,7 +264,8 @@ static void close_construct(spr_reader *reader, const spr_binary_block *block, b
     uint32_t base = reader->stack.count;
     reader->builder.parent = block->label;
     push_phi_ops(reader, block, SPR_OP_ARGUMENT, has_own_phis ? PHI_HAS_NOTES : PHI_PASSES_ON);
-    reader->builder.position = spr_op_at(context, block->label)->position = spr_word_position(reader, block->begin - 2);
+    reader->builder.position = spr_op_at(context, block->label)->position =
+        spr_word_position(reader, block->begin - 2);
     build_at_line(reader, SPR_OP_MERGE, base, spr_debug_location(context, construct));
     reader->builder.parent = block->body;
     push_phi_ops(reader, block, SPR_OP_RESULT, has_own_phis ? PHI_HAS_ID : PHI_PASSES_ON);
@@ -272,7 +288,8 @@ static void open_block(spr_reader *reader, uint32_t number)
         close_construct(reader, block, !block->header);
     } else if (number > 1) {
         place_label(reader, block, block->label, block->region);
-        push_phi_ops(reader, block, SPR_OP_ARGUMENT, block->header ? PHI_PASSES_ON : PHI_HAS_ID | PHI_HAS_NOTES);
+        push_phi_ops(reader, block, SPR_OP_ARGUMENT,
+                     block->header ? PHI_PASSES_ON : PHI_HAS_ID | PHI_HAS_NOTES);
     }
     if (block->header) {
         open_construct(reader, block);
@@ -291,13 +308,16 @@ static void open_block(spr_reader *reader, uint32_t number)
 static void name_continue_block(spr_reader *reader, const spr_binary_block *header, uint32_t number)
 {
     sprig_context *context = reader->context;
-    spr_op block = header->continue_target == number ? header->header : reader->blocks.items[header->continue_target].label;
+    spr_op block = header->continue_target == number
+                       ? header->header
+                       : reader->blocks.items[header->continue_target].label;
     spr_refs operands = spr_operands(context, spr_last_child(context, block));
     bool is_implied = false;
     for (uint32_t index = 0; index < operands.count; index++) {
         is_implied |= operands.items[index] == spr_block_ref(header->header);
     }
-    is_implied &= block != header->header && spr_next(context, block) == spr_last_child(context, header->construct);
+    is_implied &= block != header->header &&
+                  spr_next(context, block) == spr_last_child(context, header->construct);
     spr_set_operand(context, header->construct, 0, is_implied ? 0 : spr_block_ref(block));
 }
 
@@ -307,8 +327,10 @@ static void drop_block(spr_reader *reader, const spr_binary_block *block)
     for (uint32_t at = block->begin; at < block->branch_at; at = spr_after(reader, at)) {
         spr_encoded encoded = spr_decode(reader, at);
         if (spr_instructions[encoded.opcode].has_result) {
-            spr_type type = encoded.type_id ? spr_type_by_id(reader, encoded.type_id, at) : SPR_TYPE_VOID;
-            spr_bind_id(reader, encoded.id, at, spr_node_make(reader->context, SPR_NODE_UNDEFINED, type, SPR_NO_REFS));
+            spr_type type =
+                encoded.type_id ? spr_type_by_id(reader, encoded.type_id, at) : SPR_TYPE_VOID;
+            spr_bind_id(reader, encoded.id, at,
+                        spr_node_make(reader->context, SPR_NODE_UNDEFINED, type, SPR_NO_REFS));
         }
     }
 }
@@ -323,7 +345,8 @@ static void read_blocks(spr_reader *reader)
             drop_block(reader, block);
             continue;
         }
-        block->label = is_entered_in_line(reader, number) ? 0 : spr_op_allocate(context, SPR_OP_Label);
+        block->label =
+            is_entered_in_line(reader, number) ? 0 : spr_op_allocate(context, SPR_OP_Label);
         block->header = heads_loop(reader, block) ? spr_op_allocate(context, SPR_OP_Label) : 0;
     }
     reader->blocks.items[1].label = reader->builder.parent;
@@ -332,7 +355,8 @@ static void read_blocks(spr_reader *reader)
         if (block->is_kept) {
             open_block(reader, number);
             read_instructions(reader, block->lead, block->begin - 2);
-            read_instructions(reader, block->begin, block->merge_at ? block->merge_at : block->branch_at);
+            read_instructions(reader, block->begin,
+                              block->merge_at ? block->merge_at : block->branch_at);
             read_terminator(reader, number);
             reader->line = 0;
         }
@@ -346,7 +370,8 @@ static void read_blocks(spr_reader *reader)
 
 /* Functions */
 
-static void open_function(spr_reader *reader, const spr_encoded *encoded, spr_type type, spr_refs operands)
+static void open_function(spr_reader *reader, const spr_encoded *encoded, spr_type type,
+                          spr_refs operands)
 {
     sprig_context *context = reader->context;
     spr_op function = spr_claim_symbol(reader, encoded, encoded->opcode);
@@ -372,15 +397,18 @@ static void spell_decoration_for_mlir(sprig_context *context, spr_op parameter)
 {
     spr_refs entries = spr_node_operands(context, spr_attributes(context, parameter));
     if (entries.count == 2 && entries.items[1] == SPR_UNIT) {
-        spr_node decoration = spr_enum(context, SPR_KIND_Decoration, spr_literal_value(context, entries.items[0]));
-        spr_op_at(context, parameter)->attributes = spr_dictionary_with(context, 0, SPR_KEY_DECORATION, decoration);
+        spr_node decoration =
+            spr_enum(context, SPR_KIND_Decoration, spr_literal_value(context, entries.items[0]));
+        spr_op_at(context, parameter)->attributes =
+            spr_dictionary_with(context, 0, SPR_KEY_DECORATION, decoration);
     }
 }
 
 static void add_parameter(spr_reader *reader, const spr_encoded *encoded, spr_type type)
 {
     if (spr_type_by_id(reader, encoded->type_id, encoded->at) != type) {
-        spr_read_fail(reader, encoded->at, "must have the type %s", spr_quote(reader->context, type));
+        spr_read_fail(reader, encoded->at, "must have the type %s",
+                      spr_quote(reader->context, type));
     }
     spr_op parameter = spr_claim_value(reader, encoded->id, encoded->at, SPR_OP_ARGUMENT);
     spr_op_at(reader->context, parameter)->type = type;
@@ -416,11 +444,15 @@ uint32_t spr_read_function(spr_reader *reader, spr_encoded *encoded)
     spr_type type = reader->stack.items[base + 1];
     reader->stack.count = base;
     if (spr_kind_of(context, type) != SPR_OP_TypeFunction ||
-        spr_node_operand(context, type, 0) != spr_type_by_id(reader, encoded->type_id, encoded->at)) {
-        spr_read_fail(reader, encoded->at, "needs a function type that returns its result type, not %s", spr_quote(context, type));
+        spr_node_operand(context, type, 0) !=
+            spr_type_by_id(reader, encoded->type_id, encoded->at)) {
+        spr_read_fail(reader, encoded->at,
+                      "needs a function type that returns its result type, not %s",
+                      spr_quote(context, type));
     }
     open_function(reader, encoded, type, SPR_REFS(control));
-    uint32_t end = spr_find_blocks(reader, read_parameters(reader, encoded, spr_function_type_parameters(context, type)));
+    uint32_t end = spr_find_blocks(
+        reader, read_parameters(reader, encoded, spr_function_type_parameters(context, type)));
     if (reader->blocks.count > 1) {
         read_blocks(reader);
     } else if (reader->has_definition) {
@@ -437,7 +469,8 @@ static uint32_t take_graph_index(spr_reader *reader, spr_encoded *encoded, uint3
 {
     uint64_t index = 0;
     spr_ref operand = spr_global_by_id(reader, spr_take_word(reader, encoded), encoded->at);
-    if (!spr_constant_integer(reader->context, operand, &index) || index >= count || encoded->next < encoded->end) {
+    if (!spr_constant_integer(reader->context, operand, &index) || index >= count ||
+        encoded->next < encoded->end) {
         spr_read_fail(reader, encoded->at, "needs one constant index below %u", (unsigned)count);
     }
     return (uint32_t)index;
@@ -447,22 +480,27 @@ static uint32_t take_graph_index(spr_reader *reader, spr_encoded *encoded, uint3
 static void read_graph_input(spr_reader *reader, spr_encoded *encoded, spr_refs parameters)
 {
     spr_op parameter = parameters.items[take_graph_index(reader, encoded, parameters.count)];
-    if (spr_type_by_id(reader, encoded->type_id, encoded->at) != spr_op_type(reader->context, parameter)) {
+    if (spr_type_by_id(reader, encoded->type_id, encoded->at) !=
+        spr_op_type(reader->context, parameter)) {
         spr_read_fail(reader, encoded->at, "must have the type of the graph's input");
     }
     spr_bind_id(reader, encoded->id, encoded->at, parameter);
     annotate_value(reader, parameter, encoded, 0);
 }
 
-static uint32_t read_graph_body(spr_reader *reader, uint32_t at, spr_refs inputs, uint32_t output_count)
+static uint32_t read_graph_body(spr_reader *reader, uint32_t at, spr_refs inputs,
+                                uint32_t output_count)
 {
     spr_words parameters = {0};
     spr_words outputs = {0};
     for (uint32_t index = 0; index < inputs.count; index++) {
-        spr_words_push(reader->pool, &parameters, spr_build(&reader->builder, SPR_OP_ARGUMENT, inputs.items[index], SPR_NO_REFS));
+        spr_words_push(
+            reader->pool, &parameters,
+            spr_build(&reader->builder, SPR_OP_ARGUMENT, inputs.items[index], SPR_NO_REFS));
     }
     spr_words_resize(reader->pool, &outputs, output_count);
-    for (; at < reader->word_count && spr_opcode_at(reader, at) != SPR_OP_GraphEndARM; at = spr_after(reader, at)) {
+    for (; at < reader->word_count && spr_opcode_at(reader, at) != SPR_OP_GraphEndARM;
+         at = spr_after(reader, at)) {
         spr_encoded encoded = spr_decode(reader, at);
         if (encoded.opcode == SPR_OP_GraphInputARM) {
             read_graph_input(reader, &encoded, SPR_REFS_OF(&parameters));
@@ -489,12 +527,16 @@ uint32_t spr_read_graph(spr_reader *reader, spr_encoded *encoded)
     spr_refs types = spr_refs_after(spr_node_operands(context, graph_type), 1);
     spr_refs inputs = {types.items, spr_type_literal(context, graph_type, 0)};
     if (spr_kind_of(context, graph_type) != SPR_OP_TypeGraphARM || inputs.count >= types.count) {
-        spr_read_fail(reader, encoded->at, "needs a graph type with an output, not %s", spr_quote(context, graph_type));
+        spr_read_fail(reader, encoded->at, "needs a graph type with an output, not %s",
+                      spr_quote(context, graph_type));
     }
     spr_refs outputs = spr_refs_after(types, inputs.count);
-    open_function(reader, encoded, spr_function_type(context, spr_results_type(context, outputs), inputs), SPR_NO_REFS);
-    spr_set_attribute(context, reader->function, SPR_KEY_ENTRY_POINT,
-                      spr_number(context, SPR_TYPE_BOOL, spr_map_get(&reader->entry_names, encoded->id) != 0));
+    open_function(reader, encoded,
+                  spr_function_type(context, spr_results_type(context, outputs), inputs),
+                  SPR_NO_REFS);
+    spr_set_attribute(
+        context, reader->function, SPR_KEY_ENTRY_POINT,
+        spr_number(context, SPR_TYPE_BOOL, spr_map_get(&reader->entry_names, encoded->id) != 0));
     uint32_t end = read_graph_body(reader, encoded->end, inputs, outputs.count);
     close_function(reader);
     return end;

@@ -7,20 +7,23 @@
 
 static bool is_plain_constant(unsigned opcode)
 {
-    return opcode == SPR_OP_Constant || opcode == SPR_OP_ConstantTrue || opcode == SPR_OP_ConstantFalse ||
-           opcode == SPR_OP_ConstantComposite || opcode == SPR_OP_ConstantNull || opcode == SPR_OP_Undef;
+    return opcode == SPR_OP_Constant || opcode == SPR_OP_ConstantTrue ||
+           opcode == SPR_OP_ConstantFalse || opcode == SPR_OP_ConstantComposite ||
+           opcode == SPR_OP_ConstantNull || opcode == SPR_OP_Undef;
 }
 
 static bool is_scalar_spec_constant(unsigned opcode)
 {
-    return opcode == SPR_OP_SpecConstant || opcode == SPR_OP_SpecConstantTrue || opcode == SPR_OP_SpecConstantFalse;
+    return opcode == SPR_OP_SpecConstant || opcode == SPR_OP_SpecConstantTrue ||
+           opcode == SPR_OP_SpecConstantFalse;
 }
 
 void spr_push_global_operands(spr_reader *reader, spr_encoded *encoded)
 {
     unsigned continuation = spr_continuation_of(encoded->opcode);
     spr_push_operands(reader, encoded, spr_instructions[encoded->opcode].operands, SPR_USE_GLOBAL);
-    while (encoded->end < reader->word_count && spr_opcode_at(reader, encoded->end) == continuation) {
+    while (encoded->end < reader->word_count &&
+           spr_opcode_at(reader, encoded->end) == continuation) {
         encoded->next = encoded->end + 1;
         encoded->end = spr_after(reader, encoded->end);
         spr_push_operands(reader, encoded, spr_instructions[continuation].operands, SPR_USE_GLOBAL);
@@ -42,7 +45,8 @@ spr_op spr_claim_symbol(spr_reader *reader, const spr_encoded *encoded, unsigned
     return op;
 }
 
-static void add_constant_symbol(spr_reader *reader, const spr_encoded *encoded, unsigned opcode, spr_node constant)
+static void add_constant_symbol(spr_reader *reader, const spr_encoded *encoded, unsigned opcode,
+                                spr_node constant)
 {
     sprig_context *context = reader->context;
     spr_op op = spr_claim_symbol(reader, encoded, opcode);
@@ -86,8 +90,10 @@ static void read_global_variable(spr_reader *reader, spr_encoded *encoded, uint3
 {
     sprig_context *context = reader->context;
     spr_type type = spr_type_by_id(reader, encoded->type_id, encoded->at);
-    if (spr_kind_of(context, type) != SPR_OP_TypePointer || spr_node_operand(context, type, 0) != reader->stack.items[base]) {
-        spr_read_fail(reader, encoded->at, "needs a pointer into its own storage class as its type, not %s",
+    if (spr_kind_of(context, type) != SPR_OP_TypePointer ||
+        spr_node_operand(context, type, 0) != reader->stack.items[base]) {
+        spr_read_fail(reader, encoded->at,
+                      "needs a pointer into its own storage class as its type, not %s",
                       spr_quote(context, type));
     }
     spr_op op = spr_claim_symbol(reader, encoded, SPR_OP_GLOBAL_VARIABLE);
@@ -135,7 +141,8 @@ static void read_node(spr_reader *reader, spr_encoded *encoded)
     } else {
         read_plain_constant(reader, encoded);
     }
-    if (spr_node_at(context, spr_known_ref(reader, encoded->id, encoded->at))->depth > SPR_NESTING_LIMIT ||
+    if (spr_node_at(context, spr_known_ref(reader, encoded->id, encoded->at))->depth >
+            SPR_NESTING_LIMIT ||
         context->recursive_depth > SPR_RECURSIVE_DEPTH_LIMIT) {
         reader->depth = SPR_NESTING_LIMIT;
         spr_read_nest(reader, encoded->at);
@@ -155,8 +162,10 @@ void spr_read_global(spr_reader *reader, spr_encoded *encoded)
     if (is_node_opcode(encoded->opcode)) {
         read_node(reader, encoded);
     } else if (is_scalar_spec_constant(encoded->opcode)) {
-        add_constant_symbol(reader, encoded, SPR_OP_SpecConstant, spr_read_constant(reader, encoded));
-    } else if (spr_op_traits[encoded->opcode] & SPR_IS_ENCODING && encoded->opcode != SPR_OP_ExtInstWithForwardRefsKHR) {
+        add_constant_symbol(reader, encoded, SPR_OP_SpecConstant,
+                            spr_read_constant(reader, encoded));
+    } else if (spr_op_traits[encoded->opcode] & SPR_IS_ENCODING &&
+               encoded->opcode != SPR_OP_ExtInstWithForwardRefsKHR) {
         spr_read_fail(reader, encoded->at, "cannot stand outside a function");
     } else {
         read_symbol(reader, encoded);
@@ -197,7 +206,8 @@ spr_ref spr_global_by_id(spr_reader *reader, uint32_t id, uint32_t at)
     ref = ref ? ref : spr_struct_in_progress(reader, id, at);
     ref = ref ? ref : read_ahead(reader, id, at);
     if (spr_is_value(ref) || spr_is_block(ref) || ref == SPR_UNIT) {
-        spr_read_fail(reader, at, "cannot use %%%u, which is no type, constant or other global", (unsigned)id);
+        spr_read_fail(reader, at, "cannot use %%%u, which is no type, constant or other global",
+                      (unsigned)id);
     }
     return ref;
 }

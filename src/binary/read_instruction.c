@@ -8,7 +8,8 @@ void spr_read_fail(spr_reader *reader, uint32_t at, const char *format, ...)
     if (at >= SPR_HEADER_WORDS && at < reader->word_count) {
         unsigned opcode = spr_instruction_by_number(SPR_SET_Core, reader->words[at] & UINT16_MAX);
         if (opcode != SPR_NO_INSTRUCTION) {
-            spr_put_format(&message, "Op%s ", spr_name_string(spr_instructions[opcode].khronos_name));
+            spr_put_format(&message, "Op%s ",
+                           spr_name_string(spr_instructions[opcode].khronos_name));
         }
     }
     va_list arguments;
@@ -17,7 +18,8 @@ void spr_read_fail(spr_reader *reader, uint32_t at, const char *format, ...)
     va_end(arguments);
     spr_error(context, spr_word_position(reader, at), "%s", spr_buffer_text(&message).bytes);
     if (reader->function) {
-        spr_op_note(context, reader->function, "in function %s", spr_quote(context, spr_symbol_ref(reader->function)));
+        spr_op_note(context, reader->function, "in function %s",
+                    spr_quote(context, spr_symbol_ref(reader->function)));
     }
     longjmp(*reader->on_failure, 1);
 }
@@ -25,7 +27,8 @@ void spr_read_fail(spr_reader *reader, uint32_t at, const char *format, ...)
 void spr_read_nest(spr_reader *reader, uint32_t at)
 {
     if (++reader->depth > SPR_NESTING_LIMIT) {
-        spr_read_fail(reader, at, "is nested too deeply: the limit is %d levels", SPR_NESTING_LIMIT);
+        spr_read_fail(reader, at, "is nested too deeply: the limit is %d levels",
+                      SPR_NESTING_LIMIT);
     }
 }
 
@@ -75,15 +78,18 @@ spr_node spr_take_number(spr_reader *reader, spr_encoded *encoded, spr_type type
     sprig_context *context = reader->context;
     uint32_t width = spr_type_width(context, type);
     spr_float_format format;
-    if ((spr_kind_of(context, type) != SPR_OP_TypeInt && !spr_type_float_format(context, type, &format)) ||
+    if ((spr_kind_of(context, type) != SPR_OP_TypeInt &&
+         !spr_type_float_format(context, type, &format)) ||
         width == 0 || width > 64) {
-        spr_read_fail(reader, encoded->at, "cannot have a literal of type %s", spr_quote(context, type));
+        spr_read_fail(reader, encoded->at, "cannot have a literal of type %s",
+                      spr_quote(context, type));
     }
     uint64_t bits = spr_take_word(reader, encoded);
     bits |= width > 32 ? (uint64_t)spr_take_word(reader, encoded) << 32 : 0;
     spr_node number = spr_number(context, type, bits);
-    uint32_t extended = spr_type_signedness(context, type) == SPR_SIGNED ? (uint32_t)spr_number_signed(context, number)
-                                                                         : (uint32_t)spr_number_bits(context, number);
+    uint32_t extended = spr_type_signedness(context, type) == SPR_SIGNED
+                            ? (uint32_t)spr_number_signed(context, number)
+                            : (uint32_t)spr_number_bits(context, number);
     if (width < 32 && extended != bits) {
         spr_read_fail(reader, encoded->at, "has the literal 0x%X, whose high bits are wrong for %s",
                       (unsigned)bits, spr_quote(context, type));
@@ -137,11 +143,14 @@ static spr_ref take_id(spr_reader *reader, spr_encoded *encoded, spr_kind kind, 
     }
     /* Scopes and the like stand in place. MLIR does not keep their signedness. */
     spr_type type = spr_node_link(context, known);
-    bool is_word = spr_kind_of(context, type) == SPR_OP_TypeInt && spr_type_width(context, type) == 32;
-    return reader->options.is_for_mlir && is_word ? spr_node_with_link(context, known, SPR_TYPE_I32) : known;
+    bool is_word =
+        spr_kind_of(context, type) == SPR_OP_TypeInt && spr_type_width(context, type) == 32;
+    return reader->options.is_for_mlir && is_word ? spr_node_with_link(context, known, SPR_TYPE_I32)
+                                                  : known;
 }
 
-SPR_RARE static void push_other_operand(spr_reader *reader, spr_encoded *encoded, spr_cursor *cursor, spr_id_use use)
+SPR_RARE static void push_other_operand(spr_reader *reader, spr_encoded *encoded,
+                                        spr_cursor *cursor, spr_id_use use)
 {
     spr_kind kind = spr_cursor_kind(cursor);
     uint32_t word = 0;
@@ -154,12 +163,15 @@ SPR_RARE static void push_other_operand(spr_reader *reader, spr_encoded *encoded
         operand = spr_take_string(reader, encoded);
     } else {
         word = spr_take_word(reader, encoded);
-        word = kind == SPR_KIND_LiteralSpecConstantOpInteger ? spr_instruction_by_number(SPR_SET_Core, word) : word;
+        word = kind == SPR_KIND_LiteralSpecConstantOpInteger
+                   ? spr_instruction_by_number(SPR_SET_Core, word)
+                   : word;
         operand = spr_literal(reader->context, word);
     }
     if (!spr_cursor_advance(cursor, word)) {
         spr_read_fail(reader, encoded->at, "has the value %u, which is no %s",
-                      (unsigned)reader->words[encoded->next - 1], spr_name_string(spr_kinds[kind].name));
+                      (unsigned)reader->words[encoded->next - 1],
+                      spr_name_string(spr_kinds[kind].name));
     }
     spr_words_push(reader->pool, &reader->stack, operand);
 }
@@ -170,8 +182,8 @@ void spr_push_operands(spr_reader *reader, spr_encoded *encoded, uint16_t rules,
     spr_cursor_start(&cursor, rules);
     while (encoded->next < encoded->end) {
         const spr_operand_rule *rule = cursor.rule;
-        if (SPR_LIKELY(rule->kind == SPR_KIND_IdRef && rule->quantity <= SPR_ANY && use != SPR_USE_GLOBAL &&
-                       cursor.pending_count == 0)) {
+        if (SPR_LIKELY(rule->kind == SPR_KIND_IdRef && rule->quantity <= SPR_ANY &&
+                       use != SPR_USE_GLOBAL && cursor.pending_count == 0)) {
             spr_ref operand = spr_use_id(reader, reader->words[encoded->next++], encoded->at, use);
             spr_words_push(reader->pool, &reader->stack, operand);
             cursor.rule += rule->quantity != SPR_ANY;
@@ -202,12 +214,14 @@ void spr_resolve_extended(spr_reader *reader, spr_encoded *encoded)
     uint32_t number = spr_take_word(reader, &rest);
     uint32_t found = spr_map_get(&reader->sets, spr_known_ref(reader, set_id, encoded->at));
     if (!found) {
-        spr_read_fail(reader, encoded->at, "needs an imported set where it has %%%u", (unsigned)set_id);
+        spr_read_fail(reader, encoded->at, "needs an imported set where it has %%%u",
+                      (unsigned)set_id);
     }
     spr_set set = (spr_set)(found - 1);
     bool may_be_unknown = set == SPR_SET_Core || (set > SPR_SET_CL && spr_set_is_non_semantic(set));
     rest.opcode = set == SPR_SET_Core ? SPR_NO_INSTRUCTION : spr_instruction_by_number(set, number);
-    if (rest.opcode != SPR_NO_INSTRUCTION && (!may_be_unknown || takes_id_count(rest.opcode, rest.end - rest.next))) {
+    if (rest.opcode != SPR_NO_INSTRUCTION &&
+        (!may_be_unknown || takes_id_count(rest.opcode, rest.end - rest.next))) {
         *encoded = rest;
     } else if (may_be_unknown) {
         encoded->opcode = SPR_OP_ExtInst;
@@ -220,13 +234,16 @@ void spr_resolve_extended(spr_reader *reader, spr_encoded *encoded)
 void spr_fill_op(spr_reader *reader, spr_op op, const spr_encoded *encoded, uint32_t base)
 {
     sprig_context *context = reader->context;
-    spr_type type = spr_instructions[encoded->opcode].has_type ? spr_type_by_id(reader, encoded->type_id, encoded->at) : 0;
+    spr_type type = spr_instructions[encoded->opcode].has_type
+                        ? spr_type_by_id(reader, encoded->type_id, encoded->at)
+                        : 0;
     spr_op_record *record = spr_op_at(context, op);
     record->type = type == SPR_TYPE_VOID ? record->type : type;
     record->position = spr_word_position(reader, encoded->at);
     spr_set_operands(context, op, spr_pushed_from(reader, base));
     reader->stack.count = base;
-    if (SPR_UNLIKELY((reader->words[encoded->at] & UINT16_MAX) == spr_instructions[SPR_OP_ExtInstWithForwardRefsKHR].number)) {
+    if (SPR_UNLIKELY((reader->words[encoded->at] & UINT16_MAX) ==
+                     spr_instructions[SPR_OP_ExtInstWithForwardRefsKHR].number)) {
         spr_set_attribute(context, op, SPR_KEY_FORWARD_REFERENCES, SPR_UNIT);
     }
 }
@@ -247,7 +264,8 @@ bool spr_read_line(spr_reader *reader, spr_encoded *encoded)
         }
         *file = spr_node_operand(context, *file, 0);
         if (!reader->options.strips_debug) {
-            reader->line = spr_node_make(context, SPR_NODE_FILE_LOCATION, 0, spr_pushed_from(reader, base));
+            reader->line =
+                spr_node_make(context, SPR_NODE_FILE_LOCATION, 0, spr_pushed_from(reader, base));
         }
     }
     reader->stack.count = base;

@@ -32,7 +32,8 @@ static uint32_t scan_block(spr_reader *reader, spr_binary_block *block)
     spr_read_fail(reader, block->begin - 2, "starts a block that has no terminator");
 }
 
-/* Until the function is read, a label's id stands for its number, above those of earlier functions. */
+/* Until the function is read, a label's id stands for its number, above those of earlier functions.
+ */
 static uint32_t block_by_id(spr_reader *reader, uint32_t id, uint32_t at)
 {
     spr_ref ref = spr_known_ref(reader, id, at);
@@ -48,7 +49,8 @@ spr_type spr_selector_type(spr_reader *reader, uint32_t at)
     uint32_t id = spr_take_word(reader, &branch);
     spr_type type = spr_type_of(reader->context, spr_known_ref(reader, id, at));
     if (!type && reader->local_types.count == 0) {
-        for (uint32_t place = reader->blocks.items[1].begin; place < at || place < SPR_LAST(&reader->blocks).branch_at;
+        for (uint32_t place = reader->blocks.items[1].begin;
+             place < at || place < SPR_LAST(&reader->blocks).branch_at;
              place = spr_after(reader, place)) {
             spr_encoded encoded = spr_decode(reader, place);
             *spr_map_slot(reader->pool, &reader->local_types, encoded.id) = encoded.type_id;
@@ -110,16 +112,20 @@ static void find_targets(spr_reader *reader, uint32_t number)
     spr_encoded merge = spr_decode(reader, block->merge_at);
     bool is_loop = merge.opcode == SPR_OP_LoopMerge;
     block->merge = block_by_id(reader, spr_take_word(reader, &merge), merge.at);
-    block->continue_target = is_loop ? block_by_id(reader, spr_take_word(reader, &merge), merge.at) : 0;
-    if (branch.opcode != SPR_OP_BranchConditional && branch.opcode != (is_loop ? SPR_OP_Branch : SPR_OP_Switch)) {
-        spr_read_fail(reader, merge.at, "must be followed by OpBranchConditional or %s", is_loop ? "OpBranch" : "OpSwitch");
+    block->continue_target =
+        is_loop ? block_by_id(reader, spr_take_word(reader, &merge), merge.at) : 0;
+    if (branch.opcode != SPR_OP_BranchConditional &&
+        branch.opcode != (is_loop ? SPR_OP_Branch : SPR_OP_Switch)) {
+        spr_read_fail(reader, merge.at, "must be followed by OpBranchConditional or %s",
+                      is_loop ? "OpBranch" : "OpSwitch");
     }
 }
 
 static void sort_phi_values(spr_reader *reader, uint32_t number)
 {
     const spr_binary_block *block = &reader->blocks.items[number];
-    for (uint32_t at = block->begin, index = 0; index < block->phi_count; at = spr_after(reader, at)) {
+    for (uint32_t at = block->begin, index = 0; index < block->phi_count;
+         at = spr_after(reader, at)) {
         spr_encoded phi = spr_decode(reader, at);
         if (phi.opcode != SPR_OP_Phi) {
             if (!is_line(phi.opcode) && phi.opcode != SPR_OP_ExtInst) {
@@ -128,14 +134,18 @@ static void sort_phi_values(spr_reader *reader, uint32_t number)
             continue;
         }
         if (number == 1 || phi.end - phi.next != 2 * block->predecessor_count) {
-            spr_read_fail(reader, at, "needs one value for each of the %u blocks that branch to its own",
+            spr_read_fail(reader, at,
+                          "needs one value for each of the %u blocks that branch to its own",
                           (unsigned)block->predecessor_count);
         }
         for (; phi.next < phi.end; phi.next += 2) {
             uint32_t parent = reader->words[phi.next + 1];
-            uint32_t values = spr_map_get(&reader->edges, spr_pair(block_by_id(reader, parent, at), number));
+            uint32_t values =
+                spr_map_get(&reader->edges, spr_pair(block_by_id(reader, parent, at), number));
             if (!values || reader->phi_values.items[values + index]) {
-                spr_read_fail(reader, at, values ? "has two values from %%%u" : "has a value from %%%u, which does not branch to it",
+                spr_read_fail(reader, at,
+                              values ? "has two values from %%%u"
+                                     : "has a value from %%%u, which does not branch to it",
                               (unsigned)parent);
             }
             reader->phi_values.items[values + index] = phi.next;
@@ -153,7 +163,8 @@ uint32_t spr_find_blocks(spr_reader *reader, uint32_t at)
     spr_map_clear(reader->pool, &reader->edges);
     spr_map_clear(reader->pool, &reader->local_types);
     SPR_PUSH(reader->pool, &reader->blocks, (spr_binary_block){.is_open = true});
-    for (uint32_t lead = at; at < reader->word_count && spr_opcode_at(reader, at) != SPR_OP_FunctionEnd;) {
+    for (uint32_t lead = at;
+         at < reader->word_count && spr_opcode_at(reader, at) != SPR_OP_FunctionEnd;) {
         spr_encoded label = spr_decode(reader, at);
         at = label.end;
         if (is_line(label.opcode)) {
@@ -163,7 +174,8 @@ uint32_t spr_find_blocks(spr_reader *reader, uint32_t at)
             spr_read_fail(reader, label.at, "stands in no block");
         }
         spr_expect_end(reader, &label);
-        spr_bind_id(reader, label.id, label.at, spr_block_ref(reader->earlier_blocks + reader->blocks.count));
+        spr_bind_id(reader, label.id, label.at,
+                    spr_block_ref(reader->earlier_blocks + reader->blocks.count));
         SPR_PUSH(reader->pool, &reader->blocks, (spr_binary_block){.lead = lead, .begin = at});
         lead = at = scan_block(reader, &SPR_LAST(&reader->blocks));
     }
@@ -272,7 +284,8 @@ static void plan_flat(spr_reader *reader)
     reader->waiting.count = 0;
     keep_flat_block(reader, 1);
     while (reader->waiting.count > 0) {
-        const spr_binary_block *block = &reader->blocks.items[reader->waiting.items[--reader->waiting.count]];
+        const spr_binary_block *block =
+            &reader->blocks.items[reader->waiting.items[--reader->waiting.count]];
         for (uint32_t index = 0; index < block->target_count; index++) {
             keep_flat_block(reader, reader->targets.items[block->first_target + index]);
         }

@@ -32,21 +32,25 @@ static bool takes_type_at(unsigned opcode, uint32_t index)
     case SPR_OP_TypeTensorViewNV:
         return false;
     default:
-        return index == 0 && spr_operand_rules[spr_instructions[opcode].operands].kind == SPR_KIND_IdRef;
+        return index == 0 &&
+               spr_operand_rules[spr_instructions[opcode].operands].kind == SPR_KIND_IdRef;
     }
 }
 
-static bool is_sound_operand(const sprig_context *context, unsigned opcode, uint32_t index, spr_ref operand)
+static bool is_sound_operand(const sprig_context *context, unsigned opcode, uint32_t index,
+                             spr_ref operand)
 {
     if (takes_type_at(opcode, index)) {
         return spr_is_type(context, operand) &&
-               (opcode != SPR_OP_TypeVector || spr_type_is_scalar(context, operand) || spr_type_is_pointer(context, operand));
+               (opcode != SPR_OP_TypeVector || spr_type_is_scalar(context, operand) ||
+                spr_type_is_pointer(context, operand));
     }
     if (opcode == SPR_OP_TypeInt) {
         uint32_t word = spr_literal_value(context, operand);
         return index == 0 ? word > 1 && word <= 64 : word <= 1;
     }
-    return !spr_is_type(context, operand) && spr_kind_of(context, operand) != SPR_NODE_DEBUG_STRING &&
+    return !spr_is_type(context, operand) &&
+           spr_kind_of(context, operand) != SPR_NODE_DEBUG_STRING &&
            spr_kind_of(context, operand) != SPR_NODE_IMPORT;
 }
 
@@ -61,7 +65,8 @@ static spr_ref plain_size(sprig_context *context, spr_ref operand)
 }
 
 /* Structs that lead to a cycle are told apart by name, and so are all of MLIR's. */
-static spr_node name_struct(spr_reader *reader, const spr_encoded *encoded, spr_notes notes, bool is_recursive)
+static spr_node name_struct(spr_reader *reader, const spr_encoded *encoded, spr_notes notes,
+                            bool is_recursive)
 {
     sprig_context *context = reader->context;
     spr_node identifier = notes.name;
@@ -74,16 +79,22 @@ static spr_node name_struct(spr_reader *reader, const spr_encoded *encoded, spr_
         spr_put_format(&reader->text, SPR_MADE_UP_PREFIX "%u", (unsigned)encoded->id);
         text = spr_buffer_text(&reader->text);
     }
-    if ((identifier || is_recursive) && (reader->forward_pointers.count > 0 || reader->options.is_for_mlir)) {
+    if ((identifier || is_recursive) &&
+        (reader->forward_pointers.count > 0 || reader->options.is_for_mlir)) {
         identifier = spr_unique_name(reader, &reader->struct_names, text);
     }
-    spr_node attributes = spr_dictionary_with(context, notes.attributes, SPR_KEY_IDENTIFIER, identifier);
-    bool is_implied = identifier == notes.name && !spr_text_starts_with(spr_string_text(context, identifier), SPR_MADE_UP_PREFIX);
-    return is_implied || reader->options.strips_debug ? attributes
-                                                      : spr_dictionary_with(context, attributes, SPR_KEY_NAME, notes.name);
+    spr_node attributes =
+        spr_dictionary_with(context, notes.attributes, SPR_KEY_IDENTIFIER, identifier);
+    bool is_implied =
+        identifier == notes.name &&
+        !spr_text_starts_with(spr_string_text(context, identifier), SPR_MADE_UP_PREFIX);
+    return is_implied || reader->options.strips_debug
+               ? attributes
+               : spr_dictionary_with(context, attributes, SPR_KEY_NAME, notes.name);
 }
 
-static spr_node type_attributes(spr_reader *reader, const spr_encoded *encoded, uint32_t operand_count)
+static spr_node type_attributes(spr_reader *reader, const spr_encoded *encoded,
+                                uint32_t operand_count)
 {
     if (!spr_type_may_repeat(encoded->opcode)) {
         return 0;
@@ -91,7 +102,8 @@ static spr_node type_attributes(spr_reader *reader, const spr_encoded *encoded, 
     bool is_struct = encoded->opcode == SPR_OP_TypeStruct;
     spr_notes notes = spr_notes_of(reader, encoded->id, encoded->at, is_struct ? operand_count : 0);
     if (is_struct) {
-        return name_struct(reader, encoded, notes, spr_map_get(&reader->open_structs, encoded->id) != STRUCT_IS_OPEN);
+        return name_struct(reader, encoded, notes,
+                           spr_map_get(&reader->open_structs, encoded->id) != STRUCT_IS_OPEN);
     }
     return spr_dictionary_with(reader->context, notes.attributes, SPR_KEY_NAME,
                                reader->options.strips_debug ? 0 : notes.name);
@@ -106,21 +118,26 @@ static spr_type keep_apart(spr_reader *reader, const spr_encoded *encoded, spr_t
     if (earlier > 0 && !spr_type_may_repeat(encoded->opcode) && !reader->may_merge_types) {
         spr_read_fail(reader, encoded->at, "declares %s a second time", spr_quote(context, type));
     }
-    bool is_copied = reader->has_logical_copy && (encoded->opcode == SPR_OP_TypeStruct || encoded->opcode == SPR_OP_TypeArray);
-    bool shapes_cycle = (spr_node_at(context, type)->traits & SPR_HOLDS_RECURSION) && !reader->options.is_for_mlir;
+    bool is_copied = reader->has_logical_copy &&
+                     (encoded->opcode == SPR_OP_TypeStruct || encoded->opcode == SPR_OP_TypeArray);
+    bool shapes_cycle =
+        (spr_node_at(context, type)->traits & SPR_HOLDS_RECURSION) && !reader->options.is_for_mlir;
     if (earlier == 0 || !spr_type_may_repeat(encoded->opcode) || (!is_copied && !shapes_cycle)) {
         return type;
     }
-    return spr_node_with_link(context, type, spr_dictionary_with(context, spr_node_link(context, type),
-                                                                 SPR_KEY_DISTINCT, spr_i32(context, earlier)));
+    return spr_node_with_link(context, type,
+                              spr_dictionary_with(context, spr_node_link(context, type),
+                                                  SPR_KEY_DISTINCT, spr_i32(context, earlier)));
 }
 
 static void check_forward_pointer(spr_reader *reader, const spr_encoded *encoded, spr_type type)
 {
     const sprig_context *context = reader->context;
     uint32_t at = spr_map_get(&reader->forward_pointers, encoded->id);
-    if (at && (!spr_type_is_pointer(context, type) || spr_type_storage_class(context, type) != reader->words[at + 2])) {
-        spr_read_fail(reader, at, "announces a pointer that %%%u turns out not to be", (unsigned)encoded->id);
+    if (at && (!spr_type_is_pointer(context, type) ||
+               spr_type_storage_class(context, type) != reader->words[at + 2])) {
+        spr_read_fail(reader, at, "announces a pointer that %%%u turns out not to be",
+                      (unsigned)encoded->id);
     }
 }
 
@@ -132,7 +149,8 @@ static void push_type_operands(spr_reader *reader, spr_encoded *encoded)
     for (uint32_t index = 0; base + index < reader->stack.count; index++) {
         spr_ref *operand = &reader->stack.items[base + index];
         if (!is_sound_operand(context, encoded->opcode, index, *operand)) {
-            spr_read_fail(reader, encoded->at, "cannot have %s as operand %u", spr_quote(context, *operand), (unsigned)index);
+            spr_read_fail(reader, encoded->at, "cannot have %s as operand %u",
+                          spr_quote(context, *operand), (unsigned)index);
         }
         spr_ref plain = reader->options.is_for_mlir ? plain_size(context, *operand) : *operand;
         reader->may_merge_types |= plain != *operand;
@@ -156,7 +174,9 @@ spr_type spr_read_type(spr_reader *reader, spr_encoded *encoded)
         if (type > STRUCT_IS_OPEN) {
             spr_recursive_struct_fill(context, type, attributes, spr_pushed_from(reader, base));
         } else {
-            type = keep_apart(reader, encoded, spr_node_make(context, encoded->opcode, attributes, spr_pushed_from(reader, base)));
+            type = keep_apart(
+                reader, encoded,
+                spr_node_make(context, encoded->opcode, attributes, spr_pushed_from(reader, base)));
         }
         spr_bind_id(reader, encoded->id, encoded->at, type);
     }

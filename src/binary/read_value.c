@@ -12,7 +12,8 @@ static spr_op build_use(spr_reader *reader, unsigned opcode, spr_type type, spr_
     }
     spr_builder top = reader->builder;
     top.parent = spr_first_child(context, reader->function);
-    top.before = reader->last_hoisted ? spr_next(context, reader->last_hoisted) : spr_first_instruction(context, top.parent);
+    top.before = reader->last_hoisted ? spr_next(context, reader->last_hoisted)
+                                      : spr_first_instruction(context, top.parent);
     reader->last_hoisted = spr_build(&top, opcode, type, operands);
     return reader->last_hoisted;
 }
@@ -28,7 +29,8 @@ static spr_op use_constant(spr_reader *reader, spr_node constant)
     if (spr_kind_of(context, constant) == SPR_NODE_UNDEFINED) {
         value = build_use(reader, SPR_OP_Undef, type, SPR_NO_REFS);
     } else {
-        value = build_use(reader, SPR_OP_Constant, type, SPR_REFS(spr_without_type(context, constant)));
+        value =
+            build_use(reader, SPR_OP_Constant, type, SPR_REFS(spr_without_type(context, constant)));
     }
     if (!reader->options.is_for_mlir) {
         spr_table_set(reader->pool, &reader->constant_uses, spr_index(constant), value);
@@ -54,10 +56,11 @@ static spr_op use_spec_operation(spr_reader *reader, spr_op symbol, unsigned *bu
     }
     spr_type type = spr_op_type(context, symbol);
     spr_builder inside = reader->builder;
-    spr_op op = inside.parent = spr_build(&reader->builder, SPR_OP_SPEC_OPERATION, type, SPR_NO_REFS);
+    spr_op op = inside.parent =
+        spr_build(&reader->builder, SPR_OP_SPEC_OPERATION, type, SPR_NO_REFS);
     inside.parent = spr_build(&inside, SPR_OP_Label, 0, SPR_NO_REFS);
-    spr_op inner = spr_build(&inside, spr_literal_value(context, spr_operand(context, symbol, 0)), type,
-                             spr_pushed_from(reader, base));
+    spr_op inner = spr_build(&inside, spr_literal_value(context, spr_operand(context, symbol, 0)),
+                             type, spr_pushed_from(reader, base));
     spr_build(&inside, SPR_OP_YIELD, 0, SPR_REFS(inner));
     reader->stack.count = base;
     return op;
@@ -67,7 +70,8 @@ static spr_op use_replicated(spr_reader *reader, spr_op symbol)
 {
     sprig_context *context = reader->context;
     spr_ref part = spr_operand(context, symbol, 0);
-    while (spr_is_symbol(part) && spr_opcode(context, part) == SPR_OP_ConstantCompositeReplicateEXT) {
+    while (spr_is_symbol(part) &&
+           spr_opcode(context, part) == SPR_OP_ConstantCompositeReplicateEXT) {
         part = spr_operand(context, part, 0);
     }
     return build_use(reader, SPR_OP_ConstantCompositeReplicateEXT, spr_op_type(context, symbol),
@@ -90,11 +94,12 @@ static spr_op use_symbol(spr_reader *reader, spr_op symbol, unsigned *budget)
         return use_replicated(reader, symbol);
     }
     if (opcode == SPR_OP_GraphConstantARM) {
-        return build_use(reader, opcode, spr_op_type(context, symbol), SPR_REFS(spr_operand(context, symbol, 0)));
+        return build_use(reader, opcode, spr_op_type(context, symbol),
+                         SPR_REFS(spr_operand(context, symbol, 0)));
     }
     bool is_variable = opcode == SPR_OP_GLOBAL_VARIABLE || opcode == SPR_OP_UntypedVariableKHR;
-    value = build_use(reader, is_variable ? SPR_OP_ADDRESS_OF : SPR_OP_REFERENCE_OF, spr_op_type(context, symbol),
-                      SPR_REFS(spr_symbol_ref(symbol)));
+    value = build_use(reader, is_variable ? SPR_OP_ADDRESS_OF : SPR_OP_REFERENCE_OF,
+                      spr_op_type(context, symbol), SPR_REFS(spr_symbol_ref(symbol)));
     if (!reader->options.is_for_mlir) {
         spr_table_set(reader->pool, &reader->symbol_uses, symbol, value);
     }
@@ -120,12 +125,14 @@ static spr_op yield_from_constructs(spr_reader *reader, spr_op value)
          construct = spr_owner(context, value)) {
         spr_op result = spr_map_get(&reader->yielded, value);
         if (!result) {
-            result = spr_op_create(context, SPR_OP_RESULT, spr_op_type(context, value), SPR_REFS(value));
+            result =
+                spr_op_create(context, SPR_OP_RESULT, spr_op_type(context, value), SPR_REFS(value));
             spr_op_at(context, result)->position = spr_op_at(context, construct)->position;
             spr_op last = spr_map_get(&reader->yielded, construct);
             if (!last) {
                 spr_words_push(reader->pool, &reader->yield_order, construct);
-                for (last = construct; spr_opcode(context, spr_next(context, last)) == SPR_OP_RESULT;) {
+                for (last = construct;
+                     spr_opcode(context, spr_next(context, last)) == SPR_OP_RESULT;) {
                     last = spr_next(context, last);
                 }
             }
@@ -145,7 +152,8 @@ static void complete_yields(spr_reader *reader, spr_op construct)
     spr_refs yielded = spr_operands(context, merge);
     uint32_t base = reader->stack.count;
     spr_words_append(reader->pool, &reader->stack, yielded.items, yielded.count);
-    for (spr_op op = spr_next(context, construct); spr_opcode(context, op) == SPR_OP_RESULT; op = spr_next(context, op)) {
+    for (spr_op op = spr_next(context, construct); spr_opcode(context, op) == SPR_OP_RESULT;
+         op = spr_next(context, op)) {
         if (spr_operand(context, op, 0)) {
             spr_words_push(reader->pool, &reader->stack, spr_operand(context, op, 0));
             spr_set_operands(context, op, SPR_NO_REFS);
@@ -166,7 +174,9 @@ static spr_op use_local(spr_reader *reader, uint32_t id, uint32_t at, spr_op val
         spr_op_at(context, value)->type = SPR_TYPE_VOID;
     }
     bool may_yield = reader->options.is_for_mlir && !reader->has_far_branch;
-    return may_yield && spr_parent(context, value) != reader->builder.parent ? yield_from_constructs(reader, value) : value;
+    return may_yield && spr_parent(context, value) != reader->builder.parent
+               ? yield_from_constructs(reader, value)
+               : value;
 }
 
 spr_ref spr_find_use(spr_reader *reader, uint32_t id, uint32_t at, spr_id_use use)
@@ -195,7 +205,8 @@ spr_ref spr_find_use(spr_reader *reader, uint32_t id, uint32_t at, spr_id_use us
         return use_constant(reader, ref);
     }
     unsigned budget = MOST_SPELLED_OUT;
-    bool has_value = spr_is_symbol(ref) && spr_op_type(context, ref) && !spr_op_has(context, ref, SPR_IS_FUNCTION);
+    bool has_value = spr_is_symbol(ref) && spr_op_type(context, ref) &&
+                     !spr_op_has(context, ref, SPR_IS_FUNCTION);
     return has_value ? use_symbol(reader, spr_index(ref), &budget) : ref;
 }
 
@@ -224,7 +235,8 @@ void spr_finish_values(spr_reader *reader)
         uint32_t id = reader->awaited.items[index];
         uint32_t at = reader->awaited.items[index + 1];
         if (spr_opcode(reader->context, spr_known_ref(reader, id, at)) == SPR_OP_UNDEFINED) {
-            spr_read_fail(reader, at, "uses %%%u, which its function does not define", (unsigned)id);
+            spr_read_fail(reader, at, "uses %%%u, which its function does not define",
+                          (unsigned)id);
         }
     }
     reader->awaited.count = 0;

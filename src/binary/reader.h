@@ -32,11 +32,11 @@ typedef struct spr_binary_block {
     uint32_t merge, continue_target;
     uint32_t phi_count, predecessor_count;
 
-    bool is_kept;      /* Reached, or the merge or continue block of one that is kept. */
-    bool is_open;      /* The plan is inside the construct that it heads. */
+    bool is_kept; /* Reached, or the merge or continue block of one that is kept. */
+    bool is_open; /* The plan is inside the construct that it heads. */
     bool is_continue_target;
-    uint32_t region;   /* The header of the construct that it is in, or 0. */
-    uint32_t merge_of; /* The header whose merge block it is, or 0. */
+    uint32_t region;                    /* The header of the construct that it is in, or 0. */
+    uint32_t merge_of;                  /* The header whose merge block it is, or 0. */
     uint32_t entry_count, entered_from; /* Edges into it, other than a loop's back edges. */
 
     spr_op label;  /* What a branch to it names. */
@@ -84,7 +84,7 @@ typedef struct spr_reader {
 
     /* The function at hand. */
     spr_op function;
-    spr_op first_local;  /* Its ops have this handle or a later one. */
+    spr_op first_local; /* Its ops have this handle or a later one. */
     spr_builder builder;
     spr_op last_hoisted;
     spr_words constant_uses, symbol_uses; /* By node and by op: the value that stands for it. */
@@ -103,7 +103,8 @@ typedef struct spr_reader {
 
 /* read_instruction.c */
 
-_Noreturn SPR_PRINTF(3) void spr_read_fail(spr_reader *reader, uint32_t at, const char *format, ...);
+_Noreturn SPR_PRINTF(3) void spr_read_fail(spr_reader *reader, uint32_t at, const char *format,
+                                           ...);
 /** Counts one level of nesting, which the caller takes off `depth` again. */
 void spr_read_nest(spr_reader *reader, uint32_t at);
 
@@ -245,8 +246,8 @@ spr_ref spr_find_use(spr_reader *reader, uint32_t id, uint32_t at, spr_id_use us
 static inline spr_ref spr_use_id(spr_reader *reader, uint32_t id, uint32_t at, spr_id_use use)
 {
     spr_ref ref = spr_known_ref(reader, id, at);
-    bool is_plain = ref >= reader->first_local && ref <= SPR_INDEX_MASK && !reader->options.is_for_mlir &&
-                    spr_op_type(reader->context, ref);
+    bool is_plain = ref >= reader->first_local && ref <= SPR_INDEX_MASK &&
+                    !reader->options.is_for_mlir && spr_op_type(reader->context, ref);
     return SPR_LIKELY(is_plain) ? ref : spr_find_use(reader, id, at, use);
 }
 

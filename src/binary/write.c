@@ -36,7 +36,8 @@ static void emit_string(spr_writer *writer, spr_words *out, spr_text text)
     uint32_t first = out->count;
     spr_words_resize(writer->pool, out, first + (uint32_t)(text.length / 4) + 1);
     for (size_t index = 0; index < text.length; index++) {
-        out->items[first + index / 4] |= (uint32_t)(unsigned char)text.bytes[index] << (index % 4 * 8);
+        out->items[first + index / 4] |= (uint32_t)(unsigned char)text.bytes[index]
+                                         << (index % 4 * 8);
     }
 }
 
@@ -94,7 +95,8 @@ uint32_t spr_node_id(spr_writer *writer, spr_node node)
     }
     bool is_import = kind == SPR_NODE_IMPORT;
     spr_words *out = &writer->sections[is_import ? SPR_SECTION_IMPORTS : SPR_SECTION_STRINGS];
-    uint32_t start = spr_begin_instruction(writer, out, is_import ? SPR_OP_ExtInstImport : SPR_OP_String);
+    uint32_t start =
+        spr_begin_instruction(writer, out, is_import ? SPR_OP_ExtInstImport : SPR_OP_String);
     id = spr_new_id(writer);
     spr_emit_word(writer, out, id);
     spr_emit_operand(writer, out, spr_node_operand(context, node, 0));
@@ -166,7 +168,8 @@ static uint32_t write_spec_operation(spr_writer *writer, spr_op op)
     uint32_t id = spr_new_id(writer);
     uint32_t start = spr_begin_instruction(writer, out, SPR_OP_SpecConstantOp);
     spr_words_append(writer->pool, out,
-                     (uint32_t[]){type, id, spr_instructions[spr_opcode(context, inner)].number}, 3);
+                     (uint32_t[]){type, id, spr_instructions[spr_opcode(context, inner)].number},
+                     3);
     for (uint32_t index = 0; index < operands.count; index++) {
         spr_emit_operand(writer, out, operands.items[index]);
     }
@@ -178,7 +181,8 @@ static uint32_t write_spec_operation(spr_writer *writer, spr_op op)
 
 static bool has_annotations(const sprig_context *context, spr_op op)
 {
-    return spr_attributes(context, op) || (spr_debug_location(context, op) && spr_debug_name(context, op));
+    return spr_attributes(context, op) ||
+           (spr_debug_location(context, op) && spr_debug_name(context, op));
 }
 
 static uint32_t new_value_id(spr_writer *writer, spr_op op)
@@ -193,7 +197,8 @@ static uint32_t new_value_id(spr_writer *writer, spr_op op)
     case SPR_OP_Constant:
     case SPR_OP_ConstantCompositeReplicateEXT:
     case SPR_OP_Undef:
-        return spr_write_constant_op(writer, op, has_annotations(context, op) ? spr_new_id(writer) : 0);
+        return spr_write_constant_op(writer, op,
+                                     has_annotations(context, op) ? spr_new_id(writer) : 0);
     case SPR_OP_SPEC_OPERATION:
         return write_spec_operation(writer, op);
     case SPR_OP_GraphConstantARM:
@@ -261,7 +266,8 @@ static void define_dependencies(spr_writer *writer, spr_op op)
                            spr_attribute(context, op, SPR_KEY_FORWARD_REFERENCES);
     for (uint32_t index = 0; index < operands.count; index++) {
         spr_ref operand = operands.items[index];
-        if (!spr_is_symbol(operand) || !may_refer_ahead || !is_extended_instruction(spr_opcode(context, operand))) {
+        if (!spr_is_symbol(operand) || !may_refer_ahead ||
+            !is_extended_instruction(spr_opcode(context, operand))) {
             spr_define_operands(writer, SPR_REFS(operand));
         }
     }
@@ -306,7 +312,8 @@ void spr_define_global(spr_writer *writer, spr_op op)
         spr_write_fail(writer, "needs %s, whose definition depends on itself",
                        spr_quote(writer->context, spr_symbol_ref(op)));
     }
-    if (state || spr_op_has(context, op, SPR_IS_FUNCTION) || spr_opcode(context, op) == SPR_OP_UNDEFINED) {
+    if (state || spr_op_has(context, op, SPR_IS_FUNCTION) ||
+        spr_opcode(context, op) == SPR_OP_UNDEFINED) {
         spr_value_id(writer, op);
         return;
     }
@@ -320,7 +327,8 @@ void spr_define_global(spr_writer *writer, spr_op op)
     writer->current_op = outer;
 }
 
-/* A NonSemantic instruction cannot refer ahead, so one that mentions a function follows them all. */
+/* A NonSemantic instruction cannot refer ahead, so one that mentions a function follows them all.
+ */
 static bool must_follow_functions(spr_writer *writer, spr_op op)
 {
     const sprig_context *context = writer->context;
@@ -332,8 +340,9 @@ static bool must_follow_functions(spr_writer *writer, spr_op op)
     spr_refs operands = spr_operands(context, op);
     for (uint32_t index = 0; index < operands.count; index++) {
         spr_ref operand = operands.items[index];
-        if (spr_is_symbol(operand) && (spr_op_has(context, operand, SPR_IS_FUNCTION) ||
-                                       spr_map_get(&writer->started, spr_index(operand)) == GLOBAL_IS_LATE)) {
+        if (spr_is_symbol(operand) &&
+            (spr_op_has(context, operand, SPR_IS_FUNCTION) ||
+             spr_map_get(&writer->started, spr_index(operand)) == GLOBAL_IS_LATE)) {
             return true;
         }
     }
@@ -358,7 +367,8 @@ static void write_module_op(spr_writer *writer, spr_op op)
     }
     if (must_follow_functions(writer, op)) {
         *spr_map_slot(writer->pool, &writer->started, op) = GLOBAL_IS_LATE;
-    } else if (spr_op_has(context, op, SPR_IN_MODULE) || spr_attribute(context, op, SPR_KEY_SYMBOL_NAME)) {
+    } else if (spr_op_has(context, op, SPR_IN_MODULE) ||
+               spr_attribute(context, op, SPR_KEY_SYMBOL_NAME)) {
         spr_define_global(writer, op);
     } else if (!spr_is_written_on_use(opcode)) {
         spr_write_fail(writer, "cannot be written outside a function");
@@ -374,7 +384,8 @@ static void write_preamble(spr_writer *writer, spr_op module)
     spr_node vce = spr_operand(context, module, 2);
     spr_refs capabilities = spr_node_operands(context, spr_record_field(context, vce, 1));
     for (uint32_t index = 0; index < capabilities.count; index++) {
-        writer->allows_long_composites |= capabilities.items[index] == SPR_LITERAL(SPR_Capability_LongCompositesINTEL);
+        writer->allows_long_composites |=
+            capabilities.items[index] == SPR_LITERAL(SPR_Capability_LongCompositesINTEL);
         spr_emit(writer, &sections[SPR_SECTION_CAPABILITIES], SPR_OP_Capability,
                  SPR_REFS(spr_literal_value(context, capabilities.items[index])));
     }
@@ -383,8 +394,11 @@ static void write_preamble(spr_writer *writer, spr_op module)
         spr_ref extension = extensions.items[index];
         spr_words *out = &sections[SPR_SECTION_EXTENSIONS];
         uint32_t start = spr_begin_instruction(writer, out, SPR_OP_Extension);
-        emit_string(writer, out, spr_is_node(extension) ? spr_string_text(context, extension)
-                    : spr_text_of(spr_enumerant_string(SPR_KIND_Extension, spr_literal_value(context, extension))));
+        emit_string(writer, out,
+                    spr_is_node(extension)
+                        ? spr_string_text(context, extension)
+                        : spr_text_of(spr_enumerant_string(SPR_KIND_Extension,
+                                                           spr_literal_value(context, extension))));
         spr_end_instruction(writer, out, start);
     }
     spr_emit(writer, &sections[SPR_SECTION_MEMORY_MODEL], SPR_OP_MemoryModel,
@@ -398,7 +412,8 @@ static void write_preamble(spr_writer *writer, spr_op module)
     }
 }
 
-static void write_module_body(spr_writer *writer, spr_op body)
+/* Apart from the function that calls setjmp, which the compiler has to treat with caution. */
+SPR_RARE static void write_module_body(spr_writer *writer, spr_op body)
 {
     const sprig_context *context = writer->context;
     /* Entry points come last, so that the symbols they list stay in the order of the text. */
@@ -440,7 +455,8 @@ static bool write_sections(spr_writer *writer, spr_op module)
     write_module_body(writer, spr_first_child(writer->context, module));
     writer->current_op = module;
     if (writer->next_id > SPR_ID_BOUND_LIMIT) {
-        spr_write_fail(writer, "needs %u ids; the limit is %d", (unsigned)writer->next_id, SPR_ID_BOUND_LIMIT);
+        spr_write_fail(writer, "needs %u ids; the limit is %d", (unsigned)writer->next_id,
+                       SPR_ID_BOUND_LIMIT);
     }
     return true;
 }
@@ -460,12 +476,16 @@ bool spr_write(sprig_context *context, spr_op module, const spr_write_options *o
     SPR_RESERVE(pool, &writer.stack, 64);
     bool succeeded = write_sections(&writer, module);
     if (succeeded) {
-        uint32_t minor = spr_literal_value(context, spr_record_field(context, spr_operand(context, module, 2), 0));
-        uint32_t header[SPR_HEADER_WORDS] = {SPR_MAGIC_NUMBER, 1 << 16 | minor << 8, 0, writer.next_id};
+        uint32_t minor = spr_literal_value(
+            context, spr_record_field(context, spr_operand(context, module, 2), 0));
+        uint32_t header[SPR_HEADER_WORDS] = {SPR_MAGIC_NUMBER, 1 << 16 | minor << 8, 0,
+                                             writer.next_id};
         succeeded = sink->write(sink->user, header, sizeof header);
     }
-    for (const spr_words *section = writer.sections; succeeded && section < writer.sections + SPR_SECTION_COUNT; section++) {
-        succeeded = section->count == 0 || sink->write(sink->user, section->items, section->count * sizeof(uint32_t));
+    for (const spr_words *section = writer.sections;
+         succeeded && section < writer.sections + SPR_SECTION_COUNT; section++) {
+        succeeded = section->count == 0 ||
+                    sink->write(sink->user, section->items, section->count * sizeof(uint32_t));
     }
     spr_pool_destroy(pool);
     return succeeded;

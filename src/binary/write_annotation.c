@@ -8,7 +8,8 @@ void spr_emit_name(spr_writer *writer, uint32_t id, uint32_t member, spr_node na
         return;
     }
     spr_words *out = &writer->sections[SPR_SECTION_NAMES];
-    uint32_t start = spr_begin_instruction(writer, out, member == SPR_NO_MEMBER ? SPR_OP_Name : SPR_OP_MemberName);
+    uint32_t start = spr_begin_instruction(
+        writer, out, member == SPR_NO_MEMBER ? SPR_OP_Name : SPR_OP_MemberName);
     spr_words_append(writer->pool, out, (uint32_t[]){id, member}, member == SPR_NO_MEMBER ? 1 : 2);
     spr_emit_operand(writer, out, name);
     spr_end_instruction(writer, out, start);
@@ -31,12 +32,15 @@ static bool is_harmless_attribute(spr_text name)
 static void reject_unknown_attributes(spr_writer *writer, spr_node attributes)
 {
     spr_refs entries = spr_node_operands(writer->context, attributes);
-    for (uint32_t index = 0; index < entries.count && spr_is_node(entries.items[index]); index += 2) {
-        spr_suggestion suggestion = {.misspelt = spr_string_text(writer->context, entries.items[index])};
+    for (uint32_t index = 0; index < entries.count && spr_is_node(entries.items[index]);
+         index += 2) {
+        spr_suggestion suggestion = {.misspelt =
+                                         spr_string_text(writer->context, entries.items[index])};
         if (!is_harmless_attribute(suggestion.misspelt)) {
             spr_key_suggest(&suggestion);
             spr_write_fail(writer, "has the attribute %s, which is no decoration%s",
-                           spr_quote(writer->context, entries.items[index]), spr_suggestion_phrase(&suggestion, ""));
+                           spr_quote(writer->context, entries.items[index]),
+                           spr_suggestion_phrase(&suggestion, ""));
         }
     }
 }
@@ -52,7 +56,8 @@ static unsigned decorating_opcode(uint32_t decoration, bool is_member)
     return is_member ? SPR_OP_MemberDecorate : SPR_OP_Decorate;
 }
 
-_Noreturn static void fail_on_decoration(spr_writer *writer, spr_node attributes, uint32_t decoration)
+_Noreturn static void fail_on_decoration(spr_writer *writer, spr_node attributes,
+                                         uint32_t decoration)
 {
     sprig_context *context = writer->context;
     spr_ref value = spr_dictionary_get(context, attributes, SPR_LITERAL(decoration));
@@ -62,7 +67,8 @@ _Noreturn static void fail_on_decoration(spr_writer *writer, spr_node attributes
     }
     spr_write_fail(writer, "gives the decoration %s the value %s, which it does not take%s",
                    spr_enumerant_string(SPR_KIND_Decoration, decoration),
-                   spr_quote(context, value ? value : SPR_UNIT), spr_suggestion_phrase(&suggestion, ""));
+                   spr_quote(context, value ? value : SPR_UNIT),
+                   spr_suggestion_phrase(&suggestion, ""));
 }
 
 void spr_define_decoration_operands(spr_writer *writer, spr_node attributes)
@@ -91,7 +97,8 @@ void spr_emit_decorations(spr_writer *writer, uint32_t id, uint32_t member, spr_
                            spr_enumerant_string(SPR_KIND_Decoration, walk.decoration));
         }
         spr_define_operands(writer, SPR_REFS_OF(&walk.parameters));
-        uint32_t start = spr_begin_instruction(writer, out, decorating_opcode(walk.decoration, is_member));
+        uint32_t start =
+            spr_begin_instruction(writer, out, decorating_opcode(walk.decoration, is_member));
         spr_words_append(writer->pool, out, (uint32_t[]){id, member}, is_member ? 2 : 1);
         spr_emit_word(writer, out, walk.decoration);
         for (uint32_t index = 0; index < walk.parameters.count; index++) {
@@ -136,7 +143,9 @@ void spr_emit_line(spr_writer *writer, spr_words *out, spr_node *current, spr_no
         return;
     }
     spr_refs parts = spr_node_operands(context, line);
-    uint32_t file = spr_node_id(writer, spr_node_make(context, SPR_NODE_DEBUG_STRING, 0, SPR_REFS(parts.items[0])));
+    uint32_t file = spr_node_id(
+        writer, spr_node_make(context, SPR_NODE_DEBUG_STRING, 0, SPR_REFS(parts.items[0])));
     spr_emit(writer, out, SPR_OP_Line,
-             SPR_REFS(file, spr_literal_value(context, parts.items[1]), spr_literal_value(context, parts.items[2])));
+             SPR_REFS(file, spr_literal_value(context, parts.items[1]),
+                      spr_literal_value(context, parts.items[2])));
 }

@@ -41,7 +41,8 @@ static bool follow_source_order(spr_writer *writer)
         }
         spr_words_push(writer->pool, &writer->block_order, number);
         for (uint32_t index = 0; index < block->edge_count; index++) {
-            is_valid &= mark_block(writer, number, cfg->edges.items[block->first_edge + index].to, state);
+            is_valid &=
+                mark_block(writer, number, cfg->edges.items[block->first_edge + index].to, state);
         }
         is_valid &= mark_block(writer, number, block->merge, SPR_BLOCK_IS_KEPT);
         is_valid &= mark_block(writer, number, block->continue_target, SPR_BLOCK_IS_KEPT);
@@ -58,7 +59,8 @@ static void follow_dominators(spr_writer *writer)
         for (uint32_t index = 0; index < writer->dominance.preorder.count; index++) {
             uint32_t number = writer->dominance.preorder.items[index];
             if (!writer->block_states.items[number]) {
-                writer->block_states.items[number] = SPR_BLOCK_IS_KEPT | (is_structural ? 0 : SPR_BLOCK_IS_REACHED);
+                writer->block_states.items[number] =
+                    SPR_BLOCK_IS_KEPT | (is_structural ? 0 : SPR_BLOCK_IS_REACHED);
                 spr_words_push(writer->pool, &writer->block_order, number);
             }
         }
@@ -91,10 +93,14 @@ static void keep_blocks_with_used_arguments(spr_writer *writer)
     for (uint32_t rank = 0; rank < cfg->ops.count; rank++) {
         spr_op user = cfg->ops.items[rank];
         spr_refs operands = spr_operands(context, user);
-        for (uint32_t index = 0; spr_opcode(context, user) != SPR_OP_MERGE && index < operands.count; index++) {
-            spr_op value = spr_is_value(operands.items[index]) ? spr_through_results(writer, operands.items[index]) : 0;
+        for (uint32_t index = 0;
+             spr_opcode(context, user) != SPR_OP_MERGE && index < operands.count; index++) {
+            spr_op value = spr_is_value(operands.items[index])
+                               ? spr_through_results(writer, operands.items[index])
+                               : 0;
             uint32_t home = spr_cfg_block_of(cfg, value);
-            if (spr_opcode(context, value) == SPR_OP_ARGUMENT && cfg->blocks.items[home].terminator != user) {
+            if (spr_opcode(context, value) == SPR_OP_ARGUMENT &&
+                cfg->blocks.items[home].terminator != user) {
                 writer->block_states.items[home] &= ~(uint32_t)SPR_BLOCK_IS_ELIDED;
             }
         }
@@ -105,7 +111,8 @@ static void elide_loop_entries(spr_writer *writer)
 {
     bool has_any = false;
     for (uint32_t number = 2; number < writer->cfg.blocks.count; number++) {
-        if (writer->block_states.items[number] && only_enters_loop(writer, &writer->cfg.blocks.items[number])) {
+        if (writer->block_states.items[number] &&
+            only_enters_loop(writer, &writer->cfg.blocks.items[number])) {
             writer->block_states.items[number] |= SPR_BLOCK_IS_ELIDED;
             has_any = true;
         }
@@ -121,7 +128,8 @@ static spr_refs edge_arguments(const spr_writer *writer, const spr_edge *edge)
     return spr_successor_arguments(spr_operands(writer->context, terminator), edge->operand);
 }
 
-/* A phi has one value for each predecessor, so a second edge with other values needs a block of its own. */
+/* A phi has one value for each predecessor, so a second edge with other values needs a block of its
+ * own. */
 static void separate_repeated_edges(spr_writer *writer, const spr_flat_block *block)
 {
     const spr_edge *edges = writer->cfg.edges.items;
@@ -133,10 +141,12 @@ static void separate_repeated_edges(spr_writer *writer, const spr_flat_block *bl
         }
         spr_refs arguments = edge_arguments(writer, &edges[edge]);
         bool is_alike = true;
-        for (uint32_t index = 0; index < arguments.count && writer->block_states.items[edges[edge].from]; index++) {
+        for (uint32_t index = 0;
+             index < arguments.count && writer->block_states.items[edges[edge].from]; index++) {
             spr_op mine = arguments.items[index];
             spr_op theirs = edge_arguments(writer, &edges[first]).items[index];
-            is_alike &= mine == theirs || spr_value_id(writer, mine) == spr_value_id(writer, theirs);
+            is_alike &=
+                mine == theirs || spr_value_id(writer, mine) == spr_value_id(writer, theirs);
         }
         writer->edge_ids.items[edge] = is_alike ? REPEATED_EDGE : spr_new_id(writer);
     }
@@ -182,7 +192,8 @@ void spr_plan_blocks(spr_writer *writer)
         uint32_t state = writer->block_states.items[number];
         if (state) {
             /* A loop's header comes right after the block that enters it. */
-            uint32_t id = state & SPR_BLOCK_IS_ELIDED ? writer->block_ids.items[number + 1] : spr_new_id(writer);
+            uint32_t id = state & SPR_BLOCK_IS_ELIDED ? writer->block_ids.items[number + 1]
+                                                      : spr_new_id(writer);
             writer->block_ids.items[number] = writer->ids[block->label] = id;
             separate_repeated_edges(writer, block);
         }
@@ -201,8 +212,10 @@ static void emit_phi_sources(spr_writer *writer, uint32_t number, spr_op value)
 {
     const spr_cfg *cfg = &writer->cfg;
     const spr_flat_block *block = &cfg->blocks.items[number];
-    bool is_argument = spr_opcode(writer->context, value) == SPR_OP_ARGUMENT && spr_cfg_block_of(cfg, value) == number;
-    for (uint32_t index = block->first_incoming; index; index = cfg->edges.items[index].next_incoming) {
+    bool is_argument = spr_opcode(writer->context, value) == SPR_OP_ARGUMENT &&
+                       spr_cfg_block_of(cfg, value) == number;
+    for (uint32_t index = block->first_incoming; index;
+         index = cfg->edges.items[index].next_incoming) {
         const spr_edge *edge = &cfg->edges.items[index];
         uint32_t state = writer->block_states.items[edge->from];
         if (!state || writer->edge_ids.items[index] == REPEATED_EDGE) {
@@ -210,7 +223,8 @@ static void emit_phi_sources(spr_writer *writer, uint32_t number, spr_op value)
         }
         spr_op passed = value;
         if (is_argument) {
-            spr_refs operands = spr_operands(writer->context, cfg->blocks.items[edge->from].terminator);
+            spr_refs operands =
+                spr_operands(writer->context, cfg->blocks.items[edge->from].terminator);
             passed = operands.items[edge->operand + 1 + spr_cfg_rank_of(cfg, value) - block->begin];
         }
         if (state & SPR_BLOCK_IS_ELIDED) {
@@ -227,7 +241,8 @@ void spr_emit_phi(spr_writer *writer, uint32_t block, spr_op argument)
 {
     uint32_t id = spr_value_id(writer, argument);
     uint32_t start = spr_begin_instruction(writer, writer->code, SPR_OP_Phi);
-    spr_emit_word(writer, writer->code, spr_type_id(writer, spr_op_type(writer->context, argument)));
+    spr_emit_word(writer, writer->code,
+                  spr_type_id(writer, spr_op_type(writer->context, argument)));
     spr_emit_word(writer, writer->code, id);
     emit_phi_sources(writer, block, argument);
     spr_end_instruction(writer, writer->code, start);

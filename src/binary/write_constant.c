@@ -1,4 +1,5 @@
-/* Constants. Each function returns an id, and takes one if the constant must be apart from its equals. */
+/* Constants. Each function returns an id, and takes one if the constant must be apart from its
+ * equals. */
 #include "binary/writer.h"
 
 void spr_emit_number(spr_writer *writer, spr_words *out, spr_node number)
@@ -33,15 +34,19 @@ static uint32_t write_number(spr_writer *writer, spr_node number, bool is_specia
     if (type == SPR_TYPE_BOOL) {
         static const uint16_t opcodes[2][2] = {{SPR_OP_ConstantFalse, SPR_OP_ConstantTrue},
                                                {SPR_OP_SpecConstantFalse, SPR_OP_SpecConstantTrue}};
-        return write_bare_constant(writer, opcodes[is_specialized][spr_number_bits(context, number)], type, id);
+        return write_bare_constant(
+            writer, opcodes[is_specialized][spr_number_bits(context, number)], type, id);
     }
     uint32_t base = begin_constant(writer, type);
     spr_emit_number(writer, &writer->stack, number);
-    return spr_emit_global(writer, is_specialized ? SPR_OP_SpecConstant : SPR_OP_Constant, base, id, 0, NULL);
+    return spr_emit_global(writer, is_specialized ? SPR_OP_SpecConstant : SPR_OP_Constant, base, id,
+                           0, NULL);
 }
 
-/* The type of a composite's constituents, and how many it has. A tensor's are tensors of a rank less. */
-static spr_type constituent_type(sprig_context *context, spr_type type, uint32_t index, uint64_t *count)
+/* The type of a composite's constituents, and how many it has. A tensor's are tensors of a rank
+ * less. */
+static spr_type constituent_type(sprig_context *context, spr_type type, uint32_t index,
+                                 uint64_t *count)
 {
     unsigned kind = spr_kind_of(context, type);
     spr_type element = spr_type_element(context, type, index);
@@ -55,12 +60,14 @@ static spr_type constituent_type(sprig_context *context, spr_type type, uint32_t
     if (shape.count == 0) {
         return element;
     }
-    spr_node rest = spr_array(context, spr_array_type(context, SPR_TYPE_I32, shape.count, 0), shape);
+    spr_node rest =
+        spr_array(context, spr_array_type(context, SPR_TYPE_I32, shape.count, 0), shape);
     return spr_node_make(context, kind, 0, SPR_REFS(element, spr_i32(context, shape.count), rest));
 }
 
 /* Takes from `numbers` as many as `type` holds, unless there is one for all. */
-static uint32_t write_dense(spr_writer *writer, spr_type type, spr_refs *numbers, bool is_splat, uint32_t id)
+static uint32_t write_dense(spr_writer *writer, spr_type type, spr_refs *numbers, bool is_splat,
+                            uint32_t id)
 {
     enum {
         MOST_CONSTITUENTS = UINT16_MAX - 3
@@ -77,7 +84,8 @@ static uint32_t write_dense(spr_writer *writer, spr_type type, spr_refs *numbers
         return spr_write_constant(writer, type, number, id);
     }
     bool is_zero = is_splat && spr_number_bits(context, numbers->items[0]) == 0;
-    if (is_zero && (count > MOST_CONSTITUENTS || spr_kind_of(context, type) == SPR_OP_TypeTensorARM)) {
+    if (is_zero &&
+        (count > MOST_CONSTITUENTS || spr_kind_of(context, type) == SPR_OP_TypeTensorARM)) {
         return write_bare_constant(writer, SPR_OP_ConstantNull, type, id);
     }
     if (is_splat && count > MOST_CONSTITUENTS) {
@@ -92,18 +100,21 @@ static uint32_t write_dense(spr_writer *writer, spr_type type, spr_refs *numbers
     return spr_emit_global(writer, SPR_OP_ConstantComposite, base, id, 0, NULL);
 }
 
-static uint32_t write_composite(spr_writer *writer, unsigned opcode, spr_type type, spr_refs parts, uint32_t id)
+static uint32_t write_composite(spr_writer *writer, unsigned opcode, spr_type type, spr_refs parts,
+                                uint32_t id)
 {
     uint32_t base = begin_constant(writer, type);
     for (uint32_t index = 0; index < parts.count; index++) {
         uint64_t count = 0;
         spr_type part = constituent_type(writer->context, type, index, &count);
-        spr_emit_word(writer, &writer->stack, spr_write_constant(writer, part, parts.items[index], 0));
+        spr_emit_word(writer, &writer->stack,
+                      spr_write_constant(writer, part, parts.items[index], 0));
     }
     return spr_emit_global(writer, opcode, base, id, 0, NULL);
 }
 
-static uint32_t write_constant_afresh(spr_writer *writer, spr_type type, spr_node value, uint32_t id)
+static uint32_t write_constant_afresh(spr_writer *writer, spr_type type, spr_node value,
+                                      uint32_t id)
 {
     sprig_context *context = writer->context;
     spr_refs parts = spr_node_operands(context, value);
@@ -119,7 +130,8 @@ static uint32_t write_constant_afresh(spr_writer *writer, spr_type type, spr_nod
     case SPR_NODE_UNDEFINED:
         return write_bare_constant(writer, SPR_OP_Undef, type, id);
     default:
-        spr_write_fail(writer, "has %s where a constant with a type must be", spr_quote(context, value));
+        spr_write_fail(writer, "has %s where a constant with a type must be",
+                       spr_quote(context, value));
     }
 }
 
@@ -129,6 +141,7 @@ uint32_t spr_write_constant(spr_writer *writer, spr_type type, spr_ref value, ui
         spr_define_global(writer, spr_index(value));
         return spr_value_id(writer, value);
     }
+    type = type ? type : spr_type_of(writer->context, value);
     if (id) {
         return write_constant_afresh(writer, type, value, id);
     }
@@ -154,15 +167,16 @@ static uint32_t write_replicated(spr_writer *writer, spr_type type, spr_ref valu
 {
     const sprig_context *context = writer->context;
     spr_type part = spr_type_element(context, type, 0);
-    if (spr_kind_of(context, type) == SPR_OP_TypeTensorARM && spr_kind_of(context, value) == SPR_NODE_NUMBER &&
-        spr_number_bits(context, value) == 0) {
+    if (spr_kind_of(context, type) == SPR_OP_TypeTensorARM &&
+        spr_kind_of(context, value) == SPR_NODE_NUMBER && spr_number_bits(context, value) == 0) {
         return write_bare_constant(writer, SPR_OP_ConstantNull, type, id);
     }
     uint32_t base = begin_constant(writer, type);
     spr_write_nest(writer);
     spr_emit_word(writer, &writer->stack,
-                  spr_composite_depth(context, part) > spr_composite_depth(context, value) ? write_replicated(writer, part, value, 0)
-                                                                       : spr_write_constant(writer, part, value, 0));
+                  spr_composite_depth(context, part) > spr_composite_depth(context, value)
+                      ? write_replicated(writer, part, value, 0)
+                      : spr_write_constant(writer, part, value, 0));
     writer->depth--;
     return spr_emit_global(writer, SPR_OP_ConstantCompositeReplicateEXT, base, id, 0, NULL);
 }

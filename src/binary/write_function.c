@@ -13,11 +13,13 @@ static bool is_variable(unsigned opcode)
     return opcode == SPR_OP_Variable || opcode == SPR_OP_UntypedVariableKHR;
 }
 
-/* A variable that moves to the first block is still initialized each time that control gets to it. */
+/* A variable that moves to the first block is still initialized each time that control gets to it.
+ */
 static bool needs_store(const spr_writer *writer, spr_op variable)
 {
     return spr_opcode(writer->context, variable) == SPR_OP_Variable &&
-           spr_operand(writer->context, variable, 1) && spr_cfg_block_of(&writer->cfg, variable) != 1;
+           spr_operand(writer->context, variable, 1) &&
+           spr_cfg_block_of(&writer->cfg, variable) != 1;
 }
 
 static void emit_variable(spr_writer *writer, spr_op variable)
@@ -31,14 +33,16 @@ static void emit_variable(spr_writer *writer, spr_op variable)
     }
     uint32_t id = spr_value_id(writer, variable);
     spr_emit(writer, writer->code, SPR_OP_Variable,
-             SPR_REFS(spr_type_id(writer, spr_op_type(context, variable)), id, SPR_StorageClass_Function));
+             SPR_REFS(spr_type_id(writer, spr_op_type(context, variable)), id,
+                      SPR_StorageClass_Function));
     spr_annotate(writer, variable, id);
 }
 
 static void emit_plain_op(spr_writer *writer, spr_op op)
 {
     const sprig_context *context = writer->context;
-    if (writer->options.strips_debug && spr_set_is_debug_info(spr_opcode_set(spr_opcode(context, op)))) {
+    if (writer->options.strips_debug &&
+        spr_set_is_debug_info(spr_opcode_set(spr_opcode(context, op)))) {
         return;
     }
     set_line_of(writer, op);
@@ -65,7 +69,8 @@ static uint32_t emit_variables(spr_writer *writer, uint32_t rank)
     }
     for (uint32_t later = rank; later < cfg->ops.count; later++) {
         spr_op op = cfg->ops.items[later];
-        if (is_variable(spr_opcode(context, op)) && writer->block_states.items[spr_cfg_block_of(cfg, op)]) {
+        if (is_variable(spr_opcode(context, op)) &&
+            writer->block_states.items[spr_cfg_block_of(cfg, op)]) {
             emit_variable(writer, op);
         }
     }
@@ -82,10 +87,12 @@ SPR_RARE static void emit_special_op(spr_writer *writer, uint32_t block, spr_op 
         if (needs_store(writer, op)) {
             set_line_of(writer, op);
             spr_emit(writer, writer->code, SPR_OP_Store,
-                     SPR_REFS(spr_value_id(writer, op), spr_value_id(writer, spr_operand(context, op, 1))));
+                     SPR_REFS(spr_value_id(writer, op),
+                              spr_value_id(writer, spr_operand(context, op, 1))));
         }
-    } else if (opcode == SPR_OP_ADDRESS_OF || opcode == SPR_OP_REFERENCE_OF || opcode == SPR_OP_MERGE ||
-               opcode == SPR_OP_RESULT || (spr_op_traits[opcode] & SPR_IS_CONSTRUCT)) {
+    } else if (opcode == SPR_OP_ADDRESS_OF || opcode == SPR_OP_REFERENCE_OF ||
+               opcode == SPR_OP_MERGE || opcode == SPR_OP_RESULT ||
+               (spr_op_traits[opcode] & SPR_IS_CONSTRUCT)) {
         spr_annotate(writer, op, 0);
     } else if (!spr_is_written_on_use(opcode)) {
         spr_write_fail(writer, "has no place in a function of a binary");
@@ -98,7 +105,8 @@ SPR_INLINE void emit_body_op(spr_writer *writer, uint32_t block, spr_op op)
 {
     unsigned opcode = spr_opcode(writer->context, op);
     writer->current_op = op;
-    if (SPR_LIKELY(spr_opcode_is_instruction(opcode) && !spr_is_written_on_use(opcode) && !is_variable(opcode))) {
+    if (SPR_LIKELY(spr_opcode_is_instruction(opcode) && !spr_is_written_on_use(opcode) &&
+                   !is_variable(opcode))) {
         emit_plain_op(writer, op);
     } else {
         emit_special_op(writer, block, op);
@@ -115,7 +123,8 @@ static void emit_merge(spr_writer *writer, const spr_flat_block *block)
     }
     bool is_loop = opcode == SPR_OP_LOOP;
     spr_refs controls = spr_refs_after(spr_operands(context, block->construct), is_loop);
-    uint32_t start = spr_begin_instruction(writer, writer->code, is_loop ? SPR_OP_LoopMerge : SPR_OP_SelectionMerge);
+    uint32_t start = spr_begin_instruction(writer, writer->code,
+                                           is_loop ? SPR_OP_LoopMerge : SPR_OP_SelectionMerge);
     spr_emit_word(writer, writer->code, writer->block_ids.items[block->merge]);
     if (is_loop) {
         spr_emit_word(writer, writer->code, writer->block_ids.items[block->continue_target]);
@@ -138,7 +147,8 @@ static void emit_branch(spr_writer *writer, const spr_flat_block *block)
     spr_words *out = writer->code;
     spr_refs operands = spr_operands(context, block->terminator);
     uint32_t edge = block->first_edge;
-    uint32_t start = spr_begin_instruction(writer, out, block->terminator ? spr_opcode(context, block->terminator) : SPR_OP_Branch);
+    uint32_t start = spr_begin_instruction(
+        writer, out, block->terminator ? spr_opcode(context, block->terminator) : SPR_OP_Branch);
     if (!block->terminator) {
         spr_emit_word(writer, out, target_id(writer, edge));
     }
@@ -157,7 +167,8 @@ static void emit_branch(spr_writer *writer, const spr_flat_block *block)
     for (edge = block->first_edge; edge < block->first_edge + block->edge_count; edge++) {
         if (spr_detour_id(writer, edge)) {
             spr_emit(writer, out, SPR_OP_Label, SPR_REFS(spr_detour_id(writer, edge)));
-            spr_emit(writer, out, SPR_OP_Branch, SPR_REFS(writer->block_ids.items[writer->cfg.edges.items[edge].to]));
+            spr_emit(writer, out, SPR_OP_Branch,
+                     SPR_REFS(writer->block_ids.items[writer->cfg.edges.items[edge].to]));
         }
     }
 }
@@ -188,7 +199,9 @@ static void emit_block(spr_writer *writer, uint32_t number, uint32_t rank)
     }
     for (; rank < block->end; rank++) {
         spr_op op = writer->cfg.ops.items[rank];
-        if (op != block->terminator && (op != block->construct || !spr_opcode_is_instruction(spr_opcode(writer->context, op)))) {
+        if (op != block->terminator &&
+            (op != block->construct ||
+             !spr_opcode_is_instruction(spr_opcode(writer->context, op)))) {
             emit_body_op(writer, number, op);
         }
     }
@@ -234,7 +247,8 @@ void spr_write_function(spr_writer *writer, spr_op function)
     const sprig_context *context = writer->context;
     bool is_declaration = spr_function_is_declaration(context, function);
     writer->current_op = function;
-    writer->code = &writer->sections[is_declaration ? SPR_SECTION_DECLARATIONS : SPR_SECTION_FUNCTIONS];
+    writer->code =
+        &writer->sections[is_declaration ? SPR_SECTION_DECLARATIONS : SPR_SECTION_FUNCTIONS];
     writer->has_lines = writer->options.has_source_lines || context->debug_locations.count > 0;
     uint32_t parameter_count = emit_signature(writer, function);
     if (!is_declaration) {
@@ -243,7 +257,8 @@ void spr_write_function(spr_writer *writer, spr_op function)
         for (uint32_t index = 0; index < writer->block_order.count; index++) {
             uint32_t number = writer->block_order.items[index];
             if (!(writer->block_states.items[number] & SPR_BLOCK_IS_ELIDED)) {
-                emit_block(writer, number, number == 1 ? parameter_count : writer->cfg.blocks.items[number].begin);
+                emit_block(writer, number,
+                           number == 1 ? parameter_count : writer->cfg.blocks.items[number].begin);
             }
         }
     }
@@ -260,7 +275,8 @@ static uint32_t graph_type_id(spr_writer *writer, spr_type function_type)
     spr_words_push(writer->pool, &operands, SPR_LITERAL(inputs.count));
     spr_words_append(writer->pool, &operands, inputs.items, inputs.count);
     spr_words_append(writer->pool, &operands, outputs.items, outputs.count);
-    return spr_type_id(writer, spr_node_make(context, SPR_OP_TypeGraphARM, 0, SPR_REFS_OF(&operands)));
+    return spr_type_id(writer,
+                       spr_node_make(context, SPR_OP_TypeGraphARM, 0, SPR_REFS_OF(&operands)));
 }
 
 void spr_write_graph(spr_writer *writer, spr_op graph)
@@ -269,7 +285,8 @@ void spr_write_graph(spr_writer *writer, spr_op graph)
     spr_words *out = writer->code = &writer->sections[SPR_SECTION_FUNCTIONS];
     writer->has_lines = false;
     uint32_t id = spr_value_id(writer, graph);
-    spr_emit(writer, out, SPR_OP_GraphARM, SPR_REFS(graph_type_id(writer, spr_op_type(context, graph)), id));
+    spr_emit(writer, out, SPR_OP_GraphARM,
+             SPR_REFS(graph_type_id(writer, spr_op_type(context, graph)), id));
     spr_annotate(writer, graph, id);
     uint32_t input = 0;
     SPR_FOR_CHILDREN (context, op, spr_first_child(context, graph)) {
@@ -285,7 +302,8 @@ void spr_write_graph(spr_writer *writer, spr_op graph)
         } else {
             for (uint32_t index = 0; index < operands.count; index++) {
                 spr_emit(writer, out, SPR_OP_GraphSetOutputARM,
-                         SPR_REFS(spr_value_id(writer, operands.items[index]), spr_node_id(writer, spr_i32(context, index))));
+                         SPR_REFS(spr_value_id(writer, operands.items[index]),
+                                  spr_node_id(writer, spr_i32(context, index))));
             }
         }
     }

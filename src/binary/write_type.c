@@ -1,4 +1,5 @@
-/* Types, and the table that makes one of the types and constants that a binary cannot tell apart. */
+/* Types, and the table that makes one of the types and constants that a binary cannot tell apart.
+ */
 #include "binary/writer.h"
 #include "ir/decoration.h"
 
@@ -9,7 +10,8 @@ static void emit_in_pieces(spr_writer *writer, unsigned opcode, spr_refs words)
     };
     spr_words *out = &writer->sections[SPR_SECTION_GLOBALS];
     unsigned continuation = spr_continuation_of(opcode);
-    while (words.count > MOST_OPERAND_WORDS && continuation != SPR_NO_INSTRUCTION && writer->allows_long_composites) {
+    while (words.count > MOST_OPERAND_WORDS && continuation != SPR_NO_INSTRUCTION &&
+           writer->allows_long_composites) {
         spr_emit(writer, out, opcode, (spr_refs){words.items, MOST_OPERAND_WORDS});
         words = spr_refs_after(words, MOST_OPERAND_WORDS);
         opcode = continuation;
@@ -49,9 +51,11 @@ static void annotate_type(spr_writer *writer, spr_type type, uint32_t id, spr_no
     const sprig_context *context = writer->context;
     spr_emit_name(writer, id, SPR_NO_MEMBER, spr_type_debug_name(context, type));
     spr_emit_decorations(writer, id, SPR_NO_MEMBER, attributes);
-    spr_refs members = spr_node_operands(context, spr_dictionary_get(context, attributes, SPR_KEY_MEMBERS));
+    spr_refs members =
+        spr_node_operands(context, spr_dictionary_get(context, attributes, SPR_KEY_MEMBERS));
     for (uint32_t index = 0; index < members.count; index++) {
-        spr_emit_name(writer, id, index, spr_dictionary_get(context, members.items[index], SPR_KEY_NAME));
+        spr_emit_name(writer, id, index,
+                      spr_dictionary_get(context, members.items[index], SPR_KEY_NAME));
         spr_emit_decorations(writer, id, index, members.items[index]);
     }
 }
@@ -60,7 +64,8 @@ static void define_type_operands(spr_writer *writer, spr_type type)
 {
     const sprig_context *context = writer->context;
     spr_node attributes = spr_node_link(context, type);
-    spr_refs members = spr_node_operands(context, spr_dictionary_get(context, attributes, SPR_KEY_MEMBERS));
+    spr_refs members =
+        spr_node_operands(context, spr_dictionary_get(context, attributes, SPR_KEY_MEMBERS));
     spr_define_operands(writer, spr_node_operands(context, type));
     spr_define_decoration_operands(writer, attributes);
     for (uint32_t index = 0; index < members.count; index++) {
@@ -86,7 +91,8 @@ static uint32_t emit_type(spr_writer *writer, spr_type type, uint32_t id)
         attributes = spr_decorate(context, attributes, SPR_Decoration_Block, SPR_NO_REFS);
     }
     bool is_new = false;
-    id = spr_emit_global(writer, opcode, base, id, spr_type_may_repeat(opcode) ? attributes : 0, &is_new);
+    id = spr_emit_global(writer, opcode, base, id, spr_type_may_repeat(opcode) ? attributes : 0,
+                         &is_new);
     if (attributes && (is_new || !spr_type_may_repeat(opcode))) {
         annotate_type(writer, type, id, attributes);
     }
@@ -132,7 +138,8 @@ uint32_t spr_write_type(spr_writer *writer, spr_type type)
     type = type ? type : SPR_TYPE_VOID;
     unsigned kind = spr_kind_of(context, type);
     if (kind >= SPR_NODE_NONE) {
-        spr_write_fail(writer, "has the type %s, which SPIR-V lacks", spr_quote(writer->context, type));
+        spr_write_fail(writer, "has the type %s, which SPIR-V lacks",
+                       spr_quote(writer->context, type));
     }
     if (needs_forward_pointer(writer, type)) {
         return announce_pointer(writer, type);
@@ -140,8 +147,9 @@ uint32_t spr_write_type(spr_writer *writer, spr_type type)
     bool is_struct = kind == SPR_OP_TypeStruct;
     if ((spr_node_at(context, type)->traits & SPR_IS_RECURSIVE_STRUCT) &&
         (*spr_map_slot(writer->pool, &writer->started, type))++) {
-        spr_write_fail(writer, "has the type %s, which holds itself other than through a pointer to a struct",
-                       spr_quote(writer->context, type));
+        spr_write_fail(
+            writer, "has the type %s, which holds itself other than through a pointer to a struct",
+            spr_quote(writer->context, type));
     }
     spr_write_nest(writer);
     writer->open_struct_count += is_struct;

@@ -22,10 +22,10 @@ typedef struct spr_writer {
 
     spr_words sections[SPR_SECTION_COUNT];
     uint32_t next_id;
-    uint32_t *ids;          /* By op. */
-    spr_map started;        /* The module's ops that have been, or are being, written. */
-    spr_words node_ids;     /* By node. */
-    spr_text_map by_words;  /* Types and constants, so that those alike in a binary are one. */
+    uint32_t *ids;           /* By op. */
+    spr_map started;         /* The module's ops that have been, or are being, written. */
+    spr_words node_ids;      /* By node. */
+    spr_text_map by_words;   /* Types and constants, so that those alike in a binary are one. */
     spr_map typed_constants; /* By type and node, for a node that takes its type from elsewhere. */
     bool allows_long_composites;
     spr_words stack;
@@ -141,7 +141,8 @@ void spr_emit_line(spr_writer *writer, spr_words *out, spr_node *current, spr_no
 
 static inline void spr_annotate(spr_writer *writer, spr_op op, uint32_t id)
 {
-    if (SPR_UNLIKELY(spr_attributes(writer->context, op) || spr_debug_location(writer->context, op))) {
+    if (SPR_UNLIKELY(spr_attributes(writer->context, op) ||
+                     spr_debug_location(writer->context, op))) {
         spr_emit_annotations(writer, op, id);
     }
 }

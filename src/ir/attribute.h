@@ -1,7 +1,7 @@
 /* Dictionaries of attributes, which ops, types and struct members carry.
  *
- * A key is a literal if sprig knows the name, and a string node otherwise. A decoration's key is its
- * number. The empty dictionary is 0. */
+ * A key is a literal if sprig knows the name, and a string node otherwise. A decoration's key is
+ * its number. The empty dictionary is 0. */
 #ifndef SPRIG_IR_ATTRIBUTE_H
 #define SPRIG_IR_ATTRIBUTE_H
 
@@ -27,8 +27,8 @@
 /** On a type or member: its debug name. A struct without one is named by its identifier. */
 #define SPR_KEY_NAME SPR_NAMED_KEY(11)
 #define SPR_KEY_IDENTIFIER SPR_NAMED_KEY(12)
-#define SPR_KEY_MEMBERS SPR_NAMED_KEY(13)  /* See spr_struct_member_attributes. */
-#define SPR_KEY_DISTINCT SPR_NAMED_KEY(14) /* A number that tells equal-looking types apart. */
+#define SPR_KEY_MEMBERS SPR_NAMED_KEY(13)    /* See spr_struct_member_attributes. */
+#define SPR_KEY_DISTINCT SPR_NAMED_KEY(14)   /* A number that tells equal-looking types apart. */
 #define SPR_KEY_PROPERTIES SPR_NAMED_KEY(15) /* The `<{...}>` of a foreign op. */
 
 /** On a root: the aliases and resources that its foreign text needs, as strings. */

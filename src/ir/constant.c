@@ -71,7 +71,8 @@ unsigned spr_composite_depth(const sprig_context *context, spr_ref ref)
         ref = spr_node_operand(context, ref, 0);
     }
     spr_type type = spr_is_type(context, ref) ? ref : spr_type_of(context, ref);
-    for (; (type = spr_type_element(context, type, 0)) != 0 && levels <= SPR_DEPTH_LIMIT; levels++) {
+    for (; (type = spr_type_element(context, type, 0)) != 0 && levels <= SPR_DEPTH_LIMIT;
+         levels++) {
     }
     return levels;
 }

@@ -10,7 +10,8 @@ spr_node spr_source_location(sprig_context *context, spr_op op)
     }
     spr_node file = spr_string(context, spr_text_of(place.file));
     spr_ref line = spr_literal(context, place.line);
-    return spr_node_make(context, SPR_NODE_FILE_LOCATION, 0, SPR_REFS(file, line, SPR_LITERAL(place.column)));
+    return spr_node_make(context, SPR_NODE_FILE_LOCATION, 0,
+                         SPR_REFS(file, line, SPR_LITERAL(place.column)));
 }
 
 spr_node spr_location_of(sprig_context *context, spr_node name, spr_node line)

@@ -7,7 +7,8 @@
 
 #include "ir/attribute.h"
 
-/** `dictionary` with one more decoration, whose `parameters` are operands as the grammar has them. */
+/** `dictionary` with one more decoration, whose `parameters` are operands as the grammar has them.
+ */
 spr_node spr_decorate(sprig_context *context, spr_node dictionary, uint32_t decoration,
                       spr_refs parameters);
 

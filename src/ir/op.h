@@ -17,7 +17,8 @@
  *   Branch, BranchConditional, Switch
  *                      Each block operand is followed by that block's arguments. A switch's case
  *                      values are number nodes of the selector's type.
- *   ExtInst            Only for a set or number that the grammar lacks; it starts with an import node.
+ *   ExtInst            Only for a set or number that the grammar lacks; it starts with an import
+ * node.
  *
  * A module's children, like a function's, are blocks; it has one. An instruction with a result that
  * stands directly in a module is a symbol, and has SPR_KEY_SYMBOL_NAME. Types, plain constants,

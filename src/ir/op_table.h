@@ -7,8 +7,10 @@
 /** With the operands of each. */
 enum {
     /* The dialect's own ops. */
-    SPR_OP_MODULE = SPR_INSTRUCTION_COUNT, /* Addressing model, memory model, perhaps a VCE record. */
-    SPR_OP_GLOBAL_VARIABLE, /* Perhaps an initializer: a symbol or constant. Has the pointer type. */
+    SPR_OP_MODULE =
+        SPR_INSTRUCTION_COUNT, /* Addressing model, memory model, perhaps a VCE record. */
+    SPR_OP_GLOBAL_VARIABLE, /* Perhaps an initializer: a symbol or constant. Has the pointer type.
+                             */
     SPR_OP_ADDRESS_OF,      /* A global variable's symbol. */
     SPR_OP_REFERENCE_OF,    /* Any other symbol that has a value. */
     /* The control mask. The first block ends in the branch and the last in MERGE. */

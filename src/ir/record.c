@@ -1,11 +1,18 @@
 #include "ir/record.h"
 
-#define REQUIRED(text, shape) {.name = (text), .form = SPR_FIELD_##shape}
-#define ENUMERATED(text, shape, enum_kind) \
-    {.name = (text), .form = SPR_FIELD_##shape, .kind = SPR_KIND_##enum_kind}
-#define OPTIONAL(text, shape, unspoken) \
-    {.name = (text), .form = SPR_FIELD_##shape, .is_optional = true, .default_text = (unspoken)}
-#define MATRIX_SHAPE                                                                      \
+#define REQUIRED(text, shape)                     \
+    {                                             \
+        .name = (text), .form = SPR_FIELD_##shape \
+    }
+#define ENUMERATED(text, shape, enum_kind)                                      \
+    {                                                                           \
+        .name = (text), .form = SPR_FIELD_##shape, .kind = SPR_KIND_##enum_kind \
+    }
+#define OPTIONAL(text, shape, unspoken)                                                            \
+    {                                                                                              \
+        .name = (text), .form = SPR_FIELD_##shape, .is_optional = true, .default_text = (unspoken) \
+    }
+#define MATRIX_SHAPE                                                                       \
     REQUIRED("m_size", INTEGER), REQUIRED("n_size", INTEGER), REQUIRED("k_size", INTEGER), \
         REQUIRED("a_type", TYPE), REQUIRED("b_type", TYPE), REQUIRED("c_type", TYPE),      \
         REQUIRED("result_type", TYPE)

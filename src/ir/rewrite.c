@@ -80,10 +80,9 @@ static spr_ref resolve_deeply(node_resolver *resolver, spr_ref ref)
 SPR_INLINE void resolve_in_place(node_resolver *resolver, spr_ref *place)
 {
     const sprig_context *context = resolver->context;
-    bool may_be_stale =
-        *place < SPR_TAG_NODE
-            ? spr_opcode(context, *place) == SPR_OP_REPLACED
-            : spr_node_at(context, *place)->traits & (SPR_HOLDS_SYMBOL | SPR_HOLDS_RECURSION);
+    bool may_be_stale = *place < SPR_TAG_NODE ? spr_opcode(context, *place) == SPR_OP_REPLACED
+                                              : spr_node_at(context, *place)->traits &
+                                                    (SPR_HOLDS_SYMBOL | SPR_HOLDS_RECURSION);
     if (may_be_stale) {
         *place = resolve_deeply(resolver, *place);
     }

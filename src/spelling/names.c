@@ -85,8 +85,10 @@ static bool is_spelled(spr_buffer *scratch, unsigned opcode, spr_spelling spelli
     return name.length > 0 && spr_text_equal(spr_buffer_text(scratch), name);
 }
 
-/* The grammar's index finds most names. The rest take a search, which the parser does not repeat. */
-static unsigned find_opcode(spr_buffer *scratch, spr_text name, spr_text stem, spr_spelling spelling)
+/* The grammar's index finds most names. The rest take a search, which the parser does not repeat.
+ */
+static unsigned find_opcode(spr_buffer *scratch, spr_text name, spr_text stem,
+                            spr_spelling spelling)
 {
     unsigned opcode = spr_instruction_by_name(stem);
     if (opcode != SPR_NO_INSTRUCTION && is_spelled(scratch, opcode, spelling, name)) {

@@ -5,7 +5,8 @@
 #include "ir/op.h"
 #include "ir/source.h"
 
-/** A type, attribute or symbol in single quotes, cut short if long. Valid as long as the context. */
+/** A type, attribute or symbol in single quotes, cut short if long. Valid as long as the context.
+ */
 const char *spr_quote(sprig_context *context, spr_ref ref);
 
 /** The op's name as text has it, such as "spirv.IAdd". Valid as long as the context. */

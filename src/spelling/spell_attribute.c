@@ -46,9 +46,10 @@ void spr_spell_name(spr_speller *speller, spr_text name)
 
 void spr_spell_enum(spr_speller *speller, spr_kind kind, uint32_t value)
 {
-    if (spr_kinds[kind].category != SPR_CATEGORY_MASK || value == 0) {
-        const spr_enumerant *enumerant = spr_enumerant_by_value(kind, value);
-        spr_put_text(speller->out, enumerant ? spr_name_text(enumerant->name) : spr_text_of("None"));
+    const spr_enumerant *enumerant = spr_enumerant_by_value(kind, value);
+    if (enumerant || spr_kinds[kind].category != SPR_CATEGORY_MASK || value == 0) {
+        spr_put_text(speller->out,
+                     enumerant ? spr_name_text(enumerant->name) : spr_text_of("None"));
         return;
     }
     for (uint32_t rest = value; rest; rest &= rest - 1) {
@@ -74,8 +75,9 @@ static bool spell_number(spr_speller *speller, spr_node number)
     if (type == SPR_TYPE_BOOL) {
         spr_put(speller->out, bits ? "true" : "false");
     } else if (spr_type_float_format(context, type, &format)) {
-        bool is_decimal = speller->is_for_people ? spr_put_float_shortest(speller->out, format, bits)
-                                                 : spr_put_float(speller->out, format, bits);
+        bool is_decimal = speller->is_for_people
+                              ? spr_put_float_shortest(speller->out, format, bits)
+                              : spr_put_float(speller->out, format, bits);
         return is_decimal && type == SPR_TYPE_F64;
     } else if (spr_type_signedness(context, type) == SPR_UNSIGNED) {
         spr_put_unsigned(speller->out, bits);
@@ -124,7 +126,8 @@ static void spell_dense(spr_speller *speller, spr_node dense)
     spr_buffer *out = speller->out;
     spr_refs numbers = spr_node_operands(context, dense);
     spr_words shape = {0};
-    spr_type element = spr_type_dense_shape(context, spr_node_link(context, dense), out->pool, &shape);
+    spr_type element =
+        spr_type_dense_shape(context, spr_node_link(context, dense), out->pool, &shape);
     uint32_t width = spr_type_width(context, element);
     spr_put(out, "dense<");
     if (numbers.count == 1) {
@@ -150,7 +153,8 @@ typedef struct named_entry {
 
 static int compare_entry_names(const void *left, const void *right)
 {
-    return strcmp(((const named_entry *)left)->name.bytes, ((const named_entry *)right)->name.bytes);
+    return strcmp(((const named_entry *)left)->name.bytes,
+                  ((const named_entry *)right)->name.bytes);
 }
 
 void spr_spell_dictionary(spr_speller *speller, spr_refs entries)

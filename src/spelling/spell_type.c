@@ -56,18 +56,22 @@ static bool lists_key(spr_refs keys, spr_ref key)
     return keys.count > 0;
 }
 
-/* Lists the decorations but for `skipped`, the first after `separator`, and returns the next separator. */
+/* Lists the decorations but for `skipped`, the first after `separator`, and returns the next
+ * separator. */
 static const char *spell_decorations(spr_speller *speller, spr_node attributes, spr_ref skipped,
                                      const char *separator)
 {
     const sprig_context *context = speller->context;
-    spr_refs order = spr_node_operands(context, spr_dictionary_get(context, attributes, SPR_KEY_WRITTEN_ORDER));
+    spr_refs order =
+        spr_node_operands(context, spr_dictionary_get(context, attributes, SPR_KEY_WRITTEN_ORDER));
     spr_refs entries = spr_node_operands(context, attributes);
     for (uint32_t index = 0; index < order.count + entries.count / 2; index++) {
         bool is_ordered = index < order.count;
-        spr_ref key = is_ordered ? order.items[index] : entries.items[(size_t)2 * (index - order.count)];
+        spr_ref key =
+            is_ordered ? order.items[index] : entries.items[(size_t)2 * (index - order.count)];
         spr_ref value = spr_dictionary_get(context, attributes, key);
-        if (value && spr_key_is_decoration(key) && key != skipped && (is_ordered || !lists_key(order, key))) {
+        if (value && spr_key_is_decoration(key) && key != skipped &&
+            (is_ordered || !lists_key(order, key))) {
             spr_put(speller->out, separator);
             separator = ", ";
             spell_decoration(speller, spr_literal_value(context, key), value);
@@ -88,10 +92,11 @@ static void close_dialect_type(spr_speller *speller, spr_type type, const char *
         spr_put_unsigned(speller->out, spr_number_bits(context, stride));
         separator = ", ";
     }
-    separator = spell_decorations(speller, attributes,
-                                  has_plain_stride ? SPR_DECORATION_KEY(ArrayStride) : 0, separator);
+    separator = spell_decorations(
+        speller, attributes, has_plain_stride ? SPR_DECORATION_KEY(ArrayStride) : 0, separator);
     for (int turn = 0; turn < 2; turn++) {
-        spr_ref value = spr_dictionary_get(context, attributes, turn ? SPR_KEY_DISTINCT : SPR_KEY_NAME);
+        spr_ref value =
+            spr_dictionary_get(context, attributes, turn ? SPR_KEY_DISTINCT : SPR_KEY_NAME);
         if (value) {
             spr_put_format(speller->out, "%s%s=", separator, turn ? "distinct" : "name");
             spr_spell_attribute(speller, value, SPR_ELIDE_TYPE);
@@ -207,7 +212,8 @@ static bool spell_image(spr_speller *speller, spr_type type, spr_refs operands)
 {
     sprig_context *context = speller->context;
     for (uint32_t index = 1; index < operands.count; index++) {
-        if (!spr_enum_is_known(spr_image_enums[index - 1], spr_type_literal(context, type, index))) {
+        if (!spr_enum_is_known(spr_image_enums[index - 1],
+                               spr_type_literal(context, type, index))) {
             return false;
         }
     }
@@ -227,7 +233,8 @@ static bool spell_cooperative_matrix(spr_speller *speller, spr_type type, spr_re
     uint32_t scope = 0;
     uint32_t use = 0;
     if (!spr_is_enum_constant(context, operands.items[1], SPR_KIND_Scope, &scope) ||
-        !is_plain_count(context, operands.items[2]) || !is_plain_count(context, operands.items[3]) ||
+        !is_plain_count(context, operands.items[2]) ||
+        !is_plain_count(context, operands.items[3]) ||
         !spr_is_enum_constant(context, operands.items[4], SPR_KIND_CooperativeMatrixUse, &use)) {
         return false;
     }
@@ -259,8 +266,9 @@ static bool has_plain_tensor_shape(sprig_context *context, spr_refs operands)
             return false;
         }
     }
-    return !shape || (sizes.count == rank && spr_node_link(context, shape) ==
-                                                 spr_array_type(context, SPR_TYPE_I32, sizes.count, 0));
+    return !shape ||
+           (sizes.count == rank &&
+            spr_node_link(context, shape) == spr_array_type(context, SPR_TYPE_I32, sizes.count, 0));
 }
 
 static bool spell_arm_tensor(spr_speller *speller, spr_type type, spr_refs operands)

@@ -12,10 +12,10 @@
     }
 
 /** Makes room for `extra` more items. Pointers into the array do not survive this. */
-#define SPR_RESERVE(pool, array, extra)                                                       \
-    (SPR_UNLIKELY((size_t)((array)->capacity - (array)->count) < (size_t)(extra))             \
-         ? (void)((array)->items =                                                            \
-                      spr_array_grow(pool, (array)->items, &(array)->capacity,                \
+#define SPR_RESERVE(pool, array, extra)                                                           \
+    (SPR_UNLIKELY((size_t)((array)->capacity - (array)->count) < (size_t)(extra))                 \
+         ? (void)((array)->items =                                                                \
+                      spr_array_grow(pool, (array)->items, &(array)->capacity,                    \
                                      (uint64_t)(array)->count + (extra), sizeof *(array)->items)) \
          : (void)0)
 

@@ -17,7 +17,8 @@ void spr_put_unsigned(spr_buffer *buffer, uint64_t number)
     if (number < 1000) {
         /* Most numbers are the names of values. These take no branch on their length. */
         uint32_t small = (uint32_t)number;
-        char text[8] = {(char)('0' + small / 100), (char)('0' + small / 10 % 10), (char)('0' + small % 10)};
+        char text[8] = {(char)('0' + small / 100), (char)('0' + small / 10 % 10),
+                        (char)('0' + small % 10)};
         size_t skipped = (size_t)(small < 100) + (small < 10);
         char *at = spr_buffer_reserve(buffer, 3);
         at[0] = text[skipped];

@@ -252,7 +252,8 @@ bool spr_put_float_shortest(spr_buffer *buffer, spr_float_format format, uint64_
     decimal value = {0, 0};
     /* If fewer digits would do for a normal number, these come out the same but for zeros. */
     int always_kept = magnitude >> format.fraction_bits ? format.fraction_bits * 59 / 196 : 0;
-    for (int precision = always_kept > 1 ? always_kept : 1; precision <= digits_needed(format); precision++) {
+    for (int precision = always_kept > 1 ? always_kept : 1; precision <= digits_needed(format);
+         precision++) {
         value = to_decimal(format, magnitude, precision, 8);
         if (reads_back(format, value, magnitude)) {
             break;

@@ -30,11 +30,11 @@ enum {
 
 static const char directive_words[][DIRECTIVE_WORD_SIZE] = {
 #define DIRECTIVE_WORD(name, word) #word,
-    SPR_DIRECTIVES(DIRECTIVE_WORD)
-};
+    SPR_DIRECTIVES(DIRECTIVE_WORD)};
 
 static const char derivation_words[][DIRECTIVE_WORD_SIZE] = {
-    "", "bool", "i1", "i32", "pointee", "pointer", "member", "element", "image", "indexed", "chained",
+    "",       "bool",    "i1",    "i32",     "pointee", "pointer",
+    "member", "element", "image", "indexed", "chained",
 };
 
 static uint8_t index_of_word(const char (*words)[DIRECTIVE_WORD_SIZE], size_t count, spr_text word)
@@ -165,7 +165,8 @@ SPR_RARE static const spr_format *compile_format(spr_pool *pool, const char *at)
     spr_format *format = memset(spr_pool_take(pool, size), 0, size);
     spr_step *open_ifs[2] = {NULL, NULL};
     format->is_in_order = true;
-    for (spr_step *next = format->steps; next == format->steps || next[-1].directive != SPR_STEP_DONE;) {
+    for (spr_step *next = format->steps;
+         next == format->steps || next[-1].directive != SPR_STEP_DONE;) {
         spr_step *step = next;
         next = compile_step(step, &at);
         if (next == step) {
@@ -193,7 +194,8 @@ const spr_format *spr_format_of(spr_formats *formats, unsigned opcode, spr_spell
     }
     bool is_older = spelling != SPR_SPELLING_TODAY && format_texts[row][1];
     if (!formats->compiled[is_older][row] && row != FORMAT_DEFAULT) {
-        formats->compiled[is_older][row] = compile_format(formats->pool, format_texts[row][is_older]);
+        formats->compiled[is_older][row] =
+            compile_format(formats->pool, format_texts[row][is_older]);
     }
     return formats->compiled[is_older][row];
 }
@@ -232,7 +234,8 @@ spr_type spr_derive_type(sprig_context *context, spr_derivation derivation, spr_
         return kind == SPR_OP_TypeSampledImage ? spr_node_operand(context, source, 0) : 0;
     case SPR_DERIVE_INDEXED:
         for (uint32_t index = 0; index < indices.count; index++) {
-            source = spr_type_element(context, source, spr_literal_value(context, indices.items[index]));
+            source =
+                spr_type_element(context, source, spr_literal_value(context, indices.items[index]));
         }
         return source;
     case SPR_DERIVE_CHAINED:

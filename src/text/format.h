@@ -5,49 +5,49 @@
 #include "spelling/names.h"
 
 /* Each directive with its word in a format. Those up to CONTINUE fill a slot. */
-#define SPR_DIRECTIVES(X)                                                                          \
-    X(VALUE, value)                                                                                \
-    X(VALUES, values)                                                                              \
-    X(ANGLED, angled)             /* An enum: `<Device>`. */                                       \
-    X(QUOTED, quoted)             /* `"Device"` */                                                 \
-    X(KEYWORD, keyword)           /* `Device` */                                                   \
-    X(CONTROL, control)           /* ` control(Unroll)`, or nothing for None. */                   \
-    X(RESULT_CLASS, result_class) /* Unwritten: the storage class of the result. */                \
-    X(ALIGNMENT, alignment)       /* There just if the mask in the slot before says Aligned. */    \
-    X(INTEGER, integer)           /* A literal: `1 : i32`. */                                      \
-    X(INTEGERS, integers)                                                                          \
-    X(NUMBERS, numbers) /* Literals: `1, 2`. */                                                    \
-    X(ATTRIBUTE, attribute)                                                                        \
-    X(LIST, list)         /* An array attribute. */                                                \
-    X(CONSTANT, constant) /* An attribute that gives the result its type, unless one follows. */   \
-    X(TYPE_OPERAND, type_operand)                                                                  \
-    X(SYMBOL, symbol)                                                                              \
-    X(SYMBOLS, symbols)       /* Constants may stand among them. */                                \
-    X(ENTRY_NAME, entry_name) /* ` as "name"`, unless it is that of the symbol before. */          \
-    X(SUCCESSOR, successor)                                                                        \
-    X(CASES, cases)                                                                                \
-    X(CONTINUE, continue) /* ` continue(^block)`, unless it is the last block but one. */          \
-    X(TEXT, text) /* Only its text. */                                                             \
-    X(IF, if) /* Up to `end`, only if the slot has something. */                                   \
-    X(END, end)                                                                                    \
-    X(TYPE, type)     /* One type, from which those of the listed slots follow. */                 \
-    X(TYPES, types)   /* The type of each value in the listed slots. */                            \
-    X(ASSUME, assume) /* Like `type`, with nothing written. */                                     \
-    X(CLASS, class)   /* The storage class of a pointer, quoted. */                                \
-    X(UNPRINTED_CLASS, unprinted_class)                                                            \
-    X(SOURCE_ACCESS, source_access) /* The comma before a copy's second memory access. */          \
-    X(RESULTS, results)             /* ` -> types`, if there are any. */                           \
-    X(RETURNED, returned)           /* What follows the arrow of a function type. */               \
-    X(ATTRIBUTES, attributes)                                                                      \
-    X(KEYWORD_ATTRIBUTES, keyword_attributes)                                                      \
-    X(RESOURCE, resource) /* ` bind(0, 1) built_in("Position")` */                                 \
-    X(SPEC_ID, spec_id)                                                                            \
-    X(VISIBILITY, visibility)                                                                      \
-    X(NAME, name)                                                                                  \
-    X(OPTIONAL_NAME, optional_name)                                                                \
-    X(SIGNATURE, signature)                                                                        \
-    X(BODY, body)                                                                                  \
-    X(REGION, region)                                                                              \
+#define SPR_DIRECTIVES(X)                                                                        \
+    X(VALUE, value)                                                                              \
+    X(VALUES, values)                                                                            \
+    X(ANGLED, angled)             /* An enum: `<Device>`. */                                     \
+    X(QUOTED, quoted)             /* `"Device"` */                                               \
+    X(KEYWORD, keyword)           /* `Device` */                                                 \
+    X(CONTROL, control)           /* ` control(Unroll)`, or nothing for None. */                 \
+    X(RESULT_CLASS, result_class) /* Unwritten: the storage class of the result. */              \
+    X(ALIGNMENT, alignment)       /* There just if the mask in the slot before says Aligned. */  \
+    X(INTEGER, integer)           /* A literal: `1 : i32`. */                                    \
+    X(INTEGERS, integers)                                                                        \
+    X(NUMBERS, numbers) /* Literals: `1, 2`. */                                                  \
+    X(ATTRIBUTE, attribute)                                                                      \
+    X(LIST, list)         /* An array attribute. */                                              \
+    X(CONSTANT, constant) /* An attribute that gives the result its type, unless one follows. */ \
+    X(TYPE_OPERAND, type_operand)                                                                \
+    X(SYMBOL, symbol)                                                                            \
+    X(SYMBOLS, symbols)       /* Constants may stand among them. */                              \
+    X(ENTRY_NAME, entry_name) /* ` as "name"`, unless it is that of the symbol before. */        \
+    X(SUCCESSOR, successor)                                                                      \
+    X(CASES, cases)                                                                              \
+    X(CONTINUE, continue) /* ` continue(^block)`, unless it is the last block but one. */        \
+    X(TEXT, text)         /* Only its text. */                                                   \
+    X(IF, if)             /* Up to `end`, only if the slot has something. */                     \
+    X(END, end)                                                                                  \
+    X(TYPE, type)     /* One type, from which those of the listed slots follow. */               \
+    X(TYPES, types)   /* The type of each value in the listed slots. */                          \
+    X(ASSUME, assume) /* Like `type`, with nothing written. */                                   \
+    X(CLASS, class)   /* The storage class of a pointer, quoted. */                              \
+    X(UNPRINTED_CLASS, unprinted_class)                                                          \
+    X(SOURCE_ACCESS, source_access) /* The comma before a copy's second memory access. */        \
+    X(RESULTS, results)             /* ` -> types`, if there are any. */                         \
+    X(RETURNED, returned)           /* What follows the arrow of a function type. */             \
+    X(ATTRIBUTES, attributes)                                                                    \
+    X(KEYWORD_ATTRIBUTES, keyword_attributes)                                                    \
+    X(RESOURCE, resource) /* ` bind(0, 1) built_in("Position")` */                               \
+    X(SPEC_ID, spec_id)                                                                          \
+    X(VISIBILITY, visibility)                                                                    \
+    X(NAME, name)                                                                                \
+    X(OPTIONAL_NAME, optional_name)                                                              \
+    X(SIGNATURE, signature)                                                                      \
+    X(BODY, body)                                                                                \
+    X(REGION, region)                                                                            \
     X(WRAPPED, wrapped)
 
 typedef enum spr_directive {
@@ -79,17 +79,18 @@ enum {
 
 /** A directive, with the text before it. */
 typedef struct spr_step {
-    /* The next eight bytes of the input, masked, equal the pattern if the text is there as printed. */
+    /* The next eight bytes of the input, masked, equal the pattern if the text is there as printed.
+     */
     uint64_t pattern, mask;
     char lead[SPR_STEP_TEXT_LIMIT];
     uint8_t lead_length;
     bool follows_attributes; /* Their place is before the text. */
     uint8_t directive;
     uint8_t slot;
-    uint8_t kind;    /* Of an enum. */
-    bool is_id;      /* The enum is held by a constant. */
+    uint8_t kind; /* Of an enum. */
+    bool is_id;   /* The enum is held by a constant. */
     bool is_optional;
-    uint8_t skip;    /* From an IF to its END. */
+    uint8_t skip; /* From an IF to its END. */
     uint8_t target_count;
     struct {
         uint8_t slot;
@@ -100,7 +101,7 @@ typedef struct spr_step {
 
 typedef struct spr_format {
     const spr_step *slots[SPR_SLOT_LIMIT]; /* The step that fills each. */
-    const spr_step *inferences[2];          /* The steps that give a type without writing it. */
+    const spr_step *inferences[2];         /* The steps that give a type without writing it. */
     uint8_t slot_count;
     uint8_t inference_count;
     bool has_attributes; /* If not, MLIR has no place for them, and sprig puts them last. */

@@ -57,8 +57,9 @@ static void parse_top_level(spr_parser *parser, spr_op block, outer_text *outer)
             skip_resources(parser);
         } else {
             /* Only a location may be defined after its use. */
-            is_trailing = spr_kind_of(parser->context, parse_alias(parser)) >= SPR_NODE_UNKNOWN_LOCATION &&
-                          spr_first_child(parser->context, block);
+            is_trailing =
+                spr_kind_of(parser->context, parse_alias(parser)) >= SPR_NODE_UNKNOWN_LOCATION &&
+                spr_first_child(parser->context, block);
         }
         spr_buffer *kept = is_trailing ? &outer->trailing : &outer->leading;
         spr_text text = {start, (size_t)(parser->at - start)};
@@ -80,7 +81,9 @@ static spr_op choose_root(spr_parser *parser, spr_op implicit_module, bool adds_
         return implicit_module;
     }
     if (!first || second) {
-        spr_parse_fail(parser, second ? spr_text_at(parser, spr_op_at(context, second)->position) : parser->begin,
+        spr_parse_fail(parser,
+                       second ? spr_text_at(parser, spr_op_at(context, second)->position)
+                              : parser->begin,
                        "with no implicit module, the text must be exactly one op");
     }
     spr_unlink(context, first);
@@ -94,7 +97,8 @@ static void keep_outer_text(sprig_context *context, spr_op root, spr_ref key, sp
     }
 }
 
-static spr_op parse_file(spr_parser *parser, bool adds_module)
+/* Apart from the function that calls setjmp, which the compiler has to treat with caution. */
+SPR_RARE static spr_op parse_file(spr_parser *parser, bool adds_module)
 {
     sprig_context *context = parser->context;
     if (memcmp(parser->at, "\xEF\xBB\xBF", 3) == 0) {
@@ -104,7 +108,8 @@ static spr_op parse_file(spr_parser *parser, bool adds_module)
     SPR_RESERVE(parser->pool, &parser->stack, 64);
     spr_op module = spr_op_allocate(context, SPR_OP_BUILTIN_MODULE);
     spr_op_at(context, module)->position = parser->base;
-    spr_op block = spr_build(&(spr_builder){context, module, 0, parser->base}, SPR_OP_Label, 0, SPR_NO_REFS);
+    spr_op block =
+        spr_build(&(spr_builder){context, module, 0, parser->base}, SPR_OP_Label, 0, SPR_NO_REFS);
 
     outer_text outer = {{.pool = parser->pool}, {.pool = parser->pool}};
     spr_scope scope;

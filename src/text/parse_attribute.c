@@ -46,8 +46,10 @@ uint32_t spr_parse_quoted_enum(spr_parser *parser, spr_kind kind)
 {
     if (!spr_accept(parser, '"')) {
         spr_buffer wanted = {.pool = parser->pool};
-        spr_put_format(&wanted, "a %s in quotes, such as \"%s\"", spr_name_string(spr_kinds[kind].name),
-                       spr_enumerant_string(kind, kind == SPR_KIND_StorageClass ? SPR_StorageClass_Function : 0));
+        spr_put_format(&wanted, "a %s in quotes, such as \"%s\"",
+                       spr_name_string(spr_kinds[kind].name),
+                       spr_enumerant_string(
+                           kind, kind == SPR_KIND_StorageClass ? SPR_StorageClass_Function : 0));
         spr_parse_expected(parser, spr_buffer_text(&wanted).bytes);
     }
     uint32_t value = spr_parse_enum(parser, kind);
@@ -123,7 +125,8 @@ spr_node spr_alias_node(spr_parser *parser, spr_text name)
     if (has_symbol && !parser->is_in_alias) {
         spr_op module = parser->scope->symbol_scope->owner;
         if (parser->alias_symbol_owner && parser->alias_symbol_owner != module) {
-            spr_parse_fail(parser, name.bytes, "aliases that mention symbols can serve only one module");
+            spr_parse_fail(parser, name.bytes,
+                           "aliases that mention symbols can serve only one module");
         }
         parser->alias_symbol_owner = module;
     }
@@ -310,7 +313,8 @@ static spr_ref parse_id_operand(spr_parser *parser, spr_kind kind)
                              SPR_REFS(text));
     }
     spr_ref operand = spr_parse_attribute_as(parser, SPR_TYPE_I32);
-    if (!spr_is_symbol(operand) && !spr_is_type(context, operand) && !spr_type_of(context, operand)) {
+    if (!spr_is_symbol(operand) && !spr_is_type(context, operand) &&
+        !spr_type_of(context, operand)) {
         spr_parse_fail(parser, at, "expected a value, a symbol, a type or a constant with a type");
     }
     return operand;
@@ -329,8 +333,8 @@ spr_ref spr_parse_operand(spr_parser *parser, spr_kind kind)
     case SPR_KIND_LiteralString:
         return spr_string(context, spr_parse_string(parser));
     case SPR_KIND_LiteralFloat:
-        return spr_literal(context, (uint32_t)spr_number_bits(
-                                        context, spr_parse_number_of(parser, SPR_TYPE_F32)));
+        return spr_literal(
+            context, (uint32_t)spr_number_bits(context, spr_parse_number_of(parser, SPR_TYPE_F32)));
     case SPR_KIND_LiteralSpecConstantOpInteger:
         return parse_operation_name(parser);
     case SPR_KIND_LiteralContextDependentNumber:

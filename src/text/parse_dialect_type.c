@@ -1,6 +1,6 @@
 /* The types that start with `!spirv.` */
-#include "ir/decoration.h"
 #include "ir/debug.h"
+#include "ir/decoration.h"
 #include "spelling/spell.h"
 #include "text/parser.h"
 
@@ -10,7 +10,8 @@ static spr_type parse_part_type(spr_parser *parser)
     spr_peek(parser);
     const char *at = parser->at;
     spr_type type = spr_parse_type(parser, 0);
-    if ((spr_node_at(context, type)->traits & SPR_HOLDS_FOREIGN) || spr_type_width(context, type) > 64) {
+    if ((spr_node_at(context, type)->traits & SPR_HOLDS_FOREIGN) ||
+        spr_type_width(context, type) > 64) {
         spr_parse_fail(parser, at, "%s is not a SPIR-V type, so it cannot be part of one",
                        spr_quote(context, type));
     }
@@ -21,13 +22,15 @@ static spr_type parse_part_type(spr_parser *parser)
 static spr_node note_written_order(spr_parser *parser, spr_node attributes, spr_ref key)
 {
     sprig_context *context = parser->context;
-    spr_refs order = spr_node_operands(context, spr_dictionary_get(context, attributes, SPR_KEY_WRITTEN_ORDER));
+    spr_refs order =
+        spr_node_operands(context, spr_dictionary_get(context, attributes, SPR_KEY_WRITTEN_ORDER));
     spr_refs entries = spr_node_operands(context, attributes);
     uint32_t base = parser->stack.count;
     spr_words_append(parser->pool, &parser->stack, order.items, order.count);
     bool is_sorted = order.count == 0;
     for (uint32_t index = 0; order.count == 0 && index < entries.count; index += 2) {
-        if (spr_key_is_decoration(entries.items[index]) && entries.items[index] != SPR_DECORATION_KEY(Offset)) {
+        if (spr_key_is_decoration(entries.items[index]) &&
+            entries.items[index] != SPR_DECORATION_KEY(Offset)) {
             spr_stack_push(parser, entries.items[index]);
             is_sorted = entries.items[index] < key;
         }
@@ -35,14 +38,17 @@ static spr_node note_written_order(spr_parser *parser, spr_node attributes, spr_
     spr_stack_push(parser, key);
     spr_node list = spr_stack_to_node(parser, SPR_NODE_ARRAY, 0, base);
     bool is_new = !spr_dictionary_get(context, attributes, key);
-    return is_sorted || !is_new ? attributes : spr_dictionary_with(context, attributes, SPR_KEY_WRITTEN_ORDER, list);
+    return is_sorted || !is_new
+               ? attributes
+               : spr_dictionary_with(context, attributes, SPR_KEY_WRITTEN_ORDER, list);
 }
 
 static spr_node parse_type_decoration(spr_parser *parser, spr_node attributes, bool keeps_order)
 {
     sprig_context *context = parser->context;
     spr_ref key = SPR_LITERAL(spr_parse_enum(parser, SPR_KIND_Decoration));
-    spr_ref value = spr_accept(parser, '=') ? spr_parse_attribute_as(parser, SPR_TYPE_I32) : SPR_UNIT;
+    spr_ref value =
+        spr_accept(parser, '=') ? spr_parse_attribute_as(parser, SPR_TYPE_I32) : SPR_UNIT;
     attributes = keeps_order ? note_written_order(parser, attributes, key) : attributes;
     return spr_dictionary_with(context, attributes, key, value);
 }
@@ -60,7 +66,8 @@ static spr_node parse_type_extra(spr_parser *parser, spr_node attributes)
         spr_node name = spr_string(context, spr_parse_string(parser));
         return spr_dictionary_with(context, attributes, SPR_KEY_NAME, name);
     }
-    return parse_type_decoration(parser, attributes, spr_dictionary_get(context, attributes, SPR_KEY_IDENTIFIER));
+    return parse_type_decoration(parser, attributes,
+                                 spr_dictionary_get(context, attributes, SPR_KEY_IDENTIFIER));
 }
 
 /* What follows a type's own parameters, and the closing bracket. */
@@ -121,8 +128,10 @@ static void parse_matrix_parameters(spr_parser *parser)
     uint32_t rows = spr_type_lane_count(context, column);
     if (columns < 2 || columns > 4 || rows < 2 || rows > 4 ||
         spr_kind_of(context, spr_type_lane(context, column)) != SPR_OP_TypeFloat) {
-        spr_parse_fail(parser, at, "a matrix has 2 to 4 columns, each a vector of 2 to 4 floats, "
-                                   "not %u of %s", (unsigned)columns, spr_quote(context, column));
+        spr_parse_fail(parser, at,
+                       "a matrix has 2 to 4 columns, each a vector of 2 to 4 floats, "
+                       "not %u of %s",
+                       (unsigned)columns, spr_quote(context, column));
     }
     spr_stack_push(parser, column);
     spr_stack_push(parser, SPR_LITERAL(columns));
@@ -151,7 +160,8 @@ static void parse_sampled_image_parameters(spr_parser *parser)
     spr_type image = parse_part_type(parser);
     if (spr_kind_of(context, image) != SPR_OP_TypeImage ||
         spr_type_literal(context, image, SPR_IMAGE_DIM) == SPR_Dim_SubpassData) {
-        spr_parse_fail(parser, at, "%s is not an image that can be sampled", spr_quote(context, image));
+        spr_parse_fail(parser, at, "%s is not an image that can be sampled",
+                       spr_quote(context, image));
     }
     spr_stack_push(parser, image);
 }
@@ -228,7 +238,8 @@ static bool parse_member(spr_parser *parser, bool keeps_order)
             attributes = spr_dictionary_with(context, attributes, SPR_DECORATION_KEY(Offset),
                                              spr_i32(context, spr_parse_word(parser)));
         }
-        for (bool is_first = !has_offset; spr_list_continues(parser, ']', is_first); is_first = false) {
+        for (bool is_first = !has_offset; spr_list_continues(parser, ']', is_first);
+             is_first = false) {
             attributes = parse_type_decoration(parser, attributes, keeps_order);
         }
     }
@@ -245,13 +256,16 @@ static spr_node parse_members(spr_parser *parser, spr_node attributes)
     spr_expect(parser, '(');
     while (spr_list_continues(parser, ')', member_attributes.count == 0)) {
         offset_count += parse_member(parser, attributes != 0);
-        spr_words_push(parser->pool, &member_attributes, parser->stack.items[--parser->stack.count]);
+        spr_words_push(parser->pool, &member_attributes,
+                       parser->stack.items[--parser->stack.count]);
     }
     if (offset_count > 0 && offset_count < member_attributes.count) {
-        spr_parse_fail(parser, at, "give every member an offset, or none; "
-                                   "'[Offset=4]' decorates just one");
+        spr_parse_fail(parser, at,
+                       "give every member an offset, or none; "
+                       "'[Offset=4]' decorates just one");
     }
-    attributes = spr_struct_attributes(parser->context, attributes, SPR_REFS_OF(&member_attributes));
+    attributes =
+        spr_struct_attributes(parser->context, attributes, SPR_REFS_OF(&member_attributes));
     spr_pool_free(parser->pool, member_attributes.items);
     return parse_type_extras(parser, attributes, false);
 }
@@ -279,7 +293,8 @@ static bool has_body(const sprig_context *context, spr_type type, spr_node attri
 {
     spr_refs known = spr_node_operands(context, type);
     return spr_node_link(context, type) == attributes && known.count == members.count &&
-           (known.count == 0 || memcmp(known.items, members.items, known.count * sizeof(spr_ref)) == 0);
+           (known.count == 0 ||
+            memcmp(known.items, members.items, known.count * sizeof(spr_ref)) == 0);
 }
 
 static spr_type define_identified_struct(spr_parser *parser, spr_text identifier,
@@ -289,8 +304,10 @@ static spr_type define_identified_struct(spr_parser *parser, spr_text identifier
     spr_node name = spr_string(context, identifier);
     for (uint32_t index = 0; index < parser->open_structs.count; index++) {
         if (parser->open_structs.items[index] == name) {
-            spr_parse_fail(parser, at, "an enclosing struct is already called %s; to refer to it, "
-                                       "leave the members out", spr_quote(context, name));
+            spr_parse_fail(parser, at,
+                           "an enclosing struct is already called %s; to refer to it, "
+                           "leave the members out",
+                           spr_quote(context, name));
         }
     }
     uint32_t base = parser->stack.count;
@@ -347,8 +364,9 @@ void spr_check_structs_finished(spr_parser *parser)
         const uint32_t *entry = parser->unfinished_structs.items + index;
         if (is_unfinished(context, entry[0])) {
             spr_node attributes = spr_node_link(context, entry[0]);
-            spr_parse_fail(parser, spr_text_at(parser, entry[1]), "no struct is called %s",
-                           spr_quote(context, spr_dictionary_get(context, attributes, SPR_KEY_IDENTIFIER)));
+            spr_parse_fail(
+                parser, spr_text_at(parser, entry[1]), "no struct is called %s",
+                spr_quote(context, spr_dictionary_get(context, attributes, SPR_KEY_IDENTIFIER)));
         }
     }
 }
@@ -369,7 +387,8 @@ static spr_type parse_default_type(spr_parser *parser, unsigned opcode)
     spr_node attributes = 0;
     bool has_list = *parser->at == '<';
     parser->at += has_list;
-    for (bool is_first = true; has_list && spr_list_continues(parser, '>', is_first); is_first = false) {
+    for (bool is_first = true; has_list && spr_list_continues(parser, '>', is_first);
+         is_first = false) {
         if (!spr_cursor_kind(&cursor) || starts_type_extra(parser)) {
             attributes = parse_type_extra(parser, attributes);
             continue;
@@ -407,7 +426,8 @@ static bool has_default_type_syntax(unsigned opcode)
            opcode != SPR_OP_TypeBool && opcode != SPR_OP_TypeInt && opcode != SPR_OP_TypeVector &&
            opcode != SPR_OP_TypeMatrix && opcode != SPR_OP_TypeSampledImage &&
            opcode != SPR_OP_TypeArray && opcode != SPR_OP_TypeRuntimeArray &&
-           opcode != SPR_OP_TypeStruct && opcode != SPR_OP_TypePointer && opcode != SPR_OP_TypeFunction;
+           opcode != SPR_OP_TypeStruct && opcode != SPR_OP_TypePointer &&
+           opcode != SPR_OP_TypeFunction;
 }
 
 static spr_text default_type_name(unsigned opcode)

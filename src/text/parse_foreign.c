@@ -23,7 +23,7 @@ static bool starts_spirv_module(spr_parser *parser)
     const char *at = parser->at;
     parser->at += *at == '"';
     spr_text word = spr_character_is(*parser->at, SPR_CHARACTER_STARTS_WORD) ? spr_peek_word(parser)
-                                                                            : spr_text_of("");
+                                                                             : spr_text_of("");
     parser->at = at;
     char after = word.bytes[word.length];
     return (spr_text_is(word, "spirv.module") || spr_text_is(word, "spv.module")) &&

@@ -15,7 +15,8 @@ typedef struct format_reader {
 
 static spr_refs slot_contents(const format_reader *reader, unsigned slot)
 {
-    return (spr_refs){reader->parser->stack.items + reader->slots.begin[slot], reader->slots.count[slot]};
+    return (spr_refs){reader->parser->stack.items + reader->slots.begin[slot],
+                      reader->slots.count[slot]};
 }
 
 SPR_INLINE spr_ref slot_first(const format_reader *reader, unsigned slot)
@@ -71,8 +72,8 @@ static bool has_optional_part(spr_parser *parser, const spr_step *step)
     const char *start = parser->at;
     const spr_step *first = step + 1;
     char opening = first->lead[first->lead[0] == ' '];
-    bool is_there = (!opening || opening == spr_peek(parser)) && spr_accept_tokens(parser, first->lead) &&
-                    may_start(parser, first);
+    bool is_there = (!opening || opening == spr_peek(parser)) &&
+                    spr_accept_tokens(parser, first->lead) && may_start(parser, first);
     parser->at = start;
     return is_there;
 }
@@ -162,11 +163,13 @@ static void parse_cases(spr_parser *parser, spr_type selector)
     }
     if (!spr_accept_tokens(parser, "default:")) {
         spr_peek(parser);
-        spr_parse_fail(parser, parser->at, "a switch starts with its default, as in 'default: ^bb1'");
+        spr_parse_fail(parser, parser->at,
+                       "a switch starts with its default, as in 'default: ^bb1'");
     }
     spr_parse_successor(parser);
     /* MLIR writes a negative case as the unsigned number with the same bits. */
-    spr_type bits = spr_integer_type(parser->context, spr_type_width(parser->context, selector), SPR_SIGNLESS);
+    spr_type bits =
+        spr_integer_type(parser->context, spr_type_width(parser->context, selector), SPR_SIGNLESS);
     while (spr_accept(parser, ',')) {
         uint64_t value = spr_number_bits(parser->context, spr_parse_number_of(parser, bits));
         spr_stack_push(parser, spr_number(parser->context, selector, value));
@@ -199,7 +202,8 @@ static spr_ref parse_single_slot(format_reader *reader, const spr_step *step)
     case SPR_STEP_ENTRY_NAME:
         return spr_accept_word(parser, "as")
                    ? spr_string(context, spr_parse_string(parser))
-                   : spr_attribute(context, slot_first(reader, step->slot - 1U), SPR_KEY_SYMBOL_NAME);
+                   : spr_attribute(context, slot_first(reader, step->slot - 1U),
+                                   SPR_KEY_SYMBOL_NAME);
     case SPR_STEP_CONTINUE:
         if (spr_accept_word(parser, "continue")) {
             spr_expect(parser, '(');
@@ -245,12 +249,14 @@ static void require_pointer(format_reader *reader, unsigned slot, spr_type point
                    spr_type_storage_class(context, type) == reader->classes[slot];
     /* A value that is not defined yet may turn out to be a decorated pointer. */
     if (!matches && type) {
-        spr_require_type(reader->parser, value, spr_pointer_type(context, pointee, reader->classes[slot]),
+        spr_require_type(reader->parser, value,
+                         spr_pointer_type(context, pointee, reader->classes[slot]),
                          reader->slot_at[slot]);
     }
 }
 
-_Noreturn static void fail_to_derive(format_reader *reader, spr_derivation derivation, spr_type source)
+_Noreturn static void fail_to_derive(format_reader *reader, spr_derivation derivation,
+                                     spr_type source)
 {
     sprig_context *context = reader->parser->context;
     const char *at = reader->draft->at;
@@ -264,7 +270,9 @@ _Noreturn static void fail_to_derive(format_reader *reader, spr_derivation deriv
     }
     spr_parse_fail(reader->parser, at, "expected the type of a %s, but found %s",
                    derivation == SPR_DERIVE_POINTEE ? "pointer"
-                   : derivation == SPR_DERIVE_IMAGE ? "sampled image" : "vector", type);
+                   : derivation == SPR_DERIVE_IMAGE ? "sampled image"
+                                                    : "vector",
+                   type);
 }
 
 SPR_INLINE void apply_type(format_reader *reader, const spr_step *step, spr_type source)
@@ -298,7 +306,9 @@ SPR_INLINE spr_type likely_type(const format_reader *reader, const spr_step *ste
 {
     unsigned slot = step->targets[0].slot;
     spr_ref first = slot_first(reader, slot == SPR_RESULT_SLOT ? 0 : slot);
-    return slot != SPR_RESULT_SLOT || spr_is_symbol(first) ? spr_op_type(reader->parser->context, first) : 0;
+    return slot != SPR_RESULT_SLOT || spr_is_symbol(first)
+               ? spr_op_type(reader->parser->context, first)
+               : 0;
 }
 
 static void parse_value_types(format_reader *reader, const spr_step *step)
@@ -343,9 +353,11 @@ static void parse_resource(spr_parser *parser, spr_draft *draft)
 {
     if (spr_accept_word(parser, "bind")) {
         spr_expect(parser, '(');
-        set_draft_attribute(parser, draft, SPR_DECORATION_KEY(DescriptorSet), spr_parse_number(parser, SPR_TYPE_I32));
+        set_draft_attribute(parser, draft, SPR_DECORATION_KEY(DescriptorSet),
+                            spr_parse_number(parser, SPR_TYPE_I32));
         spr_expect(parser, ',');
-        set_draft_attribute(parser, draft, SPR_DECORATION_KEY(Binding), spr_parse_number(parser, SPR_TYPE_I32));
+        set_draft_attribute(parser, draft, SPR_DECORATION_KEY(Binding),
+                            spr_parse_number(parser, SPR_TYPE_I32));
         spr_expect(parser, ')');
     }
     if (spr_accept_word(parser, "built_in")) {
@@ -400,7 +412,8 @@ static void parse_header_part(format_reader *reader, const spr_step *step)
             if (spr_peek(parser) == '-') {
                 spr_parse_fail(parser, parser->at, "a specialization id cannot be negative");
             }
-            set_draft_attribute(parser, draft, SPR_DECORATION_KEY(SpecId), spr_parse_number(parser, SPR_TYPE_I64));
+            set_draft_attribute(parser, draft, SPR_DECORATION_KEY(SpecId),
+                                spr_parse_number(parser, SPR_TYPE_I64));
             spr_expect(parser, ')');
         }
         break;
@@ -436,8 +449,9 @@ void spr_complete_slots(spr_parser *parser, const spr_draft *draft, const spr_fo
             spr_ref mask = slots->count[slot - 1] ? parser->stack.items[slots->begin[slot - 1]] : 0;
             bool is_aligned = spr_literal_value(context, mask) & SPR_MemoryAccess_Aligned;
             if (is_aligned != (slots->count[slot] > 0)) {
-                spr_parse_fail(parser, draft->at, is_aligned ? "an Aligned access needs its alignment"
-                                                             : "only an Aligned access has an alignment");
+                spr_parse_fail(parser, draft->at,
+                               is_aligned ? "an Aligned access needs its alignment"
+                                          : "only an Aligned access has an alignment");
             }
         }
     }
@@ -452,7 +466,8 @@ void spr_complete_slots(spr_parser *parser, const spr_draft *draft, const spr_fo
 /* MLIR prints a copy's only access twice, and before SPIR-V 1.4 only one is allowed. */
 static void merge_equal_accesses(format_reader *reader)
 {
-    if (slot_first(reader, 2) == slot_first(reader, 4) && slot_first(reader, 3) == slot_first(reader, 5)) {
+    if (slot_first(reader, 2) == slot_first(reader, 4) &&
+        slot_first(reader, 3) == slot_first(reader, 5)) {
         reader->slots.count[4] = 0;
         reader->slots.count[5] = 0;
     }
@@ -482,7 +497,8 @@ static void parse_wrapped(spr_parser *parser, spr_draft *draft)
         spr_parse_expected(parser, "an op in generic form");
     }
     spr_parse_nest(parser);
-    spr_draft inner = {.at = parser->at, .block = builder.parent, .stack_base = parser->stack.count};
+    spr_draft inner = {
+        .at = parser->at, .block = builder.parent, .stack_base = parser->stack.count};
     spr_parse_generic(parser, &inner);
     parser->depth--;
     if (!inner.type) {

@@ -19,7 +19,8 @@ static spr_refs take_from_stack(spr_parser *parser, uint32_t base)
     return refs;
 }
 
-_Noreturn static void fail_on_generic_op(generic_reader *reader, const char *fault, const char *name)
+_Noreturn static void fail_on_generic_op(generic_reader *reader, const char *fault,
+                                         const char *name)
 {
     spr_op_error(reader->parser->context, reader->draft->op, "%s%s%s%s", fault, *name ? " '" : "",
                  name, *name ? "'" : "");
@@ -49,7 +50,8 @@ static void take_values(generic_reader *reader, uint64_t count)
     if (count > reader->values.count) {
         fail_on_generic_op(reader, "has too few operands", "");
     }
-    spr_words_append(reader->parser->pool, &reader->parser->stack, reader->values.items, (uint32_t)count);
+    spr_words_append(reader->parser->pool, &reader->parser->stack, reader->values.items,
+                     (uint32_t)count);
     reader->values = spr_refs_after(reader->values, (uint32_t)count);
 }
 
@@ -74,7 +76,8 @@ static void take_cases(generic_reader *reader, spr_node segments)
         fail_on_generic_op(reader, "needs a different number for each case in", "literals");
     }
     for (uint32_t index = 0; index < literals.count; index++) {
-        spr_stack_push(reader->parser, spr_number(context, selector, spr_number_bits(context, literals.items[index])));
+        spr_stack_push(reader->parser, spr_number(context, selector,
+                                                  spr_number_bits(context, literals.items[index])));
         take_successor(reader, spr_number_bits(context, spr_node_operand(context, counts, index)));
     }
 }
@@ -83,7 +86,8 @@ static void take_cases(generic_reader *reader, spr_node segments)
 static spr_ref property_to_operand(sprig_context *context, const spr_step *step, spr_ref value)
 {
     uint32_t word = (uint32_t)spr_number_bits(context, value);
-    bool is_i32 = spr_kind_of(context, value) == SPR_NODE_NUMBER && spr_node_link(context, value) == SPR_TYPE_I32;
+    bool is_i32 = spr_kind_of(context, value) == SPR_NODE_NUMBER &&
+                  spr_node_link(context, value) == SPR_TYPE_I32;
     if (step->kind) {
         /* In the older spelling an enum is its number. */
         bool is_enum = is_i32 ? context->has_older_spelling && spr_enum_is_known(step->kind, word)
@@ -155,8 +159,10 @@ static void take_slot(generic_reader *reader, const spr_step *step, spr_node seg
         take_values(reader, reader->values.count);
         break;
     case SPR_STEP_SUCCESSOR:
-        take_successor(reader, step->slot == 0 ? reader->values.count
-                                               : spr_number_bits(context, spr_node_operand(context, segments, step->slot)));
+        take_successor(reader, step->slot == 0
+                                   ? reader->values.count
+                                   : spr_number_bits(
+                                         context, spr_node_operand(context, segments, step->slot)));
         break;
     case SPR_STEP_CASES:
         take_cases(reader, segments);
@@ -168,8 +174,10 @@ static void take_slot(generic_reader *reader, const spr_step *step, spr_node seg
         if (!step->property[0]) {
             spr_stack_push(parser, 0);
         } else if (step->directive == SPR_STEP_ENTRY_NAME &&
-                   !spr_dictionary_get(context, reader->draft->attributes, spr_key_by_name(context, spr_text_of(step->property)))) {
-            spr_stack_push(parser, spr_attribute(context, SPR_LAST(&parser->stack), SPR_KEY_SYMBOL_NAME));
+                   !spr_dictionary_get(context, reader->draft->attributes,
+                                       spr_key_by_name(context, spr_text_of(step->property)))) {
+            spr_stack_push(parser,
+                           spr_attribute(context, SPR_LAST(&parser->stack), SPR_KEY_SYMBOL_NAME));
         } else {
             take_property_slot(reader, step);
         }
@@ -181,7 +189,8 @@ static spr_type take_type_property(generic_reader *reader, const char *name)
     sprig_context *context = reader->parser->context;
     spr_type type = take_required_property(reader, name);
     bool is_function = spr_op_traits[reader->draft->opcode] & SPR_IS_FUNCTION;
-    if (!spr_is_type(context, type) || (is_function && spr_kind_of(context, type) != SPR_OP_TypeFunction)) {
+    if (!spr_is_type(context, type) ||
+        (is_function && spr_kind_of(context, type) != SPR_OP_TypeFunction)) {
         fail_on_generic_op(reader, "has the wrong kind of value for", name);
     }
     return type;
@@ -214,10 +223,12 @@ static void give_parameters_attributes(generic_reader *reader, spr_node list)
     spr_op argument = spr_first_child(context, spr_first_child(context, reader->draft->op));
     for (uint32_t index = 0; index < dictionaries.count; index++) {
         spr_node dictionary = dictionaries.items[index];
-        if (spr_opcode(context, argument) != SPR_OP_ARGUMENT || spr_kind_of(context, dictionary) != SPR_NODE_DICTIONARY) {
+        if (spr_opcode(context, argument) != SPR_OP_ARGUMENT ||
+            spr_kind_of(context, dictionary) != SPR_NODE_DICTIONARY) {
             fail_on_generic_op(reader, "needs one dictionary for each parameter in", "arg_attrs");
         }
-        spr_op_at(context, argument)->attributes = spr_node_operands(context, dictionary).count ? dictionary : 0;
+        spr_op_at(context, argument)->attributes =
+            spr_node_operands(context, dictionary).count ? dictionary : 0;
         argument = spr_next(context, argument);
     }
 }
@@ -239,7 +250,8 @@ static void finish_known_op(generic_reader *reader, const spr_format *format)
         reader->slots.count[slot] = parser->stack.count - reader->slots.begin[slot];
     }
     if (reader->values.count > 0 || reader->blocks.count > 0) {
-        fail_on_generic_op(reader, reader->values.count ? "has too many operands" : "has too many successors", "");
+        fail_on_generic_op(
+            reader, reader->values.count ? "has too many operands" : "has too many successors", "");
     }
     if (format->has_name) {
         take_symbol_properties(reader);
@@ -261,7 +273,8 @@ static void finish_foreign_op(generic_reader *reader, spr_node name, spr_node pr
     spr_stack_push(parser, name);
     take_values(reader, reader->values.count);
     spr_words_append(parser->pool, &parser->stack, reader->blocks.items, reader->blocks.count);
-    draft->attributes = spr_dictionary_with(parser->context, draft->attributes, SPR_KEY_PROPERTIES, properties);
+    draft->attributes =
+        spr_dictionary_with(parser->context, draft->attributes, SPR_KEY_PROPERTIES, properties);
     spr_draft_finish(parser, draft, draft->stack_base, parser->stack.count - draft->stack_base);
 }
 
@@ -277,7 +290,9 @@ static void parse_generic_regions(generic_reader *reader)
                 fail_on_generic_op(reader, "has too many regions", "");
             }
             spr_builder builder = {parser->context, op, 0, spr_position_at(parser, parser->at)};
-            spr_parse_region(parser, op, is_foreign ? spr_build(&builder, SPR_OP_REGION, 0, SPR_NO_REFS) : op, NULL);
+            spr_parse_region(parser, op,
+                             is_foreign ? spr_build(&builder, SPR_OP_REGION, 0, SPR_NO_REFS) : op,
+                             NULL);
         }
     }
     if (!is_foreign && count == 0 && spr_op_has(parser->context, op, SPR_HAS_CHILDREN)) {
@@ -294,7 +309,8 @@ static void parse_generic_type(generic_reader *reader)
     spr_type type = spr_parse_type(parser, 0);
     spr_refs inputs = spr_function_type_parameters(context, type);
     if (spr_kind_of(context, type) != SPR_OP_TypeFunction || inputs.count != reader->values.count) {
-        spr_parse_fail(parser, at, "expected a function type with %u inputs", (unsigned)reader->values.count);
+        spr_parse_fail(parser, at, "expected a function type with %u inputs",
+                       (unsigned)reader->values.count);
     }
     for (uint32_t index = 0; index < inputs.count; index++) {
         /* A region of this very op may have defined the value since. */
@@ -331,7 +347,8 @@ void spr_parse_generic(spr_parser *parser, spr_draft *draft)
     spr_text name = spr_parse_string(parser);
     spr_op_spelling found = spr_look_up_op(parser, name);
     bool is_foreign = found.opcode == SPR_NO_INSTRUCTION;
-    if (is_foreign && spr_text_starts_with(name, spr_dialect_prefix(found.spelling != SPR_SPELLING_TODAY))) {
+    if (is_foreign &&
+        spr_text_starts_with(name, spr_dialect_prefix(found.spelling != SPR_SPELLING_TODAY))) {
         spr_unknown_op(parser, name, draft->at);
     }
     draft->opcode = is_foreign ? SPR_OP_FOREIGN : found.opcode;

@@ -104,7 +104,8 @@ spr_node spr_parse_location(spr_parser *parser)
 
 spr_node spr_accept_location(spr_parser *parser)
 {
-    return spr_peek(parser) == 'l' && spr_accept_word(parser, "loc") ? spr_parse_location(parser) : 0;
+    return spr_peek(parser) == 'l' && spr_accept_word(parser, "loc") ? spr_parse_location(parser)
+                                                                     : 0;
 }
 
 void spr_attach_location(spr_parser *parser, spr_op op, spr_node location)

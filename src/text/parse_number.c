@@ -29,7 +29,8 @@ static numeral scan_numeral(spr_parser *parser)
     if (number.is_float) {
         at = skip_digits(at + 1);
         const char *exponent = at + 1 + (at[1] == '-' || at[1] == '+');
-        parser->at = (*at == 'e' || *at == 'E') && spr_is_digit(*exponent) ? skip_digits(exponent) : at;
+        parser->at =
+            (*at == 'e' || *at == 'E') && spr_is_digit(*exponent) ? skip_digits(exponent) : at;
     } else {
         number.magnitude = spr_parse_unsigned(parser, true);
         number.is_hexadecimal = parser->at != at;
@@ -78,7 +79,8 @@ static spr_node number_from(spr_parser *parser, const numeral *number, spr_type 
         spr_parse_fail(parser, at, "%.*s does not fit %s", SPR_TEXT_ARGUMENTS(number->text),
                        spr_quote(context, type));
     }
-    return spr_number(context, type, number->is_negative ? 0 - number->magnitude : number->magnitude);
+    return spr_number(context, type,
+                      number->is_negative ? 0 - number->magnitude : number->magnitude);
 }
 
 spr_node spr_parse_number_of(spr_parser *parser, spr_type type)

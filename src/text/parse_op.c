@@ -73,12 +73,14 @@ void spr_unknown_op(spr_parser *parser, spr_text name, const char *at)
 {
     spr_text stem = name;
     bool is_older = false;
-    bool is_foreign = !spr_strip_dialect_prefix(&stem, &is_older) && memchr(name.bytes, '.', name.length);
+    bool is_foreign =
+        !spr_strip_dialect_prefix(&stem, &is_older) && memchr(name.bytes, '.', name.length);
     spr_suggestion suggestion = {.misspelt = name};
     if (is_foreign && parser->on_foreign_op && !parser->scope->is_in_spirv_module) {
         longjmp(*parser->on_foreign_op, 1);
     }
-    spr_opcode_suggest(parser->pool, (spr_spelling)spr_look_up_op(parser, name).spelling, &suggestion);
+    spr_opcode_suggest(parser->pool, (spr_spelling)spr_look_up_op(parser, name).spelling,
+                       &suggestion);
     spr_parse_fail(parser, at, "unknown op '%.*s'%s", SPR_TEXT_ARGUMENTS(name),
                    spr_suggestion_phrase(&suggestion, ""));
 }
@@ -90,8 +92,8 @@ void spr_draft_finish(spr_parser *parser, spr_draft *draft, uint32_t begin, uint
     SPR_RESERVE(parser->pool, &parser->stack, SPR_INLINE_OPERANDS);
     spr_refs operands = {parser->stack.items + begin, count};
     if (SPR_UNLIKELY(draft->symbol_name)) {
-        draft->attributes =
-            spr_dictionary_with(context, draft->attributes, SPR_KEY_SYMBOL_NAME, draft->symbol_name);
+        draft->attributes = spr_dictionary_with(context, draft->attributes, SPR_KEY_SYMBOL_NAME,
+                                                draft->symbol_name);
         op = op ? op : spr_awaited_symbol(parser, spr_string_text(context, draft->symbol_name));
     }
     op = op ? op : spr_op_allocate(context, draft->opcode);
@@ -101,7 +103,8 @@ void spr_draft_finish(spr_parser *parser, spr_draft *draft, uint32_t begin, uint
     record->type = draft->type;
     record->attributes = draft->attributes;
     record->position = spr_position_at(parser, draft->at);
-    if (SPR_LIKELY(operands.count <= SPR_INLINE_OPERANDS && !(spr_op_traits[draft->opcode] & SPR_HAS_CHILDREN))) {
+    if (SPR_LIKELY(operands.count <= SPR_INLINE_OPERANDS &&
+                   !(spr_op_traits[draft->opcode] & SPR_HAS_CHILDREN))) {
         /* The stack has room to spare, so a copy of fixed size needs no loop. */
         memcpy(record->operands, operands.items, sizeof record->operands);
         record->inline_count = (uint8_t)operands.count;
@@ -143,7 +146,8 @@ void spr_draft_take_results(spr_parser *parser, spr_draft *draft, uint32_t base)
 {
     spr_refs types = spr_stack_from(parser, base);
     if (spr_has_result_ops(draft->opcode)) {
-        draft->results.items = spr_pool_copy(parser->pool, types.items, types.count * sizeof(spr_ref));
+        draft->results.items =
+            spr_pool_copy(parser->pool, types.items, types.count * sizeof(spr_ref));
         draft->results.count = types.count;
     } else if (types.count > 1) {
         spr_parse_fail(parser, draft->at, "a SPIR-V instruction has at most one result");
@@ -167,7 +171,8 @@ void spr_parse_successor(spr_parser *parser)
     for (uint32_t index = base; index < parser->stack.count; index++) {
         spr_op value = parser->stack.items[index];
         spr_expect(parser, index == base ? ':' : ',');
-        spr_require_type(parser, value, spr_parse_type(parser, spr_op_type(parser->context, value)), at);
+        spr_require_type(parser, value, spr_parse_type(parser, spr_op_type(parser->context, value)),
+                         at);
     }
     spr_expect(parser, ')');
 }
@@ -201,7 +206,8 @@ static void parse_default_operands(spr_parser *parser, const spr_draft *draft)
 /* `(operands) {attributes} : (the types of the values) -> type` */
 static void parse_default_syntax(spr_parser *parser, spr_draft *draft)
 {
-    if (!spr_opcode_is_instruction(draft->opcode) || (spr_op_traits[draft->opcode] & SPR_HAS_CHILDREN)) {
+    if (!spr_opcode_is_instruction(draft->opcode) ||
+        (spr_op_traits[draft->opcode] & SPR_HAS_CHILDREN)) {
         spr_parse_fail(parser, parser->at, "this op does not take its operands in parentheses");
     }
     spr_expect(parser, '(');
@@ -216,7 +222,8 @@ static void parse_default_syntax(spr_parser *parser, spr_draft *draft)
         if (spr_is_value(value)) {
             spr_expect_tokens(parser, has_values ? "," : ": (");
             const char *at = parser->at;
-            spr_require_type(parser, value, spr_parse_type(parser, spr_op_type(parser->context, value)), at);
+            spr_require_type(parser, value,
+                             spr_parse_type(parser, spr_op_type(parser->context, value)), at);
             has_values = true;
         }
     }
@@ -231,12 +238,14 @@ static void parse_default_syntax(spr_parser *parser, spr_draft *draft)
 }
 
 /* The header of 2019 has its enums in quotes, and the functions in it are plain `func`. */
-SPR_RARE static void recognize_2019(spr_parser *parser, const spr_draft *draft, spr_op_spelling *found)
+SPR_RARE static void recognize_2019(spr_parser *parser, const spr_draft *draft,
+                                    spr_op_spelling *found)
 {
     if (found->opcode == SPR_OP_MODULE && spr_peek(parser) == '"') {
         found->spelling = SPR_SPELLING_OLDEST;
     } else if (found->opcode == SPR_OP_FUNC_FUNC && found->spelling == SPR_SPELLING_OLDEST &&
-               spr_opcode(parser->context, spr_parent(parser->context, draft->block)) == SPR_OP_MODULE) {
+               spr_opcode(parser->context, spr_parent(parser->context, draft->block)) ==
+                   SPR_OP_MODULE) {
         found->opcode = SPR_OP_Function;
     }
     found->format = spr_format_of(&parser->formats, found->opcode, (spr_spelling)found->spelling);
@@ -270,8 +279,8 @@ static void parse_custom(spr_parser *parser, spr_draft *draft)
 static void define_results(spr_parser *parser, const spr_draft *draft, uint32_t first_name)
 {
     sprig_context *context = parser->context;
-    bool has_own_value = draft->type && !draft->symbol_name &&
-                         !(spr_op_traits[draft->opcode] & SPR_IS_SYMBOL);
+    bool has_own_value =
+        draft->type && !draft->symbol_name && !(spr_op_traits[draft->opcode] & SPR_IS_SYMBOL);
     uint32_t count = has_own_value ? 1 : draft->results.count;
     uint32_t name_count = parser->result_names.count - first_name;
     if (SPR_UNLIKELY(name_count > 0 && name_count != count)) {

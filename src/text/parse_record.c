@@ -13,7 +13,8 @@ static spr_node parse_requirement_list(spr_parser *parser, spr_kind kind)
         }
         spr_text name = spr_parse_string(parser);
         const spr_enumerant *known = spr_enumerant_by_name(kind, name);
-        spr_stack_push(parser, known ? SPR_LITERAL(known->value) : spr_string(parser->context, name));
+        spr_stack_push(parser,
+                       known ? SPR_LITERAL(known->value) : spr_string(parser->context, name));
     }
     return spr_stack_to_node(parser, SPR_NODE_ARRAY, 0, base);
 }
@@ -73,7 +74,8 @@ static spr_node parse_integer_list(spr_parser *parser)
         uint32_t count = spr_type_lane_count(context, spr_node_link(context, dense));
         for (uint32_t index = 0; index < count && index < 3; index++) {
             spr_node number = spr_refs_at(numbers, numbers.count > 1 ? index : 0);
-            spr_stack_push(parser, spr_literal(context, (uint32_t)spr_number_bits(context, number)));
+            spr_stack_push(parser,
+                           spr_literal(context, (uint32_t)spr_number_bits(context, number)));
         }
         return spr_stack_to_node(parser, SPR_NODE_ARRAY, 0, base);
     }
@@ -150,7 +152,8 @@ static void parse_named_fields(spr_parser *parser, const spr_record_info *info, 
     }
     for (uint32_t index = 0; index < info->field_count; index++) {
         if (!fields[index] && !info->fields[index].is_optional) {
-            spr_parse_fail(parser, parser->at, "'%s' needs '%s'", info->name, info->fields[index].name);
+            spr_parse_fail(parser, parser->at, "'%s' needs '%s'", info->name,
+                           info->fields[index].name);
         }
     }
 }
@@ -188,25 +191,28 @@ _Noreturn static void fail_on_unknown_attribute(spr_parser *parser, spr_text nam
             spr_suggestion_offer(&suggestion, spr_name_text(spr_kinds[kind].attribute_name));
         }
     }
-    spr_parse_fail(parser, name.bytes, "unknown SPIR-V attribute '%.*s'%s", SPR_TEXT_ARGUMENTS(name),
-                   spr_suggestion_phrase(&suggestion, ""));
+    spr_parse_fail(parser, name.bytes, "unknown SPIR-V attribute '%.*s'%s",
+                   SPR_TEXT_ARGUMENTS(name), spr_suggestion_phrase(&suggestion, ""));
 }
 
 spr_node spr_parse_dialect_attribute(spr_parser *parser, spr_text name)
 {
     for (int record = 0; record < SPR_RECORD_COUNT; record++) {
         const spr_record_info *info = &spr_records[record];
-        if (spr_text_is(name, info->name) || (info->older_name && spr_text_is(name, info->older_name))) {
+        if (spr_text_is(name, info->name) ||
+            (info->older_name && spr_text_is(name, info->older_name))) {
             return parse_record(parser, (spr_record)record);
         }
     }
     if (spr_text_is(name, "null") || spr_text_is(name, "undef")) {
         spr_expect(parser, ':');
-        return spr_node_make(parser->context, name.bytes[0] == 'n' ? SPR_NODE_NULL : SPR_NODE_UNDEFINED,
+        return spr_node_make(parser->context,
+                             name.bytes[0] == 'n' ? SPR_NODE_NULL : SPR_NODE_UNDEFINED,
                              spr_parse_type(parser, 0), SPR_NO_REFS);
     }
     for (spr_kind kind = SPR_KIND_None; kind < SPR_KIND_COUNT; kind++) {
-        if (spr_kind_is_enum(kind) && spr_text_equal(name, spr_name_text(spr_kinds[kind].attribute_name))) {
+        if (spr_kind_is_enum(kind) &&
+            spr_text_equal(name, spr_name_text(spr_kinds[kind].attribute_name))) {
             return spr_enum(parser->context, kind, spr_parse_angled_enum(parser, kind));
         }
     }

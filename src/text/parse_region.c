@@ -47,8 +47,9 @@ static void parse_function_results(spr_parser *parser, spr_draft *draft)
         has_any |= dictionary != 0;
     }
     if (has_any) {
-        draft->attributes = spr_dictionary_with(context, draft->attributes, SPR_KEY_RESULT_ATTRIBUTES,
-                                                spr_array(context, 0, SPR_REFS_OF(&dictionaries)));
+        draft->attributes =
+            spr_dictionary_with(context, draft->attributes, SPR_KEY_RESULT_ATTRIBUTES,
+                                spr_array(context, 0, SPR_REFS_OF(&dictionaries)));
     }
     spr_pool_free(parser->pool, dictionaries.items);
 }
@@ -76,7 +77,8 @@ void spr_parse_signature(spr_parser *parser, spr_draft *draft)
 
 static spr_op add_block(spr_parser *parser, spr_op holder)
 {
-    spr_builder builder = {parser->context, holder, 0, spr_op_at(parser->context, holder)->position};
+    spr_builder builder = {parser->context, holder, 0,
+                           spr_op_at(parser->context, holder)->position};
     return spr_build(&builder, SPR_OP_Label, 0, SPR_NO_REFS);
 }
 
@@ -162,7 +164,9 @@ void spr_match_entry_block(spr_parser *parser, spr_op function)
     }
     spr_op op = spr_first_child(context, spr_first_child(context, function));
     uint32_t count = 0;
-    for (; spr_opcode(context, op) == SPR_OP_ARGUMENT && spr_op_type(context, op) == spr_refs_at(types, count); count++) {
+    for (; spr_opcode(context, op) == SPR_OP_ARGUMENT &&
+           spr_op_type(context, op) == spr_refs_at(types, count);
+         count++) {
         op = spr_next(context, op);
     }
     if (count != types.count || spr_opcode(context, op) == SPR_OP_ARGUMENT) {

@@ -1,16 +1,17 @@
 /* Characters, tokens and the errors about them. */
 #include "text/parser.h"
 
-#define CLASS_OF(c)                                                                          \
-    (((c) >= 'a' && (c) <= 'z') || ((c) >= 'A' && (c) <= 'Z') || (c) == '_'                  \
-         ? SPR_CHARACTER_STARTS_WORD | SPR_CHARACTER_IN_WORD | SPR_CHARACTER_IN_NAME         \
-     : ((c) >= '0' && (c) <= '9') || (c) == '$' || (c) == '.'                                \
-         ? SPR_CHARACTER_IN_WORD | SPR_CHARACTER_IN_NAME                                     \
-     : (c) == '-' ? SPR_CHARACTER_IN_NAME                                                    \
+#define CLASS_OF(c)                                                                  \
+    (((c) >= 'a' && (c) <= 'z') || ((c) >= 'A' && (c) <= 'Z') || (c) == '_'          \
+         ? SPR_CHARACTER_STARTS_WORD | SPR_CHARACTER_IN_WORD | SPR_CHARACTER_IN_NAME \
+     : ((c) >= '0' && (c) <= '9') || (c) == '$' || (c) == '.'                        \
+         ? SPR_CHARACTER_IN_WORD | SPR_CHARACTER_IN_NAME                             \
+     : (c) == '-' ? SPR_CHARACTER_IN_NAME                                            \
                   : 0)
 #define CLASSES_4(c) CLASS_OF(c), CLASS_OF((c) + 1), CLASS_OF((c) + 2), CLASS_OF((c) + 3)
 #define CLASSES_16(c) CLASSES_4(c), CLASSES_4((c) + 4), CLASSES_4((c) + 8), CLASSES_4((c) + 12)
-#define CLASSES_64(c) CLASSES_16(c), CLASSES_16((c) + 16), CLASSES_16((c) + 32), CLASSES_16((c) + 48)
+#define CLASSES_64(c) \
+    CLASSES_16(c), CLASSES_16((c) + 16), CLASSES_16((c) + 32), CLASSES_16((c) + 48)
 
 const uint8_t spr_character_classes[256] = {CLASSES_64(0), CLASSES_64(64)};
 
@@ -23,7 +24,8 @@ void spr_parse_fail(spr_parser *parser, const char *at, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    spr_report(parser->context, SPRIG_SEVERITY_ERROR, spr_position_at(parser, at), format, arguments);
+    spr_report(parser->context, SPRIG_SEVERITY_ERROR, spr_position_at(parser, at), format,
+               arguments);
     va_end(arguments);
     spr_parse_abandon(parser);
 }
@@ -74,7 +76,8 @@ void spr_parse_expected(spr_parser *parser, const char *wanted)
     }
     bool is_name = spr_character_is(*found, SPR_CHARACTER_IN_WORD) || strchr("%@^#!", first);
     int length = 1;
-    while (is_name && length < LONGEST_SHOWN && spr_character_is(found[length], SPR_CHARACTER_IN_WORD)) {
+    while (is_name && length < LONGEST_SHOWN &&
+           spr_character_is(found[length], SPR_CHARACTER_IN_WORD)) {
         length++;
     }
     spr_parse_fail(parser, at, "expected %s, but found '%.*s'", wanted, length, found);
@@ -165,7 +168,8 @@ spr_text spr_parse_sigil_name(spr_parser *parser)
         end++;
     }
     if (end == start + 1) {
-        spr_parse_fail(parser, start, "expected a name of ASCII letters or digits after '%c'", *start);
+        spr_parse_fail(parser, start, "expected a name of ASCII letters or digits after '%c'",
+                       *start);
     }
     parser->at = end;
     return (spr_text){start, (size_t)(end - start)};
@@ -255,7 +259,8 @@ uint64_t spr_parse_unsigned(spr_parser *parser, bool allows_hexadecimal)
     }
     at += is_hexadecimal ? 2 : 0;
     for (int digit = 0; (digit = hexadecimal_digit(*at)) >= 0 && digit < radix; at++) {
-        if (__builtin_mul_overflow(value, radix, &value) || __builtin_add_overflow(value, digit, &value)) {
+        if (__builtin_mul_overflow(value, radix, &value) ||
+            __builtin_add_overflow(value, digit, &value)) {
             spr_parse_fail(parser, parser->at, "this integer does not fit 64 bits");
         }
     }
@@ -285,7 +290,8 @@ void spr_skip_balanced(spr_parser *parser)
         }
         if (*at == '"') {
             at = end_of_string(parser, at);
-        } else if ((at[0] == '-' && at[1] == '>') || ((at[0] == '>' || at[0] == '<') && at[1] == '=' && at[-1] == ' ')) {
+        } else if ((at[0] == '-' && at[1] == '>') ||
+                   ((at[0] == '>' || at[0] == '<') && at[1] == '=' && at[-1] == ' ')) {
             at++;
         } else if (*at == '<' || *at == '(' || *at == '[' || *at == '{') {
             depth++;

@@ -48,7 +48,8 @@ spr_name_id spr_parse_any_value_name(spr_parser *parser)
         number = number * 10 + (uint32_t)(*at - '0');
     }
     size_t digits = (size_t)(at - first);
-    if (digits > 0 && digits < 8 && number < SPR_DIRECT_NAME_LIMIT && (*first != '0' || digits == 1)) {
+    if (digits > 0 && digits < 8 && number < SPR_DIRECT_NAME_LIMIT &&
+        (*first != '0' || digits == 1)) {
         parser->at = at;
         return 2 * number;
     }
@@ -83,7 +84,8 @@ static spr_text name_at(spr_parser *parser, const char *at)
     return name;
 }
 
-SPR_RARE static spr_op await_value(spr_parser *parser, spr_name_id id, uint32_t binding, const char *at)
+SPR_RARE static spr_op await_value(spr_parser *parser, spr_name_id id, uint32_t binding,
+                                   const char *at)
 {
     if (binding & BINDING_AWAITED) {
         return spr_index(binding);
@@ -156,7 +158,8 @@ void spr_define_value(spr_parser *parser, spr_result_name name, spr_op value)
         /* A use from before this region opened meant the retired value. */
         spr_op placeholder = spr_index(binding);
         spr_op retired = spr_op_at(parser->context, placeholder)->operands[0];
-        fulfil(parser, placeholder, retired && placeholder < parser->scope->first_op ? retired : value);
+        fulfil(parser, placeholder,
+               retired && placeholder < parser->scope->first_op ? retired : value);
     }
     bind(parser, name.id, value);
     spr_words_push(parser->pool, &parser->live, name.id);
@@ -230,7 +233,8 @@ static void close_labels(spr_parser *parser, const spr_scope *scope)
         }
         if (!spr_op_has(parser->context, scope->owner, SPR_IS_CONSTRUCT)) {
             spr_text name = name_at(parser, label.at);
-            spr_parse_fail(parser, label.at, "no block is called '%.*s' here", SPR_TEXT_ARGUMENTS(name));
+            spr_parse_fail(parser, label.at, "no block is called '%.*s' here",
+                           SPR_TEXT_ARGUMENTS(name));
         }
         const spr_label *outer = label_in(parser, label.id, scope->outer);
         if (outer) {
@@ -262,7 +266,8 @@ void spr_scope_open(spr_parser *parser, spr_scope *scope, spr_op owner)
         .owner = owner,
     };
     scope->isolated_from = is_isolated(parser, scope) ? scope->first_op : outer->isolated_from;
-    scope->symbol_scope = spr_op_has(context, owner, SPR_HAS_SYMBOL_TABLE) ? scope : outer->symbol_scope;
+    scope->symbol_scope =
+        spr_op_has(context, owner, SPR_HAS_SYMBOL_TABLE) ? scope : outer->symbol_scope;
     scope->is_in_spirv_module =
         spr_opcode(context, owner) == SPR_OP_MODULE || (outer && outer->is_in_spirv_module);
     parser->scope = scope;
@@ -278,7 +283,8 @@ static void settle_forward_uses(spr_parser *parser, uint32_t first)
         }
         if (!record->operands[0]) {
             spr_text name = name_at(parser, use.at);
-            spr_parse_fail(parser, use.at, "no value is called '%.*s' here", SPR_TEXT_ARGUMENTS(name));
+            spr_parse_fail(parser, use.at, "no value is called '%.*s' here",
+                           SPR_TEXT_ARGUMENTS(name));
         }
         fulfil(parser, use.placeholder, record->operands[0]);
     }

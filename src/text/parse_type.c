@@ -39,9 +39,9 @@ static spr_type scalar_type_named(sprig_context *context, spr_text word)
     uint32_t width = 0;
     for (unsigned signedness = 0; signedness < SPR_COUNT(prefixes); signedness++) {
         if (has_width(word, prefixes[signedness], &width)) {
-            return !context                    ? SPR_TYPE_VOID
+            return !context                  ? SPR_TYPE_VOID
                    : spr_text_is(word, "i1") ? SPR_TYPE_BOOL
-                                               : spr_integer_type(context, width, signedness);
+                                             : spr_integer_type(context, width, signedness);
         }
     }
     if (has_width(word, "f", &width) && (width == 16 || width == 32 || width == 64)) {
@@ -114,7 +114,8 @@ static spr_type parse_shaped_type(spr_parser *parser, spr_text word)
                                        spr_kind_of(context, element) != SPR_NODE_FOREIGN_TYPE);
         if (is_plain && spr_peek(parser) != ',') {
             spr_expect(parser, '>');
-            return spr_stack_to_node(parser, is_vector ? SPR_OP_TypeVector : SPR_NODE_TENSOR, 0, base);
+            return spr_stack_to_node(parser, is_vector ? SPR_OP_TypeVector : SPR_NODE_TENSOR, 0,
+                                     base);
         }
     }
     parser->stack.count = base;
@@ -220,7 +221,8 @@ static bool accept_known_spelling(spr_parser *parser, spr_type type)
     const char *at = parser->at;
     uint32_t length = spr_table_get(&parser->type_spellings, 2 * spr_index(type) + 1);
     if (length == 0 || length > (size_t)(parser->end - at) ||
-        memcmp(at, parser->begin + parser->type_spellings.items[(size_t)2 * spr_index(type)], length) != 0 ||
+        memcmp(at, parser->begin + parser->type_spellings.items[(size_t)2 * spr_index(type)],
+               length) != 0 ||
         spr_character_is(at[length], SPR_CHARACTER_IN_NAME) || at[length] == '<') {
         return false;
     }
@@ -246,7 +248,8 @@ spr_type spr_parse_type(spr_parser *parser, spr_type likely)
     }
     spr_text guess = {at, (size_t)(guess_type_end(at) - at)};
     uint32_t *recent = spr_recent_value(parser, SPR_WORDS_OF_TYPES, guess);
-    spr_type known = *recent = *recent ? *recent : spr_text_map_get(&parser->types_by_spelling, guess);
+    spr_type known = *recent =
+        *recent ? *recent : spr_text_map_get(&parser->types_by_spelling, guess);
     if (!known || at[guess.length] == '-') {
         return parse_and_remember_type(parser, guess);
     }

@@ -50,8 +50,8 @@ typedef struct spr_late_location {
 /** The stacks as they stood when a region opened. */
 typedef struct spr_scope {
     struct spr_scope *outer;
-    spr_op first_op;       /* Ops made inside the region have this handle or a later one. */
-    spr_op isolated_from;  /* Values made before this one cannot be seen. */
+    spr_op first_op;      /* Ops made inside the region have this handle or a later one. */
+    spr_op isolated_from; /* Values made before this one cannot be seen. */
     uint32_t live_count, undo_count, forward_count, label_count;
     spr_op owner;
     struct spr_scope *symbol_scope; /* The nearest that has `symbols`. */
@@ -94,8 +94,8 @@ typedef struct spr_parser {
     SPR_ARRAY(spr_result_name) result_names;
     SPR_ARRAY(spr_parameter) parameters;
 
-    spr_text_map aliases;           /* With their sigil. */
-    spr_text_map alias_symbols;     /* Symbols that aliases mention, for one module to define. */
+    spr_text_map aliases;       /* With their sigil. */
+    spr_text_map alias_symbols; /* Symbols that aliases mention, for one module to define. */
     spr_op alias_symbol_owner;
     bool is_in_alias;
     spr_text_map recursive_structs; /* By identifier. */
@@ -199,8 +199,9 @@ enum {
  */
 SPR_INLINE uint32_t *spr_recent_value(spr_parser *parser, unsigned table, spr_text word)
 {
-    static const unsigned char masks[48] = {255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255,
-                                            255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
+    static const unsigned char masks[48] = {255, 255, 255, 255, 255, 255, 255, 255,
+                                            255, 255, 255, 255, 255, 255, 255, 255,
+                                            255, 255, 255, 255, 255, 255, 255, 255};
     uint64_t bytes[3];
     uint64_t mask[3];
     bool is_short = word.length <= sizeof bytes;
@@ -208,10 +209,13 @@ SPR_INLINE uint32_t *spr_recent_value(spr_parser *parser, unsigned table, spr_te
     memcpy(mask, masks + (is_short ? sizeof bytes - word.length : 0), sizeof mask);
     spr_recent_word key = {bytes[0] & mask[0], bytes[1] & mask[1], bytes[2] & mask[2],
                            is_short ? (uint32_t)word.length << 8 | table : 0, 0};
-    uint64_t hash = (key.head + 3 * key.middle + 5 * key.tail + table) * UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t hash =
+        (key.head + 3 * key.middle + 5 * key.tail + table) * UINT64_C(0x9E3779B97F4A7C15);
     spr_recent_word *entry = &parser->recent_words[hash >> (64 - SPR_RECENT_WORD_BITS)];
-    if (SPR_UNLIKELY(((entry->head ^ key.head) | (entry->middle ^ key.middle) | (entry->tail ^ key.tail) |
-                      (entry->length_and_table ^ key.length_and_table)) || !is_short)) {
+    if (SPR_UNLIKELY(((entry->head ^ key.head) | (entry->middle ^ key.middle) |
+                      (entry->tail ^ key.tail) |
+                      (entry->length_and_table ^ key.length_and_table)) ||
+                     !is_short)) {
         *entry = key;
     }
     return &entry->value;
@@ -374,7 +378,8 @@ typedef struct spr_draft {
 spr_op spr_parse_op(spr_parser *parser, spr_op block);
 spr_op_spelling spr_look_up_op(spr_parser *parser, spr_text name);
 _Noreturn void spr_unknown_op(spr_parser *parser, spr_text name, const char *at);
-/** Makes the op, with a run of the stack as its operands, at the end of its block, and pops the draft's part of the stack. */
+/** Makes the op, with a run of the stack as its operands, at the end of its block, and pops the
+ * draft's part of the stack. */
 void spr_draft_finish(spr_parser *parser, spr_draft *draft, uint32_t begin, uint32_t count);
 /** Takes the types that were pushed since `base` as the op's results. */
 void spr_draft_take_results(spr_parser *parser, spr_draft *draft, uint32_t base);

@@ -12,7 +12,7 @@ enum {
 typedef struct alias_chooser {
     spr_printer *printer;
     spr_buffer scratch;
-    spr_words visited;     /* By node. */
+    spr_words visited; /* By node. */
     spr_text_map name_uses;
     uint32_t module_count;
     bool only_measures;
@@ -33,8 +33,10 @@ static bool is_longer_than(alias_chooser *chooser, spr_type type, size_t limit)
 
 static void put_image_name(const sprig_context *context, spr_buffer *name, spr_type image)
 {
-    const char *dim = spr_enumerant_string(SPR_KIND_Dim, spr_type_literal(context, image, SPR_IMAGE_DIM));
-    spr_put_format(name, "image%s%s%s", dim + (spr_text_starts_with(spr_text_of(dim), "Dim") ? 3 : 0),
+    const char *dim =
+        spr_enumerant_string(SPR_KIND_Dim, spr_type_literal(context, image, SPR_IMAGE_DIM));
+    spr_put_format(name, "image%s%s%s",
+                   dim + (spr_text_starts_with(spr_text_of(dim), "Dim") ? 3 : 0),
                    spr_type_literal(context, image, SPR_IMAGE_MULTISAMPLED) ? "MS" : "",
                    spr_type_literal(context, image, SPR_IMAGE_ARRAYED) ? "Array" : "");
 }
@@ -47,7 +49,9 @@ static void put_alias_stem(const sprig_context *context, spr_buffer *name, spr_t
         spr_put(name, spr_is_letter(own.bytes[0]) || own.bytes[0] == '_' ? "" : "_");
         for (size_t index = 0; index < own.length && index < LONGEST_UNALIASED; index++) {
             char character = own.bytes[index];
-            spr_put_char(name, (char)(spr_is_letter(character) || spr_is_digit(character) ? character : '_'));
+            spr_put_char(
+                name,
+                (char)(spr_is_letter(character) || spr_is_digit(character) ? character : '_'));
         }
     } else if (kind == SPR_OP_TypeImage) {
         put_image_name(context, name, type);
@@ -90,11 +94,14 @@ static bool deserves_alias(alias_chooser *chooser, spr_type type)
     const sprig_context *context = chooser->printer->context;
     unsigned kind = spr_kind_of(context, type);
     /* A symbol in an alias belongs to the first module. */
-    bool may_have_alias = spr_is_type(context, type) && kind != SPR_NODE_RESULTS &&
-                          (chooser->module_count <= 1 || !(spr_node_at(context, type)->traits & SPR_HOLDS_SYMBOL));
+    bool may_have_alias =
+        spr_is_type(context, type) && kind != SPR_NODE_RESULTS &&
+        (chooser->module_count <= 1 || !(spr_node_at(context, type)->traits & SPR_HOLDS_SYMBOL));
     return may_have_alias &&
            (spr_dictionary_get(context, spr_node_link(context, type), SPR_KEY_IDENTIFIER) ||
-            kind == SPR_OP_TypeSampledImage || is_longer_than(chooser, type, kind == SPR_OP_TypePointer ? 2 * LONGEST_UNALIASED : LONGEST_UNALIASED));
+            kind == SPR_OP_TypeSampledImage ||
+            is_longer_than(chooser, type,
+                           kind == SPR_OP_TypePointer ? 2 * LONGEST_UNALIASED : LONGEST_UNALIASED));
 }
 
 enum {
@@ -103,7 +110,8 @@ enum {
     NODE_DONE,
 };
 
-/* Parts come first. Only a recursive struct is marked while it is open, since every cycle has one. */
+/* Parts come first. Only a recursive struct is marked while it is open, since every cycle has one.
+ */
 static void visit_for_aliases(alias_chooser *chooser, spr_ref ref)
 {
     spr_printer *printer = chooser->printer;
@@ -130,7 +138,8 @@ static void visit_for_aliases(alias_chooser *chooser, spr_ref ref)
         visit_for_aliases(chooser, parts.items[index]);
     }
     printer->speller.open_structs.count -= is_recursive;
-    if (spr_table_get(&chooser->visited, spr_index(ref)) != NODE_DONE && deserves_alias(chooser, ref)) {
+    if (spr_table_get(&chooser->visited, spr_index(ref)) != NODE_DONE &&
+        deserves_alias(chooser, ref)) {
         define_type_alias(chooser, ref);
     }
     spr_table_set(printer->pool, &chooser->visited, spr_index(ref), NODE_DONE);
@@ -154,7 +163,8 @@ static void visit_ops_for_aliases(alias_chooser *chooser, spr_op root)
         visit_if_unseen(chooser, record->attributes);
         /* A function's own type is never spelled whole. */
         bool is_function = spr_op_traits[record->opcode] & SPR_IS_FUNCTION;
-        visit_if_unseen(chooser, is_function ? spr_node_operand(context, record->type, 0) : record->type);
+        visit_if_unseen(chooser,
+                        is_function ? spr_node_operand(context, record->type, 0) : record->type);
         spr_refs operands = spr_operands(context, op);
         for (uint32_t index = 0; index < operands.count; index++) {
             visit_if_unseen(chooser, operands.items[index]);

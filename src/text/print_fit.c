@@ -41,7 +41,8 @@ static bool fits_slot(const sprig_context *context, spr_op op, const spr_step *s
     case SPR_STEP_CONTINUE:
         return true;
     default:
-        return spr_is_symbol(ref) || (spr_is_node(ref) && !is_kind(context, ref, SPR_NODE_DEBUG_STRING));
+        return spr_is_symbol(ref) ||
+               (spr_is_node(ref) && !is_kind(context, ref, SPR_NODE_DEBUG_STRING));
     }
 }
 
@@ -78,7 +79,7 @@ static bool may_be_empty(const spr_step *step)
 }
 
 bool spr_split_operands(const sprig_context *context, spr_op op, const spr_format *format,
-                           spr_slots *slots)
+                        spr_slots *slots)
 {
     spr_refs operands = spr_operands(context, op);
     uint32_t next = 0;
@@ -88,7 +89,8 @@ bool spr_split_operands(const sprig_context *context, spr_op op, const spr_forma
         if (SPR_LIKELY(step->directive == SPR_STEP_VALUE)) {
             count = spr_is_value(spr_refs_at(operands, next));
         } else if (step->directive != SPR_STEP_ALIGNMENT ||
-                   (slots->count[slot - 1] && (operands.items[next - 1] & SPR_MemoryAccess_Aligned))) {
+                   (slots->count[slot - 1] &&
+                    (operands.items[next - 1] & SPR_MemoryAccess_Aligned))) {
             count = slot_size(context, op, step, operands, next);
         }
         if (count == 0 && !may_be_empty(step)) {
@@ -101,16 +103,20 @@ bool spr_split_operands(const sprig_context *context, spr_op op, const spr_forma
     return next == operands.count;
 }
 
-static spr_type type_in_slot(const sprig_context *context, spr_op op, const spr_slots *slots, unsigned slot)
+static spr_type type_in_slot(const sprig_context *context, spr_op op, const spr_slots *slots,
+                             unsigned slot)
 {
-    return spr_op_type(context, slot == SPR_RESULT_SLOT ? op : spr_operands(context, op).items[slots->begin[slot]]);
+    return spr_op_type(context, slot == SPR_RESULT_SLOT
+                                    ? op
+                                    : spr_operands(context, op).items[slots->begin[slot]]);
 }
 
 spr_type spr_written_type(const sprig_context *context, spr_op op, const spr_step *step,
                           const spr_slots *slots)
 {
     spr_type type = type_in_slot(context, op, slots, step->targets[0].slot);
-    return step->targets[0].derivation == SPR_DERIVE_POINTER ? spr_type_pointee(context, type) : type;
+    return step->targets[0].derivation == SPR_DERIVE_POINTER ? spr_type_pointee(context, type)
+                                                             : type;
 }
 
 static bool types_follow(sprig_context *context, spr_op op, const spr_format *format,
@@ -124,7 +130,8 @@ static bool types_follow(sprig_context *context, spr_op op, const spr_format *fo
         if (derivation == SPR_DERIVE_POINTER) {
             actual = spr_type_pointee(context, actual);
         } else if (derivation != SPR_DERIVE_SAME) {
-            spr_refs indices = spr_slot_operands(spr_operands(context, op), slots, format->slot_count - 1U);
+            spr_refs indices =
+                spr_slot_operands(spr_operands(context, op), slots, format->slot_count - 1U);
             derived = spr_derive_type(context, derivation, written, indices);
         }
         if (actual != derived) {
@@ -155,7 +162,8 @@ bool spr_fits_format(sprig_context *context, spr_op op, const spr_format *format
     const spr_op_record *record = spr_op_at(context, op);
     bool has_name = record->attributes && spr_attribute(context, op, SPR_KEY_SYMBOL_NAME);
     bool may_have_type = format->has_result_type || record->opcode == SPR_OP_FunctionCall;
-    if ((has_name && !format->has_name) || (record->type ? !may_have_type : format->has_result_type) ||
+    if ((has_name && !format->has_name) ||
+        (record->type ? !may_have_type : format->has_result_type) ||
         !spr_split_operands(context, op, format, slots)) {
         return false;
     }

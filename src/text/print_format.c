@@ -51,9 +51,11 @@ static void print_resource(format_writer *writer)
 {
     spr_printer *printer = writer->printer;
     sprig_context *context = printer->context;
-    spr_ref set = spr_dictionary_get(context, writer->attributes, SPR_DECORATION_KEY(DescriptorSet));
+    spr_ref set =
+        spr_dictionary_get(context, writer->attributes, SPR_DECORATION_KEY(DescriptorSet));
     spr_ref binding = spr_dictionary_get(context, writer->attributes, SPR_DECORATION_KEY(Binding));
-    if (is_plain_number(context, set, SPR_TYPE_I32) && is_plain_number(context, binding, SPR_TYPE_I32)) {
+    if (is_plain_number(context, set, SPR_TYPE_I32) &&
+        is_plain_number(context, binding, SPR_TYPE_I32)) {
         take_attribute(context, &writer->attributes, SPR_DECORATION_KEY(DescriptorSet));
         take_attribute(context, &writer->attributes, SPR_DECORATION_KEY(Binding));
         spr_put_format(&printer->out, " bind(%d, %d)", (int)spr_number_signed(context, set),
@@ -62,7 +64,8 @@ static void print_resource(format_writer *writer)
     spr_ref built_in = spr_dictionary_get(context, writer->attributes, SPR_DECORATION_KEY(BuiltIn));
     if (spr_kind_of(context, built_in) == SPR_NODE_STRING) {
         spr_put(&printer->out, " built_in(");
-        spr_print_node(printer, take_attribute(context, &writer->attributes, SPR_DECORATION_KEY(BuiltIn)));
+        spr_print_node(printer,
+                       take_attribute(context, &writer->attributes, SPR_DECORATION_KEY(BuiltIn)));
         spr_put_char(&printer->out, ')');
     }
 }
@@ -95,7 +98,8 @@ static void print_cases(spr_printer *printer, spr_refs cases)
         } else if (printer->options.is_for_people) {
             spr_spell_attribute(&printer->speller, cases.items[index - 1], SPR_ELIDE_TYPE);
         } else {
-            spr_put_unsigned(&printer->out, spr_number_bits(printer->context, cases.items[index - 1]));
+            spr_put_unsigned(&printer->out,
+                             spr_number_bits(printer->context, cases.items[index - 1]));
         }
         spr_put(&printer->out, ": ");
         print_successor(printer, cases, index);
@@ -158,7 +162,8 @@ static void print_slot_item(format_writer *writer, const spr_step *step, uint32_
         }
         break;
     case SPR_STEP_ENTRY_NAME:
-        if (operand != spr_attribute(context, writer->operands.items[index - 1], SPR_KEY_SYMBOL_NAME)) {
+        if (operand !=
+            spr_attribute(context, writer->operands.items[index - 1], SPR_KEY_SYMBOL_NAME)) {
             spr_put(&printer->out, " as ");
             spr_print_node(printer, operand);
         }
@@ -174,7 +179,8 @@ static void print_slot_item(format_writer *writer, const spr_step *step, uint32_
             break;
         }
         spr_print_node(printer, operand);
-        if (step->directive == SPR_STEP_CONSTANT && spr_type_of(context, operand) != spr_op_type(context, writer->op)) {
+        if (step->directive == SPR_STEP_CONSTANT &&
+            spr_type_of(context, operand) != spr_op_type(context, writer->op)) {
             spr_put(&printer->out, " : ");
             spr_print_node(printer, spr_op_type(context, writer->op));
         }
@@ -200,7 +206,8 @@ static void print_slot_types(format_writer *writer, const spr_step *step)
 {
     uint32_t printed = 0;
     for (unsigned index = 0; index < step->target_count; index++) {
-        spr_refs values = spr_slot_operands(writer->operands, writer->slots, step->targets[index].slot);
+        spr_refs values =
+            spr_slot_operands(writer->operands, writer->slots, step->targets[index].slot);
         if (values.count > 0) {
             spr_put_separator(&writer->printer->out, printed++);
             spr_print_value_types(writer->printer, values);
@@ -217,7 +224,8 @@ static void print_function_results(format_writer *writer)
     if (results.count == 0) {
         return;
     }
-    bool is_wrapped = results.count > 1 || dictionaries || spr_kind_of(context, results.items[0]) == SPR_OP_TypeFunction;
+    bool is_wrapped = results.count > 1 || dictionaries ||
+                      spr_kind_of(context, results.items[0]) == SPR_OP_TypeFunction;
     spr_put(&printer->out, is_wrapped ? " -> (" : " -> ");
     for (uint32_t index = 0; index < results.count; index++) {
         spr_put_separator(&printer->out, index);
@@ -239,7 +247,8 @@ static void print_signature(format_writer *writer)
     writer->naming = spr_name_region(printer, writer->op);
     spr_put_char(&printer->out, '(');
     spr_op op = spr_first_child(context, spr_first_child(context, writer->op));
-    for (uint32_t index = 0; spr_opcode(context, op) == SPR_OP_ARGUMENT; op = spr_next(context, op)) {
+    for (uint32_t index = 0; spr_opcode(context, op) == SPR_OP_ARGUMENT;
+         op = spr_next(context, op)) {
         spr_put_separator(&printer->out, index++);
         spr_print_argument(printer, op, has_body, true);
     }
@@ -251,7 +260,8 @@ static void print_construct_results(spr_printer *printer, spr_op op)
 {
     const sprig_context *context = printer->context;
     const char *separator = " -> ";
-    for (op = spr_next(context, op); spr_opcode(context, op) == SPR_OP_RESULT; op = spr_next(context, op)) {
+    for (op = spr_next(context, op); spr_opcode(context, op) == SPR_OP_RESULT;
+         op = spr_next(context, op)) {
         spr_put(&printer->out, separator);
         spr_print_node(printer, spr_op_type(context, op));
         separator = ", ";
@@ -280,7 +290,8 @@ static void print_wrapped(spr_printer *printer, spr_op op)
     sprig_context *context = printer->context;
     spr_op inner = spr_first_child(context, spr_first_child(context, op));
     spr_spelling spelling = spr_spelling_of(context, inner, printer->speller.is_older);
-    const spr_format *format = spr_format_of(&printer->formats, spr_opcode(context, inner), spelling);
+    const spr_format *format =
+        spr_format_of(&printer->formats, spr_opcode(context, inner), spelling);
     spr_slots slots;
     bool is_split = format && spr_split_operands(context, inner, format, &slots);
     spr_print_generic(printer, inner, is_split ? format : NULL, &slots);
@@ -315,7 +326,9 @@ static void print_header_part(format_writer *writer, const spr_step *step, const
     case SPR_STEP_VISIBILITY:
         if (spr_dictionary_get(context, writer->attributes, SPR_KEY_VISIBILITY)) {
             spr_put_char(&printer->out, ' ');
-            spr_spell_name(&printer->speller, spr_string_text(context, take_attribute(context, &writer->attributes, SPR_KEY_VISIBILITY)));
+            spr_spell_name(&printer->speller,
+                           spr_string_text(context, take_attribute(context, &writer->attributes,
+                                                                   SPR_KEY_VISIBILITY)));
         }
         break;
     case SPR_STEP_NAME:
@@ -353,7 +366,8 @@ void spr_print_formatted(spr_printer *printer, spr_op op, const spr_format *form
                          const spr_slots *slots)
 {
     const sprig_context *context = printer->context;
-    format_writer writer = {.printer = printer, .op = op, .operands = spr_operands(context, op), .slots = slots};
+    format_writer writer = {
+        .printer = printer, .op = op, .operands = spr_operands(context, op), .slots = slots};
     writer.attributes = spr_attributes(context, op) ? spr_shown_attributes(printer, op) : 0;
     spr_print_op_name(printer, op);
     for (const spr_step *step = format->steps;; step++) {
@@ -375,7 +389,8 @@ void spr_print_formatted(spr_printer *printer, spr_op op, const spr_format *form
         case SPR_STEP_CLASS:
             spr_put_char(&printer->out, '"');
             spr_spell_enum(&printer->speller, SPR_KIND_StorageClass,
-                           spr_type_storage_class(context, spr_op_type(context, writer.operands.items[step->slot])));
+                           spr_type_storage_class(
+                               context, spr_op_type(context, writer.operands.items[step->slot])));
             spr_put_char(&printer->out, '"');
             break;
         case SPR_STEP_IF:

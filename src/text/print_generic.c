@@ -18,7 +18,8 @@ static void push_property(spr_printer *printer, const char *name, spr_ref value)
 }
 
 /* Replaces what was pushed since `base` with one property that holds it. */
-static void gather_property(spr_printer *printer, const char *name, unsigned kind, spr_type type, uint32_t base)
+static void gather_property(spr_printer *printer, const char *name, unsigned kind, spr_type type,
+                            uint32_t base)
 {
     spr_node node = spr_node_make(printer->context, kind, type, pushed_since(printer, base));
     printer->stack.count = base;
@@ -29,9 +30,11 @@ static spr_ref operand_to_property(sprig_context *context, const spr_step *step,
 {
     if (step->kind) {
         return spr_enum(context, (spr_kind)step->kind,
-                        step->is_id ? (uint32_t)spr_number_bits(context, operand) : spr_literal_value(context, operand));
+                        step->is_id ? (uint32_t)spr_number_bits(context, operand)
+                                    : spr_literal_value(context, operand));
     }
-    return spr_is_literal(context, operand) ? spr_i32(context, spr_literal_value(context, operand)) : operand;
+    return spr_is_literal(context, operand) ? spr_i32(context, spr_literal_value(context, operand))
+                                            : operand;
 }
 
 static void push_switch_properties(spr_printer *printer, spr_refs operands)
@@ -59,7 +62,8 @@ static void push_switch_properties(spr_printer *printer, spr_refs operands)
         }
     }
     if (printer->stack.count > base) {
-        spr_type type = spr_vector_type(context, spr_op_type(context, operands.items[0]), printer->stack.count - base);
+        spr_type type = spr_vector_type(context, spr_op_type(context, operands.items[0]),
+                                        printer->stack.count - base);
         gather_property(printer, "literals", SPR_NODE_DENSE, type, base);
     }
 }
@@ -73,7 +77,8 @@ static void push_continue_property(spr_printer *printer, spr_op block)
     push_property(printer, SPR_CONTINUE_PROPERTY, spr_i32(printer->context, number));
 }
 
-static void push_slot_property(spr_printer *printer, spr_op op, const spr_step *step, const spr_slots *slots)
+static void push_slot_property(spr_printer *printer, spr_op op, const spr_step *step,
+                               const spr_slots *slots)
 {
     sprig_context *context = printer->context;
     spr_refs operands = spr_operands(context, op);
@@ -184,7 +189,8 @@ static void print_generic_operands(spr_printer *printer, spr_op op)
     spr_put_char(&printer->out, ')');
     printed = 0;
     for (uint32_t index = 0; index < operands.count; index++) {
-        if (spr_is_block(operands.items[index]) && spr_opcode(printer->context, op) != SPR_OP_LOOP) {
+        if (spr_is_block(operands.items[index]) &&
+            spr_opcode(printer->context, op) != SPR_OP_LOOP) {
             spr_put(&printer->out, printed++ > 0 ? ", " : "[");
             spr_print_block_name(printer, operands.items[index]);
         }
@@ -201,7 +207,8 @@ static void print_generic_regions(spr_printer *printer, spr_op op)
             spr_print_region(printer, region, true);
         }
         spr_put(&printer->out, spr_first_child(context, op) ? ")" : "");
-    } else if (spr_op_has(context, op, SPR_IS_FUNCTION) && spr_function_is_declaration(context, op)) {
+    } else if (spr_op_has(context, op, SPR_IS_FUNCTION) &&
+               spr_function_is_declaration(context, op)) {
         spr_put(&printer->out, " ({");
         spr_print_new_line(printer);
         spr_put(&printer->out, "})");

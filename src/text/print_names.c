@@ -48,7 +48,8 @@ static void spell_telling_stem(spr_speller *speller, spr_node constant, spr_type
     spr_buffer *word = speller->out;
     unsigned kind = spr_kind_of(context, constant);
     bool is_vector = kind == SPR_NODE_DENSE && spr_kind_of(context, type) == SPR_OP_TypeVector;
-    spr_refs numbers = is_vector ? spr_node_operands(context, constant) : (spr_refs){&constant, kind == SPR_NODE_NUMBER};
+    spr_refs numbers = is_vector ? spr_node_operands(context, constant)
+                                 : (spr_refs){&constant, kind == SPR_NODE_NUMBER};
     spr_put_char(word, 'c');
     for (uint32_t index = 0; index < numbers.count && word->length <= LONGEST_TELLING; index++) {
         spr_spell_attribute(speller, numbers.items[index], SPR_ELIDE_TYPE);
@@ -133,7 +134,8 @@ SPR_INLINE spr_node stem_of(spr_printer *printer, spr_op op)
         }
     }
     unsigned opcode = spr_opcode(context, op);
-    if (opcode == SPR_OP_Constant && spr_type_of(context, spr_operand(context, op, 0)) == spr_op_type(context, op)) {
+    if (opcode == SPR_OP_Constant &&
+        spr_type_of(context, spr_operand(context, op, 0)) == spr_op_type(context, op)) {
         uint32_t place = spr_index(spr_operand(context, op, 0));
         if (!spr_table_get(&printer->stems, place)) {
             spr_table_set(printer->pool, &printer->stems, place, constant_stem(printer, op));
@@ -165,7 +167,8 @@ static void name_result(spr_printer *printer, spr_op result)
     spr_op previous = spr_previous(context, result);
     spr_printed_name *name = &printer->names[result];
     if (spr_opcode(context, previous) == SPR_OP_RESULT) {
-        *name = (spr_printed_name){printer->names[previous].number, printer->names[previous].stem + 1};
+        *name =
+            (spr_printed_name){printer->names[previous].number, printer->names[previous].stem + 1};
     } else {
         bool is_group = spr_opcode(context, spr_next(context, result)) == SPR_OP_RESULT;
         *name = (spr_printed_name){printer->counters.value++, is_group ? SPR_LITERAL(0) : 0};
@@ -241,7 +244,8 @@ static bool survey_region(spr_printer *printer, spr_op holder, bool checks_value
         SPR_FOR_CHILDREN (context, op, block) {
             spr_refs operands = spr_operands(context, op);
             bool may_branch = !spr_next(context, op) || spr_opcode(context, op) == SPR_OP_FOREIGN;
-            for (uint32_t index = 0; (checks_values || may_branch) && index < operands.count; index++) {
+            for (uint32_t index = 0; (checks_values || may_branch) && index < operands.count;
+                 index++) {
                 spr_ref operand = operands.items[index];
                 if (spr_is_value(operand)) {
                     is_relaxed |= checks_values && spr_parent(context, operand) != block &&
@@ -285,7 +289,8 @@ void spr_unname_region(spr_printer *printer, spr_naming naming)
     printer->counters = naming.counters;
     printer->is_named_ahead = naming.was_named_ahead;
     while (printer->used_stems.count > naming.used_count) {
-        printer->stem_uses.items[spr_index(printer->used_stems.items[--printer->used_stems.count])]--;
+        printer->stem_uses
+            .items[spr_index(printer->used_stems.items[--printer->used_stems.count])]--;
     }
 }
 
@@ -309,7 +314,8 @@ void spr_name_generically(spr_printer *printer, spr_op root)
     bool numbers_on = false;
     while (printer->stack.count > 0) {
         spr_op holder = printer->stack.items[--printer->stack.count];
-        if (spr_op_has(context, holder, SPR_IS_FUNCTION) && spr_function_is_declaration(context, holder)) {
+        if (spr_op_has(context, holder, SPR_IS_FUNCTION) &&
+            spr_function_is_declaration(context, holder)) {
             continue;
         }
         if (!spr_op_has(context, holder, SPR_IS_CONSTRUCT)) {
@@ -369,7 +375,8 @@ void spr_print_result_names(spr_printer *printer, spr_op op)
     }
     spr_op first = spr_next(context, op);
     uint32_t count = 0;
-    for (spr_op result = first; spr_opcode(context, result) == SPR_OP_RESULT; result = spr_next(context, result)) {
+    for (spr_op result = first; spr_opcode(context, result) == SPR_OP_RESULT;
+         result = spr_next(context, result)) {
         count++;
     }
     if (count == 1) {
@@ -377,7 +384,8 @@ void spr_print_result_names(spr_printer *printer, spr_op op)
         spr_put(&printer->out, " = ");
     } else if (count > 1) {
         spr_set_colour(printer, SPR_COLOUR_VALUE);
-        spr_put_format(&printer->out, "%%%u:%u", (unsigned)printer->names[first].number, (unsigned)count);
+        spr_put_format(&printer->out, "%%%u:%u", (unsigned)printer->names[first].number,
+                       (unsigned)count);
         spr_set_colour(printer, SPR_COLOUR_PLAIN);
         spr_put(&printer->out, " = ");
     }
@@ -401,7 +409,8 @@ void spr_print_predecessors(spr_printer *printer, spr_op block)
     spr_buffer *out = &printer->out;
     spr_words *sources = &printer->stack;
     uint32_t base = sources->count;
-    for (uint32_t place = printer->names[block].stem; place; place = printer->predecessors.items[place + 1]) {
+    for (uint32_t place = printer->names[block].stem; place;
+         place = printer->predecessors.items[place + 1]) {
         spr_words_push(printer->pool, sources, printer->predecessors.items[place]);
     }
     uint32_t count = sources->count - base;

@@ -25,7 +25,8 @@ static void push_result_types(spr_printer *printer, spr_op op)
     if (spr_op_type(context, op) && !spr_op_has(context, op, SPR_IS_SYMBOL)) {
         spr_words_push(printer->pool, &printer->stack, spr_op_type(context, op));
     }
-    for (op = spr_next(context, op); spr_opcode(context, op) == SPR_OP_RESULT; op = spr_next(context, op)) {
+    for (op = spr_next(context, op); spr_opcode(context, op) == SPR_OP_RESULT;
+         op = spr_next(context, op)) {
         spr_words_push(printer->pool, &printer->stack, spr_op_type(context, op));
     }
 }
@@ -107,7 +108,8 @@ void spr_print_argument(spr_printer *printer, spr_op argument, bool has_name, bo
 static void print_block_label(spr_printer *printer, spr_op block, bool is_entry)
 {
     const sprig_context *context = printer->context;
-    bool are_parameters = is_entry && spr_op_has(context, spr_parent(context, block), SPR_IS_FUNCTION);
+    bool are_parameters =
+        is_entry && spr_op_has(context, spr_parent(context, block), SPR_IS_FUNCTION);
     spr_print_new_line(printer);
     spr_print_block_name(printer, block);
     const char *separator = "(";
@@ -131,7 +133,8 @@ void spr_print_blocks(spr_printer *printer, spr_op holder, bool labels_entry)
     bool is_spaced = printer->options.is_for_people && spr_opcode(context, holder) == SPR_OP_MODULE;
     SPR_FOR_CHILDREN (context, block, holder) {
         spr_op first = spr_first_child(context, block);
-        if (!is_entry || (labels_entry && (!first || spr_opcode(context, first) == SPR_OP_ARGUMENT))) {
+        if (!is_entry ||
+            (labels_entry && (!first || spr_opcode(context, first) == SPR_OP_ARGUMENT))) {
             print_block_label(printer, block, is_entry);
         }
         is_entry = false;
@@ -141,7 +144,9 @@ void spr_print_blocks(spr_printer *printer, spr_op holder, bool labels_entry)
             if (opcode == SPR_OP_ARGUMENT || opcode == SPR_OP_RESULT) {
                 continue;
             }
-            if (is_spaced && op != first && (spr_first_child(context, op) || spr_first_child(context, spr_previous(context, op)))) {
+            if (is_spaced && op != first &&
+                (spr_first_child(context, op) ||
+                 spr_first_child(context, spr_previous(context, op)))) {
                 spr_put_char(&printer->out, '\n');
             }
             spr_print_new_line(printer);
@@ -235,13 +240,14 @@ void spr_print_op(spr_printer *printer, spr_op op)
     }
     spr_print_result_names(printer, op);
     spr_slots slots;
-    const spr_format *format =
-        spr_format_of(&printer->formats, opcode, spr_spelling_of(context, op, printer->speller.is_older));
+    const spr_format *format = spr_format_of(
+        &printer->formats, opcode, spr_spelling_of(context, op, printer->speller.is_older));
     if (SPR_LIKELY(format && spr_fits_format(context, op, format, &slots))) {
         /* MLIR can read attributes in generic form that its own syntax has no place for. */
-        bool needs_generic = printer->options.is_generic ||
-                             (spr_attributes(context, op) && !format->has_attributes &&
-                              !printer->options.is_for_people && spr_unplaced_attributes(printer, op));
+        bool needs_generic =
+            printer->options.is_generic ||
+            (spr_attributes(context, op) && !format->has_attributes &&
+             !printer->options.is_for_people && spr_unplaced_attributes(printer, op));
         if (SPR_UNLIKELY(needs_generic)) {
             spr_print_generic(printer, op, format, &slots);
         } else {

@@ -73,9 +73,11 @@ SPR_INLINE const char *spr_word_end(const char *at)
     for (;; at += 16) {
         __m128i bytes = spr_load_bytes(at);
         __m128i letters = spr_bytes_within(_mm_or_si128(bytes, _mm_set1_epi8(0x20)), 'a', 'z');
-        __m128i marks = _mm_or_si128(_mm_or_si128(spr_bytes_equal(bytes, '_'), spr_bytes_equal(bytes, '$')),
-                                     spr_bytes_equal(bytes, '.'));
-        __m128i inside = _mm_or_si128(_mm_or_si128(letters, marks), spr_bytes_within(bytes, '0', '9'));
+        __m128i marks =
+            _mm_or_si128(_mm_or_si128(spr_bytes_equal(bytes, '_'), spr_bytes_equal(bytes, '$')),
+                         spr_bytes_equal(bytes, '.'));
+        __m128i inside =
+            _mm_or_si128(_mm_or_si128(letters, marks), spr_bytes_within(bytes, '0', '9'));
         unsigned outside = (unsigned)_mm_movemask_epi8(inside) ^ 0xFFFF;
         if (SPR_LIKELY(outside)) {
             return at + __builtin_ctz(outside);
@@ -86,7 +88,8 @@ SPR_INLINE const char *spr_word_end(const char *at)
 SPR_INLINE const char *spr_spaces_end(const char *at)
 {
     for (;; at += 16) {
-        unsigned others = (unsigned)_mm_movemask_epi8(spr_bytes_equal(spr_load_bytes(at), ' ')) ^ 0xFFFF;
+        unsigned others =
+            (unsigned)_mm_movemask_epi8(spr_bytes_equal(spr_load_bytes(at), ' ')) ^ 0xFFFF;
         if (SPR_LIKELY(others)) {
             return at + __builtin_ctz(others);
         }
@@ -98,7 +101,8 @@ SPR_INLINE const char *spr_angles_end(const char *at)
     for (int depth = 0;; at += 16) {
         __m128i bytes = spr_load_bytes(at);
         __m128i angles = spr_bytes_equal(_mm_or_si128(bytes, _mm_set1_epi8('<' ^ '>')), '>');
-        unsigned stops = (unsigned)_mm_movemask_epi8(_mm_or_si128(angles, spr_bytes_within(bytes, 0, ' ' - 1)));
+        unsigned stops =
+            (unsigned)_mm_movemask_epi8(_mm_or_si128(angles, spr_bytes_within(bytes, 0, ' ' - 1)));
         for (; stops; stops &= stops - 1) {
             const char *stop = at + __builtin_ctz(stops);
             depth += *stop == '<' ? 1 : -1;
