@@ -40,9 +40,17 @@ static bool is_reserved_name(const spr_signature *signature)
 {
     static const char *const of_compilers[] = {"__spirv_",     "__enqueue_kernel", "__get_kernel_",
                                                "__read_pipe_", "__write_pipe_",    NULL};
-    static const char *const of_overloads[] = {"amd_",       "arm_",           "intel_",
-                                               "qcom_",      "work_group_",    "sub_group_",
-                                               "get_image_", "get_sub_group_", NULL};
+    static const char *const of_overloads[] = {"amd_",
+                                               "arm_",
+                                               "intel_",
+                                               "qcom_",
+                                               "work_group_",
+                                               "sub_group_",
+                                               "get_image_",
+                                               "get_sub_group_",
+                                               "async_work_group_",
+                                               "atomic_fetch_",
+                                               NULL};
     return starts_with_any(signature->name, of_compilers) ||
            (signature->is_mangled && starts_with_any(signature->name, of_overloads));
 }
