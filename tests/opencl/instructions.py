@@ -58,8 +58,8 @@ class Lane:
         return value - (value >> self.width - 1 << self.width)
 
     def clamp(self, value: int, is_signed: bool) -> int:
-        least = -(2 ** (self.width - 1)) if is_signed else 0
-        return max(least, min(value, least + 2**self.width - 1))
+        least = -(1 << self.width - 1) if is_signed else 0
+        return max(least, min(value, least + (1 << self.width) - 1))
 
     def quotient(self) -> int:
         a, divisor = self.signed(self.a), self.signed(self.divisor)
@@ -282,12 +282,12 @@ def kernel_text(shape: Shape, checks: list[Check]) -> str:
 
 
 def random_lane(width: int, generator: random.Random) -> Lane:
-    edges = [0, 1, -1, 2 ** (width - 1), 2 ** (width - 1) - 1, 2**64 - 1, 2**64]
+    edges: list[int] = [0, 1, -1, 2 ** (width - 1), 2 ** (width - 1) - 1, 2**64 - 1, 2**64]
     edges += [0x7F800000, 0xFF800000, 0x7F800001, 0xC1880000] * (width == 32)  # As floats.
 
     def number() -> int:
         anything = generator.getrandbits(generator.randint(1, width))
-        return generator.choice([generator.choice(edges), anything, -anything]) % 2**width
+        return generator.choice([generator.choice(edges), anything, -anything]) % (1 << width)
 
     divisor = number()
     divisor = divisor if 0 < divisor < 2**width - 1 else 1

@@ -41,7 +41,7 @@ static int clang_option_length(const char *argument)
     }
     for (size_t index = 0; index < SPR_COUNT(prefixes); index++) {
         if (spr_text_starts_with(spr_text_of(argument), prefixes[index])) {
-            return 1;
+            return strcmp(argument, "-O") != 0; /* Unlike clang, we take its level apart too. */
         }
     }
     return 0;
@@ -70,20 +70,36 @@ static int separate_clang_options(compilation *job, int count, char **arguments)
     return kept;
 }
 
-static void describe_clang_options(cli_parser *parser)
+static const struct {
+    const char *spelling; /* As clang has it, up to the value. */
+    cli_option option;
+} described_options[] = {
+    {"-D", {"D", "NAME[=VALUE]", "Define a macro"}},
+    {"-I", {"I", "FOLDER", "Look here for included files"}},
+    {"-O", {"O", "LEVEL", "Optimize; the default is -O2"}},
+    {"-g", {"g", NULL, "Keep source lines"}},
+    {"--target=", {"target", "TARGET", "spirv64, the default, or spirv32"}},
+    {"-cl-std=",
+     {"cl-std", "VERSION",
+      "The default is CL3.0. All of -cl-*, -f*, -W*, -U and -Xclang pass too"}},
+};
+
+/* For one of clang's options that was written as ours are, such as `--cl-std CL2.0`. */
+static bool respell_for_clang(const cli_option *option, const char *value)
 {
-    static const cli_option described[] = {
-        {"D", "NAME[=VALUE]", "Define a macro"},
-        {"I", "FOLDER", "Look here for included files"},
-        {"O", "LEVEL", "Joined, as in -O0; the default is -O2"},
-        {"g", NULL, "Keep source lines"},
-        {"target", "TARGET", "spirv64, the default, or spirv32"},
-        {"cl-std", "VERSION",
-         "The default is CL3.0. All of -cl-*, -f*, -W*, -U and -Xclang pass too"},
-    };
-    cli_add_heading(parser, "Passed to clang");
-    for (size_t index = 0; index < SPR_COUNT(described); index++) {
-        cli_add_option(parser, described[index]);
+    compilation *job = option->target;
+    return asprintf(&job->clang_options[job->clang_option_count++], "%s%s",
+                    described_options[option->number].spelling, value ? value : "") >= 0 ||
+           cli_succeeds(&job->session, SPRIG_ERROR_OUT_OF_MEMORY);
+}
+
+static void add_clang_options(compilation *job)
+{
+    cli_add_heading(&job->parser, "Passed to clang");
+    for (unsigned index = 0; index < SPR_COUNT(described_options); index++) {
+        cli_option option = described_options[index].option;
+        cli_add_option(&job->parser, (cli_option){option.name, option.value_name, option.help,
+                                                  respell_for_clang, job, index});
     }
 }
 
@@ -98,7 +114,7 @@ static void read_command_line(compilation *job, int count, char **arguments)
     cli_add_flag(parser, "source", &job->is_opencl_c,
                  "The input is OpenCL C, although its name does not end in .cl");
     cli_add_string(parser, "clang", "PROGRAM", &job->clang, "Run this, not clang-22 or clang");
-    describe_clang_options(parser);
+    add_clang_options(job);
     add_validation_options(parser, &job->emitting);
     cli_parse(parser, separate_clang_options(job, count, arguments), arguments);
 

@@ -1,7 +1,7 @@
 // REQUIRES: clang-22
 // RUN: sprig cl -O0 -D WIDTH=8 %s %show | FileCheck %s
 // RUN: sprig cl -O2 -DWIDTH=8 -cl-kernel-arg-info %s %show | FileCheck %s --check-prefixes=CHECK,NAMES
-// RUN: sprig cl -O1 -DWIDTH=8 -g --target=spirv32 %s %show | FileCheck %s --check-prefixes=CHECK,SMALL
+// RUN: sprig cl -O 1 -DWIDTH=8 -g --target spirv32 --cl-std=CL2.0 %s %show | FileCheck %s --check-prefixes=CHECK,SMALL
 
 // SMALL: OpMemoryModel Physical32 OpenCL
 // CHECK: OpEntryPoint Kernel %shaped "shaped"
