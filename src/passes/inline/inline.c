@@ -150,23 +150,49 @@ static bool is_loop_header(const sprig_context *context, spr_op block)
            spr_previous(context, block) == spr_first_child(context, owner);
 }
 
-/* A header that chooses between two blocks of the body relies on the loop's merge for that. */
-static bool can_take_constructs(const sprig_context *context, spr_op block)
+static bool branches_to(const sprig_context *context, spr_op branch, spr_op block)
 {
-    spr_op branch = spr_last_child(context, block);
-    if (!is_loop_header(context, block) ||
-        spr_opcode(context, branch) != SPR_OP_BranchConditional) {
-        return true;
-    }
-    spr_op loop = spr_parent(context, block);
     spr_refs operands = spr_operands(context, branch);
     for (uint32_t index = 0; index < operands.count; index++) {
-        if (operands.items[index] == spr_block_ref(spr_last_child(context, loop)) ||
-            operands.items[index] == spr_block_ref(spr_loop_continue_block(context, loop))) {
+        if (operands.items[index] == spr_block_ref(block)) {
             return true;
         }
     }
     return false;
+}
+
+/* A loop of one block is its own continue construct, and has to get another before it grows. */
+static void add_continue_block(sprig_context *context, spr_op loop, spr_op header)
+{
+    spr_op back_edge = spr_last_child(context, header);
+    spr_builder builder = spr_builder_before(context, spr_last_child(context, loop));
+    spr_op latch = spr_build(&builder, SPR_OP_Label, 0, SPR_NO_REFS);
+    spr_build_for(context, back_edge, SPR_OP_Branch, 0, SPR_REFS(spr_block_ref(latch)));
+    spr_unlink(context, back_edge);
+    spr_append(context, latch, back_edge);
+    spr_set_operand(context, loop, 0, 0);
+}
+
+/* Returns false if the block cannot be made to hold selections and loops. */
+static bool prepare_for_constructs(sprig_context *context, spr_op block)
+{
+    if (!is_loop_header(context, block)) {
+        return true;
+    }
+    spr_op loop = spr_parent(context, block);
+    spr_op branch = spr_last_child(context, block);
+    spr_op latch = spr_loop_continue_block(context, loop);
+    bool is_plain = spr_opcode(context, branch) != SPR_OP_BranchConditional;
+    bool may_leave = branches_to(context, branch, spr_last_child(context, loop));
+    if (latch != block) {
+        /* A header that chooses between two blocks of the body relies on the loop's merge. */
+        return is_plain || may_leave || branches_to(context, branch, latch);
+    }
+    bool is_whole_loop = branches_to(context, branch, block) && (is_plain || may_leave);
+    if (is_whole_loop) {
+        add_continue_block(context, loop, block);
+    }
+    return is_whole_loop;
 }
 
 /* A block with a role in its construct has to keep both its start and its end. */
@@ -185,7 +211,7 @@ static bool can_split_block(const sprig_context *context, spr_op block)
 /* The function whose blocks can take the call's place: the callee, a copy of it, or 0. */
 static spr_op choose_body(inliner *pass, spr_op call, const function_summary *caller)
 {
-    const sprig_context *context = pass->context;
+    sprig_context *context = pass->context;
     const spr_call_node *node = spr_call_node_of(&pass->graph, spr_operand(context, call, 0));
     function_summary *summary = node ? &pass->summaries[node - pass->graph.nodes.items] : NULL;
     if (!summary || !summary->is_inlinable || summary->size > pass->budget) {
@@ -204,8 +230,9 @@ static spr_op choose_body(inliner *pass, spr_op call, const function_summary *ca
         is_in_loop |= spr_opcode(context, outer) == SPR_OP_LOOP;
     }
     spr_op block = spr_parent(context, call);
-    if (caller->has_explicit_merges || !can_take_constructs(context, block) ||
-        nesting + summary->nesting + SINGLE_EXIT_NESTING > SPR_NESTING_LIMIT) {
+    if (caller->has_explicit_merges ||
+        nesting + summary->nesting + SINGLE_EXIT_NESTING > SPR_NESTING_LIMIT ||
+        !prepare_for_constructs(context, block)) {
         return 0;
     }
     bool is_structured_enough =

@@ -122,4 +122,19 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader, Linkage], []> {
     }
     spirv.Return
   }
+
+  // CHECK-LABEL: @call_in_a_loop_of_one_block
+  // CHECK-NOT: spirv.FunctionCall
+  spirv.func @call_in_a_loop_of_one_block(%x: i32) "None" {
+    spirv.mlir.loop continue(^header) {
+      spirv.Branch ^header(%x : i32)
+    ^header(%index: i32):
+      %0 = spirv.FunctionCall @search(%index) : (i32) -> i32
+      %again = spirv.SLessThan %0, %x : i32
+      spirv.BranchConditional %again, ^header(%0 : i32), ^merge
+    ^merge:
+      spirv.mlir.merge
+    }
+    spirv.Return
+  }
 }
