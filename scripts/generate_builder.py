@@ -24,7 +24,8 @@ NOT_GENERATED = """Constant ConstantComposite ConstantNull Decorate DecorateId D
     EntryPoint ExecutionMode ExtInst ExtInstImport Function GraphARM Label Name SpecConstant TypeFunction
     TypeStruct"""
 TAKES_ARGUMENTS = {"Branch", "BranchConditional", "Switch"}
-RESERVED = """and auto bool break builder case char class const continue default delete do double
+RESERVED = """asm catch complex concept extern major minor namespace requires sizeof throw try
+    typename typeof and auto bool break builder case char class const continue default delete do double
     else enum explicit export far float for friend if inline int interface linux long more near new
     not operands operator or private public register restrict result_type return short signed small
     static struct switch template this union unix unsigned using virtual void volatile while xor"""

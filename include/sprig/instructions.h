@@ -5043,9 +5043,9 @@ static inline sprig_value sprig_AsmINTEL(sprig_builder *builder, sprig_type resu
 }
 
 static inline sprig_value sprig_AsmCallINTEL(sprig_builder *builder, sprig_type result_type,
-        sprig_value asm, sprig_values argument)
+        sprig_value asm_, sprig_values argument)
 {
-    const sprig_value operands[] = {asm};
+    const sprig_value operands[] = {asm_};
     return sprig_build_with(builder, SPRIG_OP_AsmCallINTEL, result_type, SPRIG_OPERANDS, argument);
 }
 

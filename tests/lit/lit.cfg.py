@@ -1,6 +1,7 @@
 """Settings for lit. `lit tests/lit -D build=FOLDER` tests the programs of another build."""
 
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -33,9 +34,24 @@ config.environment["PATH"] = path
 config.environment["ASAN_OPTIONS"] = "abort_on_error=1"
 config.environment["UBSAN_OPTIONS"] = "abort_on_error=1:print_stacktrace=1"
 
-for program in OPTIONAL_PROGRAMS:
+for program in [*OPTIONAL_PROGRAMS, "example-saxpy", "example-collatz", "dot"]:
     if shutil.which(program, path=path):
         config.available_features.add(program)
+
+# Kernels run on the two drivers that need no GPU: `REQUIRES: lavapipe` or `REQUIRES: pocl`.
+if "sprig-run" in config.available_features:
+    lavapipe = sorted(Path("/usr/share/vulkan/icd.d").glob(f"lvp_icd.{platform.machine()}.json"))
+    pocl = Path(os.environ.get("SPRIG_POCL", ROOT / ".tools" / "pocl")) / "etc/OpenCL/vendors"
+    # The drivers keep memory to the end, which a leak check would blame on sprig-run.
+    config.substitutions.append(("%run", "env LSAN_OPTIONS=detect_leaks=0 sprig run"))
+    if lavapipe:
+        config.available_features.add("lavapipe")
+        config.environment["VK_ICD_FILENAMES"] = str(lavapipe[0])
+        config.environment["MESA_SHADER_CACHE_DISABLE"] = "true"
+    if pocl.exists():
+        config.available_features.add("pocl")
+        config.environment["OCL_ICD_VENDORS"] = str(pocl)
+        config.environment["POCL_CACHE_DIR"] = str(BUILD / "tests" / "pocl")
 
 
 def has_recent_spirv_tools() -> bool:

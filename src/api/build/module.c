@@ -86,8 +86,10 @@ spr_op spr_add_to_module(sprig_builder *builder, const char *action, const char 
     if (!block || builder->status != SPRIG_OK) {
         return spr_misuse(builder, action, "no module is open");
     }
-    bool is_at_hand = builder->place.before && spr_parent(context, builder->place.before) == block;
-    spr_builder at = {context, block, is_at_hand ? builder->place.before : 0};
+    /* A symbol goes ahead of the function that wants it, which is where MLIR's writer needs it. */
+    spr_op before =
+        type && builder->place.function ? builder->place.function : builder->place.before;
+    spr_builder at = {context, block, spr_parent(context, before) == block ? before : 0};
     spr_op op = spr_build(&at, opcode, type, operands);
     if (type || (spr_opcode_is_instruction(opcode) && spr_instructions[opcode].has_result)) {
         name_symbol(builder, op, name);

@@ -1,0 +1,606 @@
+/* The builder and the editing functions, through the public API alone. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+#include <cmocka.h>
+#include <math.h>
+#include <sprig/sprig.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* An open function of a shader module, which takes an i32, an f32 and a bool. */
+typedef struct fixture {
+    long allocations_left; /* The one that takes this past 0 fails. */
+    size_t live_bytes;
+    char messages[4096];
+    int error_count;
+    sprig_context *context;
+    sprig_builder *b;
+    sprig_op module;
+    sprig_type i32, f32;
+    sprig_value function, n, x, flag;
+} fixture;
+
+static void *reallocate_counting(void *user, void *block, size_t old_size, size_t new_size)
+{
+    fixture *f = user;
+    if (new_size > 0 && f->allocations_left-- == 0) {
+        return NULL;
+    }
+    f->live_bytes += new_size - old_size;
+    if (new_size == 0) {
+        free(block);
+        return NULL;
+    }
+    return realloc(block, new_size);
+}
+
+static void keep_message(void *user, const sprig_diagnostic *diagnostic)
+{
+    fixture *f = user;
+    size_t used = strlen(f->messages);
+    f->error_count += diagnostic->severity == SPRIG_SEVERITY_ERROR;
+    (void)snprintf(f->messages + used, sizeof f->messages - used, "%s\n", diagnostic->message);
+}
+
+static sprig_builder *start_limited(fixture *f, long allocations)
+{
+    *f = (fixture){.allocations_left = allocations};
+    f->context = sprig_context_create(&(sprig_options){reallocate_counting, keep_message, f});
+    sprig_builder *b = f->b = sprig_builder_create(f->context);
+    f->module = sprig_build_module(b, SPRIG_AddressingModel_Logical, SPRIG_MemoryModel_GLSL450);
+    f->i32 = sprig_TypeInt(b, 32, 0);
+    f->f32 = sprig_TypeFloat(b, 32);
+    f->function = sprig_build_function(b, "subject", sprig_TypeVoid(b),
+                                       SPRIG_TYPES(f->i32, f->f32, sprig_TypeBool(b)));
+    f->n = sprig_build_parameter(b, 0);
+    f->x = sprig_build_parameter(b, 1);
+    f->flag = sprig_build_parameter(b, 2);
+    return b;
+}
+
+static sprig_builder *start(fixture *f)
+{
+    return start_limited(f, -1);
+}
+
+static void stop(fixture *f)
+{
+    sprig_context_destroy(f->context);
+    assert_int_equal(f->live_bytes, 0);
+}
+
+static void assert_holds(const char *text, const char *part)
+{
+    if (!strstr(text, part)) {
+        fail_msg("expected \"%s\" in:\n%s", part, text);
+    }
+}
+
+/* Finishes, and checks that the module can be written. */
+static const char *valid_text(fixture *f)
+{
+    const uint32_t *words = NULL;
+    size_t count = 0;
+    const char *text = NULL;
+    if (sprig_builder_finish(f->b) ||
+        sprig_binary_words(f->context, f->module, NULL, &words, &count) ||
+        sprig_text_string(f->context, f->module, NULL, &text)) {
+        fail_msg("%s", f->messages);
+    }
+    return text;
+}
+
+static void assert_refused(fixture *f, const char *message)
+{
+    sprig_build_end(f->b);
+    assert_int_equal(sprig_builder_finish(f->b), SPRIG_ERROR_INVALID_INPUT);
+    assert_int_equal(f->error_count, 1);
+    assert_holds(f->messages, message);
+    stop(f);
+}
+
+static void assert_type(fixture *f, sprig_value value, const char *text)
+{
+    assert_string_equal(f->messages, "");
+    assert_string_equal(sprig_type_text(f->context, sprig_value_type(f->context, value)), text);
+}
+
+static sprig_op op_of(const fixture *f, sprig_value value)
+{
+    return sprig_value_op(f->context, value);
+}
+
+static void types_and_constants_deduplicate(void **state)
+{
+    (void)state;
+    fixture f;
+    sprig_builder *b = start(&f);
+    sprig_type pair = sprig_TypeVector(b, f.f32, 2);
+    assert_int_equal(pair.id, sprig_TypeVector(b, sprig_TypeFloat(b, 32), 2).id);
+    assert_int_not_equal(f.i32.id, sprig_TypeInt(b, 32, 1).id);
+    assert_int_equal(sprig_u32(b, UINT32_MAX).id, sprig_integer(b, f.i32, -1).id);
+    assert_int_equal(sprig_f32(b, 0.1F).id, sprig_float(b, f.f32, 0.1).id);
+    assert_int_not_equal(sprig_f32(b, 0.0F).id, sprig_f32(b, -0.0F).id);
+    sprig_value two = sprig_f32(b, 2);
+    assert_int_equal(sprig_float(b, pair, 2).id,
+                     sprig_ConstantComposite(b, pair, SPRIG_VALUES(two, two)).id);
+    sprig_value first = sprig_FAdd(b, f.x, two);
+    sprig_value second = sprig_FMul(b, f.x, two);
+    assert_int_equal(sprig_op_operand(f.context, op_of(&f, first), 1).id,
+                     sprig_op_operand(f.context, op_of(&f, second), 1).id);
+    stop(&f);
+}
+
+static void floats_round_to_nearest_even(void **state)
+{
+    (void)state;
+    static const struct {
+        double value;
+        uint64_t half;
+    } rows[] = {
+        {1, 0x3C00},           {1 + 0x1p-11, 0x3C00},
+        {1 + 0x3p-11, 0x3C02}, {1 + 0x1.00001p-11, 0x3C01},
+        {65519, 0x7BFF},       {65520, 0x7C00},
+        {0x1p-24, 1},          {0x1p-25, 0},
+        {0x1.1p-25, 1},        {-0.0, 0x8000},
+        {0x1.FFFp-15, 0x400},  {1e300, 0x7C00},
+        {-INFINITY, 0xFC00},   {NAN, 0x7E00},
+        {5e-324, 0},
+    };
+    fixture f;
+    sprig_builder *b = start(&f);
+    for (size_t index = 0; index < sizeof rows / sizeof *rows; index++) {
+        uint64_t bits = 0;
+        sprig_value half = sprig_float(b, sprig_TypeFloat(b, 16), rows[index].value);
+        assert_true(sprig_value_bits(f.context, half, &bits));
+        assert_int_equal(bits, rows[index].half);
+        assert_int_equal(sprig_float(b, f.f32, rows[index].value / 3).id,
+                         sprig_f32(b, (float)(rows[index].value / 3)).id);
+    }
+    stop(&f);
+}
+
+static void result_types_are_inferred(void **state)
+{
+    (void)state;
+    fixture f;
+    sprig_builder *b = start(&f);
+    sprig_type triple = sprig_TypeVector(b, f.f32, 3);
+    sprig_value v2 = sprig_float(b, sprig_TypeVector(b, f.f32, 2), 1);
+    sprig_value v3 = sprig_float(b, triple, 1);
+    sprig_value matrix = sprig_OuterProduct(b, v3, v2);
+    sprig_value turned = sprig_Transpose(b, matrix);
+    assert_type(&f, matrix, "!spirv.matrix<2 x vector<3xf32>>");
+    assert_type(&f, turned, "!spirv.matrix<3 x vector<2xf32>>");
+    assert_type(&f, sprig_MatrixTimesMatrix(b, matrix, turned), "!spirv.matrix<3 x vector<3xf32>>");
+    assert_type(&f, sprig_MatrixTimesVector(b, matrix, v2), "vector<3xf32>");
+    assert_type(&f, sprig_VectorTimesMatrix(b, v3, matrix), "vector<2xf32>");
+    assert_type(&f, sprig_Dot(b, v3, v3), "f32");
+    assert_type(&f, sprig_GL_Length(b, f.x), "f32");
+    assert_type(&f, sprig_FOrdLessThan(b, v3, v3), "vector<3xi1>");
+    assert_type(&f, sprig_Select(b, f.flag, f.x, f.x), "f32");
+    assert_type(&f, sprig_VectorShuffle(b, v2, v3, SPRIG_WORDS(0, 4, 2, UINT32_MAX)),
+                "vector<4xf32>");
+    assert_type(&f, sprig_CompositeExtract(b, matrix, SPRIG_WORDS(1, 2)), "f32");
+    assert_type(&f, sprig_CompositeInsert(b, f.x, v3, SPRIG_WORDS(1)), "vector<3xf32>");
+    assert_type(&f, sprig_IAddCarry(b, f.n, f.n), "!spirv.struct<(i32, i32)>");
+    sprig_type record = sprig_TypeStruct(b, SPRIG_TYPES(f.i32, sprig_TypeRuntimeArray(b, triple)));
+    sprig_value buffer = sprig_build_buffer(b, "data", 0, 0, record);
+    sprig_value counter = sprig_AccessChain(b, buffer, SPRIG_VALUES(sprig_u32(b, 0)));
+    assert_type(&f, sprig_AccessChain(b, buffer, SPRIG_VALUES(sprig_u32(b, 1), f.n, f.n)),
+                "!spirv.ptr<f32, StorageBuffer>");
+    assert_type(&f, sprig_AtomicLoad(b, counter, SPRIG_Scope_Device, 0), "i32");
+    assert_type(&f, sprig_AtomicIAdd(b, counter, SPRIG_Scope_Device, 0, f.n), "i32");
+    assert_type(&f, sprig_GroupNonUniformBallot(b, SPRIG_Scope_Subgroup, f.flag), "vector<4xi32>");
+    assert_type(
+        &f, sprig_GroupNonUniformFAdd(b, SPRIG_Scope_Subgroup, SPRIG_GroupOperation_Reduce, f.x),
+        "f32");
+    sprig_build_end(b);
+    assert_holds(valid_text(&f), "(i32 [0], !spirv.rtarray<vector<3xf32>, stride=16> [16])");
+    stop(&f);
+}
+
+static const char *text_of_kernel(fixture *f, uint32_t version)
+{
+    sprig_builder *b = start(f);
+    sprig_build_end(b);
+    sprig_type wide = sprig_TypeFloat(b, 64);
+    sprig_value used = sprig_build_buffer(b, "used", 0, 0, wide);
+    sprig_build_buffer(b, "unused", 0, 1, f->i32);
+    sprig_value helper = sprig_build_function(b, "helper", f->i32, SPRIG_NO_TYPES);
+    sprig_value index = sprig_build_built_in(b, SPRIG_BuiltIn_LocalInvocationIndex, f->i32);
+    assert_int_equal(index.id,
+                     sprig_build_built_in(b, SPRIG_BuiltIn_LocalInvocationIndex, f->i32).id);
+    sprig_ReturnValue(b, sprig_Load(b, index));
+    sprig_build_end(b);
+    sprig_value kernel = sprig_build_function(b, "main", sprig_TypeVoid(b), SPRIG_NO_TYPES);
+    sprig_value number = sprig_ConvertUToF(b, wide, sprig_FunctionCall(b, helper, SPRIG_NO_VALUES));
+    sprig_Store(b, sprig_AccessChain(b, used, SPRIG_VALUES(sprig_u32(b, 0))), number);
+    sprig_build_end(b);
+    sprig_build_entry_point(b, SPRIG_ExecutionModel_GLCompute, kernel);
+    sprig_build_execution_mode(b, kernel, SPRIG_ExecutionMode_LocalSize, SPRIG_WORDS(8, 1, 1));
+    sprig_require_version(b, version);
+    if (version > 0) {
+        sprig_require_capability(b, SPRIG_Capability_Int8);
+        sprig_require_extension(b, "SPV_KHR_shader_clock");
+    }
+    return valid_text(f);
+}
+
+static void requirements_and_interfaces_are_deduced(void **state)
+{
+    (void)state;
+    fixture f;
+    const char *text = text_of_kernel(&f, 0);
+    assert_holds(text, "vce<v1.0, [Float64, Shader], [SPV_KHR_storage_buffer_storage_class]>");
+    assert_holds(text, "@main, @LocalInvocationIndex\n");
+    stop(&f);
+    text = text_of_kernel(&f, 4);
+    assert_holds(text, "vce<v1.4, [Int8, Float64, Shader], [SPV_KHR_shader_clock]>");
+    assert_holds(text, "@main, @LocalInvocationIndex, @used\n");
+    stop(&f);
+}
+
+static void symbols_need_no_unique_names(void **state)
+{
+    (void)state;
+    fixture f;
+    sprig_builder *b = start(&f);
+    sprig_value twin = sprig_build_global(b, "subject", SPRIG_StorageClass_Private, f.i32);
+    sprig_value size = sprig_build_spec_constant(b, NULL, 3, sprig_u32(b, 4));
+    sprig_value doubled =
+        sprig_SpecConstantOp_with(b, f.i32, SPRIG_OP_IAdd, SPRIG_VALUES(size, size));
+    sprig_build_local(b, "room", sprig_TypeArray(b, f.f32, doubled));
+    sprig_Store(b, twin, doubled);
+    sprig_FunctionCall(b, sprig_build_import(b, "outside", sprig_TypeVoid(b), SPRIG_TYPES(f.i32)),
+                       SPRIG_VALUES(size));
+    sprig_build_end(b);
+    const char *text = valid_text(&f);
+    assert_string_equal(sprig_op_debug_name(f.context, op_of(&f, twin)), "subject");
+    assert_null(sprig_op_debug_name(f.context, op_of(&f, size)));
+    uint64_t operation = 0;
+    sprig_value_bits(f.context, sprig_op_operand(f.context, op_of(&f, doubled), 0), &operation);
+    assert_int_equal(operation, SPRIG_OP_IAdd);
+    sprig_op again;
+    assert_int_equal(
+        sprig_text_parse(f.context, &(sprig_source){"again", text, strlen(text)}, &again),
+        SPRIG_OK);
+    stop(&f);
+}
+
+static void a_function_may_end_in_arms_that_all_return(void **state)
+{
+    (void)state;
+    fixture f;
+    sprig_builder *b = start(&f);
+    sprig_build_end(b);
+    sprig_build_function(b, "pick", f.i32, SPRIG_TYPES(sprig_TypeBool(b)));
+    sprig_build_if(b, sprig_build_parameter(b, 0));
+    sprig_build_control(b, SPRIG_SelectionControl_Flatten, SPRIG_NO_WORDS);
+    sprig_ReturnValue(b, sprig_u32(b, 1));
+    sprig_build_else(b);
+    sprig_ReturnValue(b, sprig_u32(b, 2));
+    sprig_build_end(b);
+    sprig_build_end(b);
+    const char *text = valid_text(&f);
+    assert_holds(text, "control(Flatten)");
+    assert_holds(text, "spirv.Unreachable");
+    stop(&f);
+}
+
+#define REFUSED(message, ...)        \
+    do {                             \
+        b = start(&f);               \
+        __VA_ARGS__;                 \
+        assert_refused(&f, message); \
+    } while (0)
+
+static void misuse_of_operands_is_reported_once(void **state)
+{
+    (void)state;
+    fixture f;
+    sprig_builder *b = NULL;
+    REFUSED("cannot build 'spirv.IAdd': a value is missing", sprig_IAdd(b, f.n, (sprig_value){0}));
+    REFUSED("none of this context's", sprig_IAdd(b, f.n, (sprig_value){12345}));
+    REFUSED("compiled from line 7 of '\"jit.c\"'", sprig_builder_set_line(b, "jit.c", 7),
+            sprig_IAdd(b, f.n, f.x));
+    REFUSED("no result type follows from the operands ('f32')", sprig_Load(b, f.x));
+    REFUSED("it needs a result type",
+            sprig_build(b, SPRIG_OP_Bitcast, SPRIG_INFER, SPRIG_VALUES(f.x)));
+    REFUSED("it lacks an operand", sprig_build(b, SPRIG_OP_IAdd, f.i32, SPRIG_VALUES(f.n)));
+    REFUSED("must be an id", sprig_IAdd(b, f.n, sprig_literal(b, 1)));
+    REFUSED("is not the opcode of one", sprig_build(b, SPRIG_OP_LOOP, f.i32, SPRIG_NO_VALUES));
+    REFUSED("another function", sprig_build(b, SPRIG_OP_Phi, f.i32, SPRIG_NO_VALUES));
+    REFUSED("is NULL", sprig_build(b, SPRIG_OP_IAdd, f.i32, (sprig_values){NULL, 2}));
+    REFUSED("which is no StorageClass", sprig_TypePointer(b, (sprig_StorageClass)99, f.i32));
+    REFUSED("two or more scalars", sprig_TypeVector(b, f.i32, 1));
+    REFUSED("must be a constant", sprig_TypeArray(b, f.i32, f.n));
+    REFUSED("256 does not fit 'i8'", sprig_integer(b, sprig_TypeInt(b, 8, 0), 256));
+    REFUSED("is not made of floats", sprig_float(b, f.i32, 1));
+    REFUSED("lacks an operand", sprig_decorate(b, f.n, SPRIG_Decoration_Location, SPRIG_NO_WORDS));
+    REFUSED("parameter #3", sprig_build_parameter(b, 3));
+}
+
+static void misuse_of_control_flow_is_reported_once(void **state)
+{
+    (void)state;
+    fixture f;
+    sprig_builder *b = NULL;
+    REFUSED("directly in an 'if'", sprig_build_else(b));
+    REFUSED("in a loop or a 'switch'", sprig_build_if(b, f.flag), sprig_build_break(b));
+    REFUSED("it needs a bool, but has 'i32'", sprig_build_if(b, f.n));
+    REFUSED("has ended, with 'spirv.Return'", sprig_Return(b), sprig_IAdd(b, f.n, f.n));
+    REFUSED("has ended, with 'spirv.Switch'", sprig_build_switch(b, f.n), sprig_IAdd(b, f.n, f.n));
+    REFUSED("lacks its sprig_build_end", sprig_build_loop(b));
+    REFUSED("cannot end a construct", sprig_build_end(b));
+    REFUSED("no function is open", sprig_build_end(b), sprig_IAdd(b, f.n, f.n));
+    REFUSED("must first return 'f32'", sprig_build_function(b, "short", f.f32, SPRIG_NO_TYPES));
+    REFUSED("and another does not", sprig_build_if(b, f.flag), sprig_build_yield(b, f.n));
+    REFUSED("only a 'while' may leave", sprig_build_loop(b), sprig_build_continuing(b),
+            sprig_build_break(b));
+    REFUSED(
+        "may nest only 1023 deep",
+        for (int depth = 0; depth < 1024; depth++) { sprig_build_if(b, f.flag); });
+    b = start(&f);
+    sprig_build_if(b, f.flag);
+    sprig_value inner = sprig_IAdd(b, f.n, f.n);
+    sprig_build_end(b);
+    sprig_IAdd(b, inner, inner);
+    assert_refused(&f, "not defined on every path");
+}
+
+static void edits_show_at_once(void **state)
+{
+    (void)state;
+    fixture f;
+    sprig_builder *b = start(&f);
+    sprig_value sum = sprig_IAdd(b, f.n, f.n);
+    sprig_value product = sprig_IMul(b, sum, sum);
+    sprig_value spare = sprig_Not(b, f.n);
+    sprig_value store = sprig_build_local(b, "kept", f.i32);
+    sprig_Store(b, store, product);
+    sprig_build_end(b);
+
+    sprig_uses *uses = NULL;
+    assert_int_equal(sprig_uses_create(f.context, f.module, &uses), SPRIG_OK);
+    sprig_use use = sprig_use_first(uses, op_of(&f, sum));
+    assert_int_equal(use.user.index, op_of(&f, product).index);
+    assert_int_equal(use.operand + sprig_use_next(uses, use).operand, 1);
+    assert_int_equal(sprig_use_next(uses, sprig_use_next(uses, use)).user.index, 0);
+    assert_int_equal(sprig_use_first(uses, op_of(&f, spare)).user.index, 0);
+    assert_true(sprig_op_is_removable(f.context, op_of(&f, spare)));
+    sprig_uses_destroy(uses);
+
+    sprig_op old = op_of(&f, sum);
+    sprig_builder_before(b, old);
+    sprig_replace(b, old, sprig_u32(b, 6));
+    assert_int_equal(sprig_op_opcode(f.context, old), SPRIG_OP_NONE);
+    uint64_t bits = 0;
+    assert_true(
+        sprig_value_bits(f.context, sprig_op_operand(f.context, op_of(&f, product), 0), &bits));
+    assert_int_equal(bits, 6);
+    sprig_move(b, op_of(&f, spare));
+    sprig_set_operand(b, op_of(&f, product), 1, spare);
+    sprig_erase(b, op_of(&f, sprig_SNegate(b, f.n)));
+    sprig_decorate(b, product, SPRIG_Decoration_RelaxedPrecision, SPRIG_NO_WORDS);
+    const char *text = valid_text(&f);
+    assert_holds(text, "%1 = spirv.Not %arg0 : i32\n"
+                       "    %2 = spirv.IMul %cst6_i32, %1 {relaxed_precision} : i32\n");
+    assert_null(strstr(text, "SNegate"));
+    stop(&f);
+}
+
+static void bad_edits_are_reported(void **state)
+{
+    (void)state;
+    fixture f;
+    sprig_builder *b = NULL;
+    REFUSED("it gives 'i32', but the value is 'f32'",
+            sprig_replace(b, op_of(&f, sprig_Not(b, f.n)), f.x));
+    REFUSED("has no operand #1", sprig_set_operand(b, op_of(&f, sprig_Not(b, f.n)), 1, f.n));
+    REFUSED("of another kind",
+            sprig_set_operand(b, op_of(&f, sprig_Not(b, f.n)), 0, sprig_literal(b, 0)));
+    REFUSED("while a construct is open", sprig_erase(b, op_of(&f, f.function)));
+    REFUSED("nothing defines", sprig_value used = sprig_Not(b, f.n); sprig_Not(b, used);
+            sprig_erase(b, op_of(&f, used)));
+}
+
+static uint32_t next_random(uint64_t *seed)
+{
+    *seed = *seed * UINT64_C(6364136223846793005) + 1442695040888963407;
+    return (uint32_t)(*seed >> 33);
+}
+
+/* Whatever the builder lets through must be written or refused, and nothing else. */
+static void assert_settles(fixture *f)
+{
+    const uint32_t *words = NULL;
+    size_t count = 0;
+    const char *text = NULL;
+    sprig_reflection reflection;
+    sprig_status status = sprig_builder_finish(f->b);
+    status = status ? status : sprig_text_string(f->context, f->module, NULL, &text);
+    status = status ? status : sprig_module_reflect(f->context, f->module, &reflection);
+    status = status ? status : sprig_binary_words(f->context, f->module, NULL, &words, &count);
+    assert_int_equal(status, f->error_count ? SPRIG_ERROR_INVALID_INPUT : SPRIG_OK);
+    stop(f);
+}
+
+static long rounds(long usual)
+{
+    const char *factor = getenv("SPRIG_TEST_EFFORT");
+    return usual * (factor ? strtol(factor, NULL, 10) : 1);
+}
+
+static void any_instruction_with_any_operands_is_safe(void **state)
+{
+    (void)state;
+    uint64_t seed = 1;
+    for (long round = 0; round < rounds(20000); round++) {
+        fixture f;
+        sprig_builder *b = start(&f);
+        sprig_type types[] = {{0}, {0}, f.i32, f.f32, sprig_TypeVector(b, f.f32, 4)};
+        sprig_value pool[] = {
+            f.n,
+            f.x,
+            f.flag,
+            f.function,
+            sprig_u32(b, 2),
+            sprig_float(b, types[4], 1),
+            sprig_literal(b, 0),
+            sprig_literal(b, 1),
+            sprig_literal(b, 32),
+            sprig_string(b, "text"),
+            sprig_type_as_value(f.i32),
+            sprig_build_local(b, NULL, f.i32),
+            sprig_op_value(f.context, sprig_op_first_child(f.context, op_of(&f, f.function))),
+        };
+        sprig_value operands[5];
+        for (size_t index = 0; index < 5; index++) {
+            operands[index] = pool[next_random(&seed) % (sizeof pool / sizeof *pool)];
+        }
+        const uint32_t starts[] = {0,    0,    0,    4100,    4400,    5000,
+                                   5300, 5600, 6000, 1 << 16, 2 << 16, 5 << 16};
+        uint32_t opcode = starts[next_random(&seed) % 12];
+        opcode += next_random(&seed) % (opcode >> 16 ? 110 : 410);
+        size_t count = next_random(&seed) % 5;
+        sprig_value made = sprig_build(b, (sprig_opcode)opcode, types[next_random(&seed) % 5],
+                                       (sprig_values){operands, count});
+        if (sprig_value_as_type(f.context, made).id) {
+            sprig_build_global(b, NULL, SPRIG_StorageClass_Private,
+                               sprig_value_as_type(f.context, made));
+        }
+        sprig_build_end(b);
+        assert_settles(&f);
+    }
+}
+
+/* A random nest of constructs that the documentation allows. */
+static void build_nest(fixture *f, uint64_t *seed, int depth, bool is_in_loop)
+{
+    sprig_builder *b = f->b;
+    for (uint32_t count = next_random(seed) % 3; depth > 0 && count > 0; count--) {
+        uint32_t kind = next_random(seed) % 4;
+        uint32_t variant = next_random(seed);
+        if (kind == 0) {
+            sprig_build_if(b, f->flag);
+            build_nest(f, seed, depth - 1, is_in_loop);
+            if (variant & 1) {
+                sprig_build_else(b);
+                build_nest(f, seed, depth - 1, is_in_loop);
+            }
+        } else if (kind == 1) {
+            sprig_build_switch(b, f->n);
+            for (uint32_t arm = 0; arm < variant % 4; arm++) {
+                arm == variant / 4 % 4 ? sprig_build_default(b) : sprig_build_case(b, arm);
+                build_nest(f, seed, depth - 1, is_in_loop);
+            }
+        } else {
+            kind == 2 ? sprig_build_loop(b) : (void)sprig_build_for(b, f->n, f->n, f->n);
+            build_nest(f, seed, depth - 1, true);
+            if (variant & 1) {
+                sprig_build_continuing(b);
+                sprig_build_while(b, f->flag);
+            }
+        }
+        sprig_build_end(b);
+    }
+    uint32_t ending = next_random(seed) % 8;
+    if (ending == 0) {
+        sprig_Return(b);
+    } else if (is_in_loop && ending < 3) {
+        (ending == 1 ? sprig_build_break : sprig_build_continue)(b);
+    } else if (is_in_loop && ending == 3) {
+        sprig_build_while(b, f->flag);
+    } else if (ending == 4) {
+        sprig_Not(b, f->n);
+    }
+}
+
+static void every_nest_of_constructs_is_valid(void **state)
+{
+    (void)state;
+    uint64_t seed = 2;
+    for (long round = 0; round < rounds(500); round++) {
+        fixture f;
+        start(&f);
+        build_nest(&f, &seed, 4, false);
+        sprig_build_end(f.b);
+        valid_text(&f);
+        stop(&f);
+    }
+}
+
+static void any_edits_are_safe(void **state)
+{
+    (void)state;
+    uint64_t seed = 3;
+    for (long round = 0; round < rounds(5000); round++) {
+        fixture f;
+        sprig_builder *b = start(&f);
+        build_nest(&f, &seed, 2, false);
+        uint32_t limit =
+            op_of(&f, sprig_build_global(b, NULL, SPRIG_StorageClass_Private, f.i32)).index + 3;
+        sprig_build_end(b);
+        for (uint32_t count = 1 + next_random(&seed) % 3; count > 0; count--) {
+            sprig_op op = {next_random(&seed) % limit};
+            sprig_op other = {next_random(&seed) % limit};
+            sprig_value value = sprig_op_value(f.context, other);
+            uint32_t kind = next_random(&seed) % 6;
+            if (kind == 0) {
+                sprig_erase(b, op);
+            } else if (kind == 1) {
+                sprig_replace(b, op, value);
+            } else if (kind == 2) {
+                sprig_set_operand(b, op, next_random(&seed) % 3, value);
+            } else {
+                (kind == 3 ? sprig_builder_at_end : sprig_builder_before)(b, other);
+                kind == 5 ? build_nest(&f, &seed, 1, false) : sprig_move(b, op);
+            }
+        }
+        assert_settles(&f);
+    }
+}
+
+static void each_allocation_may_fail(void **state)
+{
+    (void)state;
+    sprig_status status = SPRIG_ERROR_OUT_OF_MEMORY;
+    for (long allowed = 0; status == SPRIG_ERROR_OUT_OF_MEMORY; allowed++) {
+        fixture f;
+        uint64_t seed = 5;
+        sprig_reflection reflection;
+        sprig_builder *b = start_limited(&f, allowed);
+        sprig_build_buffer(b, NULL, 0, 0, sprig_TypeRuntimeArray(b, f.f32));
+        build_nest(&f, &seed, 3, false);
+        sprig_build_end(b);
+        status = sprig_builder_finish(b);
+        status = status ? status : sprig_module_reflect(f.context, f.module, &reflection);
+        assert_int_equal(status, f.allocations_left < 0 ? SPRIG_ERROR_OUT_OF_MEMORY : SPRIG_OK);
+        stop(&f);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(types_and_constants_deduplicate),
+        cmocka_unit_test(floats_round_to_nearest_even),
+        cmocka_unit_test(result_types_are_inferred),
+        cmocka_unit_test(requirements_and_interfaces_are_deduced),
+        cmocka_unit_test(symbols_need_no_unique_names),
+        cmocka_unit_test(a_function_may_end_in_arms_that_all_return),
+        cmocka_unit_test(misuse_of_operands_is_reported_once),
+        cmocka_unit_test(misuse_of_control_flow_is_reported_once),
+        cmocka_unit_test(edits_show_at_once),
+        cmocka_unit_test(bad_edits_are_reported),
+        cmocka_unit_test(any_instruction_with_any_operands_is_safe),
+        cmocka_unit_test(every_nest_of_constructs_is_valid),
+        cmocka_unit_test(any_edits_are_safe),
+        cmocka_unit_test(each_allocation_may_fail),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
