@@ -30,6 +30,7 @@ enum {
     DEBUG_EXPRESSION = 1 << 23,
     DEBUG_INTEGER = 1 << 24,
     DEBUG_ANYTHING = 1 << 25,
+    DEBUG_ANY_CONSTANT = 1 << 26, /* Composite and specialized ones too. */
 };
 
 /* A signature has a letter for each operand, and its last letter repeats. */
@@ -44,7 +45,8 @@ static const struct {
     {'z', DEBUG_CONSTANT | DEBUG_NONE, "a constant number or DebugInfoNone"},
     {'i', DEBUG_INTEGER | DEBUG_LOCAL | DEBUG_GLOBAL, "an integer or a debug variable"},
     {'v', DEBUG_VARIABLE, "a variable or a parameter"},
-    {'g', DEBUG_VARIABLE | DEBUG_CONSTANT | DEBUG_NONE, "a variable, a constant or DebugInfoNone"},
+    {'g', DEBUG_VARIABLE | DEBUG_ANY_CONSTANT | DEBUG_NONE,
+     "a variable, a constant or DebugInfoNone"},
     {'f', DEBUG_FUNCTION_ID, "a function"},
     {'o', DEBUG_FUNCTION_ID | DEBUG_NONE, "a function or DebugInfoNone"},
     {'S', DEBUG_SOURCE, "a DebugSource"},
@@ -155,6 +157,7 @@ static uint32_t roles_at(spr_op_check *check, uint32_t place)
         roles |= DEBUG_VARIABLE;
     }
     return roles | (spr_type_fits(check, type, T_INDEX) ? DEBUG_INTEGER : 0) |
+           (spr_is_constant_operand(context, operand) ? DEBUG_ANY_CONSTANT : 0) |
            (opcode == SPR_OP_Function ? DEBUG_FUNCTION_ID : 0) |
            (spr_kind_of(context, operand) == SPR_OP_TypeVoid ? DEBUG_VOID : 0) |
            (spr_kind_of(context, operand) == SPR_NODE_DEBUG_STRING ? DEBUG_STRING : 0);
