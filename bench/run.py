@@ -160,6 +160,8 @@ def shader_jobs(folder: Path) -> Iterator[Job]:
         ("disassemble", "sprig dis -o texts/", f"spirv-dis -o {OUTPUT}"),
     ):
         yield Job(name, label, f"{ours} {listed}", "\n".join(f"{theirs} {f}" for f in files), files)
+    # A struct's identifier is global to the file, so each module needs its own.
+    texts = [re.sub(rb"struct<(?=\w)", b"struct<m%d_" % n, text) for n, text in enumerate(texts)]
     # Several copies, so that start-up is not what is timed. The wrappers keep the names apart.
     Path("shaders.mlir").write_bytes(b"".join(b"module {\n" + text + b"}\n" for text in texts * 4))
     job = conversion("parse and print", "shaders")
