@@ -26,7 +26,6 @@ bench:
 	cmake --build build --target bench_tools
 	bench/run.py $(if $(SHADERS),--shaders $(SHADERS)) $(if $(WRITE),--write)
 	bench/scaling.py $(if $(WRITE),--write)
-	build/bench/builder
 
 package: all
 	cpack --config build/CPackConfig.cmake -B build/packages

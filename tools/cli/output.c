@@ -113,9 +113,8 @@ static void open_output(cli_output *output)
     }
 }
 
-static bool write_output(void *user, const void *bytes, size_t size)
+static void write_now(cli_output *output, const void *bytes, size_t size)
 {
-    cli_output *output = user;
     open_output(output);
     for (size_t done = 0; done < size && !output->error;) {
         ssize_t count = write(output->descriptor, (const char *)bytes + done, size - done);
@@ -124,6 +123,24 @@ static bool write_output(void *user, const void *bytes, size_t size)
         } else if (errno != EINTR) {
             output->error = errno;
         }
+    }
+}
+
+static void write_gathered(cli_output *output)
+{
+    write_now(output, output->gathered, output->gathered_size);
+    output->gathered_size = 0;
+}
+
+static bool write_output(void *user, const void *bytes, size_t size)
+{
+    cli_output *output = user;
+    if (size > sizeof output->gathered - output->gathered_size) {
+        write_gathered(output);
+        write_now(output, bytes, size);
+    } else if (size > 0) {
+        memcpy(output->gathered + output->gathered_size, bytes, size);
+        output->gathered_size += size;
     }
     return !output->error;
 }
@@ -141,8 +158,8 @@ bool cli_output_text(cli_output *output, const char *text)
 bool cli_output_close(cli_output *output, bool is_complete, FILE *errors)
 {
     bool is_standard = cli_output_is_standard(output);
-    if (is_complete) {
-        open_output(output);
+    if (is_complete || is_standard) { /* There, what came before a failure is still of use. */
+        write_gathered(output);
     }
     if (output->is_open && !is_standard && close(output->descriptor) != 0 && !output->error) {
         output->error = errno;

@@ -16,6 +16,8 @@ typedef struct cli_output {
     int descriptor;
     bool is_open;
     int error;
+    size_t gathered_size;
+    char gathered[8192]; /* Small pieces, which then cost one system call. */
 } cli_output;
 
 bool cli_output_is_standard(const cli_output *output);
