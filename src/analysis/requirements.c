@@ -11,7 +11,7 @@
  * cannot add a need. */
 enum {
     ALWAYS_INSPECTED = 1,
-    NEVER_INSPECTED = 255,
+    NEVER_INSPECTED = SPR_OPCODE_IS_SETTLED,
 };
 
 static spr_requirement requirement_from(spr_availability availability)

@@ -98,6 +98,19 @@ typedef struct spr_requirements {
  */
 void spr_requirements_add(spr_requirements *requirements, spr_op op);
 
+enum {
+    SPR_OPCODE_IS_SETTLED = 255 /* The state of an opcode whose operands cannot add a need. */
+};
+
+/** Whether an op with no attributes and no nodes among its operands is sure to add nothing. */
+static inline bool spr_requirements_cover(const spr_requirements *requirements, unsigned opcode,
+                                          spr_type type)
+{
+    return requirements->opcode_states[opcode] == SPR_OPCODE_IS_SETTLED &&
+           !requirements->narrow_types &&
+           (!type || spr_table_get(&requirements->node_states, spr_index(type)));
+}
+
 /** Adds all of `module`: each op after its children, so the module's own needs come last. */
 void spr_requirements_add_module(spr_requirements *requirements);
 

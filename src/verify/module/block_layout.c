@@ -8,6 +8,8 @@ typedef struct layout_check {
     spr_validator *validator;
     spr_layout *layout; /* NULL if only the presence of the decorations is checked. */
     const char *advice;
+    /* With no client, as for spirv-val, strides are not asked for in the elements of arrays. */
+    bool is_in_array, skips_matrices;
 } layout_check;
 
 static bool check_struct_layout(const layout_check *check, spr_type type, uint64_t start);
@@ -45,15 +47,17 @@ static bool check_part_layout(const layout_check *check, spr_type type, spr_node
     sprig_context *context = check->validator->context;
     unsigned kind = spr_kind_of(context, type);
     if (kind == SPR_OP_TypeStruct) {
-        return check_struct_layout(check, type, start);
+        layout_check inner = *check;
+        inner.skips_matrices = check->is_in_array;
+        return check_struct_layout(&inner, type, start);
     }
     if (!spr_is_array_type(context, type)) {
-        return kind != SPR_OP_TypeMatrix || !member ||
+        return kind != SPR_OP_TypeMatrix || !member || check->skips_matrices ||
                check_matrix_layout(check, type, member, matrix);
     }
     spr_type element = spr_type_element(context, type, 0);
     uint32_t stride = 0;
-    bool needs_stride = kind == SPR_OP_TypeArray || check->layout;
+    bool needs_stride = check->layout || (kind == SPR_OP_TypeArray && !check->is_in_array);
     if (needs_stride &&
         !spr_decoration_word(context, spr_node_link(context, type), SPR_Decoration_ArrayStride,
                              &stride) &&
@@ -67,7 +71,9 @@ static bool check_part_layout(const layout_check *check, spr_type type, spr_node
                                    spr_layout_extent(check->layout, element, matrix).size)) {
         return false;
     }
-    return check_part_layout(check, element, member, matrix, start);
+    layout_check inner = *check;
+    inner.is_in_array = !check->layout;
+    return check_part_layout(&inner, element, member, matrix, start);
 }
 
 static int compare_placed_members(const void *left, const void *right)
@@ -111,7 +117,7 @@ static bool check_struct_layout(const layout_check *check, spr_type type, uint64
     spr_validator *validator = check->validator;
     sprig_context *context = validator->context;
     spr_refs members = spr_node_operands(context, type);
-    uint32_t rules = check->layout ? check->layout->rules + 1 : 0;
+    uint32_t rules = check->layout ? check->layout->rules + 2 : check->is_in_array;
     start = check->layout && check->layout->is_relaxed ? start % 16 : 0;
     if (!spr_first_time(validator, &validator->passed, type, rules * 16 + (uint32_t)start)) {
         return true;
@@ -135,6 +141,17 @@ static bool check_struct_layout(const layout_check *check, spr_type type, uint64
     return !check->layout || check_offsets(check, type, placed, count, start);
 }
 
+spr_layout *spr_layout_by_rules(spr_validator *validator, spr_layout_rules rules)
+{
+    spr_layout *layout = &validator->layouts[rules];
+    layout->context = validator->context;
+    layout->pool = validator->pool;
+    layout->rules = rules;
+    layout->is_relaxed = (validator->allowances & SPR_ALLOW_RELAXED_LAYOUT) ||
+                         (validator->is_vulkan && validator->environment->client_version > 10);
+    return layout;
+}
+
 static layout_check layout_check_for(spr_validator *validator, spr_type type, uint32_t storage)
 {
     static const char *const advice[] = {
@@ -144,8 +161,14 @@ static layout_check layout_check_for(spr_validator *validator, spr_type type, ui
         [SPR_LAYOUT_SCALAR] = " (by the scalar rules)",
     };
     unsigned allowances = validator->allowances;
-    if (!validator->is_vulkan || (allowances & SPR_ALLOW_ANY_LAYOUT)) {
-        return (layout_check){validator, NULL, ""};
+    if (!validator->is_vulkan) {
+        /* No client's rules are looser, and physical pointers need some. */
+        bool needs_rules = storage == SPR_StorageClass_PhysicalStorageBuffer &&
+                           spr_kind_of(validator->context, type) == SPR_OP_TypeStruct;
+        allowances |= needs_rules ? SPR_ALLOW_SCALAR_LAYOUT : SPR_ALLOW_ANY_LAYOUT;
+    }
+    if (allowances & SPR_ALLOW_ANY_LAYOUT) {
+        return (layout_check){.validator = validator};
     }
     spr_layout_rules rules = SPR_LAYOUT_BASE;
     if (allowances & (storage == SPR_StorageClass_Workgroup ? SPR_ALLOW_SCALAR_WORKGROUP_LAYOUT
@@ -155,13 +178,8 @@ static layout_check layout_check_for(spr_validator *validator, spr_type type, ui
                !(allowances & SPR_ALLOW_STANDARD_UNIFORM_LAYOUT)) {
         rules = SPR_LAYOUT_EXTENDED;
     }
-    spr_layout *layout = &validator->layouts[rules];
-    layout->context = validator->context;
-    layout->pool = validator->pool;
-    layout->rules = rules;
-    layout->is_relaxed =
-        (allowances & SPR_ALLOW_RELAXED_LAYOUT) || validator->environment->client_version > 10;
-    return (layout_check){validator, layout, advice[rules]};
+    return (layout_check){validator, spr_layout_by_rules(validator, rules),
+                          .advice = advice[rules]};
 }
 
 bool spr_validate_layout(spr_validator *validator, spr_type type, uint32_t storage)
@@ -186,4 +204,13 @@ bool spr_validate_layout(spr_validator *validator, spr_type type, uint32_t stora
         return true;
     }
     return !is_block || check_struct_layout(&check, block, 0);
+}
+
+bool spr_validate_pointee_layout(spr_validator *validator, spr_op op)
+{
+    spr_type pointer = spr_op_type(validator->context, op);
+    validator->facts.items[spr_index(pointer)] &= ~(uint32_t)SPR_FACT_AWAITS_LAYOUT;
+    validator->user = op;
+    return spr_validate_layout(validator, spr_type_pointee(validator->context, pointer),
+                               SPR_StorageClass_PhysicalStorageBuffer);
 }

@@ -118,6 +118,12 @@ static bool may_repeat(uint32_t decoration)
            decoration == SPR_Decoration_CacheControlStoreINTEL;
 }
 
+static bool is_layout_by_id(uint32_t decoration)
+{
+    return decoration == SPR_Decoration_ArrayStrideIdEXT ||
+           decoration == SPR_Decoration_OffsetIdEXT;
+}
+
 /* A decoration where it stands. */
 typedef struct decorated {
     spr_node dictionary;
@@ -126,7 +132,8 @@ typedef struct decorated {
     spr_type owner; /* The type that has it, or whose member does. */
     spr_type type;  /* Of the value, or of the member. */
     uint32_t decoration;
-    uint32_t word; /* Its first parameter. */
+    spr_ref parameter; /* Its first. */
+    uint32_t word;     /* The same, if it is a literal. */
 } decorated;
 
 static const char *decoration_name(uint32_t decoration)
@@ -191,7 +198,10 @@ static const char *component_fault(const spr_validator *validator, const decorat
     if (!validator->is_vulkan) {
         return NULL;
     }
-    spr_type data = spr_without_arrays(context, decorated_data_type(context, target));
+    spr_type data = decorated_data_type(context, target);
+    while (spr_kind_of(context, data) == SPR_OP_TypeArray) {
+        data = spr_type_element(context, data, 0);
+    }
     uint32_t width = spr_type_width(context, data);
     uint32_t lanes = spr_type_lane_count(context, data);
     if (width <= 1) {
@@ -264,12 +274,28 @@ static const char *vulkan_storage_fault(uint32_t decoration, uint32_t storage)
     }
 }
 
+static bool has_zero_lane(const sprig_context *context, spr_node constant)
+{
+    spr_refs lanes = spr_node_operands(context, constant);
+    uint64_t bits = 0;
+    for (uint32_t index = 0; index < lanes.count; index++) {
+        if (spr_constant_integer(context, lanes.items[index], &bits) && bits == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static const char *built_in_target_fault(spr_validator *validator, const decorated *target)
 {
     bool is_size = target->word == SPR_BuiltIn_WorkgroupSize;
     validator->has_workgroup_size |= is_size;
     if (target->place == ON_MEMBER) {
         return NULL;
+    }
+    if (is_size &&
+        has_zero_lane(validator->context, spr_constant_of(validator->context, target->op))) {
+        return "and so must have at least 1 in each dimension";
     }
     if (is_size && validator->is_shader) {
         return target->place == ON_VARIABLE ? "but a shader's WorkgroupSize is a constant" : NULL;
@@ -291,6 +317,19 @@ static const char *rounding_fault(spr_validator *validator, const decorated *tar
     bool is_conversion =
         opcode == SPR_OP_FConvert || (opcode >= SPR_OP_ConvertFToU && opcode <= SPR_OP_ConvertUToF);
     return is_conversion ? NULL : "which is for conversions to or from floats";
+}
+
+static const char *uniformity_fault(const sprig_context *context, const decorated *target)
+{
+    uint64_t scope = 0;
+    if (spr_constant_integer(context, target->parameter, &scope) &&
+        scope > SPR_Scope_ShaderCallKHR) {
+        return "but with a scope that does not exist";
+    }
+    bool has_value = target->place == ON_FUNCTION
+                         ? spr_function_type_results(context, target->type).count
+                         : target->type || target->owner;
+    return has_value ? NULL : "but has no value";
 }
 
 static bool holds_descriptors(const sprig_context *context, spr_type type)
@@ -323,10 +362,7 @@ static const char *particular_decoration_fault(spr_validator *validator, const d
                    : NULL;
     case SPR_Decoration_Uniform:
     case SPR_Decoration_UniformId:
-        return target->place == ON_FUNCTION &&
-                       !spr_function_type_results(validator->context, target->type).count
-                   ? "but has no value"
-                   : NULL;
+        return uniformity_fault(validator->context, target);
     case SPR_Decoration_NonReadable:
         return target->op && !may_limit_access(validator, target)
                    ? "which is for buffers and storage images"
@@ -378,14 +414,20 @@ static bool validate_dictionary(spr_validator *validator, decorated target)
     walk->repeat = 0;
     while (spr_decorations_next(validator->context, walk)) {
         target.decoration = walk->decoration;
-        target.word =
-            spr_literal_value(validator->context, spr_refs_at(SPR_REFS_OF(&walk->parameters), 0));
+        target.parameter = spr_refs_at(SPR_REFS_OF(&walk->parameters), 0);
+        target.word = spr_literal_value(validator->context, target.parameter);
         if (walk->is_malformed) {
             return decoration_fault(validator, &target, "but not with a value that it takes", "");
         }
         for (uint32_t index = 0; index < walk->parameters.count; index++) {
-            if (!spr_validate_mention(validator, walk->parameters.items[index])) {
+            spr_ref parameter = walk->parameters.items[index];
+            if (!spr_validate_mention(validator, parameter)) {
                 return false;
+            }
+            if (is_layout_by_id(walk->decoration) &&
+                spr_kind_of(validator->context, spr_type_of(validator->context, parameter)) !=
+                    SPR_OP_TypeInt) {
+                return decoration_fault(validator, &target, "which takes a constant integer", "");
             }
         }
         if (walk->repeat > 1 && !may_repeat(walk->decoration)) {

@@ -118,7 +118,7 @@ static bool validate_declarations(spr_validator *validator, spr_node vce)
     return true;
 }
 
-static const char *memory_model_fault(const spr_validator *validator, uint32_t addressing)
+static const char *memory_model_fault(const spr_validator *validator)
 {
     if (spr_declares(validator, SPR_Capability_VulkanMemoryModel) &&
         validator->memory_model != SPR_MemoryModel_Vulkan) {
@@ -132,10 +132,9 @@ static const char *memory_model_fault(const spr_validator *validator, uint32_t a
         return "must use Logical or PhysicalStorageBuffer64 addressing in Vulkan" SPR_VUID(
             "None-04635");
     }
-    bool is_physical = addressing == SPR_AddressingModel_Physical32 ||
-                       addressing == SPR_AddressingModel_Physical64;
+
     return validator->is_opencl &&
-                   (!is_physical || validator->memory_model != SPR_MemoryModel_OpenCL)
+                   (validator->is_logical || validator->memory_model != SPR_MemoryModel_OpenCL)
                ? "must use Physical32 or Physical64 addressing and the OpenCL memory model in "
                  "OpenCL"
                : NULL;
@@ -149,6 +148,7 @@ bool spr_validate_header(spr_validator *validator)
     uint32_t addressing = spr_literal_value(context, spr_operand(context, module, 0));
     spr_node vce = spr_operand(context, module, 2);
     spr_features_of(context, vce, &validator->features);
+    validator->addressing_model = addressing;
     validator->memory_model = spr_literal_value(context, spr_operand(context, module, 1));
     validator->is_vulkan = environment && environment->client == SPR_CLIENT_VULKAN;
     validator->is_opencl = environment && environment->client == SPR_CLIENT_OPENCL;
@@ -160,7 +160,7 @@ bool spr_validate_header(spr_validator *validator)
                             validator->features.version, environment->name,
                             environment->last_version);
     }
-    const char *fault = memory_model_fault(validator, addressing);
+    const char *fault = memory_model_fault(validator);
     return fault ? spr_op_error(context, module, "%s", fault)
                  : validate_declarations(validator, vce);
 }

@@ -37,13 +37,17 @@ static bool validate_switch_size(spr_validator *validator, spr_op op)
            spr_op_error(validator->context, op, "is past the limit of %u cases", most_cases);
 }
 
-static bool validate_index_count(spr_validator *validator, spr_op op)
+bool spr_validate_index_count(spr_validator *validator, spr_op op)
 {
-    const uint32_t most_indices = 255;
     unsigned opcode = spr_opcode(validator->context, op);
-    uint32_t others = opcode == SPR_OP_CompositeInsert ? 2 : 1;
-    return spr_operands(validator->context, op).count <= most_indices + others ||
-           spr_op_error(validator->context, op, "is past the limit of %u indices", most_indices);
+    bool has_two_others = opcode == SPR_OP_CompositeInsert || opcode == SPR_OP_PtrAccessChain ||
+                          opcode == SPR_OP_InBoundsPtrAccessChain;
+    bool has_indices = has_two_others || opcode == SPR_OP_CompositeExtract ||
+                       opcode == SPR_OP_AccessChain || opcode == SPR_OP_InBoundsAccessChain;
+    return !has_indices ||
+           spr_operands(validator->context, op).count - 1 - has_two_others <= SPR_MOST_INDICES ||
+           spr_op_error(validator->context, op, "is past the limit of %d indices",
+                        SPR_MOST_INDICES);
 }
 
 static const char *atomic_storage_fault(const spr_validator *validator, uint32_t storage)
@@ -99,16 +103,54 @@ static uint32_t image_property(const sprig_context *context, spr_type type, spr_
     return spr_type_literal(context, type, which);
 }
 
+static bool is_zero_constant(const sprig_context *context, spr_ref operand)
+{
+    spr_node constant = spr_constant_of(context, operand);
+    spr_refs lanes = spr_node_operands(context, constant);
+    uint64_t bits = 0;
+    for (uint32_t index = 0; index < lanes.count; index++) {
+        if (!spr_constant_integer(context, lanes.items[index], &bits) || bits) {
+            return false;
+        }
+    }
+    return constant != 0;
+}
+
+static bool validate_unknown_format(spr_validator *validator, spr_op op)
+{
+    sprig_context *context = validator->context;
+    uint32_t capability = spr_opcode(context, op) == SPR_OP_ImageWrite
+                              ? SPR_Capability_StorageImageWriteWithoutFormat
+                              : SPR_Capability_StorageImageReadWithoutFormat;
+    return image_property(context, operand_type_at(context, op, 0), SPR_IMAGE_FORMAT) !=
+               SPR_ImageFormat_Unknown ||
+           spr_declares(validator, capability) ||
+           spr_op_error(context, op, "needs the capability %s for an image of Unknown format",
+                        spr_enumerant_string(SPR_KIND_Capability, capability));
+}
+
 static bool validate_image_read(spr_validator *validator, spr_op op)
 {
     sprig_context *context = validator->context;
-    if (image_property(context, operand_type_at(context, op, 0), SPR_IMAGE_DIM) ==
-        SPR_Dim_SubpassData) {
+    bool is_subpass = image_property(context, operand_type_at(context, op, 0), SPR_IMAGE_DIM) ==
+                      SPR_Dim_SubpassData;
+    if (is_subpass) {
         spr_limit_models(validator, (spr_model_limit){op, SPR_FRAGMENT, "reads subpass data", ""});
     }
-    return !validator->is_vulkan || spr_type_lane_count(context, spr_op_type(context, op)) == 4 ||
-           spr_op_error(context, op,
-                        "must give four components in Vulkan" SPR_VUID("Result-04780"));
+    if (!validator->is_vulkan) {
+        return true;
+    }
+    if (spr_type_lane_count(context, spr_op_type(context, op)) != 4) {
+        return spr_op_error(context, op,
+                            "must give four components in Vulkan" SPR_VUID("Result-04780"));
+    }
+    if (!is_subpass) {
+        return validate_unknown_format(validator, op);
+    }
+    return is_zero_constant(context, spr_operand(context, op, 1)) ||
+           spr_op_error(
+               context, op,
+               "must read subpass data at a constant (0, 0)" SPR_VUID("SubpassData-04660"));
 }
 
 static bool is_atomic_format(uint32_t format)
@@ -180,6 +222,9 @@ static spr_instruction_check *vulkan_check_for(const spr_validator *validator, u
     case SPR_OP_BitReverse:
     case SPR_OP_BitCount:
         return validator->allowances & SPR_ALLOW_ANY_BIT_WIDTH ? NULL : validate_bit_width;
+    case SPR_OP_ImageWrite:
+    case SPR_OP_ImageSparseRead:
+        return validate_unknown_format;
     case SPR_OP_ImageTexelPointer:
     case SPR_OP_ImageQuerySizeLod:
     case SPR_OP_ImageQueryLevels:
@@ -242,11 +287,7 @@ spr_instruction_check *spr_instruction_check_for(const spr_validator *validator,
         return validate_control_mask;
     case SPR_OP_Switch:
         return validate_switch_size;
-    case SPR_OP_AccessChain:
-    case SPR_OP_InBoundsAccessChain:
-    case SPR_OP_CompositeExtract:
-    case SPR_OP_CompositeInsert:
-        return validate_index_count;
+
     case SPR_OP_ImageRead:
         return validate_image_read;
     case SPR_OP_SampledImage:

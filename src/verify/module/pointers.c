@@ -42,6 +42,7 @@ static bool validate_variable_pointer(spr_validator *validator, spr_op op)
     if (!may_vary(validator, storage)) {
         return variable_pointer_fault(validator, op, "computes", storage);
     }
+    validator->has_confined_pointers |= !spr_declares(validator, SPR_Capability_VariablePointers);
     uint32_t facts = spr_facts(validator, pointee);
     if ((facts & SPR_FACT_HOLDS_MATRIX) ||
         ((facts & SPR_FACT_HOLDS_BLOCK) && spr_is_array_type(context, pointee))) {
@@ -106,6 +107,50 @@ static spr_ref base_variable_of(const sprig_context *context, spr_ref pointer)
     return spr_is_global_variable(context, pointer) ? pointer : 0;
 }
 
+/* `bases` holds, for each value that is a choice, the first buffer that it was seen to point into.
+ */
+static bool validate_pointer_choice(spr_validator *validator, spr_map *bases, spr_op user,
+                                    spr_op choice, spr_ref pointer)
+{
+    spr_ref base = base_variable_of(validator->context, pointer);
+    if (!base || !(spr_facts(validator, spr_op_type(validator->context, choice)) &
+                   SPR_FACT_IS_LOGICAL_POINTER)) {
+        return true;
+    }
+    spr_ref *first = spr_map_slot(validator->pool, bases, choice);
+    *first = *first ? *first : base;
+    return *first == base ||
+           spr_op_error(validator->context, user,
+                        "chooses between pointers into %s and %s, which needs the capability "
+                        "VariablePointers",
+                        spr_quote(validator->context, *first), spr_quote(validator->context, base));
+}
+
+bool spr_validate_pointer_choices(spr_validator *validator, const spr_cfg *cfg)
+{
+    sprig_context *context = validator->context;
+    spr_map bases = {0};
+    bool is_valid = true;
+    for (uint32_t rank = 0; is_valid && rank < cfg->ops.count; rank++) {
+        spr_op op = cfg->ops.items[rank];
+        spr_refs operands = spr_operands(context, op);
+        bool is_select = spr_opcode(context, op) == SPR_OP_Select;
+        spr_op argument = 0;
+        for (uint32_t index = 0; is_valid && index < operands.count; index++) {
+            spr_ref operand = operands.items[index];
+            if (spr_is_block(operand)) {
+                argument = spr_first_child(context, spr_index(operand));
+            } else if (is_select) {
+                is_valid = validate_pointer_choice(validator, &bases, op, op, operand);
+            } else if (spr_opcode(context, argument) == SPR_OP_ARGUMENT) {
+                is_valid = validate_pointer_choice(validator, &bases, op, argument, operand);
+                argument = spr_next(context, argument);
+            }
+        }
+    }
+    return is_valid;
+}
+
 static bool validate_written_storage(spr_validator *validator, spr_op op)
 {
     sprig_context *context = validator->context;
@@ -154,6 +199,21 @@ static const char *access_mask_fault(uint32_t storage, uint32_t mask)
                : NULL;
 }
 
+static bool validate_physical_alignment(spr_validator *validator, spr_op op, spr_ref alignment)
+{
+    sprig_context *context = validator->context;
+    spr_type moved = spr_opcode(context, op) == SPR_OP_Store
+                         ? spr_type_of(context, spr_operand(context, op, 1))
+                         : spr_op_type(context, op);
+    uint32_t least = spr_layout_extent(spr_layout_by_rules(validator, SPR_LAYOUT_SCALAR), moved,
+                                       (spr_matrix_layout){0})
+                         .alignment;
+    return spr_literal_value(context, alignment) >= least ||
+           spr_op_error(context, op,
+                        "must be aligned to at least its largest scalar, which has %u bytes",
+                        least);
+}
+
 static bool validate_moved_type(spr_validator *validator, spr_op op, spr_type type)
 {
     sprig_context *context = validator->context;
@@ -183,12 +243,20 @@ bool spr_validate_access(spr_validator *validator, spr_op op)
     uint32_t at = opcode == SPR_OP_Load ? 1 : opcode == SPR_OP_CopyMemorySized ? 3 : 2;
     uint32_t mask = spr_literal_value(context, spr_refs_at(operands, at));
     uint32_t storage = operand_storage(context, op, 0);
+    spr_ref pointer = operands.items[0];
+    if (validator->is_logical && spr_is_value(pointer) &&
+        spr_opcode(context, pointer) == SPR_OP_Undef &&
+        storage != SPR_StorageClass_PhysicalStorageBuffer) {
+        return spr_op_error(context, op, "goes through an undefined logical pointer");
+    }
     if (mask || storage == SPR_StorageClass_PhysicalStorageBuffer) {
         const char *fault = access_mask_fault(storage, mask);
         if (fault) {
             return spr_op_error(context, op, "%s", fault);
         }
-        if (!spr_validate_scopes(validator, op)) {
+        if (!spr_validate_scopes(validator, op) ||
+            (storage == SPR_StorageClass_PhysicalStorageBuffer &&
+             !validate_physical_alignment(validator, op, spr_refs_at(operands, at + 1)))) {
             return false;
         }
     }

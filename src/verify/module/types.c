@@ -121,9 +121,8 @@ static bool validate_cooperative_scope(spr_validator *validator, spr_type type)
         return true;
     }
     validator->has_workgroup_matrix |= scope == SPR_Scope_Workgroup;
-    return !validator->is_vulkan || scope == SPR_Scope_Workgroup || scope == SPR_Scope_Subgroup ||
-           spr_type_fault(validator, type,
-                          "whose scope must be Workgroup or Subgroup" SPR_VUID("Scope-12243"));
+    return scope == SPR_Scope_Workgroup || scope == SPR_Scope_Subgroup ||
+           spr_type_fault(validator, type, "whose scope must be Workgroup or Subgroup");
 }
 
 static bool is_data_type(const sprig_context *context, spr_type type)
@@ -206,6 +205,9 @@ static bool validate_struct_type(spr_validator *validator, spr_type type, uint32
         if (spr_has_decoration(context, member, SPR_Decoration_Offset) ||
             spr_has_decoration(context, member, SPR_Decoration_MatrixStride)) {
             *facts |= SPR_FACT_HOLDS_LAYOUT;
+        }
+        if (spr_has_decoration(context, member, SPR_Decoration_Invariant)) {
+            *facts |= SPR_FACT_HAS_INVARIANT_MEMBER;
         }
         if (!validate_member_type(validator, type, index)) {
             return false;
@@ -331,10 +333,13 @@ static bool is_vulkan_storage(uint32_t storage)
 static bool validate_pointer_type(spr_validator *validator, spr_type type, uint32_t *facts)
 {
     uint32_t storage = spr_type_storage_class(validator->context, type);
-    *facts |= storage == SPR_StorageClass_PhysicalStorageBuffer || !validator->is_logical
+    bool is_address = storage == SPR_StorageClass_PhysicalStorageBuffer &&
+                      validator->addressing_model != SPR_AddressingModel_Logical;
+    *facts |= is_address || !validator->is_logical
                   ? SPR_FACT_HOLDS_PHYSICAL_POINTER
                   : SPR_FACT_IS_LOGICAL_POINTER | SPR_FACT_HOLDS_LOGICAL_POINTER;
     if (spr_kind_of(validator->context, type) == SPR_OP_TypePointer) {
+        *facts |= is_address ? SPR_FACT_AWAITS_LAYOUT : 0;
         spr_words_push(validator->pool, &validator->pointers, type);
     }
     return !validator->is_vulkan || is_vulkan_storage(storage) ||
@@ -489,13 +494,14 @@ static bool validate_pointee(spr_validator *validator, spr_type pointer)
     if (!validate_part(validator, pointee, 0)) {
         return false;
     }
-    if (validator->is_vulkan && (spr_facts(validator, pointee) & SPR_FACT_HOLDS_LAYOUT) &&
-        !may_have_layout(validator, storage)) {
+    bool has_layout =
+        (spr_facts(validator, pointee) & SPR_FACT_HOLDS_LAYOUT) ||
+        spr_has_decoration(context, spr_node_link(context, pointer), SPR_Decoration_ArrayStride);
+    if (validator->is_vulkan && has_layout && !may_have_layout(validator, storage)) {
         return spr_type_fault(validator, pointer, "but %s storage takes no offsets or strides%s",
                               spr_storage_name(storage), SPR_VUID("None-10684"));
     }
-    return storage != SPR_StorageClass_PhysicalStorageBuffer ||
-           spr_validate_layout(validator, pointee, storage);
+    return true;
 }
 
 /* Pointees wait on a list, since pointers chain structs to any depth, and in circles. */

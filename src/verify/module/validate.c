@@ -26,6 +26,7 @@ SPR_RARE static bool follow_plan(spr_validator *validator, spr_op op, unsigned o
 {
     if (!validator->plans[opcode]) {
         validator->plans[opcode] = plan_for(validator, opcode);
+        validator->checks[opcode] = spr_instruction_check_for(validator, opcode);
     }
     unsigned plan = validator->plans[opcode];
     if (plan & PLAN_IS_FOREIGN) {
@@ -36,11 +37,10 @@ SPR_RARE static bool follow_plan(spr_validator *validator, spr_op op, unsigned o
         spr_limit_models(validator, (spr_model_limit){op, models, "is an instruction", ""});
     }
     return (!(plan & PLAN_HAS_SCOPES) || spr_validate_scopes(validator, op)) &&
-           (!(plan & PLAN_HAS_CHECK) ||
-            spr_instruction_check_for(validator, opcode)(validator, op));
+           (!(plan & PLAN_HAS_CHECK) || validator->checks[opcode](validator, op));
 }
 
-SPR_INLINE bool validate_op(spr_validator *validator, spr_op op, bool is_in_function)
+static bool validate_op(spr_validator *validator, spr_op op, bool is_in_function)
 {
     spr_requirements_add(&validator->requirements, op);
     const spr_op_record *record = spr_op_at(validator->context, op);
@@ -65,11 +65,32 @@ SPR_INLINE bool validate_op(spr_validator *validator, spr_op op, bool is_in_func
             return false;
         }
     }
-    return (!(facts & SPR_FACT_IS_LOGICAL_POINTER) ||
+    return (operands.count <= SPR_MOST_INDICES || spr_validate_index_count(validator, op)) &&
+           (!(facts & SPR_FACT_IS_LOGICAL_POINTER) ||
             spr_validate_logical_pointer(validator, op)) &&
+           (!(facts & SPR_FACT_AWAITS_LAYOUT) || spr_validate_pointee_layout(validator, op)) &&
            (!record->attributes || spr_validate_op_decorations(validator, op)) &&
            (validator->plans[record->opcode] == PLAN_IS_MADE ||
             follow_plan(validator, op, record->opcode));
+}
+
+/* Most ops are arithmetic on values, and tell nothing that one before them has not. */
+SPR_INLINE bool is_routine_op(const spr_validator *validator, const spr_op_record *record)
+{
+    unsigned opcode = record->opcode;
+    uint32_t facts = spr_facts(validator, record->type);
+    if (validator->plans[opcode] != PLAN_IS_MADE || record->attributes ||
+        (facts & (SPR_FACT_CHECKED | SPR_FACT_AWAITS_LAYOUT)) != SPR_FACT_CHECKED ||
+        record->inline_count == SPR_POOLED ||
+        !spr_requirements_cover(&validator->requirements, opcode, record->type)) {
+        return false;
+    }
+    bool has_only_values =
+        (record->operands[0] | record->operands[1] | record->operands[2]) < SPR_TAG_SYMBOL;
+    if (facts & SPR_FACT_IS_LOGICAL_POINTER) {
+        return opcode == SPR_OP_ADDRESS_OF || (opcode == SPR_OP_AccessChain && has_only_values);
+    }
+    return has_only_values || opcode == SPR_OP_Constant;
 }
 
 static bool validate_parameters(spr_validator *validator, spr_op declaration)
@@ -128,15 +149,23 @@ static bool validate_function_body(void *user, const spr_cfg *cfg, const spr_dom
     validator->function_models = SPR_ALL_MODELS;
     validator->local_count = 0;
     validator->has_restricted_values = false;
+    validator->has_confined_pointers = false;
     spr_call_graph_add_function(&validator->calls, cfg->function);
     spr_refs ops = SPR_REFS_OF(&cfg->ops);
     for (uint32_t index = 0; index < ops.count; index++) {
-        if (!validate_op(validator, ops.items[index], true)) {
-            return false;
+        spr_op op = ops.items[index];
+        const spr_op_record *record = spr_op_at(validator->context, op);
+        if (!is_routine_op(validator, record)) {
+            if (!validate_op(validator, op, true)) {
+                return false;
+            }
+        } else if (record->opcode == SPR_OP_ADDRESS_OF) {
+            spr_call_graph_add_use(&validator->calls, op, record->operands[0]);
         }
     }
     bool is_valid =
         (!validator->has_restricted_values || spr_validate_restricted_uses(validator, cfg)) &&
+        (!validator->has_confined_pointers || spr_validate_pointer_choices(validator, cfg)) &&
         spr_validate_control_flow(validator, cfg);
     spr_words_push(validator->pool, &validator->limit_ends, validator->limits.count);
     return is_valid;

@@ -66,7 +66,9 @@ enum {
     SPR_FACT_HOLDS_COOPERATIVE = 1 << 10,
     SPR_FACT_HOLDS_MATRIX = 1 << 11,
     SPR_FACTS_HELD = (1 << 12) - SPR_FACT_HOLDS_BOOL,
-    SPR_FACT_DEPTH_SHIFT = 16, /* Above this: how deep its structs nest. */
+    SPR_FACT_HAS_INVARIANT_MEMBER = 1 << 12,
+    SPR_FACT_AWAITS_LAYOUT = 1 << 13, /* A physical buffer pointer that no value has had yet. */
+    SPR_FACT_DEPTH_SHIFT = 16,        /* Above this: how deep its structs nest. */
 };
 
 /** An op that only some entry points may reach. */
@@ -103,14 +105,17 @@ typedef enum spr_mode_group {
 
 typedef struct spr_flow_state spr_flow_state;
 
-typedef struct spr_validator {
+typedef struct spr_validator spr_validator;
+typedef bool spr_instruction_check(spr_validator *validator, spr_op op);
+
+struct spr_validator {
     sprig_context *context;
     spr_pool *pool;
     spr_op module;
     const spr_environment *environment;
     unsigned allowances;
     bool is_vulkan, is_opencl, is_shader, is_logical;
-    uint32_t memory_model;
+    uint32_t addressing_model, memory_model;
     spr_features features;
     spr_requirements requirements;
     bool has_checked_globals;
@@ -125,6 +130,7 @@ typedef struct spr_validator {
     spr_decorations decorations;
 
     SPR_ARRAY(spr_flow_state) flow_states;
+    bool has_confined_pointers;
     bool has_restricted_values; /* Some value of this function may not be used just anywhere. */
     uint32_t local_count, global_count;
     uint32_t function_models;
@@ -140,7 +146,8 @@ typedef struct spr_validator {
     bool has_workgroup_matrix;      /* A cooperative matrix that a whole workgroup shares. */
     bool has_maximal_reconvergence; /* In some entry point. */
     uint8_t plans[SPR_OPCODE_COUNT];
-} spr_validator;
+    spr_instruction_check *checks[SPR_OPCODE_COUNT];
+};
 
 static inline bool spr_declares(const spr_validator *validator, uint32_t capability)
 {
@@ -237,6 +244,10 @@ bool spr_validate_linkage(spr_validator *validator, spr_op op);
 /** Checks the layout of `type`, if storage of this class has one that the host can see. */
 bool spr_validate_layout(spr_validator *validator, spr_type type, uint32_t storage);
 
+/** Checks the layout behind the physical buffer pointer that `op` gives. */
+bool spr_validate_pointee_layout(spr_validator *validator, spr_op op);
+spr_layout *spr_layout_by_rules(spr_validator *validator, spr_layout_rules rules);
+
 /* variables.c */
 bool spr_validate_variable(spr_validator *validator, spr_op variable);
 /** What the variable holds; 0 for an untyped one that does not say. */
@@ -244,6 +255,8 @@ spr_type spr_variable_data_type(const sprig_context *context, spr_op variable);
 
 /* pointers.c */
 bool spr_validate_logical_pointer(spr_validator *validator, spr_op op);
+/** For a function with variable pointers, in a module that keeps each within one buffer. */
+bool spr_validate_pointer_choices(spr_validator *validator, const spr_cfg *cfg);
 bool spr_validate_access(spr_validator *validator, spr_op op);
 bool spr_validate_pointer_use(spr_validator *validator, spr_op op);
 bool spr_validate_pointer_arguments(spr_validator *validator, spr_op call);
@@ -253,7 +266,11 @@ bool spr_opcode_has_scopes(unsigned opcode);
 bool spr_validate_scopes(spr_validator *validator, spr_op op);
 
 /* instructions.c */
-typedef bool spr_instruction_check(spr_validator *validator, spr_op op);
+
+enum {
+    SPR_MOST_INDICES = 255
+};
+bool spr_validate_index_count(spr_validator *validator, spr_op op);
 /** The check that this module calls for on such an op, or NULL. */
 spr_instruction_check *spr_instruction_check_for(const spr_validator *validator, unsigned opcode);
 bool spr_validate_restricted_uses(spr_validator *validator, const spr_cfg *cfg);

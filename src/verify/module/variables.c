@@ -175,6 +175,9 @@ static const char *vulkan_variable_fault(const spr_validator *validator,
     if (spr_is_interface_storage(storage) && (variable->facts & SPR_FACT_HOLDS_PHYSICAL_POINTER)) {
         return "cannot hold a pointer" SPR_VUID("Input-09557");
     }
+    if (!spr_is_interface_storage(storage) && (variable->facts & SPR_FACT_HAS_INVARIANT_MEMBER)) {
+        return "has no Invariant members" SPR_VUID("Invariant-04677");
+    }
     uint32_t built_in = 0;
     spr_decoration_word(context, variable->decorations, SPR_Decoration_BuiltIn, &built_in);
     if (built_in == SPR_BuiltIn_SamplerHeapEXT || built_in == SPR_BuiltIn_ResourceHeapEXT) {

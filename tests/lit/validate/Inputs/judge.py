@@ -53,7 +53,9 @@ def assemble(body: str, model: str, version: str) -> bytes:
     if lines[-1] != "OpFunctionEnd":
         lines.append("OpFunctionEnd")
     is_kernel = model == "Kernel"
-    lines += expand("OpCapability Kernel; OpCapability Addresses" * is_kernel or "OpCapability Shader")
+    lines += expand(
+        "OpCapability Kernel; OpCapability Addresses" * is_kernel or "OpCapability Shader"
+    )
     if "OpMemoryModel" not in body:
         lines.append("OpMemoryModel " + ("Physical32 OpenCL" if is_kernel else "Logical GLSL450"))
     if "OpEntryPoint" not in body and model != "Library":
