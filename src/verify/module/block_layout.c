@@ -106,6 +106,10 @@ static bool check_offsets(const layout_check *check, spr_type type, uint64_t *pl
                                                : "is misaligned",
                                   allowed - start, check->advice);
         }
+        if (spr_kind_of(context, member) == SPR_OP_TypeRuntimeArray && rank + 1 < count) {
+            return spr_type_fault(check->validator, type,
+                                  "whose runtime array must have the highest offset");
+        }
         end = spr_layout_end(check->layout, offset, member, matrix);
     }
     return true;

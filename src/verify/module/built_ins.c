@@ -306,12 +306,26 @@ static bool suits_mesh_output(const spr_validator *validator, const spr_entry *e
                                                  SPR_ExecutionMode_OutputPrimitivesEXT));
 }
 
+static bool suits_mesh_stage(const spr_validator *validator, const built_in_use *use,
+                             bool is_arrayed)
+{
+    const sprig_context *context = validator->context;
+    built_in_shape shape = use->rule->shape;
+    bool is_per_primitive = shape.scalar != SPR_OP_TypeFloat && !shape.length;
+    return (is_arrayed || !may_be_per_vertex(use)) &&
+           (!is_per_primitive ||
+            spr_has_decoration(context, use->decorations, SPR_Decoration_PerPrimitiveEXT) ||
+            spr_has_decoration(context, spr_attributes(context, use->op),
+                               SPR_Decoration_PerPrimitiveEXT));
+}
+
 static bool validate_built_in_stage(spr_validator *validator, const spr_entry *entry,
                                     const built_in_use *use)
 {
     const built_in_rule *rule = use->rule;
     bool is_input = spr_variable_storage(validator->context, use->op) == SPR_StorageClass_Input;
     uint32_t models = is_input ? rule->readers : rule->writers;
+    bool is_arrayed = !has_built_in_shape(validator->context, use->type, rule->shape);
     bool is_layer = rule->built_in == SPR_BuiltIn_Layer;
     if (!((rule->readers | rule->writers) & entry->model)) {
         built_in_fault(validator, use, rule->model_rule, "is only for ",
@@ -323,6 +337,16 @@ static bool validate_built_in_stage(spr_validator *validator, const spr_entry *e
     } else if (rule->built_in == SPR_BuiltIn_FragDepth &&
                !spr_mode_of(validator, entry->function, SPR_ExecutionMode_DepthReplacing)) {
         built_in_fault(validator, use, 4216, "needs the execution mode DepthReplacing", "");
+    } else if (is_arrayed &&
+               !(entry->model & (is_input ? VERTEX_READERS : SPR_CONTROL | SPR_MESH))) {
+        built_in_fault(validator, use, rule->type_rule, "in this stage must be ",
+                       built_in_shape_phrase(validator, rule->shape));
+    } else if (entry->model == SPR_MESH_EXT && !is_input &&
+               !suits_mesh_stage(validator, use, is_arrayed)) {
+        built_in_fault(
+            validator, use, 0,
+            "a mesh has once for each vertex or, decorated PerPrimitiveEXT, for each primitive",
+            "");
     } else if (rule->writers == SPR_MESH_EXT && rule->shape.length &&
                !suits_mesh_output(validator, entry, use)) {
         built_in_fault(validator, use, 0,

@@ -260,6 +260,11 @@ bool spr_validate_access(spr_validator *validator, spr_op op)
             return false;
         }
     }
+    if (opcode == SPR_OP_Load && storage == SPR_StorageClass_Output && validator->is_vulkan) {
+        spr_limit_models(validator,
+                         (spr_model_limit){op, SPR_ALL_MODELS & ~SPR_MESH_EXT, "reads an output",
+                                           SPR_VUID("MeshEXT-07107")});
+    }
     if (opcode == SPR_OP_Load) {
         return validate_moved_type(validator, op, spr_op_type(context, op));
     }
