@@ -1,5 +1,7 @@
 #include "ir/rewrite.h"
 
+#include "ir/substitute.h"
+
 void spr_erase(sprig_context *context, spr_op op)
 {
     spr_unlink(context, op);
@@ -42,49 +44,20 @@ void spr_resolve_operands(sprig_context *context, spr_op op)
     }
 }
 
-typedef struct node_resolver {
-    sprig_context *context;
-    spr_pool *pool;
-    spr_map resolved;
-} node_resolver;
-
-static spr_ref resolve_deeply(node_resolver *resolver, spr_ref ref)
+static spr_ref resolve_symbol(void *context, spr_ref ref)
 {
-    sprig_context *context = resolver->context;
-    spr_node_record record = *spr_node_at(context, ref);
-    if (!(record.traits & (SPR_HOLDS_SYMBOL | SPR_HOLDS_RECURSION))) {
-        return spr_resolve(context, ref);
-    }
-    spr_node resolved = spr_map_get(&resolver->resolved, ref);
-    if (resolved) {
-        return resolved;
-    }
-    bool has_identity = record.traits & SPR_IS_RECURSIVE_STRUCT;
-    if (has_identity) {
-        *spr_map_slot(resolver->pool, &resolver->resolved, ref) = ref;
-    }
-    spr_ref *operands = spr_pool_take(resolver->pool, record.count * sizeof *operands);
-    for (uint32_t index = 0; index < record.count; index++) {
-        operands[index] = resolve_deeply(resolver, record.operands[index]);
-    }
-    spr_node link = resolve_deeply(resolver, record.link);
-    if (has_identity) {
-        spr_recursive_struct_fill(context, ref, link, (spr_refs){operands, record.count});
-        return ref;
-    }
-    resolved = spr_node_make(context, record.kind, link, (spr_refs){operands, record.count});
-    *spr_map_slot(resolver->pool, &resolver->resolved, ref) = resolved;
-    return resolved;
+    return spr_resolve(context, ref);
 }
 
-SPR_INLINE void resolve_in_place(node_resolver *resolver, spr_ref *place)
+SPR_INLINE void resolve_in_place(spr_substitution *resolver, spr_ref *place)
 {
-    const sprig_context *context = resolver->context;
+    sprig_context *context = resolver->context;
     bool may_be_stale = *place < SPR_TAG_NODE ? spr_opcode(context, *place) == SPR_OP_REPLACED
                                               : spr_node_at(context, *place)->traits &
                                                     (SPR_HOLDS_SYMBOL | SPR_HOLDS_RECURSION);
     if (may_be_stale) {
-        *place = resolve_deeply(resolver, *place);
+        *place =
+            spr_is_node(*place) ? spr_substitute(resolver, *place) : spr_resolve(context, *place);
     }
 }
 
@@ -93,7 +66,11 @@ void spr_resolve_nested(sprig_context *context, spr_op root)
     if (!context->has_replaced_ops) {
         return;
     }
-    node_resolver resolver = {.context = context, .pool = spr_scratch_create(context)};
+    spr_substitution resolver = {.context = context,
+                                 .pool = spr_scratch_create(context),
+                                 .traits = SPR_HOLDS_SYMBOL | SPR_HOLDS_RECURSION,
+                                 .change = resolve_symbol,
+                                 .user = context};
     for (spr_op op = root; op; op = spr_walk_next(context, root, op)) {
         spr_refs operands = spr_operands(context, op);
         for (uint32_t index = 0; index < operands.count; index++) {
