@@ -307,7 +307,12 @@ bool spr_verify_spec_constant_op(spr_op_check *check)
     }
     check->opcode = spr_word_at(check, 0);
     check->operands = spr_refs_after(check->operands, 1);
-    bool is_well = verify_specializable(check) && spr_verify_instruction(check);
+    /* Kernel compilers give a constant address whichever pointer type its users want. */
+    bool is_address =
+        check->opcode >= SPR_OP_AccessChain && check->opcode <= SPR_OP_InBoundsPtrAccessChain;
+    bool is_well = verify_specializable(check) &&
+                   (is_address ? spr_expect_term(check, SPR_THE_RESULT, T_POINTER)
+                               : spr_verify_instruction(check));
     check->dependence = SPR_ON_ANYTHING;
     return is_well;
 }

@@ -3,6 +3,17 @@
 
 #include "ir/record.h"
 
+static spr_term exponent_term(const spr_op_check *check)
+{
+    bool may_be_short = spr_has_extension(&check->features, SPR_Extension_SPV_AMD_gpu_shader_int16);
+    return T_INTS | (may_be_short ? T_WIDTH(CLASS_16_BITS | CLASS_32_BITS) : T_32);
+}
+
+bool spr_verify_split_exponent(spr_op_check *check)
+{
+    return spr_expect_term(check, 1, T_POINTS_TO | T_TYPED | T_SAME_SHAPE | exponent_term(check));
+}
+
 bool spr_verify_split_to_struct(spr_op_check *check)
 {
     const sprig_context *context = check->context;
@@ -16,10 +27,7 @@ bool spr_verify_split_to_struct(spr_op_check *check)
         return spr_same_type(check, second, type) ||
                spr_mismatch(check, SPR_THE_RESULT, "have two members like the operand");
     }
-    bool has_short_exponents =
-        spr_has_extension(&check->features, SPR_Extension_SPV_AMD_gpu_shader_int16);
-    spr_term width = has_short_exponents ? T_WIDTH(CLASS_16_BITS | CLASS_32_BITS) : T_32;
-    return (spr_type_fits(check, second, T_INTS | width) &&
+    return (spr_type_fits(check, second, exponent_term(check)) &&
             spr_type_lane_count(context, second) == spr_type_lane_count(context, type)) ||
            spr_mismatch(check, SPR_THE_RESULT,
                         "end in a 32-bit integer for each component of the operand");

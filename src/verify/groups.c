@@ -54,11 +54,13 @@ bool spr_verify_group_reduce(spr_op_check *check)
                : verify_cluster_size(check, 3);
 }
 
-bool spr_verify_clock(spr_op_check *check)
+/* A clock's reading, or the address of an acceleration structure. */
+bool spr_verify_long_word(spr_op_check *check)
 {
-    return spr_type_fits(check, check->type, T_64 | T_SCALAR) ||
-           spr_type_fits(check, check->type, T_32 | T_VECTOR2) ||
-           spr_mismatch(check, SPR_THE_RESULT, "be 'i64' or 'vector<2xi32>'");
+    uint32_t place = check->opcode == SPR_OP_ReadClockKHR ? SPR_THE_RESULT : 0;
+    return spr_type_fits(check, spr_type_at(check, place), T_64 | T_SCALAR) ||
+           spr_type_fits(check, spr_type_at(check, place), T_32 | T_VECTOR2) ||
+           spr_mismatch(check, place, "be 'i64' or 'vector<2xi32>'");
 }
 
 bool spr_verify_matrix_transfer(spr_op_check *check)

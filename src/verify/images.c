@@ -86,9 +86,23 @@ static bool expect_single_sampled(spr_op_check *check, const image_facts *image,
     return !image->is_multisampled || SPR_FAULT(check, "cannot use %sa multisampled image", what);
 }
 
+/* The widths that coordinates, levels and offsets may have. */
+static spr_term address_width(const spr_op_check *check)
+{
+    if (!check->is_strict) {
+        return 0;
+    }
+    return spr_has_capability(&check->features, SPR_Capability_Float16ImageAMD)
+               ? T_WIDTH(CLASS_16_BITS | CLASS_32_BITS)
+               : T_32;
+}
+
 static bool expect_coordinates(spr_op_check *check, uint32_t place, uint32_t least)
 {
     uint32_t count = spr_type_lane_count(check->context, spr_type_at(check, place));
+    if (!spr_expect_term(check, place, T_NUMBERS | address_width(check))) {
+        return false;
+    }
     return count >= least || SPR_FAULT(check, "needs %u coordinates for this image, but has %u",
                                        (unsigned)least, (unsigned)count);
 }
@@ -99,7 +113,7 @@ static bool verify_offset(spr_op_check *check, const image_facts *image, uint32_
                           spr_term term)
 {
     return expect_dimension(check, image, ~DIMENSION(Cube), "an offset with ") &&
-           spr_expect_term(check, place, T_INTS | term) &&
+           spr_expect_term(check, place, T_INTS | term | address_width(check)) &&
            spr_expect_lanes(check, place, image->axes);
 }
 
@@ -121,14 +135,15 @@ static bool verify_level(spr_op_check *check, const image_facts *image, uint32_t
                          spr_term term)
 {
     const char *what = "a level of detail with ";
-    return spr_expect_term(check, place, term | T_SCALAR) &&
+    return spr_expect_term(check, place, term | T_SCALAR | address_width(check)) &&
            expect_dimension(check, image, MIPMAPPED_DIMENSIONS, what) &&
            expect_single_sampled(check, image, what);
 }
 
 static bool verify_gradients(spr_op_check *check, const image_facts *image, uint32_t place)
 {
-    return spr_expect_term(check, place, T_FLOATS) && spr_expect_term(check, place + 1, T_FLOATS) &&
+    spr_term term = T_FLOATS | address_width(check);
+    return spr_expect_term(check, place, term) && spr_expect_term(check, place + 1, term) &&
            spr_expect_lanes(check, place, image->axes) &&
            spr_expect_lanes(check, place + 1, image->axes);
 }
@@ -204,6 +219,10 @@ static bool verify_image_mask(spr_op_check *check, const image_facts *image, uns
     }
     if (__builtin_popcount(mask & offsets) > 1) {
         return SPR_FAULT(check, "may have only one kind of offset");
+    }
+    if (mask & (SPR_ImageOperands_SignExtend | SPR_ImageOperands_ZeroExtend) &&
+        spr_type_fits(check, access & ACCESS_WRITE ? image->texel : check->type, T_FLOAT)) {
+        return SPR_FAULT(check, "can extend only integer texels");
     }
     if (image->is_multisampled != ((mask & SPR_ImageOperands_Sample) != 0)) {
         return SPR_FAULT(check, "must have a Sample if, and only if, its image is multisampled");
@@ -308,6 +327,9 @@ static bool verify_image_coordinate(spr_op_check *check, const image_facts *imag
         !spr_expect_term(check, 1, T_FLOATS)) {
         return false;
     }
+    if (access & ACCESS_FETCH && !spr_expect_term(check, 1, T_INTS)) {
+        return false;
+    }
     /* The faces and layers of a storage cube share its third coordinate. */
     bool has_layer = image->is_arrayed &&
                      !(image->dimension == SPR_Dim_Cube && access & (ACCESS_READ | ACCESS_WRITE));
@@ -352,6 +374,7 @@ bool spr_verify_texel_pointer(spr_op_check *check)
         return SPR_FAULT(check, "needs a constant 0 as the sample of an image with only one");
     }
     return expect_dimension(check, &image, dimensions, "") &&
+           spr_expect_term(check, coordinate, T_INTS | T_32) &&
            spr_expect_lanes(check, coordinate,
                             image.axes + (image.is_arrayed && image.dimension != SPR_Dim_Cube));
 }

@@ -16,3 +16,15 @@ bool spr_verify_query_transform(spr_op_check *check)
             spr_type_lane_count(context, spr_type_element(context, check->type, 0)) == 3) ||
            spr_mismatch(check, SPR_THE_RESULT, "have 4 columns of 3");
 }
+
+bool spr_verify_query_array(spr_op_check *check)
+{
+    const sprig_context *context = check->context;
+    bool is_triangle = check->opcode == SPR_OP_RayQueryGetIntersectionTriangleVertexPositionsKHR;
+    bool has_radii = check->opcode == SPR_OP_RayQueryGetIntersectionLSSRadiiNV;
+    const char *demand = has_radii ? "hold 2 of 'f32'" : "hold 2 of 'vector<3xf32>'";
+    return (spr_type_element_count(context, check->type) == (is_triangle ? 3 : 2) &&
+            spr_type_fits(check, spr_type_element(context, check->type, 0),
+                          T_FLOAT | T_32 | (has_radii ? T_SCALAR : T_VECTOR3))) ||
+           spr_mismatch(check, SPR_THE_RESULT, is_triangle ? "hold 3 of 'vector<3xf32>'" : demand);
+}

@@ -267,7 +267,7 @@ bool spr_expect_term(spr_op_check *check, uint32_t place, spr_term term)
         type = spr_type_pointee(context, type);
     }
     /* An untyped pointer may point to anything. */
-    if (type || !(term & T_POINTS_TO)) {
+    if (type || (term & (T_POINTS_TO | T_TYPED)) != T_POINTS_TO) {
         term = settle_term(check, term);
         if (!spr_type_fits(check, type, term)) {
             return report_class(check, place, term, type);

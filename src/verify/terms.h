@@ -137,6 +137,8 @@ typedef uint64_t spr_term;
 #define T_SIZE (T_INDEX | T_SIZE_WIDE)
 /** MLIR lets text have a signed integer here. */
 #define T_UNSIGNED_IN_BINARY (UINT64_C(1) << 45)
+/** With T_POINTS_TO: an untyped pointer will not do. */
+#define T_TYPED (UINT64_C(1) << 46)
 #define T_IS(name) ((spr_term)SPR_OP_Type##name << 48)
 #define T_KIND_OF(term) ((unsigned)((term) >> 48))
 
