@@ -91,6 +91,26 @@ static void read_instructions(spr_reader *reader, uint32_t at, uint32_t end)
     }
 }
 
+/* spirv-opt closes a function's last scope after the terminator, where no op can stand. */
+static void read_after_terminator(spr_reader *reader, const spr_binary_block *block)
+{
+    sprig_context *context = reader->context;
+    spr_node line = reader->line;
+    for (uint32_t at = spr_after(reader, block->branch_at); at < block->end;
+         at = spr_after(reader, at)) {
+        spr_op last = spr_last_child(context, reader->builder.parent);
+        read_instructions(reader, at, at + 1);
+        spr_op op = spr_last_child(context, reader->builder.parent);
+        if (op != last && id_use_of(spr_opcode(context, op)) != SPR_USE_IN_PLACE) {
+            spr_read_fail(reader, at, "stands in no block");
+        }
+        if (op != last) {
+            spr_set_attribute(context, op, SPR_KEY_AFTER_TERMINATOR, SPR_UNIT);
+        }
+    }
+    reader->line = line;
+}
+
 /* Branches */
 
 static bool is_inside(const spr_reader *reader, uint32_t number, uint32_t header)
@@ -324,7 +344,7 @@ static void name_continue_block(spr_reader *reader, const spr_binary_block *head
 /* Nothing reaches these values' block, so wherever they are used they are undefined. */
 static void drop_block(spr_reader *reader, const spr_binary_block *block)
 {
-    for (uint32_t at = block->begin; at < block->branch_at; at = spr_after(reader, at)) {
+    for (uint32_t at = block->begin; at < block->end; at = spr_after(reader, at)) {
         spr_encoded encoded = spr_decode(reader, at);
         if (spr_instructions[encoded.opcode].has_result) {
             spr_type type =
@@ -357,6 +377,7 @@ static void read_blocks(spr_reader *reader)
             read_instructions(reader, block->lead, block->begin - 2);
             read_instructions(reader, block->begin,
                               block->merge_at ? block->merge_at : block->branch_at);
+            read_after_terminator(reader, block);
             read_terminator(reader, number);
             reader->line = 0;
         }

@@ -170,6 +170,10 @@ uint32_t spr_find_blocks(spr_reader *reader, uint32_t at)
         if (is_line(label.opcode)) {
             continue;
         }
+        if (label.opcode == SPR_OP_ExtInst && reader->blocks.count > 1) {
+            lead = SPR_LAST(&reader->blocks).end = at;
+            continue;
+        }
         if (label.opcode != SPR_OP_Label) {
             spr_read_fail(reader, label.at, "stands in no block");
         }
@@ -177,7 +181,8 @@ uint32_t spr_find_blocks(spr_reader *reader, uint32_t at)
         spr_bind_id(reader, label.id, label.at,
                     spr_block_ref(reader->earlier_blocks + reader->blocks.count));
         SPR_PUSH(reader->pool, &reader->blocks, (spr_binary_block){.lead = lead, .begin = at});
-        lead = at = scan_block(reader, &SPR_LAST(&reader->blocks));
+        spr_binary_block *block = &SPR_LAST(&reader->blocks);
+        lead = at = block->end = scan_block(reader, block);
     }
     if (at == reader->word_count) {
         spr_read_fail(reader, at, "the binary ends inside a function");

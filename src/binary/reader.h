@@ -28,6 +28,7 @@ typedef struct spr_binary_block {
     uint32_t begin;     /* Its first instruction after the label. */
     uint32_t merge_at;  /* 0 if it is no header. */
     uint32_t branch_at; /* Its terminator. */
+    uint32_t end;       /* After that, and after any debug instructions that follow it. */
     uint32_t first_target, target_count;
     uint32_t merge, continue_target;
     uint32_t phi_count, predecessor_count;

@@ -190,14 +190,32 @@ static spr_op line_holder_of(const spr_writer *writer, const spr_flat_block *blo
     return enters_loop ? owner : block->terminator;
 }
 
-static void emit_block(spr_writer *writer, uint32_t number, uint32_t rank)
+/* Where the debug instructions start that end the block and go after its terminator. */
+static uint32_t rank_after_terminator(const spr_writer *writer, const spr_flat_block *block,
+                                      uint32_t begin)
+{
+    const sprig_context *context = writer->context;
+    uint32_t first = block->end;
+    for (uint32_t rank = block->end; rank-- > begin;) {
+        spr_op op = writer->cfg.ops.items[rank];
+        unsigned opcode = spr_opcode(context, op);
+        if (op == block->terminator || op == block->construct || opcode == SPR_OP_LOOP) {
+            continue;
+        }
+        bool is_information =
+            opcode == SPR_OP_ExtInst || spr_set_is_debug_info(spr_opcode_set(opcode));
+        if (!is_information || !spr_attribute(context, op, SPR_KEY_AFTER_TERMINATOR)) {
+            break;
+        }
+        first = rank;
+    }
+    return first;
+}
+
+static void emit_ops(spr_writer *writer, uint32_t number, uint32_t rank, uint32_t end)
 {
     const spr_flat_block *block = &writer->cfg.blocks.items[number];
-    spr_emit(writer, writer->code, SPR_OP_Label, SPR_REFS(writer->block_ids.items[number]));
-    if (number == 1) {
-        rank = emit_variables(writer, rank);
-    }
-    for (; rank < block->end; rank++) {
+    for (; rank < end; rank++) {
         spr_op op = writer->cfg.ops.items[rank];
         if (op != block->terminator &&
             (op != block->construct ||
@@ -205,6 +223,17 @@ static void emit_block(spr_writer *writer, uint32_t number, uint32_t rank)
             emit_body_op(writer, number, op);
         }
     }
+}
+
+static void emit_block(spr_writer *writer, uint32_t number, uint32_t rank)
+{
+    const spr_flat_block *block = &writer->cfg.blocks.items[number];
+    spr_emit(writer, writer->code, SPR_OP_Label, SPR_REFS(writer->block_ids.items[number]));
+    if (number == 1) {
+        rank = emit_variables(writer, rank);
+    }
+    uint32_t trail = rank_after_terminator(writer, block, rank);
+    emit_ops(writer, number, rank, trail);
     if (writer->has_lines) {
         set_line_of(writer, line_holder_of(writer, block));
     }
@@ -218,6 +247,7 @@ static void emit_block(spr_writer *writer, uint32_t number, uint32_t rank)
         spr_emit_op(writer, writer->code, block->terminator);
     }
     writer->line = 0;
+    emit_ops(writer, number, trail, block->end);
 }
 
 static uint32_t emit_signature(spr_writer *writer, spr_op function)

@@ -15,6 +15,7 @@ static const char key_names[][26] = {
     "sprig.explicit_blocks",
     "sprig.direct_entry",
     "sprig.forward_references",
+    "sprig.after_terminator",
     "",
     "",
     "",
