@@ -7,10 +7,10 @@ set -eu
 cd "$(dirname "$0")/.."
 
 build_packages="gcc libc6-dev make cmake"
-test_packages="python3 libcmocka-dev llvm-14-tools"
+test_packages="python3 libcmocka-dev llvm-22-tools"
 bench_packages="python3 mlir-22-tools llvm-22 llvm-22-dev clang-22 g++"
 # For sprig-run, the linters and the packaging checks.
-other_packages="libvulkan-dev mesa-vulkan-drivers ocl-icd-opencl-dev graphviz llvm-22-tools
+other_packages="libvulkan-dev mesa-vulkan-drivers ocl-icd-opencl-dev graphviz
     clang-format clang-tidy shellcheck libclang-rt-22-dev
     git pkgconf dpkg-dev file gcc-mingw-w64-x86-64-win32 libc6-dev-i386 lib32gcc-12-dev"
 conda_packages="spirv-tools=2026.2 spirv-headers=1.4.350.0 glslang=16 lit=22 ruff=0.16 mypy=2.3"

@@ -31,6 +31,8 @@ CTEST_VERDICTS = {"run": "passed", "disabled": "skipped"}
 def run_reporting(command: list[str], report: Path) -> str:
     """Run a test runner, whose verdicts are in its report, and return that."""
     report.unlink(missing_ok=True)
+    if not shutil.which(command[0]):
+        raise CheckFailure(f"{command[0]} is missing: run scripts/install_tools.sh test")
     subprocess.run(command, cwd=ROOT)
     if not report.exists():
         raise CheckFailure(f"{' '.join(command)} wrote no report")
@@ -49,17 +51,9 @@ def run_ctest(build: Path) -> Counter[str]:
     )
 
 
-def lit_command() -> list[str]:
-    if shutil.which("lit"):
-        return ["lit"]
-    for script in Path("/usr/lib").glob("llvm-*/build/utils/lit/lit.py"):
-        return [sys.executable, str(script)]
-    raise CheckFailure("lit is missing: run scripts/install_tools.sh test")
-
-
 def run_lit(build: Path) -> Counter[str]:
     report = build / "lit.json"
-    command = [*lit_command(), "tests/lit", "-sv", "--no-progress-bar", f"-Dbuild={build}"]
+    command = ["lit", "tests/lit", "-sv", "--no-progress-bar", f"-Dbuild={build}"]
     tests = json.loads(run_reporting([*command, "-o", str(report)], report))["tests"]
     return Counter(LIT_VERDICTS.get(test["code"], "failed") for test in tests)
 
