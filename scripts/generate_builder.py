@@ -49,7 +49,7 @@ def wrapped(start: str, items: list[str], end: str) -> str:
 
 
 def parameter_name(operand: Json, taken: list[Parameter]) -> str:
-    words = operand.get("name", operand["kind"]).split(",")[0].split("\n")[0]
+    words = str(operand.get("name", operand["kind"])).split(",")[0].split("\n")[0]
     name = "_".join(spellings.snake_case(word) for word in re.findall(r"[A-Za-z0-9]+", words))
     if operand.get("quantifier") == "*":
         name = re.sub(r"_\d+", "", name)
@@ -113,7 +113,7 @@ class BuilderGenerator:
 
     def parameter(self, operand: Json, prefix: str, taken: list[Parameter]) -> Parameter:
         name, kind = parameter_name(operand, taken), operand["kind"]
-        kind = ID_KINDS.get(operand.get("name", ""), kind) if kind == "IdRef" else kind
+        kind = str(ID_KINDS.get(operand.get("name", ""), kind) if kind == "IdRef" else kind)
         is_mask = self.kinds.get(kind, {}).get("category") == "BitEnum"
         if kind == "IdRef" and prefix == "Core" and re.search(r"\bType$", operand.get("name", "")):
             return Parameter("sprig_type ", name, f"sprig_type_as_value({name})")
