@@ -85,7 +85,9 @@ def main() -> None:
     source += "".join(translation_unit(path, clashing, seen) for path in sources)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "sprig.h").write_text(BANNER + header)
-    (folder / "sprig.c").write_text(f'{BANNER}#include "sprig.h"\n\n{source}')
+    (folder / "sprig.c").write_text(
+        f'{BANNER}#undef SPRIG_CORE_ONLY\n#include "sprig.h"\n\n{source}'
+    )
 
 
 if __name__ == "__main__":

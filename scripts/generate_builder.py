@@ -10,9 +10,17 @@ from pathlib import Path
 
 import result_types
 import spellings
-from generate_grammar import BANNER, ID_KINDS, Generator, Json, c_enum, identifier, number_of
+from generate_grammar import (
+    BANNER,
+    ID_KINDS,
+    Generator,
+    Json,
+    c_enum,
+    identifier,
+    number_of,
+    write_or_check,
+)
 
-ROOT = Path(__file__).resolve().parent.parent
 HEADING = BANNER.replace("generate_grammar", "generate_builder")
 OWN_OPCODES_START = 0x7F0000
 # The ops of src/ir/op_table.h that a walk can meet.
@@ -236,13 +244,7 @@ def main() -> int:
         "include/sprig/instructions.h": generator.instructions(),
         "src/api/build/result_types.def": generator.inference_rows(),
     }
-    for name, text in files.items():
-        if not options.check:
-            (ROOT / name).write_text(text)
-        elif (ROOT / name).read_text() != text:
-            print(f"{name} is out of date: run {sys.argv[0]}", file=sys.stderr)
-            return 1
-    return 0
+    return write_or_check(files, only_checks=options.check)
 
 
 if __name__ == "__main__":

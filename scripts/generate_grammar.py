@@ -235,6 +235,18 @@ class Generator:
         return "\n".join([*parts, "#endif\n"])
 
 
+def write_or_check(files: dict[str, str], *, only_checks: bool) -> int:
+    """The names are from the project's root. Returns an exit status."""
+    for name, text in files.items():
+        path = Path(__file__).resolve().parent.parent / name
+        if not only_checks:
+            path.write_text(text)
+        elif path.read_text() != text:
+            print(f"{name} is out of date: run {sys.argv[0]}", file=sys.stderr)
+            return 1
+    return 0
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("grammar", type=Path, help="the include/spirv/unified1 of SPIRV-Headers")
@@ -242,14 +254,11 @@ def main() -> int:
     options = parser.parse_args()
 
     generator = Generator(options.grammar)
-    folder = Path(__file__).resolve().parent.parent / "src" / "grammar"
-    for name, text in (("generated.h", generator.header()), ("generated.c", generator.source())):
-        if not options.check:
-            (folder / name).write_text(text)
-        elif (folder / name).read_text() != text:
-            print(f"src/grammar/{name} is out of date: run {sys.argv[0]}", file=sys.stderr)
-            return 1
-    return 0
+    files = {
+        "src/grammar/generated.h": generator.header(),
+        "src/grammar/generated.c": generator.source(),
+    }
+    return write_or_check(files, only_checks=options.check)
 
 
 if __name__ == "__main__":
