@@ -88,6 +88,8 @@ void sprig_require_extension(sprig_builder *builder, const char *extension);
 /** These return a pointer to a variable of `type`, which serves in any function of the module. */
 sprig_value sprig_build_global(sprig_builder *builder, const char *name, sprig_StorageClass storage,
                                sprig_type type);
+/** `value` is a constant, specialized or not, or for a pointer another global variable. */
+void sprig_set_initializer(sprig_builder *builder, sprig_value global, sprig_value value);
 /** An input. Each module gets just one variable for a built-in, however often this is called. */
 sprig_value sprig_build_built_in(sprig_builder *builder, sprig_BuiltIn built_in, sprig_type type);
 /** A storage buffer, laid out as std430. A type that is no struct becomes the member of one. */
@@ -218,7 +220,7 @@ void sprig_decorate_with(sprig_builder *builder, sprig_value target, sprig_Decor
 void sprig_undecorate(sprig_builder *builder, sprig_value target, sprig_Decoration decoration);
 
 void sprig_set_operand(sprig_builder *builder, sprig_op op, size_t index, sprig_value value);
-/** Erases `op`, and makes its uses those of `value`, which has the same type. Takes O(1) time. */
+/** Erases `op`, and makes its uses those of `value`, which has the same type. */
 void sprig_replace(sprig_builder *builder, sprig_op op, sprig_value value);
 /** Erases an op that nothing will use, with all that it holds. */
 void sprig_erase(sprig_builder *builder, sprig_op op);

@@ -119,7 +119,7 @@ typedef struct sprig_spec_constant {
 typedef struct sprig_feature {
     const char *name;
     sprig_op op;          /**< The first op that needs it, or no op if none does. */
-    const char *reason;   /**< What about that op does, such as "type 'f16'". */
+    const char *reason;   /**< What about that op does, such as "type 'f16'"; or why none does. */
     const char *function; /**< The name of the function that holds the op, or of the op itself. */
 } sprig_feature;
 

@@ -271,6 +271,55 @@ static void symbols_need_no_unique_names(void **state)
     stop(&f);
 }
 
+static void a_global_may_start_as_a_table(void **state)
+{
+    (void)state;
+    fixture f;
+    sprig_builder *b = start(&f);
+    sprig_type entry = sprig_TypeStruct(b, SPRIG_TYPES(f.i32, f.f32));
+    entry = sprig_type_named(b, sprig_type_named(b, entry, 1, "weight"), SPRIG_WHOLE_TYPE, "Entry");
+    sprig_type type = sprig_TypeArray(b, entry, sprig_u32(b, 2));
+    sprig_value first =
+        sprig_ConstantComposite(b, entry, SPRIG_VALUES(sprig_u32(b, 5), sprig_f32(b, 2)));
+    sprig_value table = sprig_build_global(b, "table", SPRIG_StorageClass_Private, type);
+    sprig_set_initializer(
+        b, table,
+        sprig_ConstantComposite(b, type, SPRIG_VALUES(first, sprig_ConstantNull(b, entry))));
+    assert_type(&f, sprig_Load(b, sprig_AccessChain(b, table, SPRIG_VALUES(f.n, sprig_u32(b, 1)))),
+                "f32");
+    sprig_build_end(b);
+    assert_holds(valid_text(&f), "@table initializer([[5 : i32, 2.0");
+    sprig_reflection module;
+    assert_int_equal(sprig_module_reflect(f.context, f.module, &module), SPRIG_OK);
+    assert_string_equal(module.variables[0].shape->name, "Entry[2]");
+    assert_string_equal(module.structs[0]->members[1].name, "weight");
+    stop(&f);
+}
+
+static void own_blocks_take_arguments(void **state)
+{
+    (void)state;
+    fixture f;
+    sprig_builder *b = start(&f);
+    sprig_build_end(b);
+    f.module = sprig_build_module(b, SPRIG_AddressingModel_Physical64, SPRIG_MemoryModel_OpenCL);
+    sprig_build_function(b, "count", f.i32, SPRIG_TYPES(f.i32));
+    sprig_op done = sprig_build_block(b, SPRIG_NO_TYPES);
+    sprig_op again = sprig_build_block(b, SPRIG_TYPES(f.i32));
+    sprig_value target = sprig_op_value(f.context, again);
+    sprig_Branch_with(b, target, SPRIG_VALUES(sprig_u32(b, 1)));
+    sprig_builder_at_end(b, again);
+    sprig_value power = sprig_op_value(f.context, sprig_op_first_child(f.context, again));
+    sprig_value next = sprig_IAdd(b, power, power);
+    sprig_BranchConditional_with(b, sprig_ULessThan(b, next, sprig_build_parameter(b, 0)),
+                                 SPRIG_VALUES(target, next, sprig_op_value(f.context, done)));
+    sprig_builder_at_end(b, done);
+    sprig_ReturnValue(b, sprig_CL_clz(b, next));
+    sprig_build_end(b);
+    assert_holds(valid_text(&f), "spirv.BranchConditional %2, ^bb1(%1 : i32), ^bb2");
+    stop(&f);
+}
+
 static void a_function_may_end_in_arms_that_all_return(void **state)
 {
     (void)state;
@@ -592,6 +641,8 @@ int main(void)
         cmocka_unit_test(result_types_are_inferred),
         cmocka_unit_test(requirements_and_interfaces_are_deduced),
         cmocka_unit_test(symbols_need_no_unique_names),
+        cmocka_unit_test(a_global_may_start_as_a_table),
+        cmocka_unit_test(own_blocks_take_arguments),
         cmocka_unit_test(a_function_may_end_in_arms_that_all_return),
         cmocka_unit_test(misuse_of_operands_is_reported_once),
         cmocka_unit_test(misuse_of_control_flow_is_reported_once),

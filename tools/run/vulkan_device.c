@@ -232,7 +232,7 @@ static bool suits_module(const vulkan *api, const device_features *features,
         const sprig_feature *capability = &module->capabilities[index];
         if (!has_capability(features, capability->name)) {
             return RUN_ERROR("%s lacks the capability %s, which the module declares%s%s", device,
-                             capability->name, *capability->reason ? " for " : "",
+                             capability->name, capability->op.index ? " for " : "",
                              capability->reason);
         }
     }

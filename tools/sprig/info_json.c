@@ -166,6 +166,8 @@ static void put_features(FILE *out, sprig_context *context, const sprig_feature 
             put_text_field(out, "op", sprig_op_name(context, feature->op));
             put_text_field(out, "reason", feature->reason);
             put_text_field(out, "in", *feature->function ? feature->function : NULL);
+        } else if (*feature->reason) {
+            put_text_field(out, "reason", feature->reason);
         }
         (void)fputc('}', out);
     }

@@ -211,6 +211,8 @@ static void list_features(table *rows, const sprig_feature *features, size_t cou
         /* A reason that starts with a quote only repeats the op. */
         if (op && feature->reason[0] != '\'') {
             cell(rows, "for %s", feature->reason);
+        } else if (!op) {
+            cell(rows, "%s", feature->reason);
         }
         end_row(rows);
     }

@@ -132,6 +132,27 @@ sprig_value sprig_build_global(sprig_builder *builder, const char *name, sprig_S
     SPR_BUILD(builder, SPR_GIVE_VALUE, add_global(builder, name, storage, type));
 }
 
+SPR_RARE static bool initialize_global(sprig_builder *builder, sprig_value global,
+                                       sprig_value value)
+{
+    const char *action = "set an initializer";
+    sprig_context *context = builder->context;
+    spr_ref variable = spr_given_ref(builder, action, global);
+    spr_ref initial = spr_given_ref(builder, action, value);
+    if (!spr_is_symbol(variable) || spr_opcode(context, variable) != SPR_OP_GLOBAL_VARIABLE ||
+        !(spr_is_symbol(initial) || spr_is_constant_node(context, initial))) {
+        return spr_misuse(builder, action,
+                          "it takes a global variable, and a constant or a symbol");
+    }
+    spr_set_operands(context, spr_index(variable), SPR_REFS(initial));
+    return true;
+}
+
+void sprig_set_initializer(sprig_builder *builder, sprig_value global, sprig_value value)
+{
+    SPR_BUILD(builder, SPR_GIVE_NOTHING, initialize_global(builder, global, value));
+}
+
 SPR_RARE static spr_ref add_built_in(sprig_builder *builder, uint32_t built_in, sprig_type type)
 {
     const char *action = "build a built-in";

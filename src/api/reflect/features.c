@@ -46,11 +46,14 @@ static void explain_extension(sprig_context *context, sprig_feature *feature, ui
 {
     for (uint32_t index = 0; index < needs->found.count; index++) {
         const spr_requirement *need = &needs->found.items[index];
-        if (need->first_version > reflection->minor_version &&
-            list_has(need->extensions, extension)) {
+        if (!list_has(need->extensions, extension)) {
+            continue;
+        }
+        if (need->first_version > reflection->minor_version) {
             blame(context, feature, need);
             return;
         }
+        feature->reason = "this version has it in its core";
     }
     for (size_t index = 0; index < reflection->capability_count && !feature->op.index; index++) {
         const sprig_feature *capability = &reflection->capabilities[index];
@@ -93,6 +96,8 @@ void spr_reflect_features(spr_reflector *reflector, sprig_reflection *reflection
         const spr_requirement *need = need_of_capability(&needs, value, &named);
         if (need) {
             blame(context, feature, need);
+        } else if (value == SPR_Capability_Linkage && reflection->entry_point_count == 0) {
+            feature->reason = "the module needs it, since it has no entry point";
         }
     }
     reflection->extensions = feature;

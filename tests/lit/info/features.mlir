@@ -1,5 +1,9 @@
 // RUN: sprig info %s | FileCheck %s --match-full-lines
 
+// RUN: sed 's/v1.0/v1.3/' %s | sprig info - | FileCheck %s --check-prefix=CORE
+
+// CORE: SPV_KHR_storage_buffer_storage_class no op needs it this version has it in its core
+
 // CHECK: set 0, binding 0 pictures[4] {{.*}} combined image sampler
 // CHECK: set 0, binding 1 halves struct storage buffer, read only, 2 bytes
 // CHECK: location 2 colour vector<4xf32>
