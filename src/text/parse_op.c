@@ -198,7 +198,7 @@ static void parse_default_operands(spr_parser *parser, const spr_draft *draft)
         spr_stack_push(parser, operand);
     }
     if (!spr_cursor_may_end(&cursor)) {
-        spr_parse_fail(parser, parser->at - 1, "this op needs another operand, a %s",
+        spr_parse_fail(parser, parser->at - 1, "this op needs another operand, of the kind %s",
                        spr_name_string(spr_kinds[spr_cursor_kind(&cursor)].name));
     }
 }
@@ -284,8 +284,8 @@ static void define_results(spr_parser *parser, const spr_draft *draft, uint32_t 
     uint32_t count = has_own_value ? 1 : draft->results.count;
     uint32_t name_count = parser->result_names.count - first_name;
     if (SPR_UNLIKELY(name_count > 0 && name_count != count)) {
-        spr_op_error(context, draft->op, "has %u results, but %u are named", (unsigned)count,
-                     (unsigned)name_count);
+        spr_op_error(context, draft->op, "has %u result%s, but the text names %u", (unsigned)count,
+                     count == 1 ? "" : "s", (unsigned)name_count);
         spr_parse_abandon(parser);
     }
     for (uint32_t index = 0; index < count; index++) {

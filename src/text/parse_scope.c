@@ -84,6 +84,24 @@ static spr_text name_at(spr_parser *parser, const char *at)
     return name;
 }
 
+/* Values are suggested if the function has defined them, and blocks if anything names them. */
+_Noreturn static void fail_on_unknown_name(spr_parser *parser, const char *at)
+{
+    spr_text name = name_at(parser, at);
+    bool is_value = name.bytes[0] == '%';
+    spr_suggestion suggestion = {.misspelt = name};
+    for (uint32_t index = 0; index < parser->names.capacity; index++) {
+        const spr_text_map_entry *entry = &parser->names.entries[index];
+        spr_text other = {entry->bytes, entry->length};
+        if (other.bytes && other.bytes[0] == name.bytes[0] && !spr_text_equal(other, name) &&
+            (!is_value || spr_is_value(visible_binding(parser, entry->value)))) {
+            spr_suggestion_offer(&suggestion, other);
+        }
+    }
+    spr_parse_fail(parser, at, "no %s is called '%.*s' here%s", is_value ? "value" : "block",
+                   SPR_TEXT_ARGUMENTS(name), spr_suggestion_phrase(&suggestion, ""));
+}
+
 SPR_RARE static spr_op await_value(spr_parser *parser, spr_name_id id, uint32_t binding,
                                    const char *at)
 {
@@ -232,9 +250,7 @@ static void close_labels(spr_parser *parser, const spr_scope *scope)
             continue;
         }
         if (!spr_op_has(parser->context, scope->owner, SPR_IS_CONSTRUCT)) {
-            spr_text name = name_at(parser, label.at);
-            spr_parse_fail(parser, label.at, "no block is called '%.*s' here",
-                           SPR_TEXT_ARGUMENTS(name));
+            fail_on_unknown_name(parser, label.at);
         }
         const spr_label *outer = label_in(parser, label.id, scope->outer);
         if (outer) {
@@ -282,9 +298,7 @@ static void settle_forward_uses(spr_parser *parser, uint32_t first)
             continue;
         }
         if (!record->operands[0]) {
-            spr_text name = name_at(parser, use.at);
-            spr_parse_fail(parser, use.at, "no value is called '%.*s' here",
-                           SPR_TEXT_ARGUMENTS(name));
+            fail_on_unknown_name(parser, use.at);
         }
         fulfil(parser, use.placeholder, record->operands[0]);
     }
