@@ -1,0 +1,15 @@
+// RUN: %reprint %like-mlir
+
+func.func private @scalars(i1, i8, si16, ui32, i64, f16, bf16, f32, f64, index, none)
+func.func private @builtin(vector<3xi1>, vector<16xf16>, tensor<2x3xf32>, (i32) -> (f32, f32))
+func.func private @arrays(!spirv.array<2 x !spirv.array<3 x f32, stride=4>, stride=12>)
+func.func private @runtime(!spirv.rtarray<vector<2xi32>>, !spirv.rtarray<f32, stride=16>)
+func.func private @pointers(!spirv.ptr<!spirv.ptr<i8, PhysicalStorageBuffer>, Function>)
+func.func private @matrices(!spirv.matrix<2 x vector<3xf16>>)
+func.func private @cooperative(!spirv.coopmatrix<8x16xf16, Workgroup, MatrixAcc>)
+func.func private @images(!spirv.image<i32, Cube, DepthUnknown, Arrayed, MultiSampled, SamplerUnknown, R32i>)
+func.func private @tensors(!spirv.arm.tensor<1x2xi8>, !spirv.arm.tensor<?x?xf32>, !spirv.arm.tensor<*xi1>)
+func.func private @empty(!spirv.struct<()>, !spirv.struct<Nothing, ()>)
+func.func private @members(!spirv.struct<(f32 [0, NonWritable], !spirv.matrix<2 x vector<2xf32>> [8, ColMajor, MatrixStride=8]), Block>)
+func.func private @no_offsets(!spirv.struct<(f32 [RelaxedPrecision], i32)>)
+func.func private @recursive(!spirv.struct<Node, (!spirv.ptr<!spirv.struct<Node>, Generic>)>)
