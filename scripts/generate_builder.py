@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
 """Write the public opcodes and enumerants, and the builder's function for each instruction."""
 
-import argparse
 import re
 import sys
 import textwrap
@@ -18,7 +17,7 @@ from generate_grammar import (
     c_enum,
     identifier,
     number_of,
-    write_or_check,
+    run_generator,
 )
 
 HEADING = BANNER.replace("generate_grammar", "generate_builder")
@@ -232,20 +231,14 @@ INSTRUCTIONS_START = """\
 """
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("grammar", type=Path, help="the include/spirv/unified1 of SPIRV-Headers")
-    parser.add_argument("--check", action="store_true", help="fail if the files are out of date")
-    options = parser.parse_args()
-
-    generator = BuilderGenerator(options.grammar)
-    files = {
+def builder_files(folder: Path) -> dict[str, str]:
+    generator = BuilderGenerator(folder)
+    return {
         "include/sprig/spirv.h": generator.enumerations(),
         "include/sprig/instructions.h": generator.instructions(),
         "src/api/build/result_types.def": generator.inference_rows(),
     }
-    return write_or_check(files, only_checks=options.check)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_generator(__doc__, builder_files))

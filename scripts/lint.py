@@ -49,6 +49,7 @@ def commands() -> list[Command]:
         ["clang-format", "--dry-run", "--Werror", *written],
         ["scripts/generate_grammar.py", GRAMMAR, "--check"],
         ["scripts/generate_builder.py", GRAMMAR, "--check"],
+        ["scripts/generate_op_reference.py", GRAMMAR, "--check"],
         *([*tidy, name] for name in written if ROOT / name in compiled),
     ]
 
