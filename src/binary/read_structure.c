@@ -47,7 +47,8 @@ spr_type spr_selector_type(spr_reader *reader, uint32_t at)
 {
     spr_encoded branch = spr_decode(reader, at);
     uint32_t id = spr_take_word(reader, &branch);
-    spr_type type = spr_type_of(reader->context, spr_known_ref(reader, id, at));
+    spr_ref selector = spr_known_ref(reader, id, at);
+    spr_type type = spr_is_block(selector) ? 0 : spr_type_of(reader->context, selector);
     if (!type && reader->local_types.count == 0) {
         for (uint32_t place = reader->blocks.items[1].begin;
              place < at || place < SPR_LAST(&reader->blocks).branch_at;
