@@ -28,12 +28,40 @@ static bool resolve_target(sprig_context *context, const sprig_target *target,
            spr_error(context, 0, "unknown target environment '%s'", target->environment);
 }
 
+/* Whether `root` holds nothing but one module that needs no preparing. Validation includes the op
+ * rules, so such a root need not be walked for them first. */
+static bool is_finished_module(const sprig_context *context, spr_op root)
+{
+    spr_op module = root;
+    if (spr_opcode(context, root) == SPR_OP_BUILTIN_MODULE && !spr_attributes(context, root)) {
+        spr_op block = spr_first_child(context, root);
+        module = spr_first_child(context, block);
+        if (spr_next(context, block) || spr_next(context, module)) {
+            return false;
+        }
+    }
+    if (spr_opcode(context, module) != SPR_OP_MODULE || !spr_operand(context, module, 2)) {
+        return false;
+    }
+    SPR_FOR_CHILDREN (context, op, spr_first_child(context, module)) {
+        if (spr_attribute(context, op, SPR_KEY_ENTRY_POINT_ABI) ||
+            spr_opcode(context, op) == SPR_OP_GraphARM) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* Returns the module in `root`, fit for the writer, or 0 after an error. */
 static spr_op writable_module(sprig_context *context, sprig_op root,
                               const sprig_write_options *options)
 {
     spr_validate_options rules = {0};
-    if (!resolve_target(context, &options->target, &rules) || !spr_ensure_verified(context, root)) {
+    if (!resolve_target(context, &options->target, &rules) || !spr_check_handle(context, root)) {
+        return 0;
+    }
+    if ((options->skips_validation || !is_finished_module(context, root.index)) &&
+        !spr_ensure_verified(context, root)) {
         return 0;
     }
     spr_op module = spr_find_module(context, root.index, NULL);

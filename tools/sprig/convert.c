@@ -82,9 +82,11 @@ static sprig_status load_input(const conversion *job, cli_session *session,
                                const sprig_source *input, sprig_op *root)
 {
     sprig_load_options loading = job->loading;
-    loading.defers_verification = job->shows_invalid && sprig_source_is_binary(input);
+    bool shows_invalid = job->shows_invalid && sprig_source_is_binary(input);
+    /* Whatever is done with the whole input next applies the op rules itself. */
+    loading.defers_verification = shows_invalid || !job->module_name;
     sprig_status status = sprig_source_load(session->context, input, &loading, root);
-    if (status == SPRIG_OK && loading.defers_verification) {
+    if (status == SPRIG_OK && shows_invalid) {
         session->errors_are_warnings = true;
         status = sprig_op_verify(session->context, *root);
         status = status == SPRIG_ERROR_INVALID_INPUT ? SPRIG_OK : status;
