@@ -137,6 +137,10 @@ static bool validate_image_read(spr_validator *validator, spr_op op)
     if (is_subpass) {
         spr_limit_models(validator, (spr_model_limit){op, SPR_FRAGMENT, "reads subpass data", ""});
     }
+    if (is_subpass && !is_zero_constant(context, spr_operand(context, op, 1))) {
+        return spr_op_error(context, op, "must read subpass data at a constant (0, 0)%s",
+                            validator->is_vulkan ? SPR_VUID("SubpassData-04660") : "");
+    }
     if (!validator->is_vulkan) {
         return true;
     }
@@ -144,13 +148,7 @@ static bool validate_image_read(spr_validator *validator, spr_op op)
         return spr_op_error(context, op,
                             "must give four components in Vulkan" SPR_VUID("Result-04780"));
     }
-    if (!is_subpass) {
-        return validate_unknown_format(validator, op);
-    }
-    return is_zero_constant(context, spr_operand(context, op, 1)) ||
-           spr_op_error(
-               context, op,
-               "must read subpass data at a constant (0, 0)" SPR_VUID("SubpassData-04660"));
+    return is_subpass || validate_unknown_format(validator, op);
 }
 
 static bool is_atomic_format(uint32_t format)
@@ -204,6 +202,16 @@ static bool validate_vulkan_instruction(spr_validator *validator, spr_op op)
 {
     const char *fault = vulkan_instruction_fault(validator, op);
     return !fault || spr_op_error(validator->context, op, "%s", fault);
+}
+
+static bool validate_descriptor_size(spr_validator *validator, spr_op op)
+{
+    sprig_context *context = validator->context;
+    spr_ref type = spr_operand(context, op, 0);
+    return spr_is_handle_type(context, type) ||
+           spr_kind_of(context, type) == SPR_OP_TypeBufferEXT ||
+           spr_op_error(context, op, "measures only descriptor types, not %s",
+                        spr_quote(context, type));
 }
 
 static bool note_restricted_value(spr_validator *validator, spr_op op)
@@ -290,6 +298,8 @@ spr_instruction_check *spr_instruction_check_for(const spr_validator *validator,
 
     case SPR_OP_ImageRead:
         return validate_image_read;
+    case SPR_OP_ConstantSizeOfEXT:
+        return validate_descriptor_size;
     case SPR_OP_SampledImage:
         return note_restricted_value;
     default:
