@@ -129,7 +129,9 @@ static void list_variable(table *rows, const sprig_variable *variable)
     if (variable->descriptor_count) {
         (void)snprintf(count, sizeof count, "[%" PRIu64 "]", variable->descriptor_count);
     }
-    if (shape->size && variable->role != SPRIG_ROLE_GLOBAL_MEMORY) {
+    /* The host decides how much a kernel's pointer points to. */
+    if (shape->size && (variable->role == SPRIG_ROLE_VALUE ||
+                        sprig_op_opcode(rows->context, variable->op) != SPRIG_OP_ARGUMENT)) {
         (void)snprintf(size, sizeof size, ", %" PRIu64 " bytes", shape->size);
     }
     cell(rows, "%s%s", or_dash(variable->name), variable->descriptor_count == 1 ? "" : count);
