@@ -95,14 +95,14 @@ static const debug_row debug_rows[SPR_OP_Shader_DebugTypeMatrix - SPR_OP_Shader_
     DEBUG_ROW(TypeFunction) = {DEBUG_TYPE, .operands = "nRU"},
     DEBUG_ROW(TypeEnum) = {DEBUG_TYPE, .operands = "sNSnnPcn."},
     DEBUG_ROW(TypeComposite) = {DEBUG_TYPE | DEBUG_COMPOSITE | DEBUG_SCOPE,
-                                .operands = "snSnnPsznM"},
+                                .operands = "s.SnnPsznM"},
     DEBUG_ROW(TypeMember) = {DEBUG_TYPE | DEBUG_MEMBER, .operands = "sUSnnccnc", "sUSnnCccnc"},
     DEBUG_ROW(TypeInheritance) = {DEBUG_TYPE | DEBUG_BASE, .operands = "Cccn", "CCccn"},
     DEBUG_ROW(TypePtrToMember) = {.roles = DEBUG_TYPE},
     DEBUG_ROW(TypeTemplate) = {DEBUG_TYPE, .operands = "tp"},
     DEBUG_ROW(TypeTemplateParameter) = {DEBUG_PARAMETER, .operands = "sNzSn"},
     DEBUG_ROW(TypeTemplateTemplateParameter) = {.roles = DEBUG_PARAMETER},
-    DEBUG_ROW(GlobalVariable) = {DEBUG_GLOBAL, .operands = "sTSnnPsgnm"},
+    DEBUG_ROW(GlobalVariable) = {DEBUG_GLOBAL, .operands = "sTSnnPsg.m"},
     DEBUG_ROW(FunctionDeclaration) = {DEBUG_DECLARATION, .operands = "sTSnnPsn"},
     DEBUG_ROW(Function) = {DEBUG_SCOPE | DEBUG_FUNCTION, .operands = "sTSnnPsnnD", "sTSnnPsnnoD"},
     DEBUG_ROW(LexicalBlock) = {DEBUG_SCOPE, .operands = "SnnPs"},
@@ -174,6 +174,97 @@ static bool verify_debug_operand(spr_op_check *check, uint32_t place, char lette
            SPR_FAULT(check, "needs %s at position %u", debug_letters[row].name, (unsigned)place);
 }
 
+static uint32_t debug_number_at(const spr_op_check *check, uint32_t place)
+{
+    spr_node constant = spr_constant_of(check->context, spr_operand_at(check, place));
+    return spr_word_at(check, place) | (uint32_t)spr_number_bits(check->context, constant);
+}
+
+static spr_text debug_text_of(const sprig_context *context, spr_op op, uint32_t place)
+{
+    return spr_string_text(context, spr_node_operand(context, spr_operand(context, op, place), 0));
+}
+
+/* Appends, for each line of a DebugSource and its continuations, its last column. */
+static void measure_source(spr_op_check *check, spr_op source)
+{
+    const sprig_context *context = check->context;
+    spr_text text = debug_text_of(context, source, 1);
+    uint32_t column = 1;
+    while (text.length > 0) {
+        for (size_t index = 0; index < text.length; index++, column++) {
+            if (text.bytes[index] == '\n') {
+                spr_words_push(check->pool, &check->line_ends, column);
+                column = 0;
+            }
+        }
+        do {
+            source = spr_next(context, source);
+        } while (spr_opcode(context, source) == SPR_OP_Constant);
+        bool continues = spr_opcode(context, source) == SPR_OP_Shader_DebugSourceContinued;
+        text = debug_text_of(context, continues ? source : 0, 0);
+    }
+    if (column > 1) {
+        spr_words_push(check->pool, &check->line_ends, column);
+    }
+}
+
+/* The last column of each line; empty if the source has no text. */
+static spr_refs line_ends_of(spr_op_check *check, spr_op source)
+{
+    spr_words *ends = &check->line_ends;
+    uint32_t *first = spr_map_slot(check->pool, &check->source_lines, source);
+    if (!*first) {
+        spr_words_push(check->pool, ends, 0);
+        *first = ends->count;
+        measure_source(check, source);
+        ends->items[*first - 1] = ends->count - *first;
+    }
+    return (spr_refs){ends->items + *first, ends->items[*first - 1]};
+}
+
+/* The arguments are the places of a DebugSource, a line and a column. */
+static bool verify_debug_position(spr_op_check *check, uint32_t source, uint32_t line_place,
+                                  uint32_t column_place)
+{
+    spr_refs ends = line_ends_of(check, spr_definition_at(check, source));
+    uint32_t line = debug_number_at(check, line_place);
+    uint32_t column = debug_number_at(check, column_place);
+    return ends.count == 0 || line == 0 || (line <= ends.count && column <= ends.items[line - 1]) ||
+           SPR_FAULT(check, "names line %u, column %u, which its source text does not have",
+                     (unsigned)line, (unsigned)column);
+}
+
+static bool verify_debug_range(spr_op_check *check)
+{
+    uint64_t start = spr_pair(debug_number_at(check, 1), debug_number_at(check, 3));
+    uint64_t end = spr_pair(debug_number_at(check, 2), debug_number_at(check, 4));
+    if (debug_number_at(check, 1) == 0 || end < start) {
+        return SPR_FAULT(check, "must start at line 1 or later, and not end before it starts");
+    }
+    return verify_debug_position(check, 0, 2, 4);
+}
+
+static bool verify_debug_numbers(spr_op_check *check, const char *letters)
+{
+    const char *located = letters ? strstr(letters, "Sn") : NULL;
+    uint32_t source = located ? (uint32_t)(located - letters) : 0;
+    switch (check->opcode) {
+    case SPR_OP_Shader_DebugLine:
+        return verify_debug_range(check);
+    case SPR_OP_Shader_DebugTypeVector:
+    case SPR_OP_Shader_DebugTypeMatrix:
+    case SPR_OP_CLDebugInfo_DebugTypeVector:
+        return (debug_number_at(check, 1) >= 1 && debug_number_at(check, 1) <= 4) ||
+               SPR_FAULT(check, "must have 1 to 4 parts");
+    case SPR_OP_Shader_DebugCompilationUnit:
+        return true;
+    default:
+        return !located || spr_opcode_set(check->opcode) != SPR_SET_Shader ||
+               verify_debug_position(check, source, source + 1, source + 2);
+    }
+}
+
 bool spr_verify_debug_info(spr_op_check *check)
 {
     const debug_row *row = debug_row_of(check->opcode);
@@ -192,5 +283,5 @@ bool spr_verify_debug_info(spr_op_check *check)
         }
         letter += letter[1] != '\0';
     }
-    return true;
+    return verify_debug_numbers(check, row->operands);
 }

@@ -37,6 +37,8 @@ typedef struct spr_op_check {
     spr_map proven_pairs; /* Constants that fit types, and types that match logically. */
     spr_map entry_points;
     spr_map case_values;
+    spr_map source_lines; /* By DebugSource: where its lines start in `line_ends`. */
+    spr_words line_ends;
 } spr_op_check;
 
 #define SPR_FAULT(check, ...) spr_op_error((check)->context, (check)->op, __VA_ARGS__)
