@@ -30,7 +30,7 @@ static void flatten_region(spr_cfg *cfg, spr_op owner);
 static void flatten_ops(spr_cfg *cfg, spr_op first)
 {
     const sprig_context *context = cfg->context;
-    for (spr_op op = first; op; op = spr_next(context, op)) {
+    for (spr_op op = first; op; op = spr_stride(context, op)) {
         add_flat_op(cfg, op);
         unsigned opcode = spr_opcode(context, op);
         if (spr_op_traits[opcode] & SPR_IS_CONSTRUCT) {

@@ -95,6 +95,7 @@ static void survey_module(spr_reader *reader)
 {
     bool is_in_body = false;
     for (uint32_t at = SPR_HEADER_WORDS; at < reader->word_count; at = spr_after(reader, at)) {
+        spr_prefetch_ahead(reader->words + at);
         uint32_t length = reader->words[at] >> 16;
         if (SPR_UNLIKELY(length - 1 >= reader->word_count - at)) {
             spr_read_fail(reader, at,

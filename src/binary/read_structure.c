@@ -15,6 +15,7 @@ static bool is_merge_instruction(unsigned opcode)
 static uint32_t scan_block(spr_reader *reader, spr_binary_block *block)
 {
     for (uint32_t at = block->begin; at < reader->word_count; at = spr_after(reader, at)) {
+        spr_prefetch_ahead(reader->words + at);
         unsigned opcode = spr_opcode_at(reader, at);
         if (spr_op_traits[opcode] & SPR_IS_TERMINATOR) {
             block->branch_at = at;

@@ -75,7 +75,7 @@ SPR_INLINE spr_node intern(sprig_context *context, unsigned kind, spr_node link,
     for (; context->node_table.items[slot]; slot = (slot + 1) & mask) {
         const spr_node_record *known = &context->nodes.items[context->node_table.items[slot]];
         if (known->hash == hash && known->kind == kind && known->link == link &&
-            known->count == count && (size == 0 || memcmp(known->operands, payload, size) == 0)) {
+            known->count == count && spr_memory_equal(known->operands, payload, size)) {
             return SPR_TAG_NODE | context->node_table.items[slot];
         }
     }

@@ -165,13 +165,21 @@ bool spr_function_is_declaration(const sprig_context *context, spr_op function);
 /** The block at which a loop's next iteration starts, named or implied; 0 in a malformed loop. */
 spr_op spr_loop_continue_block(const sprig_context *context, spr_op loop);
 
+/** `spr_next` for a walk. Ops mostly lie in source order, so the coming ones can be loaded early.
+ */
+static inline spr_op spr_stride(const sprig_context *context, spr_op op)
+{
+    spr_prefetch_ahead(context->ops.items + op);
+    return context->ops.items[op].next;
+}
+
 /** The op after `op` and all that it holds, in source order within `root`, or 0. */
 static inline spr_op spr_walk_past(const sprig_context *context, spr_op root, spr_op op)
 {
     while (op != root && !spr_next(context, op)) {
         op = spr_parent(context, op);
     }
-    return op == root ? 0 : spr_next(context, op);
+    return op == root ? 0 : spr_stride(context, op);
 }
 
 /** The op after `op` in source order within `root`, blocks included, or 0. */
@@ -182,8 +190,9 @@ static inline spr_op spr_walk_next(const sprig_context *context, spr_op root, sp
 }
 
 /* The body must not unlink the op at hand. */
-#define SPR_FOR_CHILDREN(context, child, parent) \
-    for (spr_op child = spr_first_child(context, parent); child; (child) = spr_next(context, child))
+#define SPR_FOR_CHILDREN(context, child, parent)                 \
+    for (spr_op child = spr_first_child(context, parent); child; \
+         (child) = spr_stride(context, child))
 #define SPR_FOR_NESTED(context, op, root) \
     for (spr_op op = spr_first_child(context, root); op; (op) = spr_walk_next(context, root, op))
 
@@ -196,6 +205,7 @@ static inline spr_op spr_op_allocate(sprig_context *context, unsigned opcode)
         spr_pool_exhausted(context->pool);
     }
     SPR_PUSH(context->pool, &context->ops, (spr_op_record){.opcode = (uint16_t)opcode});
+    spr_prefetch_ahead(context->ops.items + context->ops.count);
     return context->ops.count - 1;
 }
 

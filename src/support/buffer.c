@@ -11,31 +11,26 @@ void spr_buffer_grow(spr_buffer *buffer, size_t extra)
 
 void spr_put_unsigned(spr_buffer *buffer, uint64_t number)
 {
-    enum {
-        MOST_DIGITS = 20
-    };
     if (number < 1000) {
         /* Most numbers are the names of values. These take no branch on their length. */
         uint32_t small = (uint32_t)number;
-        char text[8] = {(char)('0' + small / 100), (char)('0' + small / 10 % 10),
-                        (char)('0' + small % 10)};
-        size_t skipped = (size_t)(small < 100) + (small < 10);
-        char *at = spr_buffer_reserve(buffer, 3);
-        at[0] = text[skipped];
-        at[1] = text[skipped + 1];
-        at[2] = text[skipped + 2];
+        unsigned skipped = (unsigned)(small < 100) + (small < 10);
+        uint32_t text = 0x303030 + (small / 100 | small / 10 % 10 << 8 | small % 10 << 16);
+        text >>= 8 * skipped;
+        char *at = spr_buffer_reserve(buffer, 4);
+        for (unsigned index = 0; index < 4; index++) {
+            at[index] = (char)(text >> 8 * index);
+        }
         buffer->length += 3 - skipped;
         return;
     }
-    /* The spare half lets a copy of fixed size take the digits, wherever they begin. */
-    char digits[2 * MOST_DIGITS] = {0};
-    size_t first = MOST_DIGITS;
-    do {
-        digits[--first] = (char)('0' + number % 10);
-        number /= 10;
-    } while (number);
-    memcpy(spr_buffer_reserve(buffer, MOST_DIGITS), digits + first, MOST_DIGITS);
-    buffer->length += MOST_DIGITS - first;
+    spr_put_unsigned(buffer, number / 1000);
+    uint32_t rest = (uint32_t)(number % 1000);
+    char *at = spr_buffer_reserve(buffer, 3);
+    at[0] = (char)('0' + rest / 100);
+    at[1] = (char)('0' + rest / 10 % 10);
+    at[2] = (char)('0' + rest % 10);
+    buffer->length += 3;
 }
 
 void spr_put_signed(spr_buffer *buffer, int64_t number)

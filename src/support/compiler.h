@@ -30,14 +30,38 @@ static inline spr_text spr_text_of(const char *string)
     return (spr_text){string, strlen(string)};
 }
 
+/** Starts to load what lies a little past `address`, which may be past the end of its array. */
+static inline void spr_prefetch_ahead(const void *address)
+{
+    enum {
+        DISTANCE = 1536
+    };
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave its array. */
+    __builtin_prefetch((const void *)((uintptr_t)address + DISTANCE));
+}
+
+/** Names and operand lists are mostly short, and then two loads of each side beat a call. */
+static inline bool spr_memory_equal(const void *left, const void *right, size_t size)
+{
+    const char *mine = left;
+    const char *theirs = right;
+    if (size - 8 <= 8) {
+        return memcmp(mine, theirs, 8) == 0 && memcmp(mine + size - 8, theirs + size - 8, 8) == 0;
+    }
+    if (size - 4 <= 4) {
+        return memcmp(mine, theirs, 4) == 0 && memcmp(mine + size - 4, theirs + size - 4, 4) == 0;
+    }
+    return size == 0 || memcmp(mine, theirs, size) == 0;
+}
+
 static inline bool spr_text_equal(spr_text left, spr_text right)
 {
-    return left.length == right.length && memcmp(left.bytes, right.bytes, left.length) == 0;
+    return left.length == right.length && spr_memory_equal(left.bytes, right.bytes, left.length);
 }
 
 static inline bool spr_text_is(spr_text text, const char *string)
 {
-    return spr_text_equal(text, spr_text_of(string));
+    return text.length == strlen(string) && memcmp(text.bytes, string, strlen(string)) == 0;
 }
 
 static inline bool spr_text_starts_with(spr_text text, const char *prefix)

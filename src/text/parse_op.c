@@ -305,6 +305,7 @@ spr_op spr_parse_op(spr_parser *parser, spr_op block)
 {
     spr_draft draft = {.block = block, .stack_base = parser->stack.count};
     uint32_t first_name = parser->result_names.count;
+    spr_prefetch_ahead(parser->at);
     char first = spr_peek(parser);
     if (first == '%') {
         parse_result_names(parser);

@@ -204,7 +204,7 @@ static bool walk_block(op_walk *walk, spr_op block, bool *is_straight)
     sprig_context *context = walk->check.context;
     const spr_op_record *ops = context->ops.items;
     *is_straight = true;
-    for (spr_op op = ops[block].first_child; op; op = ops[op].next) {
+    for (spr_op op = ops[block].first_child; op; op = spr_stride(context, op)) {
         unsigned traits = spr_op_traits[ops[op].opcode];
         if (!verify_op(walk, op)) {
             return false;
