@@ -36,11 +36,13 @@ static void parse_text_pieces(spr_parser *parser, spr_op op, const char *start)
     const char *piece = start;
     const char *end = start;
     size_t depth = 0;
-    for (parser->at = start; parser->at < parser->end && (depth > 0 || *parser->at != '\n');) {
+    for (parser->at = start; parser->at < parser->end;) {
         char character = *parser->at;
+        if (depth == 0 && (character == '\n' || character == '\r')) {
+            break;
+        }
         if (character == '/' && parser->at[1] == '/') {
-            const char *line_end = memchr(parser->at, '\n', (size_t)(parser->end - parser->at));
-            parser->at = line_end ? line_end : parser->end;
+            parser->at = spr_comment_end(parser, parser->at);
             continue;
         }
         bool closes = character == ')' || character == ']' || character == '}';

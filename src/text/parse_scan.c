@@ -88,14 +88,21 @@ void spr_parse_expected_character(spr_parser *parser, char wanted)
     spr_parse_expected(parser, (const char[]){'\'', wanted, '\'', '\0'});
 }
 
+const char *spr_comment_end(const spr_parser *parser, const char *at)
+{
+    do {
+        at += 1 + strcspn(at + 1, "\r\n");
+    } while (at < parser->end && *at == '\0');
+    return at;
+}
+
 char spr_skip_space(spr_parser *parser)
 {
     const char *at = parser->at;
     for (;;) {
         at = spr_spaces_end(at + (*at == '\n'));
         if (at[0] == '/' && at[1] == '/') {
-            const char *line_end = memchr(at, '\n', (size_t)(parser->end - at));
-            at = line_end ? line_end : parser->end;
+            at = spr_comment_end(parser, at);
         } else if (*at == '\t' || *at == '\r') {
             at++;
         } else if (*at != ' ' && *at != '\n') {

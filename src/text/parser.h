@@ -137,6 +137,8 @@ _Noreturn void spr_parse_expected(spr_parser *parser, const char *wanted);
 _Noreturn void spr_parse_expected_character(spr_parser *parser, char wanted);
 
 char spr_skip_space(spr_parser *parser);
+/** A lone carriage return ends a comment too, or one comment could hide a whole file. */
+const char *spr_comment_end(const spr_parser *parser, const char *at);
 
 /** Moves to the next token and returns its first character, or 0 at the end. */
 SPR_INLINE char spr_peek(spr_parser *parser)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 WAYS: dict[str, Callable[[bytes], bytes]] = {
     "crlf": lambda text: text.replace(b"\n", b"\r\n"),
+    "cr": lambda text: text.replace(b"\n", b"// A comment.\r"),
     "bom": lambda text: b"\xef\xbb\xbf" + text,
     "tabs": lambda text: text.replace(b" ", b"\t"),
     "wide": lambda text: re.sub(rb"([,:=(\[]) ?", rb" \1\n  ", text),
