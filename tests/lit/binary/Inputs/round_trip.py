@@ -86,6 +86,9 @@ def round_trip(assembly: str) -> bytes:
             command, [binary[4:8].hex(), *wanted], [written[4:8].hex(), *canonical_form(written)]
         )
     check_printed_forms(text, written)
+    # The text for MLIR drops details, so it only has to give a valid module.
+    for_mlir = run("sprig-translate --deserialize-spirv", binary)
+    run("spirv-val", run("sprig-translate --serialize-spirv", for_mlir))
     return text
 
 
