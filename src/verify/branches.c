@@ -207,7 +207,7 @@ bool spr_verify_selection(spr_op_check *check)
                                                       : verify_empty_construct(check);
 }
 
-static bool branches_to(const sprig_context *context, spr_op block, spr_op target)
+static bool block_names_target(const sprig_context *context, spr_op block, spr_op target)
 {
     spr_refs operands = spr_operands(context, spr_last_child(context, block));
     for (uint32_t index = 0; index < operands.count; index++) {
@@ -223,13 +223,13 @@ static bool verify_implied_continue(spr_op_check *check, spr_op header)
 {
     const sprig_context *context = check->context;
     spr_op latch = spr_loop_continue_block(context, check->op);
-    if (latch == header || !branches_to(context, latch, header)) {
+    if (latch == header || !block_names_target(context, latch, header)) {
         return SPR_FAULT(check, "needs a continue block, which branches back to the header, "
                                 "right before its merge block");
     }
     for (spr_op block = spr_next(context, header); block != latch;
          block = spr_next(context, block)) {
-        if (branches_to(context, block, header)) {
+        if (block_names_target(context, block, header)) {
             return SPR_FAULT(check, "may branch back to its header only from its continue block");
         }
     }
@@ -257,7 +257,7 @@ bool spr_verify_loop(spr_op_check *check)
         return SPR_FAULT(check, "needs a header block between its first and its merge block");
     }
     if (spr_opcode(context, spr_first_child(context, entry)) != SPR_OP_Branch ||
-        !branches_to(context, entry, header)) {
+        !block_names_target(context, entry, header)) {
         return SPR_FAULT(check, "must have nothing in its first block but a branch to the second");
     }
     if (!named) {

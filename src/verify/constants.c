@@ -85,7 +85,7 @@ static bool has_constituents(const sprig_context *context, spr_type type)
 }
 
 /* The parts of a tensor of higher rank are tensors of one rank less, which name their own type. */
-static spr_type constituent_type(spr_op_check *check, spr_type type, uint32_t index, spr_ref part)
+static spr_type expected_part_type(spr_op_check *check, spr_type type, uint32_t index, spr_ref part)
 {
     const sprig_context *context = check->context;
     spr_type own = spr_type_of(context, part);
@@ -111,7 +111,7 @@ static bool verify_constituents(spr_op_check *check, spr_refs parts, spr_type ty
     }
     for (uint32_t index = 0; index < parts.count; index++) {
         spr_ref part = parts.items[index];
-        if (!spr_verify_constant_value(check, part, constituent_type(check, type, index, part))) {
+        if (!spr_verify_constant_value(check, part, expected_part_type(check, type, index, part))) {
             return false;
         }
     }
@@ -238,7 +238,7 @@ bool spr_verify_replicated_constant(spr_op_check *check)
     }
     spr_ref value = spr_operand_at(check, 0);
     spr_type own = spr_type_of(context, value);
-    spr_type part = constituent_type(check, check->type, 0, value);
+    spr_type part = expected_part_type(check, check->type, 0, value);
     spr_refs members = spr_node_operands(context, check->type);
     for (uint32_t index = 1;
          spr_kind_of(context, check->type) == SPR_OP_TypeStruct && index < members.count; index++) {

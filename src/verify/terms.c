@@ -74,7 +74,7 @@ static const class_words shape_words[] = {
     {0},
 };
 
-static void put_choices(spr_buffer *out, const class_words *rows, uint32_t allowed)
+static void put_class_words(spr_buffer *out, const class_words *rows, uint32_t allowed)
 {
     const char *separator = " ";
     for (; rows->classes; rows++) {
@@ -95,13 +95,13 @@ static const char *describe_class(spr_op_check *check, const char *verb, spr_ter
         spr_put(&noun, " unsigned");
     }
     if (excluded & CLASS_WIDTHS) {
-        put_choices(&noun, width_words, ~excluded);
+        put_class_words(&noun, width_words, ~excluded);
     }
     if (excluded & CLASS_ELEMENTS & ~T_VALUE) {
-        put_choices(&noun, element_words, ~excluded);
+        put_class_words(&noun, element_words, ~excluded);
     }
     if (excluded & CLASS_SHAPES && (~excluded & CLASS_ELEMENTS) != CLASS_POINTER) {
-        put_choices(&noun, shape_words, ~excluded);
+        put_class_words(&noun, shape_words, ~excluded);
     }
     const char *words = noun.length > 0 ? spr_buffer_text(&noun).bytes : " SPIR-V value";
     spr_buffer demand = {.pool = check->pool};
