@@ -142,7 +142,7 @@ static void read_node(spr_reader *reader, spr_encoded *encoded)
         read_plain_constant(reader, encoded);
     }
     if (spr_node_at(context, spr_known_ref(reader, encoded->id, encoded->at))->depth >
-            SPR_NESTING_LIMIT ||
+            SPR_DEPTH_LIMIT ||
         context->recursive_depth > SPR_RECURSIVE_DEPTH_LIMIT) {
         reader->depth = SPR_NESTING_LIMIT;
         spr_read_nest(reader, encoded->at);

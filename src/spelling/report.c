@@ -11,13 +11,14 @@ const char *spr_quote(sprig_context *context, spr_ref ref)
 {
     spr_buffer out = {.pool = context->pool};
     spr_speller speller = {context, &out, context->has_older_spelling, .limit = LONGEST_QUOTE};
-    spr_put_char(&out, '\'');
+    const char *mark = spr_kind_of(context, ref) == SPR_NODE_STRING ? "" : "'";
+    spr_put(&out, mark);
     spr_spell_attribute(&speller, ref ? ref : SPR_TYPE_VOID, SPR_KEEP_TYPE);
     if (spr_speller_is_full(&speller)) {
         out.length = LONGEST_QUOTE;
         spr_put(&out, "...");
     }
-    spr_put_char(&out, '\'');
+    spr_put(&out, mark);
     return spr_buffer_text(&out).bytes;
 }
 

@@ -14,13 +14,45 @@ bool spr_is_bare_word(spr_text text)
     return text.length > 0;
 }
 
+/* The length of the UTF-8 character beyond ASCII that starts `text`. 0 if it is malformed, or of a
+ * range with characters that hide or reorder the text around them. */
+static size_t visible_character_length(spr_text text)
+{
+    static const uint32_t visible[][3] = {
+        /* First, last, and length in bytes. */
+        {0xAE, 0x61B, 2},    {0x61D, 0x7FF, 2},   {0x800, 0x1FFF, 3},    {0x2010, 0x2027, 3},
+        {0x2070, 0xD7FF, 3}, {0xFF01, 0xFFEE, 3}, {0x10000, 0x3FFFF, 4},
+    };
+    unsigned lead = (unsigned char)text.bytes[0];
+    size_t length = lead < 0xC0 || lead >= 0xF8 ? 0 : 2 + (size_t)(lead >= 0xE0) + (lead >= 0xF0);
+    uint32_t code = lead & 0x7FU >> length;
+    for (size_t index = 1; index < length; index++) {
+        if (index == text.length || (text.bytes[index] & 0xC0) != 0x80) {
+            return 0;
+        }
+        code = code << 6 | (text.bytes[index] & 0x3F);
+    }
+    for (size_t index = 0; index < SPR_COUNT(visible); index++) {
+        if (code >= visible[index][0] && code <= visible[index][1] && length == visible[index][2]) {
+            return length;
+        }
+    }
+    return 0;
+}
+
 void spr_spell_string(spr_speller *speller, spr_text text)
 {
     spr_buffer *out = speller->out;
     spr_put_char(out, '"');
     for (size_t index = 0; index < text.length; index++) {
         unsigned char byte = (unsigned char)text.bytes[index];
-        if (byte == '\\' || (speller->is_for_people && byte == '"')) {
+        size_t length = byte >= 0x80 && speller->is_for_people
+                            ? visible_character_length(spr_text_after(text, index))
+                            : 0;
+        if (length > 0) {
+            spr_put_text(out, (spr_text){text.bytes + index, length});
+            index += length - 1;
+        } else if (byte == '\\' || (speller->is_for_people && byte == '"')) {
             spr_put_char(out, '\\');
             spr_put_char(out, (char)byte);
         } else if (byte >= ' ' && byte < 0x7F && byte != '"') {

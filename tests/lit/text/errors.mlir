@@ -242,7 +242,7 @@ func.func private @f(!spirv.struct<(f32 [0], f32)>)
 
 // -----
 
-// expected-error @+1 {{no struct is called '"Missing"'}}
+// expected-error @+1 {{no struct is called "Missing"}}
 func.func private @f(!spirv.ptr<!spirv.struct<Missing>, Generic>)
 
 // -----
