@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Build and run the unit tests and the lit tests, plain and under ASan and UBSan."""
+"""Build and run the unit tests and the lit tests, plain and under the sanitizers."""
 
 import argparse
 import json
@@ -23,6 +23,7 @@ BUILDS = {
             "-DSPRIG_SANITIZE=address,undefined",
         ],
     ),
+    "threads": (ROOT / "build-threads", ["-DCMAKE_BUILD_TYPE=None", "-DSPRIG_SANITIZE=thread"]),
 }
 LIT_VERDICTS = {"PASS": "passed", "XFAIL": "passed", "UNSUPPORTED": "skipped"}
 CTEST_VERDICTS = {"run": "passed", "disabled": "skipped"}
@@ -63,6 +64,10 @@ def test_build(name: str) -> Counter[str]:
     print(f"Building the {name} tests in {build.name}/", flush=True)
     try:
         run("cmake", "-S", ROOT, "-B", build, "-DSPRIG_TESTS=ON", *settings)
+        if name == "threads":
+            run("cmake", "--build", build, "--parallel", JOBS, "--target", "test_threads")
+            run(build / "tests" / "test_threads")
+            return Counter(passed=1)
         run("cmake", "--build", build, "--parallel", JOBS)
         return run_ctest(build) + run_lit(build)
     except CheckFailure as failure:
