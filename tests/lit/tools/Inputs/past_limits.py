@@ -7,7 +7,7 @@ DEPTH = 200_000
 MODULE = "spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {\n"
 
 
-def binary(name, bound, instructions):
+def binary(name: str, bound: int, instructions: list[tuple[int, ...]]) -> None:
     words = [0x07230203, 0x10000, 0, bound, 0]
     # Shader, Linkage and the memory model come first.
     for opcode, *operands in [(17, 1), (17, 5), (14, 0, 1), *instructions]:
