@@ -93,7 +93,7 @@ def main() -> None:
     source += "".join(translation_unit(path, clashing, seen) for path in sources)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "sprig.h").write_text(BANNER + header)
-    (folder / "sprig.c").write_text(
+    (folder / "sprig.c").write_text(BANNER + PROLOGUE + source)
         f'{BANNER}#undef SPRIG_CORE_ONLY\n#include "sprig.h"\n\n{source}'
     )
 
