@@ -22,9 +22,16 @@ static int compare_instruction_number(const void *number, const void *instructio
 
 unsigned spr_instruction_by_number(spr_set set, uint32_t number)
 {
+    const spr_instruction *first = spr_instructions + spr_sets[set].first_instruction;
+    uint32_t count = spr_sets[set].instruction_count;
+    /* Numbers ascend with few gaps, so an instruction stands at its number or a little before. */
+    if (number < count) {
+        uint32_t gaps = first[number].number - number;
+        count = (gaps < number ? gaps : number) + 1;
+        first += number + 1 - count;
+    }
     const spr_instruction *found =
-        bsearch(&number, spr_instructions + spr_sets[set].first_instruction,
-                spr_sets[set].instruction_count, sizeof *found, compare_instruction_number);
+        bsearch(&number, first, count, sizeof *found, compare_instruction_number);
     return found ? (unsigned)(found - spr_instructions) : SPR_NO_INSTRUCTION;
 }
 

@@ -8,7 +8,8 @@ void *spr_array_grow(spr_pool *pool, void *items, uint32_t *capacity, uint64_t n
     if (needed > INT32_MAX) {
         spr_pool_exhausted(pool);
     }
-    uint32_t grown = *capacity < 8 ? 16 : *capacity * 2;
+    /* While an array is small, a call to the allocator costs more than the room to spare. */
+    uint32_t grown = *capacity < 8 ? 32 : *capacity * (*capacity < 512 ? 4 : 2);
     if (grown < needed) {
         grown = (uint32_t)needed;
     }

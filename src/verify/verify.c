@@ -5,7 +5,8 @@
 
 enum {
     REMEMBERED_OPERANDS = 4,
-    PATTERN_BITS = 10,
+    FEW_PATTERN_BITS = 6,
+    MANY_PATTERN_BITS = 10,
 };
 
 /* All that the verdict on an op depends on. Most ops of a module repeat an earlier one's. */
@@ -22,6 +23,8 @@ typedef struct op_walk {
     uint8_t *marks;
     spr_words open_uses; /* Pairs of a user and a value, which only the dominators can settle. */
     op_pattern *passed;
+    unsigned pattern_bits;
+    bool are_patterns_stale; /* They were another module's, which may have had other features. */
     bool looks_at_constants[SPR_OPCODE_COUNT];
     spr_cfg cfg;
     spr_dominance dominance;
@@ -191,7 +194,7 @@ SPR_INLINE bool verify_op(op_walk *walk, spr_op op)
     }
     uint64_t hash =
         (pattern.head * 31 + pattern.early * 961 + pattern.late) * UINT64_C(0x9E3779B97F4A7C15);
-    op_pattern *slot = &walk->passed[hash >> (64 - PATTERN_BITS)];
+    op_pattern *slot = &walk->passed[hash >> (64 - walk->pattern_bits)];
     /* An empty slot reads as a Nop with no operands, which is right anyway. */
     return (slot->head == pattern.head && slot->late == pattern.late &&
             slot->early == pattern.early) ||
@@ -263,12 +266,21 @@ static bool finish_function(op_walk *walk, spr_op function, uint32_t first_use)
            walk->visitor->visit(walk->visitor->user, &walk->cfg, &walk->dominance);
 }
 
+static void forget_stale_patterns(op_walk *walk)
+{
+    if (walk->are_patterns_stale) {
+        memset(walk->passed, 0, sizeof(op_pattern) << walk->pattern_bits);
+        walk->are_patterns_stale = false;
+    }
+}
+
 static bool walk_function(op_walk *walk, spr_op function)
 {
     if (spr_function_is_declaration(walk->check.context, function)) {
         bool is_straight = false;
         return walk_block(walk, spr_first_child(walk->check.context, function), &is_straight);
     }
+    forget_stale_patterns(walk);
     uint32_t first_use = walk->open_uses.count;
     spr_op outer = walk->check.function;
     walk->check.function = function;
@@ -280,7 +292,7 @@ static bool walk_function(op_walk *walk, spr_op function)
 static void enter_module(op_walk *walk, spr_op module)
 {
     spr_op_check *check = &walk->check;
-    memset(walk->passed, 0, sizeof(op_pattern) << PATTERN_BITS);
+    walk->are_patterns_stale = true;
     check->module = module;
     spr_features_of(check->context, spr_operand(check->context, module, 2), &check->features);
     const spr_features *features = &check->features;
@@ -324,6 +336,9 @@ static bool walk_module(op_walk *walk, spr_op table)
     bool is_well = walk_symbol_table(walk, table);
     enter_module(walk, outer_module);
     check->function = outer_function;
+    if (outer_function) {
+        forget_stale_patterns(walk);
+    }
     return is_well;
 }
 
@@ -351,11 +366,13 @@ static bool verify_root(sprig_context *context, spr_op root, bool is_strict,
                         const spr_function_visitor *visitor)
 {
     spr_pool *pool = spr_scratch_create(context);
+    unsigned bits = context->ops.count >> MANY_PATTERN_BITS ? MANY_PATTERN_BITS : FEW_PATTERN_BITS;
     op_walk walk = {
         .check = {.context = context, .is_strict = is_strict, .pool = pool},
         .visitor = visitor,
         .marks = spr_pool_zeroed(pool, context->ops.count, 1),
-        .passed = spr_pool_resize(pool, NULL, 1U << PATTERN_BITS, sizeof(op_pattern)),
+        .passed = spr_pool_resize(pool, NULL, 1U << bits, sizeof(op_pattern)),
+        .pattern_bits = bits,
         .cfg = {.context = context, .pool = pool},
     };
     enter_module(&walk, 0);
