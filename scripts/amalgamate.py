@@ -12,6 +12,7 @@ BANNER = """\
  * SPDX-License-Identifier: Apache-2.0 */
 """
 PROLOGUE = """\
+#undef SPRIG_CORE_ONLY
 #include "sprig.h"
 
 /* Rows of tables leave their last fields zero, and not every inline helper has a caller. */
@@ -94,8 +95,6 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "sprig.h").write_text(BANNER + header)
     (folder / "sprig.c").write_text(BANNER + PROLOGUE + source)
-        f'{BANNER}#undef SPRIG_CORE_ONLY\n#include "sprig.h"\n\n{source}'
-    )
 
 
 if __name__ == "__main__":
