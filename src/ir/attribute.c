@@ -87,6 +87,9 @@ spr_node spr_dictionary_with(sprig_context *context, spr_node dictionary, spr_re
     if (spr_dictionary_get(context, dictionary, key) == value) {
         return dictionary;
     }
+    if (!dictionary) {
+        return spr_dictionary(context, (spr_ref[]){key, value}, 1);
+    }
     spr_refs old = spr_node_operands(context, dictionary);
     spr_words entries = {0};
     for (uint32_t index = 0; index < old.count; index += 2) {

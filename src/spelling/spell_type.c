@@ -88,7 +88,8 @@ static void close_dialect_type(spr_speller *speller, spr_type type, const char *
     spr_ref stride = spr_dictionary_get(context, attributes, SPR_DECORATION_KEY(ArrayStride));
     bool has_plain_stride = is_plain_count(context, stride);
     if (has_plain_stride) {
-        spr_put_format(speller->out, "%sstride=", separator);
+        spr_put(speller->out, separator);
+        spr_put(speller->out, "stride=");
         spr_put_unsigned(speller->out, spr_number_bits(context, stride));
         separator = ", ";
     }
@@ -306,7 +307,8 @@ static void spell_wrapper(spr_speller *speller, const char *opening, spr_type ty
     sprig_context *context = speller->context;
     open_dialect_type(speller, opening);
     if (spr_kind_of(context, type) == SPR_OP_TypeMatrix) {
-        spr_put_format(speller->out, "%u x ", (unsigned)spr_type_literal(context, type, 1));
+        spr_put_unsigned(speller->out, spr_type_literal(context, type, 1));
+        spr_put(speller->out, " x ");
     }
     spr_spell_type(speller, inner);
     if (spr_kind_of(context, type) == SPR_OP_TypePointer) {

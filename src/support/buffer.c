@@ -54,15 +54,18 @@ void spr_put_hexadecimal(spr_buffer *buffer, uint64_t number, unsigned least_dig
 
 void spr_put_format_list(spr_buffer *buffer, const char *format, va_list arguments)
 {
-    va_list measured;
-    va_copy(measured, arguments);
-    int length = vsnprintf(NULL, 0, format, measured);
-    va_end(measured);
-    if (length > 0) {
+    enum {
+        USUAL_ROOM = 64
+    };
+    va_list first_try;
+    va_copy(first_try, arguments);
+    int length = vsnprintf(spr_buffer_reserve(buffer, USUAL_ROOM), USUAL_ROOM, format, first_try);
+    va_end(first_try);
+    if (length >= USUAL_ROOM) {
         size_t room = (size_t)length + 1;
         (void)vsnprintf(spr_buffer_reserve(buffer, room), room, format, arguments);
-        buffer->length += (size_t)length;
     }
+    buffer->length += length > 0 ? (size_t)length : 0;
 }
 
 void spr_put_format(spr_buffer *buffer, const char *format, ...)
