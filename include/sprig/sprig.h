@@ -168,8 +168,8 @@ typedef struct sprig_link_options {
 } sprig_link_options;
 
 /**
- * Moves the contents of every `spirv.module` in `roots` into a new one, renames what clashes, merges
- * duplicates, and resolves imports. The roots are of no more use, even after an error.
+ * Moves the contents of every `spirv.module` in `roots` into a new one, renames what clashes,
+ * merges duplicates, and resolves imports. The roots are of no more use, even after an error.
  */
 sprig_status sprig_modules_link(sprig_context *context, const sprig_op *roots, size_t count,
                                 const sprig_link_options *options, sprig_op *module);

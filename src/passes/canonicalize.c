@@ -5,7 +5,8 @@
 #include "passes/fold/fold.h"
 
 enum {
-    /* Removing a selection may expose another. Each round costs a walk, so their number is capped. */
+    /* Removing a selection may expose another. Each round costs a walk, so their number is capped.
+     */
     MOST_CANONICAL_ROUNDS = 10,
     FIRST_VERSION_TO_SELECT_WHOLE_VECTORS = 4,
 };
@@ -53,8 +54,9 @@ static bool is_empty_selection(const sprig_context *context, spr_op selection)
         }
         spr_refs operands = spr_operands(context, only);
         for (uint32_t index = 0; index < operands.count; index++) {
-            if (opcode == SPR_OP_MERGE || (spr_is_block(operands.items[index]) &&
-                                           spr_parent(context, operands.items[index]) != selection)) {
+            if (opcode == SPR_OP_MERGE ||
+                (spr_is_block(operands.items[index]) &&
+                 spr_parent(context, operands.items[index]) != selection)) {
                 return false;
             }
         }
@@ -120,7 +122,8 @@ static bool hoist_stores(sprig_context *context, spr_op selection)
     for (int step = 0; step < 3; step++) {
         fourth_block = spr_next(context, fourth_block);
     }
-    if (!store || !other || spr_next(context, fourth_block) || !differ_only_in_value(context, store, other)) {
+    if (!store || !other || spr_next(context, fourth_block) ||
+        !differ_only_in_value(context, store, other)) {
         return false;
     }
     spr_ref if_true = spr_operand(context, store, 1);

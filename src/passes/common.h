@@ -9,7 +9,7 @@
 /** The function with a body that follows `previous` in `root`, or the first if that is 0. */
 spr_op spr_next_function(const sprig_context *context, spr_op root, spr_op previous);
 
-#define SPR_FOR_FUNCTIONS(context, function, root)                       \
+#define SPR_FOR_FUNCTIONS(context, function, root)                        \
     for (spr_op function = spr_next_function(context, root, 0); function; \
          (function) = spr_next_function(context, root, function))
 

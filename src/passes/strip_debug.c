@@ -36,7 +36,8 @@ static spr_node unnamed_attributes(debug_stripper *stripper, spr_type type)
     if (unnamed == attributes && !spr_type_debug_name(context, type)) {
         return attributes;
     }
-    return spr_dictionary_with(context, unnamed, SPR_KEY_IDENTIFIER, spr_fresh_name(context, &stripper->last_number));
+    return spr_dictionary_with(context, unnamed, SPR_KEY_IDENTIFIER,
+                               spr_fresh_name(context, &stripper->last_number));
 }
 
 static spr_ref without_type_name(void *user, spr_ref ref)
@@ -115,7 +116,8 @@ static void strip_symbol_name(debug_stripper *stripper, spr_op op)
     sprig_context *context = stripper->context;
     if (spr_opcode(context, spr_owner(context, op)) == SPR_OP_MODULE &&
         spr_debug_name(context, op)) {
-        spr_set_attribute(context, op, SPR_KEY_SYMBOL_NAME, spr_fresh_name(context, &stripper->last_number));
+        spr_set_attribute(context, op, SPR_KEY_SYMBOL_NAME,
+                          spr_fresh_name(context, &stripper->last_number));
     }
 }
 
