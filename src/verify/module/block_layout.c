@@ -167,8 +167,7 @@ static layout_check layout_check_for(spr_validator *validator, spr_type type, ui
     unsigned allowances = validator->allowances;
     if (!validator->is_vulkan) {
         /* No client's rules are looser, and physical pointers need some. */
-        bool needs_rules = storage == SPR_StorageClass_PhysicalStorageBuffer &&
-                           spr_kind_of(validator->context, type) == SPR_OP_TypeStruct;
+        bool needs_rules = storage == SPR_StorageClass_PhysicalStorageBuffer;
         allowances |= needs_rules ? SPR_ALLOW_SCALAR_LAYOUT : SPR_ALLOW_ANY_LAYOUT;
     }
     if (allowances & SPR_ALLOW_ANY_LAYOUT) {

@@ -326,6 +326,11 @@ static const char *uniformity_fault(const sprig_context *context, const decorate
         scope > SPR_Scope_ShaderCallKHR) {
         return "but with a scope that does not exist";
     }
+    spr_type scope_type = spr_type_of(context, target->parameter);
+    if (target->parameter && (spr_kind_of(context, scope_type) != SPR_OP_TypeInt ||
+                              spr_type_width(context, scope_type) != 32)) {
+        return "whose scope must be a 32-bit integer";
+    }
     bool has_value = target->place == ON_FUNCTION
                          ? spr_function_type_results(context, target->type).count
                          : target->type || target->owner;

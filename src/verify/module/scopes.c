@@ -122,6 +122,14 @@ static const char *semantics_fault(const spr_validator *validator, unsigned opco
     return validator->is_vulkan ? vulkan_semantics_fault(opcode, semantics) : NULL;
 }
 
+static bool outranks_equal_semantics(const sprig_context *context, spr_op op, uint32_t unequal)
+{
+    const uint32_t total = SPR_MemorySemantics_SequentiallyConsistent;
+    uint64_t equal = 0;
+    return spr_constant_integer(context, spr_operand(context, op, 2), &equal) && !(equal & total) &&
+           ((unequal & total) || ((unequal & ORDER_ACQUIRES) && !(equal & ORDER_ACQUIRES)));
+}
+
 typedef enum scope_use {
     USE_EXECUTION_SCOPE,
     USE_MEMORY_SCOPE,
@@ -142,6 +150,10 @@ static bool validate_scope_operand(spr_validator *validator, spr_op op, spr_ref 
                spr_op_error(context, op, "must have constant scopes and semantics in a shader");
     }
     uint32_t value = (uint32_t)bits;
+    if (use == USE_UNEQUAL_SEMANTICS && outranks_equal_semantics(context, op, value)) {
+        return spr_op_error(context, op,
+                            "cannot order memory more strongly when unequal than when equal");
+    }
     if (use >= USE_SEMANTICS) {
         const char *fault = semantics_fault(validator, spr_opcode(context, op), value,
                                             use == USE_UNEQUAL_SEMANTICS);
