@@ -10,7 +10,6 @@ static void add_flat_op(spr_cfg *cfg, spr_op op)
 {
     cfg->places.items[op] = cfg->base + cfg->ops.count + 1;
     spr_words_push(cfg->pool, &cfg->ops, op);
-    spr_words_push(cfg->pool, &cfg->block_by_rank, cfg->blocks.count - 1);
 }
 
 /* A LoopMerge has to stand right before the header's own branch. */
@@ -30,14 +29,15 @@ static void flatten_region(spr_cfg *cfg, spr_op owner);
 static void flatten_ops(spr_cfg *cfg, spr_op first)
 {
     const sprig_context *context = cfg->context;
-    for (spr_op op = first; op; op = spr_stride(context, op)) {
-        add_flat_op(cfg, op);
+    for (spr_op op = first, next = 0; op; op = next) {
         unsigned opcode = spr_opcode(context, op);
+        next = spr_stride(context, op);
+        add_flat_op(cfg, op);
         if (spr_op_traits[opcode] & SPR_IS_CONSTRUCT) {
             flatten_region(cfg, op);
         } else if (opcode == SPR_OP_SelectionMerge || opcode == SPR_OP_LoopMerge) {
             SPR_LAST(&cfg->blocks).construct = op;
-        } else if (!spr_next(context, op) && opcode != SPR_OP_MERGE) {
+        } else if (!next && opcode != SPR_OP_MERGE) {
             SPR_LAST(&cfg->blocks).terminator = op;
         }
     }
@@ -137,6 +137,18 @@ static void forget_last_function(spr_cfg *cfg)
     cfg->edges.count = 0;
 }
 
+static void number_ranks(spr_cfg *cfg)
+{
+    SPR_RESERVE(cfg->pool, &cfg->block_by_rank, cfg->ops.count);
+    cfg->block_by_rank.count = cfg->ops.count;
+    for (uint32_t number = 1; number < cfg->blocks.count; number++) {
+        spr_flat_block block = cfg->blocks.items[number];
+        for (size_t rank = block.begin; rank < block.end; rank++) {
+            cfg->block_by_rank.items[rank] = number;
+        }
+    }
+}
+
 void spr_cfg_build(spr_cfg *cfg, spr_op function)
 {
     forget_last_function(cfg);
@@ -145,6 +157,7 @@ void spr_cfg_build(spr_cfg *cfg, spr_op function)
     SPR_PUSH(cfg->pool, &cfg->edges, (spr_edge){0});
     flatten_region(cfg, function);
     SPR_LAST(&cfg->blocks).end = cfg->ops.count;
+    number_ranks(cfg);
     for (uint32_t number = 1; number < cfg->blocks.count; number++) {
         connect_flat_block(cfg, number);
     }

@@ -73,6 +73,23 @@ static void define_type_operands(spr_writer *writer, spr_type type)
     }
 }
 
+/* spirv-val counts the 8- and 16-bit members of a buffer reference's struct against whatever holds
+ * the reference, unless it was announced. So, like glslang, announce the one just written. */
+static void announce_buffer_reference(spr_writer *writer, spr_type type)
+{
+    const sprig_context *context = writer->context;
+    if (spr_type_storage_class(context, type) != SPR_StorageClass_PhysicalStorageBuffer ||
+        spr_kind_of(context, spr_type_pointee(context, type)) != SPR_OP_TypeStruct) {
+        return;
+    }
+    spr_words *out = &writer->sections[SPR_SECTION_GLOBALS];
+    uint32_t operands[3];
+    memcpy(operands, out->items + out->count - SPR_COUNT(operands), sizeof operands);
+    out->count -= 1 + SPR_COUNT(operands);
+    spr_emit(writer, out, SPR_OP_TypeForwardPointer, (spr_refs){operands, 2});
+    spr_emit(writer, out, SPR_OP_TypePointer, (spr_refs){operands, 3});
+}
+
 /* `id` is the one that a forward pointer announced, or 0. */
 static uint32_t emit_type(spr_writer *writer, spr_type type, uint32_t id)
 {
@@ -90,9 +107,13 @@ static uint32_t emit_type(spr_writer *writer, spr_type type, uint32_t id)
     if (spr_map_get(&writer->implied_blocks, type)) {
         attributes = spr_decorate(context, attributes, SPR_Decoration_Block, SPR_NO_REFS);
     }
+    bool is_announced = id != 0;
     bool is_new = false;
     id = spr_emit_global(writer, opcode, base, id, spr_type_may_repeat(opcode) ? attributes : 0,
                          &is_new);
+    if (is_new && !is_announced) {
+        announce_buffer_reference(writer, type);
+    }
     if (attributes && (is_new || !spr_type_may_repeat(opcode))) {
         annotate_type(writer, type, id, attributes);
     }

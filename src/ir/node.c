@@ -42,6 +42,8 @@ static spr_node add_node(sprig_context *context, spr_node_record record)
     return SPR_TAG_NODE | (context->nodes.count - 1);
 }
 
+/* The bits of an entry that its index does not need hold those of the hash, so that a probe seldom
+ * looks at the wrong node. */
 static void grow_table(sprig_context *context)
 {
     spr_words old = context->node_table;
@@ -56,7 +58,7 @@ static void grow_table(sprig_context *context)
         while (table.items[slot]) {
             slot = (slot + 1) & (table.count - 1);
         }
-        table.items[slot] = index;
+        table.items[slot] = index | (record->hash & ~(table.count - 1));
     }
     context->node_table = table;
     spr_pool_free(context->pool, old.items);
@@ -73,17 +75,18 @@ SPR_INLINE spr_node intern(sprig_context *context, unsigned kind, spr_node link,
     uint32_t mask = context->node_table.count - 1;
     uint32_t slot = hash & mask;
     for (; context->node_table.items[slot]; slot = (slot + 1) & mask) {
-        const spr_node_record *known = &context->nodes.items[context->node_table.items[slot]];
-        if (known->hash == hash && known->kind == kind && known->link == link &&
-            known->count == count && spr_memory_equal(known->operands, payload, size)) {
-            return SPR_TAG_NODE | context->node_table.items[slot];
+        uint32_t index = context->node_table.items[slot] ^ (hash & ~mask);
+        const spr_node_record *known = context->nodes.items + (index & mask);
+        if (index <= mask && known->kind == kind && known->link == link && known->count == count &&
+            spr_memory_equal(known->operands, payload, size)) {
+            return SPR_TAG_NODE | index;
         }
     }
     spr_node_record record = {.count = count, .link = link, .hash = hash, .kind = (uint16_t)kind};
     record.operands = spr_pool_copy(context->pool, payload, size);
     summarize(context, &record);
     spr_node node = add_node(context, record);
-    context->node_table.items[slot] = spr_index(node);
+    context->node_table.items[slot] = spr_index(node) | (hash & ~mask);
     return node;
 }
 

@@ -76,8 +76,11 @@ spr_op spr_first_instruction(const sprig_context *context, spr_op block)
 bool spr_function_is_declaration(const sprig_context *context, spr_op function)
 {
     spr_op entry = spr_first_child(context, function);
+    if (spr_next(context, entry)) {
+        return false;
+    }
     spr_op last = spr_last_child(context, entry);
-    return !spr_next(context, entry) && (!last || spr_opcode(context, last) == SPR_OP_ARGUMENT);
+    return !last || spr_opcode(context, last) == SPR_OP_ARGUMENT;
 }
 
 spr_op spr_loop_continue_block(const sprig_context *context, spr_op loop)

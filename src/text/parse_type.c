@@ -243,6 +243,7 @@ spr_type spr_parse_type(spr_parser *parser, spr_type likely)
     if (parser->type_depth > 0) {
         return parse_and_remember_type(parser, (spr_text){at, 0});
     }
+    spr_prefetch_ahead(at); /* A line with a long type spans several cache lines. */
     if (likely && accept_known_spelling(parser, likely)) {
         return likely;
     }

@@ -15,6 +15,7 @@ typedef struct alias_chooser {
     spr_words visited; /* By node. */
     spr_text_map name_uses;
     uint32_t module_count;
+    uint32_t candidates_left; /* Once each has been met, the rest of the ops add nothing. */
     bool only_measures;
     bool found_unbearable;
 } alias_chooser;
@@ -104,6 +105,15 @@ static bool deserves_alias(alias_chooser *chooser, spr_type type)
                            kind == SPR_OP_TypePointer ? 2 * LONGEST_UNALIASED : LONGEST_UNALIASED));
 }
 
+/* Never false for a type that deserves an alias, but for a function's. */
+static bool is_candidate(const sprig_context *context, spr_node node)
+{
+    const spr_node_record *record = spr_node_at(context, node);
+    bool is_short = spr_type_is_scalar(context, spr_type_lane(context, node)) && !record->link;
+    return spr_is_type(context, node) && !is_short && node != SPR_TYPE_VOID &&
+           record->kind != SPR_OP_TypeFunction && record->kind != SPR_NODE_RESULTS;
+}
+
 enum {
     NODE_UNSEEN,
     NODE_OPEN,
@@ -138,8 +148,11 @@ static void visit_for_aliases(alias_chooser *chooser, spr_ref ref)
         visit_for_aliases(chooser, parts.items[index]);
     }
     printer->speller.open_structs.count -= is_recursive;
-    if (spr_table_get(&chooser->visited, spr_index(ref)) != NODE_DONE &&
-        deserves_alias(chooser, ref)) {
+    if (spr_table_get(&chooser->visited, spr_index(ref)) == NODE_DONE) {
+        return;
+    }
+    chooser->candidates_left -= is_candidate(context, ref);
+    if (deserves_alias(chooser, ref)) {
         define_type_alias(chooser, ref);
     }
     spr_table_set(printer->pool, &chooser->visited, spr_index(ref), NODE_DONE);
@@ -157,7 +170,12 @@ static void visit_ops_for_aliases(alias_chooser *chooser, spr_op root)
     const sprig_context *context = chooser->printer->context;
     chooser->visited.count = 0;
     chooser->module_count = 0;
-    for (spr_op op = root; op; op = spr_walk_next(context, root, op)) {
+    chooser->candidates_left = 0;
+    for (uint32_t index = 1; index < context->nodes.count; index++) {
+        chooser->candidates_left += is_candidate(context, SPR_TAG_NODE | index);
+    }
+    for (spr_op op = root; op && chooser->candidates_left > 0;
+         op = spr_walk_next(context, root, op)) {
         const spr_op_record *record = spr_op_at(context, op);
         chooser->module_count += record->opcode == SPR_OP_MODULE;
         visit_if_unseen(chooser, record->attributes);

@@ -354,7 +354,7 @@ static void misuse_of_operands_is_reported_once(void **state)
     sprig_builder *b = NULL;
     REFUSED("cannot build 'spirv.IAdd': a value is missing", sprig_IAdd(b, f.n, (sprig_value){0}));
     REFUSED("none of this context's", sprig_IAdd(b, f.n, (sprig_value){12345}));
-    REFUSED("compiled from line 7 of '\"jit.c\"'", sprig_builder_set_line(b, "jit.c", 7),
+    REFUSED("compiled from line 7 of \"jit.c\"", sprig_builder_set_line(b, "jit.c", 7),
             sprig_IAdd(b, f.n, f.x));
     REFUSED("no result type follows from the operands ('f32')", sprig_Load(b, f.x));
     REFUSED("it needs a result type",
