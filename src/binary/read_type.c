@@ -109,13 +109,21 @@ static spr_node type_attributes(spr_reader *reader, const spr_encoded *encoded,
                                reader->options.strips_debug ? 0 : notes.name);
 }
 
+/* A binary may have a constant twice, and then two types that differ only in which they name. */
+static bool has_constant_operand(const sprig_context *context, spr_type type)
+{
+    spr_refs operands = spr_node_operands(context, type);
+    return spr_kind_of(context, spr_refs_at(operands, operands.count - 1)) == SPR_NODE_NUMBER;
+}
+
 /* Equal types are one, except where OpCopyLogical needs two, or where merging them would change
  * which types a cycle runs through. */
 static spr_type keep_apart(spr_reader *reader, const spr_encoded *encoded, spr_type type)
 {
     sprig_context *context = reader->context;
     uint32_t earlier = (*spr_map_slot(reader->pool, &reader->type_counts, type))++;
-    if (earlier > 0 && !spr_type_may_repeat(encoded->opcode) && !reader->may_merge_types) {
+    if (earlier > 0 && !spr_type_may_repeat(encoded->opcode) && !reader->may_merge_types &&
+        !has_constant_operand(context, type)) {
         spr_read_fail(reader, encoded->at, "declares %s a second time", spr_quote(context, type));
     }
     bool is_copied = reader->has_logical_copy &&

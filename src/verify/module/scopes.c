@@ -127,7 +127,7 @@ static bool outranks_equal_semantics(const sprig_context *context, spr_op op, ui
     const uint32_t total = SPR_MemorySemantics_SequentiallyConsistent;
     uint64_t equal = 0;
     return spr_constant_integer(context, spr_operand(context, op, 2), &equal) && !(equal & total) &&
-           ((unequal & total) || ((unequal & ORDER_ACQUIRES) && !(equal & ORDER_ACQUIRES)));
+           ((unequal & total) || ((unequal & ORDER_ACQUIRES) && !(equal & ORDER_ANY)));
 }
 
 typedef enum scope_use {
