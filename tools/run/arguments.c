@@ -22,8 +22,8 @@ static open_end open_end_of(const sprig_shape *whole)
         const sprig_member *last = &end.array->members[end.array->count - 1];
         end = (open_end){last->shape, end.offset + last->offset};
     }
-    bool is_open = end.array->kind == SPRIG_SHAPE_ARRAY && end.array->stride > 0 &&
-                   (end.array->count == 0 || end.array->is_specialized);
+    bool is_open =
+        end.array->kind == SPRIG_SHAPE_ARRAY && end.array->stride > 0 && end.array->count == 0;
     return is_open ? end : (open_end){NULL, whole->size};
 }
 
@@ -212,7 +212,9 @@ static bool hold_counted(run_argument *argument, const char *text)
     if (argument->shape == &argument->elements && open &&
         open->element->kind == SPRIG_SHAPE_ARRAY) {
         count = count_numbers(open->element, NULL);
-    } else if (!*text && open && !open->is_specialized) {
+    } else if (argument->shape == argument->flat && argument->flat[0].size > 0) {
+        count = argument->flat[0].size / argument->flat[0].stride;
+    } else if (!*text && open) {
         return RUN_ERROR(
             "'%s' has no fixed length, so say how many numbers it holds, as in zeros:64",
             argument->label);
@@ -264,13 +266,9 @@ static const char *take_own_type(run_argument *argument, const char *data)
                                                    : SPRIG_SHAPE_UNSIGNED;
             open_end end = open_end_of(argument->shape);
             argument->flat[1] = (sprig_shape){kind, .size = size};
-            /* With a fixed size, it counts as specialized: open, but with a default length. */
-            argument->flat[0] = (sprig_shape){SPRIG_SHAPE_ARRAY,
-                                              .size = end.offset,
-                                              .stride = size,
-                                              .count = end.array ? 0 : end.offset / size,
-                                              .element = &argument->flat[1],
-                                              .is_specialized = !end.array};
+            /* It is open, but a fixed size gives it a default length. */
+            argument->flat[0] = (sprig_shape){SPRIG_SHAPE_ARRAY, .size = end.array ? 0 : end.offset,
+                                              .stride = size, .element = &argument->flat[1]};
             argument->shape = argument->flat;
             return rest;
         }
@@ -278,9 +276,48 @@ static const char *take_own_type(run_argument *argument, const char *data)
     return data;
 }
 
+/* Specialization changes an array's length, but no offset or stride, so the array may outgrow the
+ * `room` that it has up to whatever follows. */
+static bool check_lengths(const run_argument *argument, const sprig_shape *shape, uint64_t room)
+{
+    if (shape->is_specialized && shape->count == 0) {
+        return RUN_ERROR(
+            "'%s' holds an array whose specialized length is 0 or cannot be worked out",
+            argument->label);
+    }
+    if (shape->is_specialized && shape->size > room) {
+        return RUN_ERROR("'%s' holds an array of the specialized length %" PRIu64
+                         ", which takes %" PRIu64
+                         " bytes, but the module's offsets and strides leave it %" PRIu64,
+                         argument->label, shape->count, shape->size, room);
+    }
+    if (shape->kind == SPRIG_SHAPE_ARRAY) {
+        uint64_t last = shape->count ? (shape->count - 1) * shape->stride : 0;
+        uint64_t rest = room > last ? room - last : 0;
+        return check_lengths(argument, shape->element,
+                             shape->count != 1 && shape->stride < rest ? shape->stride : rest);
+    }
+    for (uint64_t index = 0; shape->kind == SPRIG_SHAPE_STRUCT && index < shape->count; index++) {
+        const sprig_member *member = &shape->members[index];
+        uint64_t end = room;
+        for (uint64_t other = 0; other < shape->count; other++) {
+            uint64_t offset = shape->members[other].offset;
+            end = offset > member->offset && offset < end ? offset : end;
+        }
+        if (!check_lengths(argument, member->shape,
+                           end > member->offset ? end - member->offset : 0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool load_argument(run_argument *argument)
 {
     const sprig_variable *variable = argument->variable;
+    if (!check_lengths(argument, variable->shape, UINT64_MAX)) {
+        return false;
+    }
     argument->shape = variable->shape;
     if (variable->role == SPRIG_ROLE_GLOBAL_MEMORY || variable->role == SPRIG_ROLE_WORKGROUP) {
         static const sprig_shape byte = {SPRIG_SHAPE_UNSIGNED, .size = 1};

@@ -296,19 +296,52 @@ static bool specialize(run_job *job, const char *word)
     return RUN_ERROR("the module has no specialization constant '%.*s'", (int)length, word);
 }
 
+/* Makes the given values the module's defaults and reflects it again, so that the lengths of arrays
+ * and the size of a workgroup follow them. The driver gets the words that were written before. */
+static bool apply_specializations(run_request *request, const cli_session *session, sprig_op module,
+                                  sprig_reflection *reflection)
+{
+    sprig_context *context = session->context;
+    run_job *job = &request->job;
+    job->specializations =
+        run_allocate(request->specializations.count, sizeof *job->specializations);
+    for (size_t index = 0; index < request->specializations.count; index++) {
+        if (!specialize(job, request->specializations.items[index])) {
+            return false;
+        }
+    }
+    if (job->specialization_count == 0) {
+        return true;
+    }
+    sprig_builder *builder = sprig_builder_create(context);
+    if (!builder) {
+        return RUN_ERROR("out of memory");
+    }
+    for (sprig_op op = module; op.index; op = sprig_op_walk(context, module, op)) {
+        uint32_t id = SPRIG_ABSENT;
+        sprig_op_has_decoration(context, op, SPRIG_Decoration_SpecId, &id);
+        for (size_t index = 0; index < job->specialization_count; index++) {
+            const run_specialization *given = &job->specializations[index];
+            if (given->id == id && sprig_op_opcode(context, op) == SPRIG_OP_SpecConstant) {
+                sprig_type type = sprig_value_type(context, sprig_op_operand(context, op, 0));
+                sprig_set_operand(builder, op, 0, sprig_bits(builder, type, given->bits));
+            }
+        }
+    }
+    return cli_succeeds(session, sprig_module_reflect(context, module, reflection)) &&
+           choose_entry_point(job, request->entry_name);
+}
+
 static bool settle_group_size(run_job *job)
 {
     const sprig_entry_point *entry = job->entry;
-    if (job->group_size[0] && (entry->workgroup_size[0] || !is_kernel(entry))) {
+    bool has_own_size = entry->workgroup_size[0] || entry->workgroup_size[1];
+    has_own_size |= entry->workgroup_size[2] || entry->workgroup_size_ids[0] != SPRIG_ABSENT;
+    if (job->group_size[0] && (has_own_size || !is_kernel(entry))) {
         return RUN_ERROR("'%s' sets its own workgroup size, so --group-size cannot", entry->name);
     }
-    for (int axis = 0; entry->workgroup_size[0] && axis < 3; axis++) {
+    for (int axis = 0; has_own_size && axis < 3; axis++) {
         job->group_size[axis] = entry->workgroup_size[axis];
-        for (size_t index = 0; index < job->specialization_count; index++) {
-            if (job->specializations[index].id == entry->workgroup_size_ids[axis]) {
-                job->group_size[axis] = (uint32_t)job->specializations[index].bits;
-            }
-        }
         if (job->group_size[axis] == 0) {
             return RUN_ERROR("a workgroup's size cannot be 0");
         }
@@ -325,11 +358,6 @@ static bool prepare_arguments(run_request *request)
                    choose_results(request);
     for (size_t index = 0; is_well && index < job->argument_count; index++) {
         is_well = load_argument(&job->arguments[index]);
-    }
-    job->specializations =
-        run_allocate(request->specializations.count, sizeof *job->specializations);
-    for (size_t index = 0; is_well && index < request->specializations.count; index++) {
-        is_well = specialize(job, request->specializations.items[index]);
     }
     return is_well && settle_group_size(job);
 }
@@ -357,7 +385,9 @@ static bool run_source(run_request *request, const cli_session *session, const s
         cli_succeeds(session, sprig_module_find(context, module, request->module_name, &module)) &&
         cli_succeeds(session, sprig_module_reflect(context, module, &reflection)) &&
         choose_entry_point(job, request->entry_name) &&
-        cli_succeeds(session, compile(request, context, module)) && prepare_arguments(request) &&
+        cli_succeeds(session, compile(request, context, module)) &&
+        apply_specializations(request, session, module, &reflection) &&
+        prepare_arguments(request) &&
         (is_kernel(job->entry) ? run_on_opencl(job) : run_on_vulkan(job));
     for (size_t index = 0; index < job->argument_count; index++) {
         const run_argument *argument = &job->arguments[index];

@@ -34,7 +34,7 @@ static inline const char *spr_name_or_empty(const sprig_context *context, spr_op
     return spr_string_text(context, spr_debug_name(context, op)).bytes;
 }
 
-/** The value of an integer constant or a specialization constant's default, or else 0. */
+/** An integer constant's value, with specialization constants at their defaults; 0 if unknown. */
 uint64_t spr_default_integer(const sprig_context *context, spr_ref operand);
 
 #endif

@@ -10,15 +10,6 @@ enum {
 static const sprig_shape *shape_of(spr_reflector *reflector, spr_type type,
                                    spr_matrix_layout matrix);
 
-uint64_t spr_default_integer(const sprig_context *context, spr_ref operand)
-{
-    if (spr_is_symbol(operand) && spr_opcode(context, operand) == SPR_OP_SpecConstant) {
-        operand = spr_operand(context, operand, 0);
-    }
-    uint64_t bits = 0;
-    return spr_constant_integer(context, operand, &bits) ? bits : 0;
-}
-
 static uint64_t padded(uint64_t size, uint32_t alignment)
 {
     return alignment ? (size + alignment - 1) / alignment * alignment : size;
@@ -69,7 +60,6 @@ static void describe_array(spr_reflector *reflector, sprig_shape *shape, spr_mat
     shape->kind = SPRIG_SHAPE_ARRAY;
     shape->is_specialized = length && !spr_constant_of(context, length);
     shape->count = spr_default_integer(context, length);
-    shape->count += length && shape->count == 0; /* A length that takes arithmetic. */
     describe_sequence(shape, shape_of(reflector, spr_type_element(context, type, 0), matrix),
                       stride);
 }
