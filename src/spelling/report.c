@@ -1,5 +1,6 @@
 #include "spelling/report.h"
 
+#include "ir/constant.h"
 #include "ir/debug.h"
 #include "spelling/spell.h"
 
@@ -36,6 +37,42 @@ const char *spr_op_name(sprig_context *context, spr_op op)
     return opcode == SPR_OP_Label ? "block" : opcode == SPR_OP_ARGUMENT ? "argument" : "value";
 }
 
+/* The DebugLine in force at `op`, or 0. One ends with its block of the binary, which goes on into
+ * the first block of a selection. */
+static spr_op debug_line_at(const sprig_context *context, spr_op op)
+{
+    while (op && spr_opcode(context, op) != SPR_OP_Shader_DebugNoLine) {
+        if (spr_opcode(context, op) == SPR_OP_Shader_DebugLine) {
+            return op;
+        }
+        spr_op previous = spr_previous(context, op);
+        if (previous && spr_first_child(context, previous)) {
+            return 0;
+        }
+        op = previous ? previous : spr_op_at(context, op)->parent;
+    }
+    return 0;
+}
+
+static void note_line(sprig_context *context, spr_op op)
+{
+    spr_node location = spr_location_line(context, spr_debug_location(context, op));
+    spr_ref file = spr_node_operand(context, location, 0);
+    uint64_t line = spr_literal_value(context, spr_node_operand(context, location, 1));
+    if (!location) {
+        /* The module is invalid, so these operands may be anything. */
+        spr_op marker = debug_line_at(context, op);
+        spr_ref source = spr_operand(context, marker, 0);
+        if (!spr_is_symbol(source) || spr_opcode(context, source) != SPR_OP_Shader_DebugSource ||
+            !spr_constant_integer(context, spr_operand(context, marker, 1), &line)) {
+            return;
+        }
+        file = spr_operand(context, source, 0);
+    }
+    spr_note(context, spr_op_at(context, op)->position, "compiled from line %u of %s",
+             (unsigned)line, spr_quote(context, file));
+}
+
 /* A word offset alone tells a person little. */
 static void note_origin(sprig_context *context, spr_op op)
 {
@@ -44,12 +81,7 @@ static void note_origin(sprig_context *context, spr_op op)
         spr_note(context, spr_op_at(context, function)->position, "in function %s",
                  spr_quote(context, spr_symbol_ref(function)));
     }
-    spr_node line = spr_location_line(context, spr_debug_location(context, op));
-    if (line) {
-        spr_note(context, spr_op_at(context, op)->position, "compiled from line %u of %s",
-                 (unsigned)spr_literal_value(context, spr_node_operand(context, line, 1)),
-                 spr_quote(context, spr_node_operand(context, line, 0)));
-    }
+    note_line(context, op);
 }
 
 bool spr_op_error(sprig_context *context, spr_op op, const char *format, ...)
