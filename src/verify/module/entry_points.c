@@ -112,11 +112,35 @@ typedef struct entry_lists {
     spr_map listers;  /* By variable: the last entry point that listed it. */
 } entry_lists;
 
-static bool is_bare_built_in_struct(const spr_validator *validator, spr_ref variable)
+static bool is_bare_built_in_struct(const spr_validator *validator, const spr_entry *entry,
+                                    spr_ref variable)
 {
     spr_type data = spr_variable_data_type(validator->context, variable);
+    if (validator->is_vulkan && entry->model == SPR_MESH_EXT) {
+        data = spr_without_arrays(validator->context, data);
+    }
     return (spr_facts(validator, data) & SPR_FACT_HAS_BUILT_IN_MEMBERS) &&
            !spr_is_block_struct(validator, data);
+}
+
+/* What is per primitive goes from a mesh to a fragment. */
+static const char *per_primitive_fault(const sprig_context *context, const spr_entry *entry,
+                                       spr_ref variable)
+{
+    if (!(entry->model & (SPR_MESH_EXT | SPR_FRAGMENT)) ||
+        !spr_has_decoration(context, spr_attributes(context, variable),
+                            SPR_Decoration_PerPrimitiveEXT)) {
+        return NULL;
+    }
+    uint32_t storage = spr_variable_storage(context, variable);
+    if (entry->model == SPR_FRAGMENT) {
+        return storage == SPR_StorageClass_Input
+                   ? NULL
+                   : ", which is PerPrimitiveEXT and so must be an Input";
+    }
+    return storage == SPR_StorageClass_Output
+               ? NULL
+               : ", which is PerPrimitiveEXT and so must be an Output";
 }
 
 static bool read_interface(spr_validator *validator, const spr_entry *entry, entry_lists *lists)
@@ -131,11 +155,12 @@ static bool read_interface(spr_validator *validator, const spr_entry *entry, ent
         const char *fault = NULL;
         if (!spr_is_global_variable(context, variable)) {
             fault = ", which is no global variable";
-        } else if (is_bare_built_in_struct(validator, variable)) {
+        } else if (is_bare_built_in_struct(validator, entry, variable)) {
             fault = ", whose struct of built-ins must be decorated Block";
         } else if (*lister != entry->op) {
             *lister = entry->op;
             spr_words_push(validator->pool, &lists->listed, spr_index(variable));
+            fault = per_primitive_fault(context, entry, variable);
         } else if (lists_all) {
             fault = " twice";
         }
