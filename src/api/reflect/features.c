@@ -21,10 +21,18 @@ static void blame(sprig_context *context, sprig_feature *feature, const spr_requ
     feature->function = *name ? name : spr_symbol_name(context, holder).bytes;
 }
 
-/* A need that names the capability comes before one that it meets by what it implies. */
+/* A need that names the capability comes first. One that it meets by what it implies counts only
+ * if no other of the `declared` capabilities meets it. */
 static const spr_requirement *need_of_capability(const spr_requirements *needs, uint32_t capability,
-                                                 const spr_features *named)
+                                                 spr_refs declared)
 {
+    spr_features others = {0};
+    for (uint32_t index = 0; index < declared.count; index++) {
+        uint32_t other = spr_literal_value(needs->context, declared.items[index]);
+        if (other != capability) {
+            spr_add_capability(&others, other);
+        }
+    }
     spr_features implied = {0};
     spr_add_capability(&implied, capability);
     const spr_requirement *indirect = NULL;
@@ -33,7 +41,7 @@ static const spr_requirement *need_of_capability(const spr_requirements *needs, 
         if (list_has(need->capabilities, capability)) {
             return need;
         }
-        if (!indirect && !spr_meets_capabilities(named, need) &&
+        if (!indirect && !spr_meets_capabilities(&others, need) &&
             spr_meets_capabilities(&implied, need)) {
             indirect = need;
         }
@@ -79,12 +87,6 @@ void spr_reflect_features(spr_reflector *reflector, sprig_reflection *reflection
     spr_requirements needs = {context, reflector->pool, reflector->module};
     spr_requirements_add_module(&needs);
 
-    spr_features named = {0}; /* Without what they imply. */
-    for (uint32_t index = 0; index < capabilities.count; index++) {
-        uint32_t value =
-            spr_literal_value(context, capabilities.items[index]) % SPR_CAPABILITY_LIMIT;
-        named.capabilities[value / 64] |= UINT64_C(1) << value % 64;
-    }
     sprig_feature *feature =
         spr_pool_zeroed(context->pool, capabilities.count + extensions.count, sizeof *feature);
     reflection->minor_version = spr_literal_value(context, spr_record_field(context, vce, 0));
@@ -93,7 +95,7 @@ void spr_reflect_features(spr_reflector *reflector, sprig_reflection *reflection
     for (uint32_t index = 0; index < capabilities.count; index++, feature++) {
         uint32_t value = spr_literal_value(context, capabilities.items[index]);
         *feature = (sprig_feature){spr_enumerant_string(SPR_KIND_Capability, value), {0}, "", ""};
-        const spr_requirement *need = need_of_capability(&needs, value, &named);
+        const spr_requirement *need = need_of_capability(&needs, value, capabilities);
         if (need) {
             blame(context, feature, need);
         } else if (value == SPR_Capability_Linkage && reflection->entry_point_count == 0) {
