@@ -32,6 +32,11 @@ void spr_need_narrow_storage(spr_requirements *requirements, spr_type pointer, b
 bool spr_need_for_use(spr_requirements *requirements, spr_op op);
 void spr_need_for_narrow_values(spr_requirements *requirements, spr_op op);
 
+/** What the op needs for the built-ins and descriptors that it reaches. */
+void spr_need_for_accesses(spr_requirements *requirements, spr_op op);
+/** After the accesses of all ops: what the stage needs for the built-ins that are reached. */
+void spr_need_for_stage(spr_requirements *requirements, spr_op entry_point);
+
 bool spr_module_declares_extension(const spr_requirements *requirements, uint32_t extension);
 
 static inline bool spr_module_has_model(const spr_requirements *requirements, uint32_t memory_model)

@@ -178,9 +178,8 @@ void spr_need_opcode(spr_requirements *requirements, unsigned opcode, spr_type t
 static bool is_exempt_enumerant(const spr_requirements *requirements, spr_kind kind, uint32_t value)
 {
     switch (kind) {
-    case SPR_KIND_BuiltIn: /* These stand in gl_PerVertex whether or not they are used. */
-        return value == SPR_BuiltIn_PointSize || value == SPR_BuiltIn_ClipDistance ||
-               value == SPR_BuiltIn_CullDistance;
+    case SPR_KIND_BuiltIn:
+        return value == SPR_BuiltIn_PointSize;
     case SPR_KIND_GroupOperation:
         return value <= SPR_GroupOperation_ExclusiveScan &&
                spr_module_declares_extension(requirements, SPR_Extension_SPV_AMD_shader_ballot);
@@ -195,6 +194,11 @@ static void need_enumerant(spr_requirements *requirements, spr_kind kind, uint32
 {
     static const uint16_t queue_family_extensions[] = {SPR_Extension_SPV_KHR_vulkan_memory_model,
                                                        SPR_LIST_END};
+    /* These stand in gl_PerVertex whether or not they are used, so only an access counts. */
+    if (kind == SPR_KIND_BuiltIn &&
+        (value == SPR_BuiltIn_ClipDistance || value == SPR_BuiltIn_CullDistance)) {
+        return;
+    }
     /* Shader compilers set this bit on every barrier, with or without atomic counters. */
     if ((kind == SPR_KIND_MemorySemantics && value == SPR_MemorySemantics_AtomicCounterMemory) ||
         !is_first_sight(requirements, spr_pair(kind, value))) {
@@ -409,6 +413,7 @@ static void add_after_children(spr_requirements *requirements, spr_op op)
                 add_after_children(requirements, child);
             } else if (spr_opcode(context, child) != SPR_OP_ARGUMENT) {
                 spr_requirements_add(requirements, child);
+                spr_need_for_accesses(requirements, child);
             }
         }
         for (spr_op child = spr_first_child(context, block);
@@ -422,5 +427,11 @@ static void add_after_children(spr_requirements *requirements, spr_op op)
 
 void spr_requirements_add_module(spr_requirements *requirements)
 {
+    const sprig_context *context = requirements->context;
     add_after_children(requirements, requirements->module);
+    SPR_FOR_CHILDREN (context, op, spr_first_child(context, requirements->module)) {
+        if (spr_opcode(context, op) == SPR_OP_EntryPoint) {
+            spr_need_for_stage(requirements, op);
+        }
+    }
 }

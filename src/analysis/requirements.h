@@ -86,6 +86,7 @@ typedef struct spr_requirements {
 
     spr_op op;
     spr_map seen;
+    spr_map built_in_users; /* By variable and built-in: the first op that reaches it. */
     spr_words node_states;
     spr_words waiting_structs;
     uint32_t narrow_types;
@@ -111,7 +112,10 @@ static inline bool spr_requirements_cover(const spr_requirements *requirements, 
            (!type || spr_table_get(&requirements->node_states, spr_index(type)));
 }
 
-/** Adds all of `module`: each op after its children, so the module's own needs come last. */
+/**
+ * Adds all of `module`, each op after its children. Unlike `spr_requirements_add`, it also finds
+ * what depends on which built-ins and descriptors are reached, and from which stage.
+ */
 void spr_requirements_add_module(spr_requirements *requirements);
 
 /** Adds only what the op needs for its opcode and for the way that it is used. */

@@ -73,6 +73,10 @@ static void need_vector(spr_requirements *requirements, spr_type type, uint32_t 
         SPR_NEED(requirements, .type = type,
                  .capabilities = count == 8 || count == 16 ? choices : choices + 1);
     }
+    if (spr_type_is_pointer(requirements->context, spr_type_lane(requirements->context, type))) {
+        SPR_NEED(requirements, .type = type, .is_advisory = true,
+                 .capabilities = SPR_ANY_OF(SPR_Capability_MaskedGatherScatterINTEL));
+    }
 }
 
 /* The grammar gives a dimension the capability of a sampled image; a storage image has its own. */
@@ -249,6 +253,11 @@ static void need_for_kind(spr_requirements *requirements, spr_type type, unsigne
     case SPR_OP_TypePointer:
         /* First, so that a deduction prefers the storage capability to the arithmetic one. */
         spr_need_narrow_storage(requirements, type, true);
+        if (spr_kind_of(requirements->context, spr_type_pointee(requirements->context, type)) ==
+            SPR_OP_TypeFunction) {
+            SPR_NEED(requirements, .type = type, .is_advisory = true,
+                     .capabilities = SPR_ANY_OF(SPR_Capability_FunctionPointersINTEL));
+        }
         break;
     default:
         break;

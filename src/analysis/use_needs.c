@@ -2,6 +2,7 @@
 #include "analysis/needs.h"
 
 #include "ir/constant.h"
+#include "ir/decoration.h"
 
 static spr_type operand_type_of(const sprig_context *context, spr_op op, uint32_t place)
 {
@@ -142,17 +143,40 @@ static void need_for_interface(spr_requirements *requirements, spr_op op)
     }
 }
 
-static void need_for_variable(spr_requirements *requirements, spr_type pointer)
+/* Advisory, because the rules of variables and interfaces report a fault in more useful words. */
+static void need_for_contents(spr_requirements *requirements, uint32_t storage, spr_type data)
 {
     const sprig_context *context = requirements->context;
-    uint32_t storage = spr_type_storage_class(context, pointer);
-    spr_need_narrow_storage(requirements, pointer, true);
-    spr_need_narrow_storage(requirements, pointer, false);
-    if (spr_kind_of(context, spr_type_pointee(context, pointer)) == SPR_OP_TypeRuntimeArray &&
-        (storage == SPR_StorageClass_UniformConstant || storage == SPR_StorageClass_Uniform)) {
+    bool is_unbounded = spr_kind_of(context, data) == SPR_OP_TypeRuntimeArray;
+    spr_type element = data;
+    while (spr_kind_of(context, element) == SPR_OP_TypeArray ||
+           spr_kind_of(context, element) == SPR_OP_TypeRuntimeArray) {
+        element = spr_node_operand(context, element, 0);
+    }
+    bool is_struct = spr_kind_of(context, element) == SPR_OP_TypeStruct;
+    if (is_unbounded &&
+        (storage == SPR_StorageClass_UniformConstant || storage == SPR_StorageClass_Uniform ||
+         (storage == SPR_StorageClass_StorageBuffer && is_struct))) {
         SPR_NEED(requirements, .is_advisory = true, .reason = "a runtime array of descriptors",
                  .capabilities = SPR_ANY_OF(SPR_Capability_RuntimeDescriptorArray));
     }
+    if (storage == SPR_StorageClass_Workgroup && is_struct &&
+        spr_has_decoration(context, spr_node_link(context, element), SPR_Decoration_Block)) {
+        SPR_NEED(requirements, .is_advisory = true, .reason = "a block in Workgroup storage",
+                 .capabilities = SPR_ANY_OF(SPR_Capability_WorkgroupMemoryExplicitLayoutKHR));
+    }
+    if (storage == SPR_StorageClass_Function || storage == SPR_StorageClass_Private) {
+        need_variable_pointer(requirements, element);
+    }
+}
+
+static void need_for_variable(spr_requirements *requirements, spr_type pointer)
+{
+    const sprig_context *context = requirements->context;
+    need_for_contents(requirements, spr_type_storage_class(context, pointer),
+                      spr_type_pointee(context, pointer));
+    spr_need_narrow_storage(requirements, pointer, true);
+    spr_need_narrow_storage(requirements, pointer, false);
 }
 
 static void need_for_specialization(spr_requirements *requirements, uint32_t opcode)
@@ -239,6 +263,10 @@ bool spr_need_for_use(spr_requirements *requirements, spr_op op)
     case SPR_OP_Variable:
     case SPR_OP_GLOBAL_VARIABLE:
         need_for_variable(requirements, type);
+        return true;
+    case SPR_OP_UntypedVariableKHR:
+        need_for_contents(requirements, spr_type_storage_class(context, type),
+                          spr_operand(context, op, 1));
         return true;
     case SPR_OP_CopyMemory:
     case SPR_OP_CopyMemorySized:
