@@ -50,7 +50,7 @@ struct sprig_shape {
     const sprig_member *members;
     uint32_t struct_index; /**< A struct's place in sprig_reflection.structs. */
     bool is_row_major;
-    bool is_specialized; /**< The count depends on a specialization constant. */
+    bool is_specialized; /**< The count is by specialization constants' defaults; 0 if unknown. */
 };
 
 typedef enum sprig_role {
