@@ -15,6 +15,7 @@ typedef struct resolution {
     spr_map providers; /* By linkage name: the definition, or else the first import. */
     spr_map leaders;   /* By type: another of its class, nearer to the one that stands for all. */
     SPR_ARRAY(uint64_t) followers; /* The types that have a leader, each after its depth. */
+    spr_map unsized;               /* By import of an array of unknown length: its provider. */
     spr_words pairs;               /* Of types that are still to be compared. */
 } resolution;
 
@@ -203,11 +204,52 @@ static bool report_unresolved(resolution *state, spr_op import, spr_refs linked)
     return spr_op_note(context, import, "--allow-partial-linkage leaves it for a later link");
 }
 
+/* SPIR-V has no type for `extern T name[]`, so LLVM imports it as an array of one byte. */
+static bool is_unsized_import(const sprig_context *context, spr_op op, spr_op provider)
+{
+    spr_type wanted = spr_op_type(context, op);
+    spr_type provided = spr_op_type(context, provider);
+    if (wanted == provided || !has_linkage_type(context, op, SPR_LinkageType_Import) ||
+        !spr_type_is_pointer(context, wanted) || !spr_type_is_pointer(context, provided) ||
+        spr_type_storage_class(context, wanted) != spr_type_storage_class(context, provided)) {
+        return false;
+    }
+    spr_type array = spr_type_pointee(context, wanted);
+    if (spr_kind_of(context, array) != SPR_OP_TypeArray ||
+        spr_kind_of(context, spr_type_pointee(context, provided)) != SPR_OP_TypeArray) {
+        return false;
+    }
+    spr_type element = spr_type_element(context, array, 0);
+    return spr_type_element_count(context, array) == 1 &&
+           spr_kind_of(context, element) == SPR_OP_TypeInt && spr_type_width(context, element) == 8;
+}
+
+/* The users of such an import keep the pointer type that they expect. */
+static void cast_unsized_addresses(resolution *state)
+{
+    sprig_context *context = state->context;
+    SPR_FOR_NESTED (context, op, state->linker->module) {
+        spr_op provider = spr_opcode(context, op) == SPR_OP_ADDRESS_OF
+                              ? spr_map_get(&state->unsized, spr_index(spr_operand(context, op, 0)))
+                              : 0;
+        if (provider) {
+            spr_builder builder = spr_builder_before(context, op);
+            spr_op address = spr_build(&builder, SPR_OP_ADDRESS_OF, spr_op_type(context, provider),
+                                       SPR_REFS(spr_symbol_ref(provider)));
+            spr_op_at(context, op)->opcode = SPR_OP_Bitcast;
+            spr_set_operand(context, op, 0, address);
+        }
+    }
+}
+
 bool spr_resolve_linkage(spr_linker *linker, const sprig_link_options *options)
 {
     sprig_context *context = linker->context;
     resolution state = {linker, context, .pool = linker->pool};
     spr_words linked = {0};
+    spr_ref addressing = spr_operand(context, linker->module, 0);
+    bool has_addresses = addressing == SPR_LITERAL(SPR_AddressingModel_Physical32) ||
+                         addressing == SPR_LITERAL(SPR_AddressingModel_Physical64);
     if (!find_providers(&state, &linked)) {
         return false;
     }
@@ -219,9 +261,14 @@ bool spr_resolve_linkage(spr_linker *linker, const sprig_link_options *options)
             !spr_has_decoration(context, spr_attributes(context, op), SPR_Decoration_BuiltIn)) {
             return report_unresolved(&state, op, SPR_REFS_OF(&linked));
         }
-        if (!join_types(&state, spr_op_type(context, op), spr_op_type(context, provider))) {
+        if (has_addresses && is_unsized_import(context, op, provider)) {
+            *spr_map_slot(state.pool, &state.unsized, op) = provider;
+        } else if (!join_types(&state, spr_op_type(context, op), spr_op_type(context, provider))) {
             return report_mismatch(&state, op, provider);
         }
+    }
+    if (state.unsized.count > 0) {
+        cast_unsized_addresses(&state);
     }
     for (uint32_t index = 0; index < linked.count; index++) {
         spr_op op = linked.items[index];
