@@ -66,10 +66,9 @@ static bool verify_variable_decorations(spr_op_check *check, bool is_local)
     const sprig_context *context = check->context;
     spr_node attributes = spr_attributes(context, check->op);
     for (size_t index = 0; attributes && is_local && index < SPR_COUNT(global_only); index++) {
-        /* MLIR refuses a local built-in in text, but validators let it pass in a binary. */
-        if (spr_has_decoration(context, attributes, global_only[index]) &&
-            (global_only[index] != SPR_Decoration_BuiltIn ||
-             spr_locate(check->context, spr_op_at(context, check->op)->position).line > 0)) {
+        /* These mean nothing on a local, and MLIR refuses them. But SPIR-V itself does not, so
+         * they may stay in a module that is to be a binary. */
+        if (!check->module && spr_has_decoration(context, attributes, global_only[index])) {
             return SPR_FAULT(check, "cannot have a %s, which is for global variables",
                              spr_enumerant_string(SPR_KIND_Decoration, global_only[index]));
         }
