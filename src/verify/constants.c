@@ -300,6 +300,16 @@ static bool verify_specializable(spr_op_check *check)
     return true;
 }
 
+static bool verify_constant_address(spr_op_check *check)
+{
+    bool is_well =
+        spr_expect_term(check, SPR_THE_RESULT, T_POINTER) && spr_expect_term(check, 0, T_POINTER);
+    for (uint32_t place = 1; is_well && place < check->operands.count; place++) {
+        is_well = spr_expect_term(check, place, T_INT | T_SCALAR);
+    }
+    return is_well;
+}
+
 bool spr_verify_spec_constant_op(spr_op_check *check)
 {
     if (!spr_verify_operand_kinds(check, spr_instructions[SPR_OP_SpecConstantOp].operands, 0)) {
@@ -311,8 +321,7 @@ bool spr_verify_spec_constant_op(spr_op_check *check)
     bool is_address =
         check->opcode >= SPR_OP_AccessChain && check->opcode <= SPR_OP_InBoundsPtrAccessChain;
     bool is_well = verify_specializable(check) &&
-                   (is_address ? spr_expect_term(check, SPR_THE_RESULT, T_POINTER)
-                               : spr_verify_instruction(check));
+                   (is_address ? verify_constant_address(check) : spr_verify_instruction(check));
     check->dependence = SPR_ON_ANYTHING;
     return is_well;
 }

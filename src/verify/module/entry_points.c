@@ -123,6 +123,14 @@ static bool is_bare_built_in_struct(const spr_validator *validator, const spr_en
            !spr_is_block_struct(validator, data);
 }
 
+static bool is_single_mesh_output(const sprig_context *context, const spr_entry *entry,
+                                  spr_ref variable)
+{
+    return entry->model == SPR_MESH_EXT &&
+           spr_variable_storage(context, variable) == SPR_StorageClass_Output &&
+           spr_kind_of(context, spr_variable_data_type(context, variable)) != SPR_OP_TypeArray;
+}
+
 /* What is per primitive goes from a mesh to a fragment. */
 static const char *per_primitive_fault(const sprig_context *context, const spr_entry *entry,
                                        spr_ref variable)
@@ -157,6 +165,8 @@ static bool read_interface(spr_validator *validator, const spr_entry *entry, ent
             fault = ", which is no global variable";
         } else if (is_bare_built_in_struct(validator, entry, variable)) {
             fault = ", whose struct of built-ins must be decorated Block";
+        } else if (is_single_mesh_output(context, entry, variable)) {
+            fault = ", which is a mesh's output and so must be an array";
         } else if (*lister != entry->op) {
             *lister = entry->op;
             spr_words_push(validator->pool, &lists->listed, spr_index(variable));

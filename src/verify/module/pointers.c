@@ -282,6 +282,16 @@ static bool storage_has_layout(const spr_validator *validator, uint32_t storage)
             spr_declares(validator, SPR_Capability_WorkgroupMemoryExplicitLayoutKHR));
 }
 
+static bool steps_over_block(const spr_validator *validator, spr_op chain, spr_type base)
+{
+    const sprig_context *context = validator->context;
+    spr_type pointee = spr_type_pointee(context, base);
+    uint64_t element = 0;
+    return (spr_is_block_struct(validator, pointee) ||
+            spr_is_buffer_block_struct(validator, pointee)) &&
+           spr_constant_integer(context, spr_operand(context, chain, 1), &element) && element != 0;
+}
+
 /* Instructions whose first operand may be a pointer that they do not access. */
 bool spr_validate_pointer_use(spr_validator *validator, spr_op op)
 {
@@ -293,6 +303,9 @@ bool spr_validate_pointer_use(spr_validator *validator, spr_op op)
     switch (opcode) {
     case SPR_OP_PtrAccessChain:
     case SPR_OP_InBoundsPtrAccessChain:
+        if (steps_over_block(validator, op, type)) {
+            return spr_op_error(context, op, "must have the element 0, since its base is a block");
+        }
         return !validator->is_shader || !storage_has_layout(validator, storage) ||
                spr_has_decoration(context, spr_node_link(context, type),
                                   SPR_Decoration_ArrayStride) ||
