@@ -18,7 +18,7 @@ foreach(source IN LISTS sources)
 endforeach()
 
 # Runs kernels on PoCL, and skips itself where that or sprig-cl is missing.
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/opencl/compare.py" AND NOT SPRIG_SANITIZE)
+if(NOT SPRIG_SANITIZE)
     add_test(NAME opencl_builtins COMMAND python3 tests/opencl/compare.py
              WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
     add_test(NAME opencl_instructions COMMAND python3 tests/opencl/instructions.py

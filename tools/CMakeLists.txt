@@ -21,8 +21,5 @@ foreach(program sprig sprig-opt sprig-translate)
 endforeach()
 
 # These look for the large libraries that they need, and define no target without them.
-foreach(folder cl run)
-    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
-        add_subdirectory(${folder})
-    endif()
-endforeach()
+add_subdirectory(cl)
+add_subdirectory(run)

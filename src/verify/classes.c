@@ -145,11 +145,6 @@ spr_op spr_definition_at(const spr_op_check *check, uint32_t place)
     return spr_index(operand);
 }
 
-bool spr_targets_before(const spr_op_check *check, uint32_t minor)
-{
-    return spr_operand(check->context, check->module, 2) && check->features.version < minor;
-}
-
 const char *spr_type_phrase(const spr_op_check *check, spr_type type)
 {
     return type && type != SPR_TYPE_VOID ? spr_quote(check->context, type) : "no value";

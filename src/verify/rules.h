@@ -89,9 +89,6 @@ static inline uint32_t spr_word_at(const spr_op_check *check, uint32_t place)
 /** The op that defines an operand, looking through `addressof` and `referenceof`; or 0. */
 spr_op spr_definition_at(const spr_op_check *check, uint32_t place);
 
-/** Whether the module declares a version, and it is older than 1.`minor`. */
-bool spr_targets_before(const spr_op_check *check, uint32_t minor);
-
 /** Whether a binary has one type for both, as it has for `i32` and `ui32`. */
 bool spr_types_coincide(const sprig_context *context, spr_type left, spr_type right);
 

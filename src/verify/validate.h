@@ -38,8 +38,6 @@ typedef enum spr_allowance {
     SPR_ALLOW_ANY_BIT_WIDTH = 1 << 8,
 } spr_allowance;
 
-/** The bit for a flag without its dashes, such as "scalar-block-layout", or 0. */
-unsigned spr_allowance_by_flag(spr_text flag);
 /** The flag of bit number `index`; NULL past the last. */
 const char *spr_allowance_flag(uint32_t index);
 

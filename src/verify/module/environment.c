@@ -58,13 +58,3 @@ const char *spr_allowance_flag(uint32_t index)
 {
     return index < SPR_COUNT(allowance_flags) ? allowance_flags[index] : NULL;
 }
-
-unsigned spr_allowance_by_flag(spr_text flag)
-{
-    for (uint32_t index = 0; index < SPR_COUNT(allowance_flags); index++) {
-        if (spr_text_is(flag, allowance_flags[index])) {
-            return 1U << index;
-        }
-    }
-    return 0;
-}
