@@ -225,7 +225,7 @@ static spr_text telling_name(spr_reader *reader, spr_op op, uint32_t id)
         name = spr_type_debug_name(context, spr_type_pointee(context, spr_op_type(context, op)));
     }
     text = spr_string_text(context, name);
-    if (text.length == 0 && spr_set_is_debug_info(spr_opcode_set(spr_opcode(context, op)))) {
+    if (text.length == 0 && spr_opcode_is_debug_info(spr_opcode(context, op))) {
         text = spr_string_text(context, spr_node_operand(context, spr_operand(context, op, 0), 0));
         spr_text kind = spr_name_text(spr_instructions[spr_opcode(context, op)].khronos_name);
         text = spr_is_bare_word(text) ? text : spr_text_after(kind, strlen("Debug"));

@@ -39,13 +39,6 @@ static spr_op build_at_line(spr_reader *reader, unsigned opcode, uint32_t base, 
     return op;
 }
 
-static spr_id_use id_use_of(unsigned opcode)
-{
-    spr_set set = spr_opcode_set(opcode);
-    bool is_information = opcode == SPR_OP_ExtInst || spr_set_is_debug_info(set);
-    return is_information ? SPR_USE_IN_PLACE : SPR_USE_VALUE;
-}
-
 /* Returns false if the instruction makes no op. */
 SPR_RARE static bool prepare_unusual(spr_reader *reader, spr_encoded *encoded)
 {
@@ -56,7 +49,7 @@ SPR_RARE static bool prepare_unusual(spr_reader *reader, spr_encoded *encoded)
         spr_read_fail(reader, encoded->at, "cannot stand in a block");
     }
     spr_resolve_extended(reader, encoded);
-    if (reader->options.strips_debug && spr_set_is_debug_info(spr_opcode_set(encoded->opcode))) {
+    if (reader->options.strips_debug && spr_opcode_is_debug_info(encoded->opcode)) {
         spr_bind_id(reader, encoded->id, encoded->at, SPR_UNIT);
         return false;
     }
@@ -74,7 +67,8 @@ static void read_instruction(spr_reader *reader, spr_encoded *encoded)
     uint32_t base = reader->stack.count;
     reader->builder.position = spr_word_position(reader, encoded->at);
     spr_push_operands(reader, encoded, spr_instructions[encoded->opcode].operands,
-                      is_unusual ? id_use_of(encoded->opcode) : SPR_USE_VALUE);
+                      is_unusual && spr_opcode_is_information(encoded->opcode) ? SPR_USE_IN_PLACE
+                                                                               : SPR_USE_VALUE);
     spr_op op = spr_instructions[encoded->opcode].has_result
                     ? spr_claim_value(reader, encoded->id, encoded->at, encoded->opcode)
                     : spr_build(&reader->builder, encoded->opcode, 0, SPR_NO_REFS);
@@ -101,12 +95,13 @@ static void read_after_terminator(spr_reader *reader, const spr_binary_block *bl
         spr_op last = spr_last_child(context, reader->builder.parent);
         read_instructions(reader, at, at + 1);
         spr_op op = spr_last_child(context, reader->builder.parent);
-        if (op != last && id_use_of(spr_opcode(context, op)) != SPR_USE_IN_PLACE) {
+        if (op == last) {
+            continue;
+        }
+        if (!spr_opcode_is_information(spr_opcode(context, op))) {
             spr_read_fail(reader, at, "stands in no block");
         }
-        if (op != last) {
-            spr_set_attribute(context, op, SPR_KEY_AFTER_TERMINATOR, SPR_UNIT);
-        }
+        spr_set_attribute(context, op, SPR_KEY_AFTER_TERMINATOR, SPR_UNIT);
     }
     reader->line = line;
 }

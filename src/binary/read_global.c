@@ -115,7 +115,7 @@ static void read_symbol(spr_reader *reader, spr_encoded *encoded)
     if (encoded->opcode == SPR_OP_ExtInst || encoded->opcode == SPR_OP_ExtInstWithForwardRefsKHR) {
         spr_resolve_extended(reader, encoded);
     }
-    if (reader->options.strips_debug && spr_set_is_debug_info(spr_opcode_set(encoded->opcode))) {
+    if (reader->options.strips_debug && spr_opcode_is_debug_info(encoded->opcode)) {
         spr_bind_id(reader, encoded->id, encoded->at, SPR_UNIT);
         return;
     }

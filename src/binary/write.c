@@ -353,7 +353,7 @@ static bool is_debug_op(unsigned opcode)
 {
     spr_section section = spr_section_of(opcode);
     return (section >= SPR_SECTION_SOURCES && section <= SPR_SECTION_PROCESSES) ||
-           spr_set_is_debug_info(spr_opcode_set(opcode));
+           spr_opcode_is_debug_info(opcode);
 }
 
 static void write_module_op(spr_writer *writer, spr_op op)

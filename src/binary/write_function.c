@@ -41,8 +41,7 @@ static void emit_variable(spr_writer *writer, spr_op variable)
 static void emit_plain_op(spr_writer *writer, spr_op op)
 {
     const sprig_context *context = writer->context;
-    if (writer->options.strips_debug &&
-        spr_set_is_debug_info(spr_opcode_set(spr_opcode(context, op)))) {
+    if (writer->options.strips_debug && spr_opcode_is_debug_info(spr_opcode(context, op))) {
         return;
     }
     set_line_of(writer, op);
@@ -202,9 +201,8 @@ static uint32_t rank_after_terminator(const spr_writer *writer, const spr_flat_b
         if (op == block->terminator || op == block->construct || opcode == SPR_OP_LOOP) {
             continue;
         }
-        bool is_information =
-            opcode == SPR_OP_ExtInst || spr_set_is_debug_info(spr_opcode_set(opcode));
-        if (!is_information || !spr_attribute(context, op, SPR_KEY_AFTER_TERMINATOR)) {
+        if (!spr_opcode_is_information(opcode) ||
+            !spr_attribute(context, op, SPR_KEY_AFTER_TERMINATOR)) {
             break;
         }
         first = rank;

@@ -85,4 +85,15 @@ static inline spr_set spr_opcode_set(unsigned opcode)
     return spr_opcode_is_instruction(opcode) ? (spr_set)spr_instructions[opcode].set : SPR_SET_Core;
 }
 
+static inline bool spr_opcode_is_debug_info(unsigned opcode)
+{
+    return spr_set_is_debug_info(spr_opcode_set(opcode));
+}
+
+/** Debug information, or an instruction of a non-semantic set that has no grammar here. */
+static inline bool spr_opcode_is_information(unsigned opcode)
+{
+    return opcode == SPR_OP_ExtInst || spr_opcode_is_debug_info(opcode);
+}
+
 #endif

@@ -80,7 +80,7 @@ static bool is_for_debuggers(const sprig_context *context, spr_op op)
         return spr_set_is_debug_info(spr_set_by_import_name(spr_string_text(context, set)));
     }
     default:
-        return spr_set_is_debug_info(spr_opcode_set(opcode));
+        return spr_opcode_is_debug_info(opcode);
     }
 }
 

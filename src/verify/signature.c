@@ -179,7 +179,7 @@ static bool verify_terms(spr_op_check *check, const op_rule *rule)
 bool spr_verify_instruction(spr_op_check *check)
 {
     op_rule_name name = rule_by_opcode[check->opcode];
-    if (name == OP_RULE_none && spr_set_is_debug_info(spr_opcode_set(check->opcode))) {
+    if (name == OP_RULE_none && spr_opcode_is_debug_info(check->opcode)) {
         name = OP_RULE_debug_info;
     }
     const op_rule *rule = &op_rules[name];

@@ -104,7 +104,7 @@ static bool belongs_in_module(const sprig_builder *builder, unsigned opcode)
     bool needs_function = traits & (SPR_IS_PURE | SPR_ONLY_READS | SPR_IS_TERMINATOR) ||
                           opcode == SPR_OP_Store || opcode == SPR_OP_FunctionCall ||
                           opcode == SPR_OP_Variable;
-    bool is_debug_info = spr_set_is_debug_info(spr_opcode_set(opcode));
+    bool is_debug_info = spr_opcode_is_debug_info(opcode);
     return traits & SPR_IN_MODULE ||
            (!builder->place.function && (!needs_function || is_debug_info));
 }
@@ -153,7 +153,7 @@ static spr_ref make_instruction(sprig_builder *builder, const char *action, unsi
     }
     bool is_branch =
         opcode == SPR_OP_Branch || opcode == SPR_OP_BranchConditional || opcode == SPR_OP_Switch;
-    bool wants_values = !is_in_module && !spr_set_is_debug_info(spr_opcode_set(opcode));
+    bool wants_values = !is_in_module && !spr_opcode_is_debug_info(opcode);
     bool fits = is_branch ? fit_branch(builder, opcode)
                           : fit_operands(builder, action, spr_instructions[opcode].operands, 0,
                                          wants_values);

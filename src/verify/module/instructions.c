@@ -325,8 +325,7 @@ static const char *restricted_use_fault(const spr_validator *validator, const sp
 {
     const sprig_context *context = validator->context;
     unsigned opcode = spr_opcode(context, user);
-    if (spr_set_is_non_semantic(spr_opcode_set(opcode)) ||
-        spr_set_is_debug_info(spr_opcode_set(opcode))) {
+    if (spr_set_is_non_semantic(spr_opcode_set(opcode)) || spr_opcode_is_debug_info(opcode)) {
         return NULL;
     }
     if (spr_opcode(context, value) == SPR_OP_SampledImage) {
