@@ -1,4 +1,6 @@
 /* The contract of the API's core: statuses, sinks, handles and running out of memory. */
+#include "counted_heap.h"
+
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -20,26 +22,11 @@ static const char kernel[] =
 static const sprig_source kernel_source = {"kernel", kernel, sizeof kernel - 1};
 
 typedef struct observer {
-    long allocations_left; /* The one that takes this past 0 fails. */
-    size_t live_bytes;
+    counted_heap heap;
     int error_count;
     sprig_context *context;
     sprig_op root;
 } observer;
-
-static void *reallocate_counting(void *user, void *block, size_t old_size, size_t new_size)
-{
-    observer *seen = user;
-    if (new_size > 0 && seen->allocations_left-- == 0) {
-        return NULL;
-    }
-    seen->live_bytes += new_size - old_size;
-    if (new_size == 0) {
-        free(block);
-        return NULL;
-    }
-    return realloc(block, new_size);
-}
 
 static void count_error(void *user, const sprig_diagnostic *diagnostic)
 {
@@ -48,7 +35,7 @@ static void count_error(void *user, const sprig_diagnostic *diagnostic)
 
 static sprig_context *observed_context(observer *seen, long allocations)
 {
-    *seen = (observer){.allocations_left = allocations};
+    *seen = (observer){.heap.allocations_left = allocations};
     seen->context = sprig_context_create(&(sprig_options){reallocate_counting, count_error, seen});
     return seen->context;
 }
@@ -89,7 +76,7 @@ static void any_allocation_may_fail(void **state)
         sprig_context *context = observed_context(&seen, allocations);
         sprig_status status =
             context ? take_there_and_back(&seen, &text) : SPRIG_ERROR_OUT_OF_MEMORY;
-        bool has_run_out = seen.allocations_left < 0;
+        bool has_run_out = seen.heap.allocations_left < 0;
         assert_int_equal(status, has_run_out ? SPRIG_ERROR_OUT_OF_MEMORY : SPRIG_OK);
         if (!has_run_out) {
             assert_true(text && strstr(text, "spirv.Constant 2 : i32"));
@@ -97,7 +84,7 @@ static void any_allocation_may_fail(void **state)
             assert_int_equal(sprig_op_verify(context, seen.root), SPRIG_ERROR_OUT_OF_MEMORY);
         }
         sprig_context_destroy(context);
-        assert_int_equal(seen.live_bytes, 0);
+        assert_int_equal(seen.heap.live_bytes, 0);
         assert_int_equal(seen.error_count, 0);
         if (!has_run_out) {
             return;
