@@ -69,24 +69,30 @@ static unsigned columns_of(uint32_t code)
     return is_wide ? 2 : 1;
 }
 
-static character character_at(const char *text, size_t length)
+size_t cli_decode_utf8(const char *text, size_t length, uint32_t *code)
 {
     static const uint32_t least_code[] = {0, 0, 0x80, 0x800, 0x10000};
-    const character escaped = {1, sizeof "\\x00" - 1, false};
-    uint32_t code = (unsigned char)text[0];
-    size_t size = code < 0x80 ? 1 : 2 + (code >= 0xE0) + (code >= 0xF0);
-    if (size > length || (code >= 0x80 && code < 0xC0) || code > 0xF4) {
-        return escaped;
+    uint32_t lead = (unsigned char)text[0];
+    size_t size = lead < 0x80 ? 1 : 2 + (lead >= 0xE0) + (lead >= 0xF0);
+    if (size > length || (lead >= 0x80 && lead < 0xC0) || lead > 0xF4) {
+        return 0;
     }
-    code &= size == 1 ? 0x7F : 0x7FU >> size;
+    *code = lead & (size == 1 ? 0x7F : 0x7FU >> size);
     for (size_t index = 1; index < size; index++) {
         if ((text[index] & 0xC0) != 0x80) {
-            return escaped;
+            return 0;
         }
-        code = code << 6 | (text[index] & 0x3F);
+        *code = *code << 6 | (text[index] & 0x3F);
     }
-    bool is_safe = code >= least_code[size] && !steers_terminal(code);
-    return is_safe ? (character){size, columns_of(code), true} : escaped;
+    return *code >= least_code[size] ? size : 0;
+}
+
+static character character_at(const char *text, size_t length)
+{
+    const character escaped = {1, sizeof "\\x00" - 1, false};
+    uint32_t code = 0;
+    size_t size = cli_decode_utf8(text, length, &code);
+    return size > 0 && !steers_terminal(code) ? (character){size, columns_of(code), true} : escaped;
 }
 
 /* With `is_blank`, prints white space that is as wide as the text. */

@@ -17,6 +17,9 @@ bool cli_has_colour(int descriptor);
 /** `stream` is standard error, or a buffer on its way there. */
 void cli_show_diagnostic(FILE *stream, const sprig_diagnostic *diagnostic, bool is_warning);
 
+/** The size of the UTF-8 sequence that starts `text`, or 0 if it is cut short or overlong. */
+size_t cli_decode_utf8(const char *text, size_t length, uint32_t *code);
+
 /** Prints text from outside, with anything that could steer a terminal escaped. */
 void cli_show_text(FILE *stream, const char *text);
 

@@ -20,22 +20,10 @@ typedef struct info_request {
 
 size_t utf8_length(const char *text)
 {
-    const unsigned char *bytes = (const unsigned char *)text;
-    if (bytes[0] < 0x80) {
-        return 1;
-    }
-    size_t length = bytes[0] >= 0xF0 ? 4 : bytes[0] >= 0xE0 ? 3 : 2;
-    uint32_t code = bytes[0] & (0x7FU >> length);
-    for (size_t index = 1; index < length; index++) {
-        if ((bytes[index] & 0xC0) != 0x80) {
-            return 0;
-        }
-        code = code << 6 | (bytes[index] & 0x3F);
-    }
-    const uint32_t least[] = {0x80, 0x800, 0x10000};
+    uint32_t code = 0;
+    size_t length = cli_decode_utf8(text, strnlen(text, 4), &code);
     bool is_surrogate = code >= 0xD800 && code < 0xE000;
-    bool is_lead = bytes[0] >= 0xC0 && bytes[0] < 0xF8;
-    return is_lead && code >= least[length - 2] && code <= 0x10FFFF && !is_surrogate ? length : 0;
+    return code <= 0x10FFFF && !is_surrogate ? length : 0;
 }
 
 /* Compilers add the parameter types to a debug name, as in `blend(vf4;f1;`. */
