@@ -20,6 +20,7 @@ endif()
 if(SPRIG_SANITIZE)
     add_compile_options(-fsanitize=${SPRIG_SANITIZE} -fno-sanitize-recover=all
                         -fno-omit-frame-pointer)
+    add_compile_definitions(SPRIG_IS_SANITIZED)
     add_link_options(-fsanitize=${SPRIG_SANITIZE})
 endif()
 

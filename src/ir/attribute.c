@@ -87,21 +87,21 @@ spr_node spr_dictionary_with(sprig_context *context, spr_node dictionary, spr_re
     if (spr_dictionary_get(context, dictionary, key) == value) {
         return dictionary;
     }
-    if (!dictionary) {
-        return spr_dictionary(context, (spr_ref[]){key, value}, 1);
-    }
     spr_refs old = spr_node_operands(context, dictionary);
-    spr_words entries = {0};
-    for (uint32_t index = 0; index < old.count; index += 2) {
-        if (old.items[index] != key) {
-            spr_words_append(context->pool, &entries, old.items + index, 2);
-        }
+    spr_ref *entries = spr_pool_resize(context->pool, NULL, old.count + 2, sizeof *entries);
+    uint32_t count = 0;
+    for (; count < old.count && old.items[count] < key; count += 2) {
+        memcpy(entries + count, old.items + count, 2 * sizeof *entries);
     }
-    if (value) {
-        spr_words_append(context->pool, &entries, (spr_ref[]){key, value}, 2);
-    }
-    spr_node changed = spr_dictionary(context, entries.items, entries.count / 2);
-    spr_pool_free(context->pool, entries.items);
+    spr_refs later = spr_refs_after(old, spr_refs_at(old, count) == key ? count + 2 : count);
+    entries[count] = key;
+    entries[count + 1] = value;
+    count += value ? 2 : 0;
+    spr_copy(entries + count, later.items, later.count * sizeof *entries);
+    count += later.count;
+    spr_node changed =
+        count ? spr_node_make(context, SPR_NODE_DICTIONARY, 0, (spr_refs){entries, count}) : 0;
+    spr_pool_free(context->pool, entries);
     return changed;
 }
 

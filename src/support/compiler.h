@@ -54,6 +54,22 @@ static inline bool spr_memory_equal(const void *left, const void *right, size_t 
     return size == 0 || memcmp(mine, theirs, size) == 0;
 }
 
+/** Likewise for `memcpy`. Either side may be NULL if `size` is 0. */
+static inline void spr_copy(void *target, const void *source, size_t size)
+{
+    char *to = target;
+    const char *from = source;
+    if (size - 8 <= 8) {
+        memcpy(to, from, 8);
+        memcpy(to + size - 8, from + size - 8, 8);
+    } else if (size - 4 <= 4) {
+        memcpy(to, from, 4);
+        memcpy(to + size - 4, from + size - 4, 4);
+    } else if (size > 0) {
+        memcpy(to, from, size);
+    }
+}
+
 static inline bool spr_text_equal(spr_text left, spr_text right)
 {
     return left.length == right.length && spr_memory_equal(left.bytes, right.bytes, left.length);

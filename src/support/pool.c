@@ -3,23 +3,37 @@
 #include <stdlib.h>
 
 enum {
-    FIRST_CHUNK_SIZE = 4096,
-    LARGEST_CHUNK_SIZE = 256 * 1024,
+    FIRST_CHUNK_SIZE = 32 * 1024,
+    LARGEST_CHUNK_SIZE = 2 * 1024 * 1024 - 64,
+    /* The room in a small block is a power of two, and its class is the exponent. */
+    SMALLEST_CLASS = 5,
+    LARGEST_CLASS = 13,
+#ifdef SPRIG_IS_SANITIZED
+    SMALL_BLOCK_LIMIT = 0, /* A sanitizer can watch only blocks that come from the allocator. */
+#else
+    SMALL_BLOCK_LIMIT = (1 << LARGEST_CLASS) + 1,
+#endif
 };
 
-typedef struct block_header {
-    _Alignas(max_align_t) struct block_header *previous;
-    struct block_header *next;
-    size_t size;
-} block_header;
+/* Each block is preceded by the number of bytes that it has room for. */
+typedef uint64_t block_room;
 
+/* Of a block that comes straight from the allocator. */
+typedef struct large_header {
+    _Alignas(2 * sizeof(block_room)) struct large_header *previous;
+    struct large_header *next;
+    _Alignas(2 * sizeof(block_room)) block_room size_and_room[2];
+} large_header;
+
+/* It stands at the start of its first chunk. */
 struct spr_pool {
-    block_header blocks; /* The sentinel of a circular list. */
+    large_header large_blocks; /* The sentinel of a circular list. */
     spr_heap *heap;
     spr_pool *next;
     char *chunk;
     size_t chunk_left;
     size_t chunk_size;
+    void *free_blocks[LARGEST_CLASS + 1]; /* By class. Each starts with a pointer to the next. */
 };
 
 void *spr_default_reallocate(void *user, void *block, size_t old_size, size_t new_size)
@@ -35,37 +49,56 @@ void *spr_default_reallocate(void *user, void *block, size_t old_size, size_t ne
 
 spr_pool *spr_pool_create(spr_heap *heap)
 {
-    spr_pool *pool = heap->reallocate(heap->user, NULL, 0, sizeof *pool);
-    if (!pool) {
+    spr_pool *pool = heap->spare_pools;
+    if (pool) {
+        heap->spare_pools = pool->next;
+    } else if (!(pool = heap->reallocate(heap->user, NULL, 0, FIRST_CHUNK_SIZE))) {
         longjmp(*heap->out_of_memory, 1);
     }
-    *pool = (spr_pool){.heap = heap, .next = heap->pools, .chunk_size = FIRST_CHUNK_SIZE};
-    pool->blocks.previous = &pool->blocks;
-    pool->blocks.next = &pool->blocks;
+    pool->large_blocks.previous = pool->large_blocks.next = &pool->large_blocks;
+    pool->heap = heap;
+    pool->next = heap->pools;
+    pool->chunk = (char *)(pool + 1);
+    pool->chunk_left = FIRST_CHUNK_SIZE - sizeof *pool;
+    pool->chunk_size = FIRST_CHUNK_SIZE;
+    for (unsigned class = SMALLEST_CLASS; class <= LARGEST_CLASS; class++) {
+        pool->free_blocks[class] = NULL;
+    }
     heap->pools = pool;
     return pool;
+}
+
+static void free_large_block(spr_heap *heap, large_header *header)
+{
+    header->previous->next = header->next;
+    header->next->previous = header->previous;
+    heap->reallocate(heap->user, header, (size_t)header->size_and_room[0], 0);
 }
 
 void spr_pool_destroy(spr_pool *pool)
 {
     spr_heap *heap = pool->heap;
-    for (block_header *header = pool->blocks.next; header != &pool->blocks;) {
-        block_header *next = header->next;
-        heap->reallocate(heap->user, header, header->size, 0);
-        header = next;
+    while (pool->large_blocks.next != &pool->large_blocks) {
+        free_large_block(heap, pool->large_blocks.next);
     }
     spr_pool **link = &heap->pools;
     while (*link != pool) {
         link = &(*link)->next;
     }
     *link = pool->next;
-    heap->reallocate(heap->user, pool, sizeof *pool, 0);
+    pool->next = heap->spare_pools;
+    heap->spare_pools = pool;
 }
 
 void spr_heap_release(spr_heap *heap)
 {
     while (heap->pools) {
         spr_pool_destroy(heap->pools);
+    }
+    while (heap->spare_pools) {
+        spr_pool *pool = heap->spare_pools;
+        heap->spare_pools = pool->next;
+        heap->reallocate(heap->user, pool, FIRST_CHUNK_SIZE, 0);
     }
 }
 
@@ -74,26 +107,101 @@ void spr_pool_exhausted(spr_pool *pool)
     longjmp(*pool->heap->out_of_memory, 1);
 }
 
-void *spr_pool_resize(spr_pool *pool, void *block, size_t count, size_t item_size)
+SPR_RARE static void *resize_large_block(spr_pool *pool, void *block, size_t room)
 {
-    size_t size = 0;
-    if (__builtin_mul_overflow(count, item_size, &size) || size > SIZE_MAX / 2) {
+    if (room > SIZE_MAX / 2) {
         spr_pool_exhausted(pool);
     }
-    size += sizeof(block_header);
-    block_header *old = block ? (block_header *)block - 1 : NULL;
-    block_header *header = pool->heap->reallocate(pool->heap->user, old, old ? old->size : 0, size);
+    size_t size = room + sizeof(large_header);
+    large_header *old = block ? (large_header *)block - 1 : NULL;
+    large_header *header = pool->heap->reallocate(pool->heap->user, old,
+                                                  old ? (size_t)old->size_and_room[0] : 0, size);
     if (!header) {
         spr_pool_exhausted(pool);
     }
     if (!block) {
-        header->previous = &pool->blocks;
-        header->next = pool->blocks.next;
+        header->previous = &pool->large_blocks;
+        header->next = pool->large_blocks.next;
     }
-    header->size = size;
+    header->size_and_room[0] = size;
+    header->size_and_room[1] = room;
     header->previous->next = header;
     header->next->previous = header;
     return header + 1;
+}
+
+SPR_RARE static void *take_from_new_chunk(spr_pool *pool, size_t size)
+{
+    if (size > pool->chunk_size / 2) {
+        return resize_large_block(pool, NULL, size);
+    }
+    size_t doubled = 2 * pool->chunk_size;
+    pool->chunk_size = doubled < LARGEST_CHUNK_SIZE ? doubled : LARGEST_CHUNK_SIZE;
+    char *chunk = resize_large_block(pool, NULL, pool->chunk_size);
+    pool->chunk = chunk + size;
+    pool->chunk_left = pool->chunk_size - size;
+    return chunk;
+}
+
+SPR_INLINE void *take(spr_pool *pool, size_t size)
+{
+    size = (size + 7) & ~(size_t)7;
+    if (SPR_UNLIKELY(size > pool->chunk_left)) {
+        return take_from_new_chunk(pool, size);
+    }
+    void *bytes = pool->chunk;
+    pool->chunk += size;
+    pool->chunk_left -= size;
+    return bytes;
+}
+
+static unsigned class_for(size_t room)
+{
+    return 32 - (unsigned)__builtin_clz((uint32_t)(room - (room > 0)) | ((1 << SMALLEST_CLASS) - 1));
+}
+
+SPR_INLINE void *new_block(spr_pool *pool, size_t room)
+{
+    if (room >= SMALL_BLOCK_LIMIT) {
+        return resize_large_block(pool, NULL, room);
+    }
+    unsigned class = class_for(room);
+    void **block = pool->free_blocks[class];
+    if (block) {
+        pool->free_blocks[class] = *block;
+        return (void *)block;
+    }
+    block_room *header = take(pool, sizeof *header + ((size_t)1 << class));
+    *header = (block_room)1 << class;
+    return header + 1;
+}
+
+static size_t room_of(const void *block)
+{
+    return (size_t)((const block_room *)block)[-1];
+}
+
+SPR_RARE static void *resize_old_block(spr_pool *pool, void *block, size_t room)
+{
+    size_t old_room = room_of(block);
+    if (room <= old_room) {
+        return block;
+    }
+    if (old_room >= SMALL_BLOCK_LIMIT) {
+        return resize_large_block(pool, block, room);
+    }
+    void *moved = memcpy(new_block(pool, room), block, old_room);
+    spr_pool_free(pool, block);
+    return moved;
+}
+
+void *spr_pool_resize(spr_pool *pool, void *block, size_t count, size_t item_size)
+{
+    size_t room = 0;
+    if (__builtin_mul_overflow(count, item_size, &room)) {
+        spr_pool_exhausted(pool);
+    }
+    return block ? resize_old_block(pool, block, room) : new_block(pool, room);
 }
 
 void *spr_pool_zeroed(spr_pool *pool, size_t count, size_t item_size)
@@ -107,37 +215,24 @@ void spr_pool_free(spr_pool *pool, void *block)
     if (!block) {
         return;
     }
-    block_header *header = (block_header *)block - 1;
-    header->previous->next = header->next;
-    header->next->previous = header->previous;
-    pool->heap->reallocate(pool->heap->user, header, header->size, 0);
+    if (room_of(block) >= SMALL_BLOCK_LIMIT) {
+        free_large_block(pool->heap, (large_header *)block - 1);
+        return;
+    }
+    void **first = &pool->free_blocks[class_for(room_of(block))];
+    *(void **)block = *first;
+    *first = block;
 }
 
 void *spr_pool_take(spr_pool *pool, size_t size)
 {
-    size = size ? (size + 7) & ~(size_t)7 : 8;
-    if (size > pool->chunk_left) {
-        if (size > pool->chunk_size / 2) {
-            return spr_pool_resize(pool, NULL, size, 1);
-        }
-        pool->chunk = spr_pool_resize(pool, NULL, pool->chunk_size, 1);
-        pool->chunk_left = pool->chunk_size;
-        if (pool->chunk_size < LARGEST_CHUNK_SIZE) {
-            pool->chunk_size *= 2;
-        }
-    }
-    void *bytes = pool->chunk;
-    pool->chunk += size;
-    pool->chunk_left -= size;
-    return bytes;
+    return take(pool, size ? size : 1);
 }
 
 void *spr_pool_copy(spr_pool *pool, const void *bytes, size_t size)
 {
-    char *copy = spr_pool_take(pool, size + 1);
-    if (size) {
-        memcpy(copy, bytes, size);
-    }
+    char *copy = take(pool, size + 1);
+    spr_copy(copy, bytes, size);
     copy[size] = '\0';
     return copy;
 }

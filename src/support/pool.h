@@ -1,6 +1,9 @@
 /* Memory. Every block belongs to a pool and every pool to a heap, so that one call frees all that a
  * job used, however the job ended.
  *
+ * Small blocks are cut from the pool's chunks, and a heap keeps the first chunk of a destroyed pool
+ * for the next one. So a small job calls the allocator only a few times.
+ *
  * No allocation returns NULL. When the allocator fails, control jumps to `heap->out_of_memory`,
  * which each API entry sets. */
 #ifndef SPRIG_SUPPORT_POOL_H
@@ -17,19 +20,20 @@ typedef struct spr_heap {
     void *user;
     jmp_buf *out_of_memory;
     spr_pool *pools;
+    spr_pool *spare_pools;
 } spr_heap;
 
 /** The C allocator in the shape of `spr_heap.reallocate`. */
 void *spr_default_reallocate(void *user, void *block, size_t old_size, size_t new_size);
 
-/** Destroys every pool that is still alive. */
+/** Destroys every pool that is still alive, and gives all memory back. */
 void spr_heap_release(spr_heap *heap);
 
 spr_pool *spr_pool_create(spr_heap *heap);
 void spr_pool_destroy(spr_pool *pool);
 _Noreturn void spr_pool_exhausted(spr_pool *pool);
 
-/** Resizes `block`, which is NULL or came from this function with the same pool. */
+/** Resizes `block`, which is NULL or came from this function with the same pool. 8-byte aligned. */
 void *spr_pool_resize(spr_pool *pool, void *block, size_t count, size_t item_size);
 void *spr_pool_zeroed(spr_pool *pool, size_t count, size_t item_size);
 void spr_pool_free(spr_pool *pool, void *block);
