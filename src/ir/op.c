@@ -1,24 +1,30 @@
 #include "ir/op.h"
 
+void spr_grow_ops(sprig_context *context)
+{
+    if (context->ops.count > SPR_INDEX_MASK / 2) {
+        spr_pool_exhausted(context->pool);
+    }
+    /* Even an empty module needs a few ops, and most need a hundred. */
+    SPR_RESERVE(context->pool, &context->ops, 200);
+}
+
 static void set_pooled_operands(sprig_context *context, spr_op op, spr_refs operands)
 {
-    spr_words *pool = &context->operand_pool;
+    const spr_words *pool = &context->operand_pool;
     spr_op_record *record = spr_op_at(context, op);
-    uint32_t offset = record->pool_offset;
-    if (record->inline_count != SPR_POOLED || record->pool_count < operands.count) {
-        /* Growing moves the pool, and `operands` may be a view of it. */
-        size_t source = ((uintptr_t)operands.items - (uintptr_t)pool->items) / sizeof(spr_ref);
-        SPR_RESERVE(context->pool, pool, operands.count);
-        if (source < pool->count) {
-            operands.items = pool->items + source;
-        }
-        offset = pool->count;
-        pool->count += operands.count;
+    if (record->inline_count == SPR_POOLED && record->pool_count >= operands.count) {
+        memmove(pool->items + record->pool_offset, operands.items,
+                operands.count * sizeof(spr_ref));
+        record->pool_count = operands.count;
+        return;
     }
-    memmove(pool->items + offset, operands.items, operands.count * sizeof(spr_ref));
-    record->inline_count = SPR_POOLED;
-    record->pool_offset = offset;
-    record->pool_count = operands.count;
+    /* Growing moves the pool, and `operands` may be a view of it. */
+    size_t source = ((uintptr_t)operands.items - (uintptr_t)pool->items) / sizeof(spr_ref);
+    bool is_in_pool = source < pool->count;
+    spr_ref *room = spr_make_pooled_operands(context, op, operands.count);
+    spr_copy(room, is_in_pool ? pool->items + source : operands.items,
+             operands.count * sizeof(spr_ref));
 }
 
 void spr_set_operands(sprig_context *context, spr_op op, spr_refs operands)

@@ -198,15 +198,37 @@ static inline spr_op spr_walk_next(const sprig_context *context, spr_op root, sp
 
 /* Making and moving. */
 
+void spr_grow_ops(sprig_context *context);
+
+/** A new op that is a copy of `record`, which is no op's own and has no links. */
+SPR_INLINE spr_op spr_op_add(sprig_context *context, const spr_op_record *record)
+{
+    if (SPR_UNLIKELY(context->ops.count == context->ops.capacity)) {
+        spr_grow_ops(context);
+    }
+    spr_op op = context->ops.count++;
+    context->ops.items[op] = *record;
+    spr_prefetch_ahead(context->ops.items + op);
+    return op;
+}
+
 /** An op with no type, no operands and no parent. */
 static inline spr_op spr_op_allocate(sprig_context *context, unsigned opcode)
 {
-    if (SPR_UNLIKELY(context->ops.count > SPR_INDEX_MASK)) {
-        spr_pool_exhausted(context->pool);
-    }
-    SPR_PUSH(context->pool, &context->ops, (spr_op_record){.opcode = (uint16_t)opcode});
-    spr_prefetch_ahead(context->ops.items + context->ops.count);
-    return context->ops.count - 1;
+    return spr_op_add(context, &(spr_op_record){.opcode = (uint16_t)opcode});
+}
+
+/** Gives the op new room in the pool for its operands, which the caller then sets. */
+static inline spr_ref *spr_make_pooled_operands(sprig_context *context, spr_op op, uint32_t count)
+{
+    spr_words *pool = &context->operand_pool;
+    SPR_RESERVE(context->pool, pool, count);
+    spr_op_record *record = spr_op_at(context, op);
+    record->pool_offset = pool->count;
+    record->pool_count = count;
+    record->inline_count = SPR_POOLED;
+    pool->count += count;
+    return pool->items + record->pool_offset;
 }
 
 /** An op with no parent. `operands` may be a view of any op's operands. */

@@ -1,6 +1,6 @@
 /* A whole file: aliases, ops, and the module around them. */
 #include "ir/rewrite.h"
-#include "text/parser.h"
+#include "text/parse_repeats.h"
 #include "text/text.h"
 
 /* Aliases and resources as they were written, before the first op and after it. */
@@ -106,6 +106,7 @@ SPR_RARE static spr_op parse_file(spr_parser *parser, bool adds_module)
     }
     /* Views of the stack are then never of a null pointer. */
     SPR_RESERVE(parser->pool, &parser->stack, 64);
+    spr_start_line_memory(parser);
     spr_op module = spr_op_allocate(context, SPR_OP_BUILTIN_MODULE);
     spr_op_at(context, module)->position = parser->base;
     spr_op block =

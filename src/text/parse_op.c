@@ -1,5 +1,5 @@
 /* An op's results and name, and the default syntax. */
-#include "text/parser.h"
+#include "text/parse_repeats.h"
 
 enum {
     MOST_RESULTS = 65535
@@ -301,19 +301,17 @@ static void define_results(spr_parser *parser, const spr_draft *draft, uint32_t 
     parser->result_names.count = first_name;
 }
 
-spr_op spr_parse_op(spr_parser *parser, spr_op block)
+SPR_RARE static spr_op parse_op_afresh(spr_parser *parser, spr_op block, const spr_line *line)
 {
     spr_draft draft = {.block = block, .stack_base = parser->stack.count};
     uint32_t first_name = parser->result_names.count;
-    spr_prefetch_ahead(parser->at);
-    char first = spr_peek(parser);
-    if (first == '%') {
+    if (*parser->at == '%') {
         parse_result_names(parser);
-    } else if (SPR_UNLIKELY(first == '@')) {
+    } else if (SPR_UNLIKELY(*parser->at == '@')) {
         draft.symbol_name = spr_string(parser->context, spr_parse_symbol_name(parser));
         spr_expect(parser, '=');
     }
-    first = spr_peek(parser);
+    char first = spr_peek(parser);
     draft.at = parser->at;
     if (SPR_UNLIKELY(first == '"')) {
         spr_parse_generic(parser, &draft);
@@ -322,7 +320,59 @@ spr_op spr_parse_op(spr_parser *parser, spr_op block)
     }
     if (SPR_UNLIKELY(spr_peek(parser) == 'l')) {
         spr_attach_location(parser, draft.op, spr_accept_location(parser));
+        draft.is_unique |= !spr_debug_location(parser->context, draft.op); /* It comes later. */
+    }
+    if (line->slot && !draft.is_unique && draft.at == line->start) {
+        spr_remember_line(parser, line, draft.op);
     }
     define_results(parser, &draft, first_name);
     return draft.op;
+}
+
+/* Takes `%name = `, if the op starts just so. */
+SPR_INLINE spr_result_name accept_single_result(spr_parser *parser)
+{
+    spr_result_name name = {0, parser->at};
+    if (*parser->at == '%') {
+        name.id = spr_parse_value_name(parser);
+        if (SPR_LIKELY(memcmp(parser->at, " = ", 3) == 0)) {
+            parser->at += 3;
+            return name;
+        }
+        parser->at = name.at;
+    }
+    return (spr_result_name){0, NULL};
+}
+
+SPR_INLINE spr_op parse_one_op(spr_parser *parser, spr_op block)
+{
+    const char *start = parser->at;
+    spr_prefetch_ahead(start);
+    spr_result_name name = accept_single_result(parser);
+    spr_line line;
+    const spr_known_line *known = spr_find_line(parser, &line);
+    if (SPR_UNLIKELY(!known || (name.at && !known->record.type))) {
+        parser->at = start;
+        return parse_op_afresh(parser, block, &line);
+    }
+    spr_op op = spr_repeat_line(parser, known, &line, block);
+    if (name.at) {
+        spr_define_value(parser, name, op);
+    }
+    return op;
+}
+
+SPR_RARE spr_op spr_parse_op(spr_parser *parser, spr_op block)
+{
+    spr_peek(parser);
+    return parse_one_op(parser, block);
+}
+
+void spr_parse_ops(spr_parser *parser, spr_op block)
+{
+    char next = 0;
+    do {
+        parse_one_op(parser, block);
+        next = spr_peek(parser);
+    } while ((next != '}') & (next != '^') & (next != '\0'));
 }

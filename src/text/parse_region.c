@@ -113,7 +113,7 @@ static void parse_blocks(spr_parser *parser, spr_op holder, spr_op block)
         if (may_be_foreign) {
             spr_parse_possibly_foreign_op(parser, block);
         } else {
-            spr_parse_op(parser, block);
+            spr_parse_ops(parser, block);
         }
     }
     parser->at++;

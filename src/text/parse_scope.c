@@ -67,9 +67,7 @@ SPR_INLINE void bind(spr_parser *parser, spr_name_id id, uint32_t binding)
 {
     uint32_t old = spr_table_get(&parser->bindings, id);
     if (spr_index(old) < parser->scope->isolated_from) {
-        SPR_RESERVE(parser->pool, &parser->undo, 2);
-        parser->undo.items[parser->undo.count++] = id;
-        parser->undo.items[parser->undo.count++] = old;
+        SPR_PUSH(parser->pool, &parser->undo, (spr_old_binding){id, old});
     }
     spr_table_set(parser->pool, &parser->bindings, id, binding);
 }
@@ -166,7 +164,7 @@ _Noreturn static void fail_on_redefinition(spr_parser *parser, const char *at, s
     spr_parse_abandon(parser);
 }
 
-void spr_define_value(spr_parser *parser, spr_result_name name, spr_op value)
+void spr_define_used_name(spr_parser *parser, spr_result_name name, spr_op value)
 {
     uint32_t binding = visible_binding(parser, name.id);
     if (SPR_UNLIKELY(spr_is_value(binding))) {
@@ -180,7 +178,6 @@ void spr_define_value(spr_parser *parser, spr_result_name name, spr_op value)
                retired && placeholder < parser->scope->first_op ? retired : value);
     }
     bind(parser, name.id, value);
-    spr_words_push(parser->pool, &parser->live, name.id);
 }
 
 /* Blocks */
@@ -284,6 +281,7 @@ void spr_scope_open(spr_parser *parser, spr_scope *scope, spr_op owner)
     scope->isolated_from = is_isolated(parser, scope) ? scope->first_op : outer->isolated_from;
     scope->symbol_scope =
         spr_op_has(context, owner, SPR_HAS_SYMBOL_TABLE) ? scope : outer->symbol_scope;
+    scope->symbol_table = scope->symbol_scope->owner;
     scope->is_in_spirv_module =
         spr_opcode(context, owner) == SPR_OP_MODULE || (outer && outer->is_in_spirv_module);
     parser->scope = scope;
@@ -306,10 +304,12 @@ static void settle_forward_uses(spr_parser *parser, uint32_t first)
 
 static void forget_values(spr_parser *parser, const spr_scope *scope)
 {
-    for (; parser->undo.count > scope->undo_count; parser->undo.count -= 2) {
-        const uint32_t *entry = parser->undo.items + parser->undo.count - 2;
-        parser->bindings.items[entry[0]] = entry[1];
+    uint32_t *bindings = parser->bindings.items;
+    const spr_old_binding *undo = parser->undo.items;
+    for (size_t index = parser->undo.count, kept = scope->undo_count; index-- > kept;) {
+        bindings[undo[index].id] = undo[index].binding;
     }
+    parser->undo.count = scope->undo_count;
     parser->forward_uses.count = scope->forward_count;
     parser->live.count = scope->live_count;
 }

@@ -20,6 +20,12 @@ typedef struct spr_result_name {
     const char *at;
 } spr_result_name;
 
+/** What a name was bound to outside the function at hand. */
+typedef struct spr_old_binding {
+    spr_name_id id;
+    uint32_t binding;
+} spr_old_binding;
+
 typedef struct spr_parameter {
     spr_result_name name; /* Its `at` is NULL if it has none. */
     const char *at;
@@ -54,6 +60,7 @@ typedef struct spr_scope {
     spr_op isolated_from; /* Values made before this one cannot be seen. */
     uint32_t live_count, undo_count, forward_count, label_count;
     spr_op owner;
+    spr_op symbol_table;            /* The owner of `symbol_scope`. */
     struct spr_scope *symbol_scope; /* The nearest that has `symbols`. */
     spr_text_map symbols;
     bool is_in_spirv_module;
@@ -87,7 +94,7 @@ typedef struct spr_parser {
     spr_text_map names;     /* Of values and blocks. */
     spr_words bindings;     /* By name id: a value and its state. */
     spr_words live;         /* The ids that the open regions define. */
-    spr_words undo;         /* Pairs: an id and what it was bound to outside this function. */
+    SPR_ARRAY(spr_old_binding) undo;
     spr_words label_places; /* By name id: a place in `labels`, plus 1. */
     SPR_ARRAY(spr_label) labels;
     SPR_ARRAY(spr_forward_use) forward_uses;
@@ -106,6 +113,9 @@ typedef struct spr_parser {
     bool needs_alias_text;
 
     /* What was read once is not read again. */
+    uint64_t *known_lines; /* See parse_repeats.h. */
+    uint16_t *line_slots;  /* By the hash of a key: a place in `known_lines`. */
+    uint32_t known_line_end, line_hash_shift;
     spr_recent_word *recent_words;
     spr_text_map op_names;
     SPR_ARRAY(spr_op_spelling) op_spellings;
@@ -336,20 +346,38 @@ SPR_INLINE spr_name_id spr_parse_value_name(spr_parser *parser)
 
 spr_op spr_find_value(spr_parser *parser, spr_name_id id, const char *at);
 
+/** What the name that was just read stands for, if an open region defines it; otherwise 0. */
+SPR_INLINE spr_op spr_live_value(const spr_parser *parser, spr_name_id id)
+{
+    uint32_t binding = spr_table_get(&parser->bindings, id);
+    bool is_live = binding >= parser->scope->isolated_from && binding <= SPR_INDEX_MASK;
+    return SPR_LIKELY(is_live && *parser->at != '#') ? binding : 0;
+}
+
 SPR_INLINE spr_op spr_parse_value(spr_parser *parser)
 {
     const char *at = parser->at;
     spr_name_id id = spr_parse_value_name(parser);
-    uint32_t binding = spr_table_get(&parser->bindings, id);
-    bool is_live = binding >= parser->scope->isolated_from && binding <= SPR_INDEX_MASK;
-    return SPR_LIKELY(is_live && *parser->at != '#') ? binding : spr_find_value(parser, id, at);
+    spr_op value = spr_live_value(parser, id);
+    return SPR_LIKELY(value) ? value : spr_find_value(parser, id, at);
 }
 
 /** The name of the `index`th value of `%name:count`. */
 spr_name_id spr_group_member_name(spr_parser *parser, spr_text name, uint32_t index);
 /** Holds a value to the type that is written for it. */
 void spr_require_type(spr_parser *parser, spr_op value, spr_type type, const char *at);
-void spr_define_value(spr_parser *parser, spr_result_name name, spr_op value);
+void spr_define_used_name(spr_parser *parser, spr_result_name name, spr_op value);
+
+SPR_INLINE void spr_define_value(spr_parser *parser, spr_result_name name, spr_op value)
+{
+    if (SPR_LIKELY(name.id < parser->bindings.count && !parser->bindings.items[name.id])) {
+        parser->bindings.items[name.id] = value;
+        SPR_PUSH(parser->pool, &parser->undo, (spr_old_binding){name.id, 0});
+    } else {
+        spr_define_used_name(parser, name, value);
+    }
+    spr_words_push(parser->pool, &parser->live, name.id);
+}
 
 spr_op spr_parse_block_use(spr_parser *parser);
 spr_op spr_parse_block_definition(spr_parser *parser);
@@ -375,9 +403,12 @@ typedef struct spr_draft {
     spr_node attributes;
     spr_node symbol_name;
     uint32_t stack_base;
+    bool is_unique; /* It depends on more than its text and the types of its values. */
 } spr_draft;
 
 spr_op spr_parse_op(spr_parser *parser, spr_op block);
+/** The op at hand and those after it, up to the end of their block. */
+void spr_parse_ops(spr_parser *parser, spr_op block);
 spr_op_spelling spr_look_up_op(spr_parser *parser, spr_text name);
 _Noreturn void spr_unknown_op(spr_parser *parser, spr_text name, const char *at);
 /** Makes the op, with a run of the stack as its operands, at the end of its block, and pops the

@@ -50,6 +50,21 @@ static inline const char *spr_angles_end_portable(const char *at)
     return at;
 }
 
+enum {
+    SPR_COPY_STRIDE = 32
+};
+
+/** Copies a stride. Returns how much of it comes before a '%', a line feed or any odd byte. */
+static inline unsigned spr_copy_up_to_value_portable(char *target, const char *at)
+{
+    memcpy(target, at, SPR_COPY_STRIDE);
+    unsigned length = 0;
+    while (length < SPR_COPY_STRIDE && at[length] != '%' && (signed char)at[length] > '\n') {
+        length++;
+    }
+    return length;
+}
+
 #ifdef __SSE2__
 
 SPR_INLINE __m128i spr_load_bytes(const char *at)
@@ -113,7 +128,21 @@ SPR_INLINE const char *spr_angles_end(const char *at)
     }
 }
 
+SPR_INLINE unsigned spr_copy_up_to_value(char *target, const char *at)
+{
+    uint64_t stops = UINT64_C(1) << SPR_COPY_STRIDE;
+    for (unsigned offset = 0; offset < SPR_COPY_STRIDE; offset += 16) {
+        __m128i bytes = spr_load_bytes(at + offset);
+        memcpy(target + offset, &bytes, sizeof bytes);
+        __m128i odd = _mm_cmplt_epi8(bytes, _mm_set1_epi8('\n' + 1));
+        stops |= (unsigned)_mm_movemask_epi8(_mm_or_si128(odd, spr_bytes_equal(bytes, '%')))
+                 << offset;
+    }
+    return (unsigned)__builtin_ctzll(stops);
+}
+
 #else
+#define spr_copy_up_to_value spr_copy_up_to_value_portable
 #define spr_word_end spr_word_end_portable
 #define spr_spaces_end spr_spaces_end_portable
 #define spr_angles_end spr_angles_end_portable

@@ -1,0 +1,139 @@
+#include "text/parse_repeats.h"
+
+enum {
+    LINE_OPERAND_LIMIT = 32,
+    /* Places and sizes count the units of `known_lines`. */
+    UNIT = sizeof *((spr_parser *)0)->known_lines,
+    LARGEST_LINE = (sizeof(spr_known_line) + SPR_LINE_KEY_LIMIT + 2 * SPR_COPY_STRIDE +
+                    LINE_OPERAND_LIMIT * sizeof(spr_ref)) /
+                   UNIT,
+    /* The first line matches no key, and is what an empty slot points to. */
+    FIRST_FREE_PLACE = sizeof(spr_known_line) / UNIT,
+    FEW_SLOT_BITS = 7,
+    MANY_SLOT_BITS = 12,
+    LONG_TEXT = 32 * 1024,
+    UNITS_PER_SLOT = 4,
+};
+
+_Static_assert(sizeof(spr_known_line) % UNIT == 0, "a key must start at a place");
+
+static uint32_t slot_count(const spr_parser *parser)
+{
+    return UINT32_C(1) << (32 - parser->line_hash_shift);
+}
+
+/* The memory is small enough to stay in the cache, and what is still of use soon comes back. */
+static void forget_lines(spr_parser *parser)
+{
+    memset(parser->line_slots, 0, slot_count(parser) * sizeof *parser->line_slots);
+    parser->known_line_end = FIRST_FREE_PLACE;
+}
+
+void spr_start_line_memory(spr_parser *parser)
+{
+    bool is_long = parser->end - parser->begin > LONG_TEXT;
+    parser->line_hash_shift = 32 - (is_long ? MANY_SLOT_BITS : FEW_SLOT_BITS);
+    parser->line_slots = spr_pool_take(parser->pool, slot_count(parser) * sizeof(uint16_t));
+    parser->known_lines = spr_pool_take(
+        parser->pool, ((size_t)slot_count(parser) * UNITS_PER_SLOT + LARGEST_LINE) * UNIT);
+    spr_known_line_at(parser, 0)->key_length = UINT32_MAX;
+    forget_lines(parser);
+}
+
+static uint32_t key_units(const spr_known_line *known)
+{
+    return (known->key_length + UNIT - 1) / UNIT;
+}
+
+static spr_ref *pooled_operands_of(const spr_known_line *known)
+{
+    return (spr_ref *)((const uint64_t *)(const void *)(known + 1) + key_units(known));
+}
+
+void spr_repeat_pooled_operands(spr_parser *parser, const spr_known_line *known,
+                                const spr_line *line, spr_op op)
+{
+    const spr_ref *pattern = pooled_operands_of(known);
+    spr_ref *operands = spr_make_pooled_operands(parser->context, op, known->operand_count);
+    for (uint32_t index = 0; index < known->operand_count; index++) {
+        operands[index] = spr_repeated_operand(line, pattern[index]);
+    }
+}
+
+static bool mentions_symbol(const sprig_context *context, spr_ref ref)
+{
+    return spr_is_symbol(ref) || (spr_node_at(context, ref)->traits & SPR_HOLDS_SYMBOL);
+}
+
+static uint32_t place_in_line(const spr_line *line, spr_op value)
+{
+    uint32_t place = line->value_count;
+    while (place > 0 && line->values[place] != value) {
+        place--;
+    }
+    return place;
+}
+
+/* Fails unless each name in the line gave one operand, and it is plain which. A name may be there
+ * twice, or be a part of a string or comment. */
+static bool take_operands(const spr_parser *parser, const spr_line *line, spr_refs operands,
+                          spr_known_line *known)
+{
+    spr_ref *pattern = operands.count > SPR_INLINE_OPERANDS ? pooled_operands_of(known)
+                                                            : known->record.operands;
+    uint32_t taken = 1;
+    for (uint32_t index = 0; index < operands.count; index++) {
+        spr_ref operand = operands.items[index];
+        if (spr_is_value(operand)) {
+            operand = place_in_line(line, operand);
+            if (taken >> operand & 1) {
+                return false;
+            }
+            taken |= 1U << operand;
+        } else if (spr_is_block(operand)) {
+            return false;
+        } else if (mentions_symbol(parser->context, operand)) {
+            known->symbol_table = parser->scope->symbol_table;
+        }
+        pattern[index] = operand;
+    }
+    return taken == (2U << line->value_count) - 1;
+}
+
+/* A terminator may take its values from the next line, and the others do more than make one op. */
+static bool is_repeatable(const sprig_context *context, spr_op op)
+{
+    return !spr_op_has(context, op, SPR_IS_TERMINATOR | SPR_HAS_CHILDREN | SPR_IS_SYMBOL) &&
+           !spr_has_result_ops(spr_opcode(context, op)) &&
+           !spr_attribute(context, op, SPR_KEY_SYMBOL_NAME) &&
+           spr_operands(context, op).count <= LINE_OPERAND_LIMIT;
+}
+
+void spr_remember_line(spr_parser *parser, const spr_line *line, spr_op op)
+{
+    const sprig_context *context = parser->context;
+    spr_peek(parser);
+    if (parser->at != line->next_op || !is_repeatable(context, op)) {
+        return;
+    }
+    const spr_op_record *record = spr_op_at(context, op);
+    spr_refs operands = spr_operands(context, op);
+    spr_known_line *known = spr_known_line_at(parser, parser->known_line_end);
+    known->location = spr_debug_location(context, op);
+    bool has_symbols = mentions_symbol(context, record->type) ||
+                       mentions_symbol(context, record->attributes) ||
+                       mentions_symbol(context, known->location);
+    known->symbol_table = has_symbols ? parser->scope->symbol_table : 0;
+    known->operand_count = operands.count;
+    known->record = (spr_op_record){record->opcode, record->inline_count, record->flags,
+                                    record->type, record->attributes};
+    if (!take_operands(parser, line, operands, known)) {
+        return;
+    }
+    *line->slot = (uint16_t)parser->known_line_end;
+    uint32_t pooled_count = operands.count > SPR_INLINE_OPERANDS ? operands.count : 0;
+    parser->known_line_end += FIRST_FREE_PLACE + key_units(known) + (pooled_count + 1) / 2;
+    if (parser->known_line_end > slot_count(parser) * UNITS_PER_SLOT) {
+        forget_lines(parser);
+    }
+}

@@ -1,0 +1,148 @@
+/* The memory of lines. Most lines of a module repeat an earlier one but for the names of their
+ * values, and if those have the same types, the op is the same too.
+ *
+ * A line's key is its text from the op's name on, with each value's type in place of its name. This
+ * knows no syntax but that of names: a line is remembered once the parser proper has read it. */
+#ifndef SPRIG_TEXT_PARSE_REPEATS_H
+#define SPRIG_TEXT_PARSE_REPEATS_H
+
+#include "ir/debug.h"
+#include "text/parser.h"
+
+enum {
+    SPR_LINE_VALUE_LIMIT = 15,
+    SPR_LINE_KEY_LIMIT = 1024,
+};
+
+/** What a line stands for. Its key follows it, and then any operands that do not fit inline. */
+typedef struct spr_known_line {
+    uint32_t key_length;
+    spr_op symbol_table; /* Where its symbols are defined, or 0 if it has none. */
+    spr_node location;
+    uint32_t operand_count;
+    spr_op_record record; /* A value among the operands is given by its place in the line, from 1. */
+} spr_known_line;
+
+/** The line at hand. Its key is in the place of the next line to be remembered. */
+typedef struct spr_line {
+    uint16_t *slot;       /* NULL if the line cannot be remembered. */
+    const char *start;
+    const char *next_op;  /* The first token after it. */
+    uint32_t value_count;
+    spr_op values[SPR_LINE_VALUE_LIMIT + 1]; /* From 1. */
+} spr_line;
+
+void spr_start_line_memory(spr_parser *parser);
+/** Remembers the op that was read from the line, if that is all that the line holds. */
+void spr_remember_line(spr_parser *parser, const spr_line *line, spr_op op);
+void spr_repeat_pooled_operands(spr_parser *parser, const spr_known_line *known,
+                                const spr_line *line, spr_op op);
+
+SPR_INLINE spr_known_line *spr_known_line_at(const spr_parser *parser, uint32_t place)
+{
+    return (spr_known_line *)(void *)(parser->known_lines + place);
+}
+
+SPR_INLINE spr_ref spr_repeated_operand(const spr_line *line, spr_ref operand)
+{
+    spr_op value = line->values[operand & SPR_LINE_VALUE_LIMIT];
+    return operand <= SPR_LINE_VALUE_LIMIT ? value : operand;
+}
+
+/* Copies the key and moves to the end of the line. Returns the key's end, or NULL if it has none. */
+SPR_INLINE char *spr_scan_line_key(spr_parser *parser, spr_line *line, char *key)
+{
+    const char *limit = key + SPR_LINE_KEY_LIMIT;
+    const char *at = parser->at;
+    for (uint32_t count = 0; key < limit;) {
+        unsigned length = spr_copy_up_to_value(key, at);
+        key += length;
+        at += length;
+        if (length == SPR_COPY_STRIDE) {
+            continue;
+        }
+        parser->at = at;
+        if (*at != '%') {
+            line->value_count = count;
+            return *at == '\n' ? key : NULL;
+        }
+        if (count == SPR_LINE_VALUE_LIMIT || !spr_character_is(at[1], SPR_CHARACTER_IN_NAME)) {
+            return NULL;
+        }
+        spr_op value = spr_live_value(parser, spr_parse_value_name(parser));
+        if (!value) {
+            return NULL;
+        }
+        line->values[++count] = value;
+        memcpy(key + 1, &parser->context->ops.items[value].type, sizeof(spr_type));
+        key += 1 + sizeof(spr_type);
+        at = parser->at;
+    }
+    return NULL;
+}
+
+/* The key is followed by a stride of zeros. A poor hash only costs a miss. */
+SPR_INLINE uint32_t spr_hash_line_key(const char *key, const char *end)
+{
+    uint64_t hash = 0;
+    do {
+        uint64_t words[SPR_COPY_STRIDE / 8];
+        memcpy(words, key, sizeof words);
+        hash += (words[0] + 3 * words[1]) + 5 * (words[2] + 3 * words[3]);
+        hash = (hash ^ hash >> 29) * UINT64_C(0x9E3779B97F4A7C15);
+        key += SPR_COPY_STRIDE;
+    } while (key < end);
+    return (uint32_t)(hash >> 32);
+}
+
+/* No op that is remembered can go on with a token that starts like these. */
+SPR_INLINE bool spr_ends_any_op(char next)
+{
+    return (next == '%') | (next == 's') | (next == '}') | (next == '^') | (next == '"');
+}
+
+/** Moves past the line at hand if it is known. If not, returns NULL, and may have moved too. */
+SPR_INLINE const spr_known_line *spr_find_line(spr_parser *parser, spr_line *line)
+{
+    spr_known_line *fresh = spr_known_line_at(parser, parser->known_line_end);
+    char *key = (char *)(fresh + 1);
+    line->slot = NULL;
+    line->start = parser->at;
+    char *end = spr_scan_line_key(parser, line, key);
+    if (!end || !spr_ends_any_op(spr_peek(parser))) {
+        return NULL;
+    }
+    memset(end, 0, SPR_COPY_STRIDE);
+    fresh->key_length = (uint32_t)(end - key);
+    line->next_op = parser->at;
+    line->slot = parser->line_slots + (spr_hash_line_key(key, end) >> parser->line_hash_shift);
+    const spr_known_line *known = spr_known_line_at(parser, *line->slot);
+    bool is_same = known->key_length == fresh->key_length &&
+                   (!known->symbol_table | (known->symbol_table == parser->scope->symbol_table)) &&
+                   memcmp(known + 1, key, fresh->key_length) == 0;
+    return is_same ? known : NULL;
+}
+
+/** Makes the op of a known line at the end of `block`. */
+SPR_INLINE spr_op spr_repeat_line(spr_parser *parser, const spr_known_line *known, spr_line *line,
+                                  spr_op block)
+{
+    sprig_context *context = parser->context;
+    spr_op op = spr_op_add(context, &known->record);
+    spr_op_record *record = &context->ops.items[op];
+    record->position = spr_position_at(parser, line->start);
+    line->values[0] = 0;
+    for (unsigned index = 0; index < SPR_INLINE_OPERANDS; index++) {
+        record->operands[index] = spr_repeated_operand(line, known->record.operands[index]);
+    }
+    spr_append(context, block, op);
+    if (known->operand_count > SPR_INLINE_OPERANDS) {
+        spr_repeat_pooled_operands(parser, known, line, op);
+    }
+    if (SPR_UNLIKELY(known->location)) {
+        spr_set_debug_location(context, op, known->location);
+    }
+    return op;
+}
+
+#endif
