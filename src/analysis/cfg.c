@@ -26,19 +26,43 @@ static bool can_hold_loop_merge(const sprig_context *context, spr_op header)
 
 static void flatten_region(spr_cfg *cfg, spr_op owner);
 
+/* Returns the first op from `op` on that needs more than a place, or is the last. */
+SPR_INLINE spr_op flatten_plain_ops(spr_cfg *cfg, spr_op op)
+{
+    const unsigned notable = SPR_IS_CONSTRUCT | SPR_IS_MERGE_HEADER | SPR_IS_VARIABLE;
+    const spr_op_record *records = cfg->context->ops.items;
+    uint32_t *places = cfg->places.items;
+    spr_words ops = cfg->ops;
+    for (uint32_t place = cfg->base + ops.count; ops.count < ops.capacity;) {
+        const spr_op_record *record = &records[op];
+        if (!record->next || (spr_op_traits[record->opcode] & notable)) {
+            break;
+        }
+        places[op] = ++place;
+        ops.items[ops.count++] = op;
+        spr_prefetch_ahead(record);
+        op = record->next;
+    }
+    cfg->ops.count = ops.count;
+    return op;
+}
+
 static void flatten_ops(spr_cfg *cfg, spr_op first)
 {
     const sprig_context *context = cfg->context;
-    for (spr_op op = first, next = 0; op; op = next) {
+    for (spr_op op = first; op; op = spr_next(context, op)) {
+        op = flatten_plain_ops(cfg, op);
         unsigned opcode = spr_opcode(context, op);
-        next = spr_stride(context, op);
         add_flat_op(cfg, op);
         if (spr_op_traits[opcode] & SPR_IS_CONSTRUCT) {
             flatten_region(cfg, op);
-        } else if (opcode == SPR_OP_SelectionMerge || opcode == SPR_OP_LoopMerge) {
+        } else if (spr_op_traits[opcode] & SPR_IS_MERGE_HEADER) {
             SPR_LAST(&cfg->blocks).construct = op;
-        } else if (!next && opcode != SPR_OP_MERGE) {
+        } else if (!spr_next(context, op) && opcode != SPR_OP_MERGE) {
             SPR_LAST(&cfg->blocks).terminator = op;
+        }
+        if (spr_op_traits[opcode] & SPR_IS_VARIABLE) {
+            spr_words_push(cfg->pool, &cfg->variables, op);
         }
     }
 }
@@ -132,6 +156,8 @@ static void forget_last_function(spr_cfg *cfg)
     }
     spr_words_resize(cfg->pool, &cfg->places, cfg->context->ops.count);
     cfg->ops.count = 0;
+    cfg->variables.count = 0;
+    SPR_RESERVE(cfg->pool, &cfg->ops, 128);
     cfg->block_by_rank.count = 0;
     cfg->blocks.count = 0;
     cfg->edges.count = 0;

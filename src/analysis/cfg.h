@@ -34,6 +34,7 @@ typedef struct spr_cfg {
     spr_pool *pool;
     spr_op function;
     spr_words ops; /* In source order. Blocks, and all in a SPEC_OPERATION, are left out. */
+    spr_words variables; /* Those among `ops`. */
     SPR_ARRAY(spr_flat_block) blocks;
     SPR_ARRAY(spr_edge) edges; /* Edge 0 is unused. */
     spr_words block_by_rank;
@@ -41,6 +42,12 @@ typedef struct spr_cfg {
     spr_words places;
     uint32_t base;
 } spr_cfg;
+
+/** Lets one job share another's walk over the functions of a module, while each is in the cache. */
+typedef struct spr_function_visitor {
+    bool (*visit)(void *user, const spr_cfg *cfg); /* Returns false to stop the walk. */
+    void *user;
+} spr_function_visitor;
 
 /** The function's blocks must end in terminators. Branches to blocks of no function are skipped. */
 void spr_cfg_build(spr_cfg *cfg, spr_op function);

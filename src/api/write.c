@@ -28,66 +28,67 @@ static bool resolve_target(sprig_context *context, const sprig_target *target,
            spr_error(context, 0, "unknown target environment '%s'", target->environment);
 }
 
-/* Whether `root` holds nothing but one module that needs no preparing. Validation includes the op
- * rules, so such a root need not be walked for them first. */
-static bool is_finished_module(const sprig_context *context, spr_op root)
+/* The module, if `root` holds nothing but one that needs no preparing; otherwise 0. Validation
+ * includes the op rules, so such a root need not be walked for them first. */
+static spr_op finished_module(const sprig_context *context, spr_op root)
 {
     spr_op module = root;
     if (spr_opcode(context, root) == SPR_OP_BUILTIN_MODULE && !spr_attributes(context, root)) {
         spr_op block = spr_first_child(context, root);
         module = spr_first_child(context, block);
         if (spr_next(context, block) || spr_next(context, module)) {
-            return false;
+            return 0;
         }
     }
     if (spr_opcode(context, module) != SPR_OP_MODULE || !spr_operand(context, module, 2)) {
-        return false;
+        return 0;
     }
     SPR_FOR_CHILDREN (context, op, spr_first_child(context, module)) {
         if (spr_attribute(context, op, SPR_KEY_ENTRY_POINT_ABI) ||
             spr_opcode(context, op) == SPR_OP_GraphARM) {
-            return false;
+            return 0;
         }
     }
-    return true;
+    return module;
 }
 
-/* Returns the module in `root`, fit for the writer, or 0 after an error. */
-static spr_op writable_module(sprig_context *context, sprig_op root,
-                              const sprig_write_options *options)
+/* Returns the module in `root`, fit for validation if that is asked for, or 0 after an error. */
+static spr_op prepared_module(sprig_context *context, sprig_op root,
+                              const sprig_write_options *options, spr_validate_options *rules)
 {
-    spr_validate_options rules = {0};
-    if (!resolve_target(context, &options->target, &rules) || !spr_check_handle(context, root)) {
+    if (!resolve_target(context, &options->target, rules) || !spr_check_handle(context, root)) {
         return 0;
     }
-    if ((options->skips_validation || !is_finished_module(context, root.index)) &&
-        !spr_ensure_verified(context, root)) {
+    spr_op module = finished_module(context, root.index);
+    if ((options->skips_validation || !module) && !spr_ensure_verified(context, root)) {
         return 0;
     }
-    spr_op module = spr_find_module(context, root.index, NULL);
+    if (module) {
+        return module;
+    }
+    module = spr_find_module(context, root.index, NULL);
     if (!module) {
         return 0;
     }
     if (!options->skips_preparation &&
-        !spr_prepare_for_binary(context, module, rules.environment)) {
+        !spr_prepare_for_binary(context, module, rules->environment)) {
         spr_forget_verification(context);
         return 0;
     }
-    if (options->skips_validation) {
-        return module;
-    }
-    if (!spr_operand(context, module, 2)) {
+    if (!options->skips_validation && !spr_operand(context, module, 2)) {
         spr_op_error(context, module, "has no 'requires'; --spirv-update-vce deduces one");
         return 0;
     }
-    return spr_validate(context, module, &rules) ? module : 0;
+    return module;
 }
 
 SPR_RARE static sprig_status validate_entry(sprig_context *context, sprig_op root,
                                             const sprig_target *target)
 {
     sprig_write_options options = {.target = target ? *target : (sprig_target){0}};
-    return spr_status_of(writable_module(context, root, &options) != 0);
+    spr_validate_options rules = {0};
+    spr_op module = prepared_module(context, root, &options, &rules);
+    return spr_status_of(module && spr_validate(context, module, &rules));
 }
 
 sprig_status sprig_module_validate(sprig_context *context, sprig_op module,
@@ -100,14 +101,20 @@ SPR_RARE static sprig_status write_entry(sprig_context *context, sprig_op root,
                                          const sprig_write_options *given, const sprig_sink *sink)
 {
     sprig_write_options options = given ? *given : (sprig_write_options){0};
-    spr_op module = writable_module(context, root, &options);
+    spr_validate_options rules = {0};
+    spr_op module = prepared_module(context, root, &options, &rules);
     if (!module) {
         return SPRIG_ERROR_INVALID_INPUT;
     }
     uint32_t earlier_errors = context->error_count;
     spr_write_options writing = {.strips_debug = options.strips_debug,
                                  .has_source_lines = options.has_source_lines};
-    if (spr_write(context, module, &writing, sink)) {
+    spr_writer *writer = spr_writer_create(context, module, &writing);
+    rules.follower = (spr_function_visitor){spr_writer_visit, writer};
+    bool is_written = (options.skips_validation || spr_validate(context, module, &rules)) &&
+                      spr_writer_finish(writer, sink);
+    spr_writer_destroy(writer);
+    if (is_written) {
         return SPRIG_OK;
     }
     return context->error_count == earlier_errors ? SPRIG_ERROR_SINK : SPRIG_ERROR_INVALID_INPUT;

@@ -2,7 +2,7 @@
 #ifndef SPRIG_BINARY_BINARY_H
 #define SPRIG_BINARY_BINARY_H
 
-#include "ir/op.h"
+#include "analysis/cfg.h"
 
 /** Whether the bytes start with SPIR-V's magic number, in either byte order. */
 bool spr_is_binary(const void *bytes, size_t size);
@@ -25,12 +25,23 @@ typedef struct spr_write_options {
     bool has_source_lines; /* An op with no debug line gets its line in the text it came from. */
 } spr_write_options;
 
+typedef struct spr_writer spr_writer;
+
+/** With no `requires`, the binary is version 1.0 and declares nothing. */
+spr_writer *spr_writer_create(sprig_context *context, spr_op module,
+                              const spr_write_options *options);
+void spr_writer_destroy(spr_writer *writer);
+
 /**
- * Writes a MODULE that passed the op rules; with no `requires`, it is version 1.0 and declares
- * nothing. The sink gets nothing unless all is well. Returns false after an error, or if the sink
- * refused something, which is not reported.
+ * For a spr_function_visitor that follows the op rules: writes all up to the end of a function.
+ * This only saves time. It keeps any error for later, so that those of validation come first.
  */
-bool spr_write(sprig_context *context, spr_op module, const spr_write_options *options,
-               const sprig_sink *sink);
+bool spr_writer_visit(void *writer, const spr_cfg *cfg);
+
+/**
+ * Writes the rest of a MODULE that passed the op rules. The sink gets nothing unless all is well.
+ * Returns false after an error, or if the sink refused something, which is not reported.
+ */
+bool spr_writer_finish(spr_writer *writer, const sprig_sink *sink);
 
 #endif

@@ -9,12 +9,12 @@ spr_op spr_through_results(spr_writer *writer, spr_op value)
     const sprig_context *context = writer->context;
     for (uint32_t steps = 0; spr_opcode(context, value) == SPR_OP_RESULT; steps++) {
         /* In flat order, the MERGE op comes right before the results. */
-        uint32_t rank = spr_cfg_rank_of(&writer->cfg, value);
+        uint32_t rank = spr_cfg_rank_of(writer->cfg, value);
         spr_op merge = spr_map_get(&writer->merges, value);
-        if (!merge || steps > writer->cfg.ops.count) {
+        if (!merge || steps > writer->cfg->ops.count) {
             spr_write_fail(writer, "uses a value that no 'spirv.mlir.merge' yields");
         }
-        value = spr_operand(context, merge, rank - spr_cfg_rank_of(&writer->cfg, merge) - 1);
+        value = spr_operand(context, merge, rank - spr_cfg_rank_of(writer->cfg, merge) - 1);
     }
     return value;
 }
@@ -30,7 +30,7 @@ static bool mark_block(spr_writer *writer, uint32_t from, uint32_t to, uint32_t 
 /* If each block is reached from an earlier one, its dominators all come before it. */
 static bool follow_source_order(spr_writer *writer)
 {
-    const spr_cfg *cfg = &writer->cfg;
+    const spr_cfg *cfg = writer->cfg;
     bool is_valid = true;
     writer->block_states.items[1] = SPR_BLOCK_IS_REACHED | SPR_BLOCK_IS_KEPT;
     for (uint32_t number = 1; number < cfg->blocks.count; number++) {
@@ -55,7 +55,7 @@ static void follow_dominators(spr_writer *writer)
     memset(writer->block_states.items, 0, writer->block_states.count * sizeof(uint32_t));
     writer->block_order.count = 0;
     for (int is_structural = 0; is_structural < 2; is_structural++) {
-        spr_dominance_build(&writer->dominance, &writer->cfg, is_structural);
+        spr_dominance_build(&writer->dominance, writer->cfg, is_structural);
         for (uint32_t index = 0; index < writer->dominance.preorder.count; index++) {
             uint32_t number = writer->dominance.preorder.items[index];
             if (!writer->block_states.items[number]) {
@@ -77,7 +77,7 @@ static bool only_enters_loop(const spr_writer *writer, const spr_flat_block *blo
         return false;
     }
     for (uint32_t rank = block->begin; rank + 2 < block->end; rank++) {
-        unsigned opcode = spr_opcode(context, writer->cfg.ops.items[rank]);
+        unsigned opcode = spr_opcode(context, writer->cfg->ops.items[rank]);
         if (opcode != SPR_OP_ARGUMENT && opcode != SPR_OP_MERGE && !spr_is_written_on_use(opcode)) {
             return false;
         }
@@ -89,7 +89,7 @@ static bool only_enters_loop(const spr_writer *writer, const spr_flat_block *blo
 static void keep_blocks_with_used_arguments(spr_writer *writer)
 {
     const sprig_context *context = writer->context;
-    const spr_cfg *cfg = &writer->cfg;
+    const spr_cfg *cfg = writer->cfg;
     for (uint32_t rank = 0; rank < cfg->ops.count; rank++) {
         spr_op user = cfg->ops.items[rank];
         spr_refs operands = spr_operands(context, user);
@@ -110,9 +110,9 @@ static void keep_blocks_with_used_arguments(spr_writer *writer)
 static void elide_loop_entries(spr_writer *writer)
 {
     bool has_any = false;
-    for (uint32_t number = 2; number < writer->cfg.blocks.count; number++) {
+    for (uint32_t number = 2; number < writer->cfg->blocks.count; number++) {
         if (writer->block_states.items[number] &&
-            only_enters_loop(writer, &writer->cfg.blocks.items[number])) {
+            only_enters_loop(writer, &writer->cfg->blocks.items[number])) {
             writer->block_states.items[number] |= SPR_BLOCK_IS_ELIDED;
             has_any = true;
         }
@@ -124,7 +124,7 @@ static void elide_loop_entries(spr_writer *writer)
 
 static spr_refs edge_arguments(const spr_writer *writer, const spr_edge *edge)
 {
-    spr_op terminator = writer->cfg.blocks.items[edge->from].terminator;
+    spr_op terminator = writer->cfg->blocks.items[edge->from].terminator;
     return spr_successor_arguments(spr_operands(writer->context, terminator), edge->operand);
 }
 
@@ -132,7 +132,7 @@ static spr_refs edge_arguments(const spr_writer *writer, const spr_edge *edge)
  * own. */
 static void separate_repeated_edges(spr_writer *writer, const spr_flat_block *block)
 {
-    const spr_edge *edges = writer->cfg.edges.items;
+    const spr_edge *edges = writer->cfg->edges.items;
     uint32_t first = 0;
     for (uint32_t edge = block->first_incoming; edge; edge = edges[edge].next_incoming) {
         if (edges[edge].from != edges[first].from) {
@@ -161,7 +161,7 @@ static void clear_words(spr_pool *pool, spr_words *words, uint32_t count)
 static void find_merges(spr_writer *writer)
 {
     const sprig_context *context = writer->context;
-    const spr_cfg *cfg = &writer->cfg;
+    const spr_cfg *cfg = writer->cfg;
     spr_map_clear(writer->pool, &writer->merges);
     for (uint32_t number = 1; number < cfg->blocks.count; number++) {
         spr_op merge = spr_last_child(context, cfg->blocks.items[number].label);
@@ -177,7 +177,7 @@ static void find_merges(spr_writer *writer)
 
 void spr_plan_blocks(spr_writer *writer)
 {
-    const spr_cfg *cfg = &writer->cfg;
+    const spr_cfg *cfg = writer->cfg;
     clear_words(writer->pool, &writer->block_states, cfg->blocks.count);
     clear_words(writer->pool, &writer->block_ids, cfg->blocks.count);
     clear_words(writer->pool, &writer->edge_ids, cfg->edges.count);
@@ -198,7 +198,6 @@ void spr_plan_blocks(spr_writer *writer)
             separate_repeated_edges(writer, block);
         }
     }
-    writer->ids[0] = 0;
 }
 
 uint32_t spr_detour_id(const spr_writer *writer, uint32_t edge)
@@ -210,7 +209,7 @@ uint32_t spr_detour_id(const spr_writer *writer, uint32_t edge)
  * stands for what the edge passes to it. */
 static void emit_phi_sources(spr_writer *writer, uint32_t number, spr_op value)
 {
-    const spr_cfg *cfg = &writer->cfg;
+    const spr_cfg *cfg = writer->cfg;
     const spr_flat_block *block = &cfg->blocks.items[number];
     bool is_argument = spr_opcode(writer->context, value) == SPR_OP_ARGUMENT &&
                        spr_cfg_block_of(cfg, value) == number;

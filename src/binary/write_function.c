@@ -10,7 +10,7 @@ SPR_INLINE void set_line_of(spr_writer *writer, spr_op op)
 
 static bool is_variable(unsigned opcode)
 {
-    return opcode == SPR_OP_Variable || opcode == SPR_OP_UntypedVariableKHR;
+    return spr_op_traits[opcode] & SPR_IS_VARIABLE;
 }
 
 /* A variable that moves to the first block is still initialized each time that control gets to it.
@@ -19,7 +19,7 @@ static bool needs_store(const spr_writer *writer, spr_op variable)
 {
     return spr_opcode(writer->context, variable) == SPR_OP_Variable &&
            spr_operand(writer->context, variable, 1) &&
-           spr_cfg_block_of(&writer->cfg, variable) != 1;
+           spr_cfg_block_of(writer->cfg, variable) != 1;
 }
 
 static void emit_variable(spr_writer *writer, spr_op variable)
@@ -53,7 +53,7 @@ static void emit_plain_op(spr_writer *writer, spr_op op)
 static uint32_t emit_variables(spr_writer *writer, uint32_t rank)
 {
     const sprig_context *context = writer->context;
-    const spr_cfg *cfg = &writer->cfg;
+    const spr_cfg *cfg = writer->cfg;
     for (; rank < cfg->blocks.items[1].end; rank++) {
         spr_op op = cfg->ops.items[rank];
         unsigned opcode = spr_opcode(context, op);
@@ -66,9 +66,9 @@ static uint32_t emit_variables(spr_writer *writer, uint32_t rank)
             break;
         }
     }
-    for (uint32_t later = rank; later < cfg->ops.count; later++) {
-        spr_op op = cfg->ops.items[later];
-        if (is_variable(spr_opcode(context, op)) &&
+    for (uint32_t index = 0; index < cfg->variables.count; index++) {
+        spr_op op = cfg->variables.items[index];
+        if (spr_cfg_rank_of(cfg, op) >= rank &&
             writer->block_states.items[spr_cfg_block_of(cfg, op)]) {
             emit_variable(writer, op);
         }
@@ -80,7 +80,11 @@ SPR_RARE static void emit_special_op(spr_writer *writer, uint32_t block, spr_op 
 {
     const sprig_context *context = writer->context;
     unsigned opcode = spr_opcode(context, op);
-    if (opcode == SPR_OP_ARGUMENT) {
+    if (spr_opcode_is_instruction(opcode) && !spr_is_written_on_use(opcode) &&
+        !is_variable(opcode)) {
+        writer->is_plain[opcode] = !spr_opcode_is_debug_info(opcode);
+        emit_plain_op(writer, op);
+    } else if (opcode == SPR_OP_ARGUMENT) {
         spr_emit_phi(writer, block, op);
     } else if (is_variable(opcode)) {
         if (needs_store(writer, op)) {
@@ -100,13 +104,30 @@ SPR_RARE static void emit_special_op(spr_writer *writer, uint32_t block, spr_op 
     }
 }
 
+/* The id that a constant or symbol has, if any, so that the ops that use it need not look. */
+SPR_INLINE uint32_t id_of_named_object(const spr_writer *writer, const spr_op_record *record)
+{
+    const sprig_context *context = writer->context;
+    spr_ref object = record->operands[0];
+    if (record->opcode == SPR_OP_ADDRESS_OF) {
+        return writer->ids[spr_index(object)];
+    }
+    return spr_node_link(context, object) == record->type
+               ? spr_table_get(&writer->node_ids, spr_index(object))
+               : 0;
+}
+
 SPR_INLINE void emit_body_op(spr_writer *writer, uint32_t block, spr_op op)
 {
-    unsigned opcode = spr_opcode(writer->context, op);
+    const spr_op_record *record = &writer->context->ops.items[op];
+    unsigned opcode = record->opcode;
     writer->current_op = op;
-    if (SPR_LIKELY(spr_opcode_is_instruction(opcode) && !spr_is_written_on_use(opcode) &&
-                   !is_variable(opcode))) {
-        emit_plain_op(writer, op);
+    if (SPR_LIKELY(writer->is_plain[opcode])) {
+        set_line_of(writer, op);
+        spr_emit_op(writer, writer->code, op);
+    } else if (((opcode == SPR_OP_Constant) | (opcode == SPR_OP_ADDRESS_OF)) &&
+               !(record->attributes | spr_debug_location(writer->context, op))) {
+        writer->ids[op] = id_of_named_object(writer, record);
     } else {
         emit_special_op(writer, block, op);
     }
@@ -137,7 +158,7 @@ static void emit_merge(spr_writer *writer, const spr_flat_block *block)
 static uint32_t target_id(const spr_writer *writer, uint32_t edge)
 {
     uint32_t detour = spr_detour_id(writer, edge);
-    return detour ? detour : writer->block_ids.items[writer->cfg.edges.items[edge].to];
+    return detour ? detour : writer->block_ids.items[writer->cfg->edges.items[edge].to];
 }
 
 static void emit_branch(spr_writer *writer, const spr_flat_block *block)
@@ -167,7 +188,7 @@ static void emit_branch(spr_writer *writer, const spr_flat_block *block)
         if (spr_detour_id(writer, edge)) {
             spr_emit(writer, out, SPR_OP_Label, SPR_REFS(spr_detour_id(writer, edge)));
             spr_emit(writer, out, SPR_OP_Branch,
-                     SPR_REFS(writer->block_ids.items[writer->cfg.edges.items[edge].to]));
+                     SPR_REFS(writer->block_ids.items[writer->cfg->edges.items[edge].to]));
         }
     }
 }
@@ -196,7 +217,7 @@ static uint32_t rank_after_terminator(const spr_writer *writer, const spr_flat_b
     const sprig_context *context = writer->context;
     uint32_t first = block->end;
     for (uint32_t rank = block->end; rank-- > begin;) {
-        spr_op op = writer->cfg.ops.items[rank];
+        spr_op op = writer->cfg->ops.items[rank];
         unsigned opcode = spr_opcode(context, op);
         if (op == block->terminator || op == block->construct || opcode == SPR_OP_LOOP) {
             continue;
@@ -212,20 +233,21 @@ static uint32_t rank_after_terminator(const spr_writer *writer, const spr_flat_b
 
 static void emit_ops(spr_writer *writer, uint32_t number, uint32_t rank, uint32_t end)
 {
-    const spr_flat_block *block = &writer->cfg.blocks.items[number];
+    const spr_flat_block *block = &writer->cfg->blocks.items[number];
+    const spr_op *ops = writer->cfg->ops.items;
+    spr_op terminator = block->terminator;
+    spr_op merge =
+        spr_op_has(writer->context, block->construct, SPR_IS_MERGE_HEADER) ? block->construct : 0;
     for (; rank < end; rank++) {
-        spr_op op = writer->cfg.ops.items[rank];
-        if (op != block->terminator &&
-            (op != block->construct ||
-             !spr_opcode_is_instruction(spr_opcode(writer->context, op)))) {
-            emit_body_op(writer, number, op);
+        if (SPR_LIKELY((ops[rank] != terminator) & (ops[rank] != merge))) {
+            emit_body_op(writer, number, ops[rank]);
         }
     }
 }
 
 static void emit_block(spr_writer *writer, uint32_t number, uint32_t rank)
 {
-    const spr_flat_block *block = &writer->cfg.blocks.items[number];
+    const spr_flat_block *block = &writer->cfg->blocks.items[number];
     spr_emit(writer, writer->code, SPR_OP_Label, SPR_REFS(writer->block_ids.items[number]));
     if (number == 1) {
         rank = emit_variables(writer, rank);
@@ -277,16 +299,17 @@ void spr_write_function(spr_writer *writer, spr_op function)
     writer->current_op = function;
     writer->code =
         &writer->sections[is_declaration ? SPR_SECTION_DECLARATIONS : SPR_SECTION_FUNCTIONS];
-    writer->has_lines = writer->options.has_source_lines || context->debug_locations.count > 0;
     uint32_t parameter_count = emit_signature(writer, function);
     if (!is_declaration) {
-        spr_cfg_build(&writer->cfg, function);
+        if (writer->cfg->function != function) {
+            spr_cfg_build(&writer->own_cfg, function);
+        }
         spr_plan_blocks(writer);
         for (uint32_t index = 0; index < writer->block_order.count; index++) {
             uint32_t number = writer->block_order.items[index];
             if (!(writer->block_states.items[number] & SPR_BLOCK_IS_ELIDED)) {
                 emit_block(writer, number,
-                           number == 1 ? parameter_count : writer->cfg.blocks.items[number].begin);
+                           number == 1 ? parameter_count : writer->cfg->blocks.items[number].begin);
             }
         }
     }
@@ -311,7 +334,7 @@ void spr_write_graph(spr_writer *writer, spr_op graph)
 {
     sprig_context *context = writer->context;
     spr_words *out = writer->code = &writer->sections[SPR_SECTION_FUNCTIONS];
-    writer->has_lines = false;
+    writer->has_lines = false; /* Graphs come after all functions. */
     uint32_t id = spr_value_id(writer, graph);
     spr_emit(writer, out, SPR_OP_GraphARM,
              SPR_REFS(graph_type_id(writer, spr_op_type(context, graph)), id));

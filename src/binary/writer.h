@@ -1,7 +1,7 @@
 /* The writer's state, shared by the write_*.c files.
  *
  * Types, constants and symbols are written when something first needs their id, so they come out
- * in an order that is valid. The first error jumps to `spr_write`. */
+ * in an order that is valid. The first error jumps out, and `spr_writer_finish` reports it. */
 #ifndef SPRIG_BINARY_WRITER_H
 #define SPRIG_BINARY_WRITER_H
 
@@ -12,17 +12,22 @@
 #include "ir/debug.h"
 #include "spelling/report.h"
 
-typedef struct spr_writer {
+struct spr_writer {
     sprig_context *context;
     spr_pool *pool;
     spr_write_options options;
     jmp_buf *on_failure;
     spr_op current_op; /* Where an error in a type or constant is reported. */
     unsigned depth;
+    spr_op module;
+    spr_op unwritten; /* The first op of the module that may be a function still to be written. */
+    bool has_written_globals, has_failed;
+    spr_buffer failure;
+    spr_ref undefined_symbol; /* The failure, if it has no text. */
 
     spr_words sections[SPR_SECTION_COUNT];
     uint32_t next_id;
-    uint32_t *ids;           /* By op. */
+    uint32_t *ids;           /* By op. Op 0, an absent operand, seems to have one. */
     spr_map started;         /* The module's ops that have been, or are being, written. */
     spr_words node_ids;      /* By node. */
     spr_text_map by_words;   /* Types and constants, so that those alike in a binary are one. */
@@ -30,6 +35,7 @@ typedef struct spr_writer {
     bool allows_long_composites;
     spr_words stack;
     spr_node import_names[SPR_SET_COUNT];
+    uint32_t import_ids[SPR_SET_COUNT];
     spr_map implied_blocks;
     unsigned open_struct_count;
     spr_words forward_pointers; /* Declared, and waiting for the outermost struct to end. */
@@ -39,12 +45,14 @@ typedef struct spr_writer {
     bool has_lines;
     spr_node line;
     spr_map merges; /* By RESULT op: the MERGE op that yields it. */
-    spr_cfg cfg;
+    const spr_cfg *cfg; /* `own_cfg`, unless the caller has lent one. */
+    spr_cfg own_cfg;
     spr_dominance dominance;
     spr_words block_states, block_ids, block_order, edge_ids;
-} spr_writer;
+    bool is_plain[SPR_OPCODE_COUNT]; /* It has been seen to be written as it stands. */
+};
 
-/* write.c */
+/* write_op.c */
 
 _Noreturn SPR_PRINTF(2) void spr_write_fail(spr_writer *writer, const char *format, ...);
 /** Counts one level of definitions that wait on others; the caller takes it off `depth` again. */
@@ -79,8 +87,7 @@ static inline void spr_end_instruction(spr_writer *writer, spr_words *out, uint3
 
 /** A whole instruction of finished words. */
 void spr_emit(spr_writer *writer, spr_words *out, unsigned opcode, spr_refs words);
-/** Appends the words of any operand but a block. */
-void spr_emit_operand(spr_writer *writer, spr_words *out, spr_ref operand);
+void spr_emit_node(spr_writer *writer, spr_words *out, spr_node operand);
 /** Writes an op as the grammar has it, with its name and decorations. */
 void spr_emit_op(spr_writer *writer, spr_words *out, spr_op op);
 
@@ -93,8 +100,33 @@ static inline uint32_t spr_value_id(spr_writer *writer, spr_ref ref)
     return SPR_LIKELY(id) ? id : spr_find_value_id(writer, spr_index(ref));
 }
 
+/** Appends the words of any operand but a block. */
+SPR_INLINE void spr_emit_operand(spr_writer *writer, spr_words *out, spr_ref operand)
+{
+    if (spr_is_node(operand)) {
+        spr_emit_node(writer, out, operand);
+    } else {
+        spr_emit_word(writer, out,
+                      spr_is_small_literal(operand) ? operand & ~SPR_TAG_LITERAL
+                                                    : spr_value_id(writer, operand));
+    }
+}
+
+void spr_emit_string(spr_writer *writer, spr_words *out, spr_text text);
 /** Writes, ahead of the instruction that has these operands, all that they need. */
 void spr_define_operands(spr_writer *writer, spr_refs operands);
+
+/** An op gets its id where it is first mentioned. */
+SPR_INLINE uint32_t spr_own_id(spr_writer *writer, spr_op op)
+{
+    if (!writer->ids[op]) {
+        writer->ids[op] = spr_new_id(writer);
+    }
+    return writer->ids[op];
+}
+
+/* write.c */
+
 /** Writes an op of the module, other than a function, unless it has been. */
 void spr_define_global(spr_writer *writer, spr_op op);
 
@@ -149,6 +181,7 @@ static inline void spr_annotate(spr_writer *writer, spr_op op, uint32_t id)
 
 /* write_function.c, write_blocks.c */
 
+/** Builds the function's graph, unless that is `writer->cfg` already. */
 void spr_write_function(spr_writer *writer, spr_op function);
 void spr_write_graph(spr_writer *writer, spr_op graph);
 

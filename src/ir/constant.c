@@ -8,8 +8,7 @@ spr_node spr_number(sprig_context *context, spr_type type, uint64_t bits)
     if (width > 0 && width < 64) {
         bits &= (UINT64_C(1) << width) - 1;
     }
-    return spr_node_make(context, SPR_NODE_NUMBER, type,
-                         SPR_REFS((uint32_t)bits, (uint32_t)(bits >> 32)));
+    return spr_node_of_bits(context, SPR_NODE_NUMBER, type, bits);
 }
 
 spr_node spr_dense(sprig_context *context, spr_type type, spr_refs numbers)

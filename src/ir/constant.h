@@ -9,7 +9,7 @@ spr_node spr_number(sprig_context *context, spr_type type, uint64_t bits);
 
 static inline spr_node spr_i32(sprig_context *context, uint32_t value)
 {
-    return spr_node_make(context, SPR_NODE_NUMBER, SPR_TYPE_I32, SPR_REFS(value, 0));
+    return spr_node_of_bits(context, SPR_NODE_NUMBER, SPR_TYPE_I32, value);
 }
 
 /** `numbers` holds every element, or one for all. */
@@ -25,9 +25,7 @@ static inline spr_node spr_array(sprig_context *context, spr_type type, spr_refs
 static inline uint64_t spr_number_bits(const sprig_context *context, spr_ref ref)
 {
     const spr_node_record *record = spr_node_at(context, ref);
-    return record->kind == SPR_NODE_NUMBER
-               ? (uint64_t)record->operands[1] << 32 | record->operands[0]
-               : 0;
+    return record->kind == SPR_NODE_NUMBER ? record->bits : 0;
 }
 
 /** Sign-extended from the width of its type. */

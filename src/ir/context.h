@@ -37,7 +37,7 @@ typedef struct spr_op_record {
     spr_op parent;
     spr_position position;
     union {
-        spr_ref operands[SPR_INLINE_OPERANDS];
+        spr_ref operands[SPR_INLINE_OPERANDS]; /* Those past the count are 0. */
         struct { /* Ops with children keep at most two operands inline. */
             uint32_t pool_offset;
             uint32_t pool_count;
@@ -47,8 +47,11 @@ typedef struct spr_op_record {
 } spr_op_record;
 
 typedef struct spr_node_record {
-    const spr_ref *operands; /* Never moves. */
-    uint32_t count;          /* Of operands; of bytes, in a string. */
+    union {
+        const spr_ref *operands; /* Never moves. */
+        uint64_t bits;           /* Of a number or a word. */
+    };
+    uint32_t count;          /* Of operands; of bytes, in a string; 0 with `bits`. */
     spr_node link;           /* A type's attributes, or a constant's type. */
     uint32_t hash;
     uint32_t weight; /* How many nodes its spelling mentions, saturating. */

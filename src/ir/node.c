@@ -1,33 +1,21 @@
 #include "ir/node.h"
 
-static size_t payload_size(unsigned kind, uint32_t count)
-{
-    return kind == SPR_NODE_STRING ? count : count * sizeof(spr_ref);
-}
-
-static void inherit(const sprig_context *context, spr_node_record *record, spr_ref ref)
-{
-    const spr_node_record *child = spr_node_at(context, ref);
-    record->traits |= spr_is_symbol(ref) ? SPR_HOLDS_SYMBOL : 0;
-    record->traits |= child->traits & ~SPR_IS_RECURSIVE_STRUCT;
-    if (__builtin_add_overflow(record->weight, child->weight, &record->weight)) {
-        record->weight = UINT32_MAX;
-    }
-    if (child->depth >= record->depth && child->depth < UINT16_MAX) {
-        record->depth = child->depth + 1;
-    }
-}
-
 static void summarize(sprig_context *context, spr_node_record *record)
 {
-    record->weight = 1;
-    if (record->kind == SPR_NODE_FOREIGN_TYPE || record->kind == SPR_NODE_TENSOR) {
-        record->traits |= SPR_HOLDS_FOREIGN;
+    bool is_foreign = record->kind == SPR_NODE_FOREIGN_TYPE || record->kind == SPR_NODE_TENSOR;
+    const spr_node_record *child = spr_node_at(context, record->link);
+    uint64_t weight = 1 + (uint64_t)child->weight;
+    unsigned traits = child->traits | (is_foreign ? SPR_HOLDS_FOREIGN : 0);
+    unsigned depth = child->depth;
+    for (uint32_t index = 0; record->kind != SPR_NODE_STRING && index < record->count; index++) {
+        child = spr_node_at(context, record->operands[index]);
+        weight += child->weight;
+        traits |= child->traits | (spr_is_symbol(record->operands[index]) ? SPR_HOLDS_SYMBOL : 0);
+        depth = child->depth > depth ? child->depth : depth;
     }
-    inherit(context, record, record->link);
-    for (uint32_t index = 0; !spr_kind_is_raw(record->kind) && index < record->count; index++) {
-        inherit(context, record, record->operands[index]);
-    }
+    record->weight = weight < UINT32_MAX ? (uint32_t)weight : UINT32_MAX;
+    record->traits |= traits & ~(unsigned)SPR_IS_RECURSIVE_STRUCT;
+    record->depth = (uint16_t)(depth + (depth < UINT16_MAX));
     if (record->weight > context->heaviest_node) {
         context->heaviest_node = record->weight;
     }
@@ -44,7 +32,7 @@ static spr_node add_node(sprig_context *context, spr_node_record record)
 
 /* The bits of an entry that its index does not need hold those of the hash, so that a probe seldom
  * looks at the wrong node. */
-static void grow_table(sprig_context *context)
+SPR_RARE static void grow_table(sprig_context *context)
 {
     spr_words old = context->node_table;
     spr_words table = {0};
@@ -64,46 +52,60 @@ static void grow_table(sprig_context *context)
     spr_pool_free(context->pool, old.items);
 }
 
-SPR_INLINE spr_node intern(sprig_context *context, unsigned kind, spr_node link,
-                           const void *payload, uint32_t count)
+/* `key` has `size` bytes behind its `operands`, or else has `bits`. */
+SPR_INLINE spr_node intern(sprig_context *context, spr_node_record key, bool has_bits, size_t size)
 {
     if (SPR_UNLIKELY(context->nodes.count >= context->node_table.count / 2)) {
         grow_table(context);
     }
-    size_t size = payload_size(kind, count);
-    uint32_t hash = (uint32_t)spr_hash_mix(spr_hash_bytes(payload, size), spr_pair(kind, link));
+    uint64_t contents = has_bits ? spr_hash_mix(0, key.bits) : spr_hash_bytes(key.operands, size);
+    key.hash = (uint32_t)spr_hash_mix(contents, spr_pair(key.kind, key.link));
     uint32_t mask = context->node_table.count - 1;
-    uint32_t slot = hash & mask;
+    uint32_t slot = key.hash & mask;
     for (; context->node_table.items[slot]; slot = (slot + 1) & mask) {
-        uint32_t index = context->node_table.items[slot] ^ (hash & ~mask);
+        uint32_t index = context->node_table.items[slot] ^ (key.hash & ~mask);
         const spr_node_record *known = context->nodes.items + (index & mask);
-        if (index <= mask && known->kind == kind && known->link == link && known->count == count &&
-            spr_memory_equal(known->operands, payload, size)) {
+        if (index <= mask && known->kind == key.kind && known->link == key.link &&
+            (has_bits ? known->bits == key.bits
+                      : known->count == key.count &&
+                            spr_memory_equal(known->operands, key.operands, size))) {
             return SPR_TAG_NODE | index;
         }
     }
-    spr_node_record record = {.count = count, .link = link, .hash = hash, .kind = (uint16_t)kind};
-    record.operands = spr_pool_copy(context->pool, payload, size);
-    summarize(context, &record);
-    spr_node node = add_node(context, record);
-    context->node_table.items[slot] = spr_index(node) | (hash & ~mask);
+    if (!has_bits) {
+        key.operands = spr_pool_copy(context->pool, key.operands, size);
+    }
+    spr_node node = add_node(context, key);
+    summarize(context, &SPR_LAST(&context->nodes));
+    context->node_table.items[slot] = spr_index(node) | (key.hash & ~mask);
     return node;
 }
 
 spr_node spr_node_make(sprig_context *context, unsigned kind, spr_node link, spr_refs operands)
 {
-    return intern(context, kind, link, operands.items, operands.count);
+    spr_node_record key = {{operands.items}, operands.count, link, .kind = (uint16_t)kind};
+    return intern(context, key, false, operands.count * sizeof(spr_ref));
+}
+
+spr_node spr_node_of_bits(sprig_context *context, unsigned kind, spr_node link, uint64_t bits)
+{
+    return intern(context, (spr_node_record){.bits = bits, .link = link, .kind = (uint16_t)kind},
+                  true, 0);
 }
 
 spr_node spr_node_with_link(sprig_context *context, spr_node node, spr_node link)
 {
     const spr_node_record *record = spr_node_at(context, node);
-    return spr_node_make(context, record->kind, link, (spr_refs){record->operands, record->count});
+    return record->kind == SPR_NODE_NUMBER
+               ? spr_node_of_bits(context, record->kind, link, record->bits)
+               : spr_node_make(context, record->kind, link, spr_node_operands(context, node));
 }
 
 spr_node spr_string(sprig_context *context, spr_text text)
 {
-    return intern(context, SPR_NODE_STRING, 0, text.bytes, (uint32_t)text.length);
+    spr_node_record key = {
+        {(const void *)text.bytes}, (uint32_t)text.length, .kind = SPR_NODE_STRING};
+    return intern(context, key, false, text.length);
 }
 
 spr_type spr_recursive_struct_create(sprig_context *context, spr_node attributes)
@@ -132,6 +134,7 @@ void spr_recursive_struct_fill(sprig_context *context, spr_type type, spr_node a
 
 void spr_nodes_start(sprig_context *context)
 {
+    SPR_RESERVE(context->pool, &context->nodes, 128);
     add_node(context, (spr_node_record){.kind = SPR_NODE_NONE});
     /* In the order of the SPR_TYPE_ constants. */
     spr_node_make(context, SPR_OP_TypeVoid, 0, SPR_NO_REFS);

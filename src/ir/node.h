@@ -18,7 +18,7 @@ typedef enum spr_node_kind {
     SPR_NODE_FOREIGN_TYPE, /* A string: the type as it was written. */
 
     /* Constants, whose link is their type. Where an id is expected, one stands for its id. */
-    SPR_NODE_NUMBER, /* The bits of a bool, integer or float, as two raw words. */
+    SPR_NODE_NUMBER, /* The bits of a bool, integer or float. */
     SPR_NODE_DENSE,  /* The numbers of a vector or tensor, row by row; just one if all are equal. */
     SPR_NODE_ARRAY,  /* Any attributes or symbols. With no type, the context supplies one. */
     SPR_NODE_NULL,
@@ -26,7 +26,7 @@ typedef enum spr_node_kind {
 
     /* Other operands. */
     SPR_NODE_STRING,       /* Raw bytes, followed by a NUL. */
-    SPR_NODE_WORD,         /* A literal of 2^31 or more, as one raw word. */
+    SPR_NODE_WORD,         /* The bits of a literal of 2^31 or more. */
     SPR_NODE_DEBUG_STRING, /* A string: stands for the id of its OpString. */
     SPR_NODE_IMPORT,       /* A string: stands for the id of its OpExtInstImport. */
 
@@ -86,7 +86,7 @@ static inline bool spr_kind_is_raw(unsigned kind)
 static inline spr_refs spr_node_operands(const sprig_context *context, spr_node node)
 {
     const spr_node_record *record = spr_node_at(context, node);
-    return (spr_refs){record->operands, spr_kind_is_raw(record->kind) ? 0 : record->count};
+    return (spr_refs){record->operands, record->kind == SPR_NODE_STRING ? 0 : record->count};
 }
 
 /** 0 past the end. */
@@ -101,6 +101,7 @@ static inline spr_node spr_node_link(const sprig_context *context, spr_node node
 }
 
 spr_node spr_node_make(sprig_context *context, unsigned kind, spr_node link, spr_refs operands);
+spr_node spr_node_of_bits(sprig_context *context, unsigned kind, spr_node link, uint64_t bits);
 spr_node spr_node_with_link(sprig_context *context, spr_node node, spr_node link);
 
 spr_node spr_string(sprig_context *context, spr_text text);
@@ -117,7 +118,7 @@ static inline spr_text spr_string_text(const sprig_context *context, spr_ref ref
 static inline spr_ref spr_literal(sprig_context *context, uint32_t word)
 {
     return word < SPR_TAG_LITERAL ? SPR_LITERAL(word)
-                                  : spr_node_make(context, SPR_NODE_WORD, 0, SPR_REFS(word));
+                                  : spr_node_of_bits(context, SPR_NODE_WORD, 0, word);
 }
 
 static inline bool spr_is_literal(const sprig_context *context, spr_ref ref)
@@ -132,7 +133,7 @@ static inline uint32_t spr_literal_value(const sprig_context *context, spr_ref r
         return ref & ~SPR_TAG_LITERAL;
     }
     const spr_node_record *record = spr_node_at(context, ref);
-    return record->kind == SPR_NODE_WORD ? record->operands[0] : 0;
+    return record->kind == SPR_NODE_WORD ? (uint32_t)record->bits : 0;
 }
 
 /**

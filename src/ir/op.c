@@ -27,32 +27,43 @@ static void set_pooled_operands(sprig_context *context, spr_op op, spr_refs oper
              operands.count * sizeof(spr_ref));
 }
 
+SPR_INLINE void set_inline_operands(spr_op_record *record, spr_refs operands)
+{
+    spr_ref last = spr_op_traits[record->opcode] & SPR_HAS_CHILDREN ? record->first_child
+                                                                    : spr_refs_at(operands, 2);
+    spr_ref all[SPR_INLINE_OPERANDS] = {spr_refs_at(operands, 0), spr_refs_at(operands, 1), last};
+    memcpy(record->operands, all, sizeof all);
+    record->inline_count = (uint8_t)operands.count;
+}
+
+static bool fits_inline(unsigned opcode, uint32_t count)
+{
+    return count + !!(spr_op_traits[opcode] & SPR_HAS_CHILDREN) <= SPR_INLINE_OPERANDS;
+}
+
 void spr_set_operands(sprig_context *context, spr_op op, spr_refs operands)
 {
-    if (operands.count + spr_op_has(context, op, SPR_HAS_CHILDREN) > SPR_INLINE_OPERANDS) {
+    if (fits_inline(spr_opcode(context, op), operands.count)) {
+        set_inline_operands(spr_op_at(context, op), operands);
+    } else {
         set_pooled_operands(context, op, operands);
-        return;
     }
-    spr_op_record *record = spr_op_at(context, op);
-    for (uint32_t index = 0; index < SPR_INLINE_OPERANDS && index < operands.count; index++) {
-        record->operands[index] = operands.items[index];
-    }
-    record->inline_count = (uint8_t)operands.count;
 }
 
 spr_op spr_op_create(sprig_context *context, unsigned opcode, spr_type type, spr_refs operands)
 {
-    /* Allocating moves the ops, and a short list may be a view of one. */
-    spr_ref copy[SPR_INLINE_OPERANDS];
-    if (operands.count <= SPR_INLINE_OPERANDS) {
-        for (uint32_t index = 0; index < SPR_INLINE_OPERANDS; index++) {
-            copy[index] = spr_refs_at(operands, index);
-        }
-        operands.items = copy;
+    /* Adding an op moves the others, and a short list may be a view of one. */
+    spr_op_record record = {.opcode = (uint16_t)opcode, .type = type};
+    if (SPR_LIKELY(fits_inline(opcode, operands.count))) {
+        set_inline_operands(&record, operands);
+        return spr_op_add(context, &record);
     }
-    spr_op op = spr_op_allocate(context, opcode);
-    spr_op_at(context, op)->type = type;
-    spr_set_operands(context, op, operands);
+    spr_ref copy[SPR_INLINE_OPERANDS];
+    if (operands.count == SPR_INLINE_OPERANDS) {
+        operands.items = memcpy(copy, operands.items, sizeof copy);
+    }
+    spr_op op = spr_op_add(context, &record);
+    set_pooled_operands(context, op, operands);
     return op;
 }
 

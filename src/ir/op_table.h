@@ -64,6 +64,8 @@ typedef enum spr_op_trait {
     SPR_IN_MODULE = 1 << 11,   /* Belongs in a module, not in a function. */
     /** Only a binary has it: text and IR hold what it says in another way. */
     SPR_IS_ENCODING = 1 << 12,
+    SPR_IS_MERGE_HEADER = 1 << 13, /* A SelectionMerge or LoopMerge. */
+    SPR_IS_VARIABLE = 1 << 14,     /* An instruction that declares one. */
 } spr_op_trait;
 
 /** By opcode. An op that is neither pure nor only reads may have any effect. */

@@ -40,6 +40,13 @@ static inline void spr_prefetch_ahead(const void *address)
     __builtin_prefetch((const void *)((uintptr_t)address + DISTANCE));
 }
 
+static inline uint64_t spr_load_little_endian(const void *bytes)
+{
+    uint64_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+    return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? word : __builtin_bswap64(word);
+}
+
 /** Names and operand lists are mostly short, and then two loads of each side beat a call. */
 static inline bool spr_memory_equal(const void *left, const void *right, size_t size)
 {

@@ -89,7 +89,6 @@ void spr_draft_finish(spr_parser *parser, spr_draft *draft, uint32_t begin, uint
 {
     sprig_context *context = parser->context;
     spr_op op = draft->op;
-    SPR_RESERVE(parser->pool, &parser->stack, SPR_INLINE_OPERANDS);
     spr_refs operands = {parser->stack.items + begin, count};
     if (SPR_UNLIKELY(draft->symbol_name)) {
         draft->attributes = spr_dictionary_with(context, draft->attributes, SPR_KEY_SYMBOL_NAME,
@@ -103,14 +102,7 @@ void spr_draft_finish(spr_parser *parser, spr_draft *draft, uint32_t begin, uint
     record->type = draft->type;
     record->attributes = draft->attributes;
     record->position = spr_position_at(parser, draft->at);
-    if (SPR_LIKELY(operands.count <= SPR_INLINE_OPERANDS &&
-                   !(spr_op_traits[draft->opcode] & SPR_HAS_CHILDREN))) {
-        /* The stack has room to spare, so a copy of fixed size needs no loop. */
-        memcpy(record->operands, operands.items, sizeof record->operands);
-        record->inline_count = (uint8_t)operands.count;
-    } else {
-        spr_set_operands(context, op, operands);
-    }
+    spr_set_operands(context, op, operands);
     if (!record->parent) {
         spr_append(context, draft->block, op);
     }

@@ -165,12 +165,11 @@ void spr_expect_tokens(spr_parser *parser, const char *tokens)
     }
 }
 
-spr_text spr_parse_sigil_name(spr_parser *parser)
+spr_text spr_parse_odd_sigil_name(spr_parser *parser)
 {
     const char *start = parser->at;
     const char *end = start + 1;
     bool is_number = spr_is_digit(*end);
-    end = is_number ? end : spr_word_end(end);
     while (is_number ? spr_is_digit(*end) : spr_character_is(*end, SPR_CHARACTER_IN_NAME)) {
         end++;
     }
@@ -260,10 +259,13 @@ uint64_t spr_parse_unsigned(spr_parser *parser, bool allows_hexadecimal)
     bool is_hexadecimal =
         allows_hexadecimal && at[0] == '0' && at[1] == 'x' && hexadecimal_digit(at[2]) >= 0;
     int radix = is_hexadecimal ? 16 : 10;
-    uint64_t value = 0;
-    for (; !is_hexadecimal && spr_is_digit(*at) && value < UINT32_MAX; at++) {
-        value = value * 10 + (uint64_t)(*at - '0');
+    uint32_t short_value = 0;
+    unsigned length = spr_scan_digits(at, &short_value);
+    if (SPR_LIKELY(length < 8 && !is_hexadecimal)) {
+        parser->at += length;
+        return short_value;
     }
+    uint64_t value = 0;
     at += is_hexadecimal ? 2 : 0;
     for (int digit = 0; (digit = hexadecimal_digit(*at)) >= 0 && digit < radix; at++) {
         if (__builtin_mul_overflow(value, radix, &value) ||

@@ -28,7 +28,7 @@ spr_name_id spr_group_member_name(spr_parser *parser, spr_text name, uint32_t in
     return id_of_name(parser, text);
 }
 
-static spr_name_id parse_worded_name(spr_parser *parser)
+SPR_INLINE spr_name_id parse_worded_name(spr_parser *parser)
 {
     spr_text name = spr_parse_sigil_name(parser);
     uint32_t *recent = spr_recent_value(parser, SPR_WORDS_OF_NAMES, name);
@@ -36,24 +36,15 @@ static spr_name_id parse_worded_name(spr_parser *parser)
     return *recent;
 }
 
-spr_name_id spr_parse_any_value_name(spr_parser *parser)
+spr_name_id spr_parse_worded_value_name(spr_parser *parser)
 {
-    if (SPR_UNLIKELY(spr_peek(parser) != '%')) {
+    if (SPR_LIKELY(*parser->at == '%')) {
+        return parse_worded_name(parser);
+    }
+    if (spr_peek(parser) != '%') {
         spr_parse_expected(parser, "a value, such as '%0'");
     }
-    const char *first = parser->at + 1;
-    const char *at = first;
-    uint32_t number = 0;
-    for (; spr_is_digit(*at); at++) {
-        number = number * 10 + (uint32_t)(*at - '0');
-    }
-    size_t digits = (size_t)(at - first);
-    if (digits > 0 && digits < 8 && number < SPR_DIRECT_NAME_LIMIT &&
-        (*first != '0' || digits == 1)) {
-        parser->at = at;
-        return 2 * number;
-    }
-    return parse_worded_name(parser);
+    return spr_parse_value_name(parser);
 }
 
 /* 0 for a binding that belongs outside the function at hand. */

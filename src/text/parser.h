@@ -238,8 +238,20 @@ bool spr_accept_arrow(spr_parser *parser);
 /** Matches words and punctuation, with any space between them. Moves only if all match. */
 bool spr_accept_tokens(spr_parser *parser, const char *tokens);
 void spr_expect_tokens(spr_parser *parser, const char *tokens);
+spr_text spr_parse_odd_sigil_name(spr_parser *parser);
+
 /** The sigil at hand and the name after it. */
-spr_text spr_parse_sigil_name(spr_parser *parser);
+SPR_INLINE spr_text spr_parse_sigil_name(spr_parser *parser)
+{
+    const char *start = parser->at;
+    const char *end = spr_word_end(start + 1);
+    if (SPR_UNLIKELY(!spr_character_is(start[1], SPR_CHARACTER_STARTS_WORD) || *end == '-')) {
+        return spr_parse_odd_sigil_name(parser);
+    }
+    parser->at = end;
+    return (spr_text){start, (size_t)(end - start)};
+}
+
 /** The text, with escapes undone; it lasts as long as the parser. */
 spr_text spr_parse_string(spr_parser *parser);
 /** A word or a string. */
@@ -321,27 +333,21 @@ void spr_scope_close(spr_parser *parser);
 /** Closes, with no checks, a scope and any inside it. */
 void spr_scope_abandon(spr_parser *parser, const spr_scope *scope);
 
-/** Names such as %12 are their own index, up to this. They have the even ids. */
-#define SPR_DIRECT_NAME_LIMIT (1 << 20)
+/** Names such as %12 are their own index, and have the even ids. This takes any other. */
+spr_name_id spr_parse_worded_value_name(spr_parser *parser);
 
-spr_name_id spr_parse_any_value_name(spr_parser *parser);
-
-/** Takes a name of up to three digits without a branch on their number, and the rest by a call. */
+/** Takes a name of up to six digits without a branch on their number, and the rest by a call. */
 SPR_INLINE spr_name_id spr_parse_value_name(spr_parser *parser)
 {
-    const unsigned char *at = (const unsigned char *)parser->at;
-    uint32_t first = at[1] - (uint32_t)'0';
-    uint32_t second = at[2] - (uint32_t)'0';
-    uint32_t third = at[3] - (uint32_t)'0';
-    uint32_t has_second = second <= 9;
-    uint32_t has_third = has_second & (third <= 9);
-    uint32_t is_long = has_third & (at[4] - (uint32_t)'0' <= 9);
-    if (SPR_UNLIKELY((at[0] != '%') | (first > 9) | is_long | (has_second & (first == 0)))) {
-        return spr_parse_any_value_name(parser);
+    const char *at = parser->at;
+    uint32_t number = 0;
+    unsigned length = spr_scan_digits(at + 1, &number);
+    bool has_leading_zero = (at[1] == '0') & (length > 1);
+    if (SPR_UNLIKELY((at[0] != '%') | (length - 1 >= 6) | has_leading_zero)) {
+        return spr_parse_worded_value_name(parser);
     }
-    uint32_t number = first + ((9 * first + second) & (0 - has_second));
-    parser->at += 2 + has_second + has_third;
-    return 2 * (number + ((9 * number + third) & (0 - has_third)));
+    parser->at += 1 + length;
+    return 2 * number;
 }
 
 spr_op spr_find_value(spr_parser *parser, spr_name_id id, const char *at);

@@ -50,6 +50,21 @@ static inline const char *spr_angles_end_portable(const char *at)
     return at;
 }
 
+/** How many digits there are at `at`, up to 8; and their value, if there are 1 to 7. */
+SPR_INLINE unsigned spr_scan_digits(const char *at, uint32_t *value)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    uint64_t digits = spr_load_little_endian(at) ^ '0' * ones;
+    uint64_t others = (digits | (digits + (0x80 - 10) * ones)) & 0x80 * ones;
+    unsigned length = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
+    /* Neighbours are joined into pairs, the pairs into fours, and those into one. */
+    digits <<= (0 - 8 * length) % 64;
+    digits = (digits * (10 << 8 | 1)) >> 8 & UINT64_C(0x00FF00FF00FF00FF);
+    digits = (digits * (100 << 16 | 1)) >> 16 & UINT64_C(0x0000FFFF0000FFFF);
+    *value = (uint32_t)((digits * (UINT64_C(10000) << 32 | 1)) >> 32);
+    return length;
+}
+
 enum {
     SPR_COPY_STRIDE = 32
 };

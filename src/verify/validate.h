@@ -2,7 +2,7 @@
 #ifndef SPRIG_VERIFY_VALIDATE_H
 #define SPRIG_VERIFY_VALIDATE_H
 
-#include "ir/op.h"
+#include "analysis/cfg.h"
 
 typedef enum spr_client {
     SPR_CLIENT_NONE, /* The SPIR-V specification alone. */
@@ -45,11 +45,12 @@ const char *spr_allowance_flag(uint32_t index);
 typedef struct spr_validate_options {
     const spr_environment *environment;
     unsigned allowances;
+    spr_function_visitor follower; /* If set, it gets each function that has passed. */
 } spr_validate_options;
 
 /**
  * Checks a MODULE that has its `requires` and no ABI attributes, by all of `spr_verify` as well.
- * Reports the first fault and returns false. `options` may be NULL.
+ * Reports the first fault and returns false.
  */
 bool spr_validate(sprig_context *context, spr_op module, const spr_validate_options *options);
 

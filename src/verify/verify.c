@@ -1,6 +1,7 @@
 /* The walk: each op meets its rule once, and each value is held against the ops that use it. */
 #include "verify/verify.h"
 
+#include "analysis/dominance.h"
 #include "verify/rules.h"
 
 enum {
@@ -13,6 +14,7 @@ enum {
 typedef struct op_pattern {
     uint64_t head;        /* The type, the operand count and the opcode. */
     uint64_t early, late; /* A word for each operand. */
+    uint64_t setting;     /* The operands of the module. */
 } op_pattern;
 
 typedef struct op_walk {
@@ -24,7 +26,8 @@ typedef struct op_walk {
     spr_words open_uses; /* Pairs of a user and a value, which only the dominators can settle. */
     op_pattern *passed;
     unsigned pattern_bits;
-    bool are_patterns_stale; /* They were another module's, which may have had other features. */
+    uint64_t setting;
+    spr_node features_source;
     bool looks_at_constants[SPR_OPCODE_COUNT];
     spr_cfg cfg;
     spr_dominance dominance;
@@ -87,7 +90,8 @@ static bool verify_successors(const op_walk *walk, spr_op op, spr_refs operands)
         if (spr_opcode(context, block) != SPR_OP_Label) {
             return spr_op_error(context, op, "names a block that nothing defines");
         }
-        if (!walk->marks[spr_parent(context, block)] && spr_parent(context, block) != op) {
+        spr_op region = spr_parent(context, block);
+        if (!region || (!walk->marks[region] && region != op)) {
             return spr_op_error(context, op, "names a block of a region that it is not in");
         }
         if (!spr_previous(context, block)) {
@@ -156,49 +160,98 @@ static SPR_RARE bool verify_and_remember(op_walk *walk, spr_op op, op_pattern *s
     return true;
 }
 
-/* All about one op but its children. */
-SPR_INLINE bool verify_op(op_walk *walk, spr_op op)
+SPR_INLINE op_pattern pattern_of(const op_walk *walk, const spr_op_record *record, uint32_t count,
+                                 const uint32_t words[REMEMBERED_OPERANDS])
+{
+    return (op_pattern){spr_pair(record->type, count << 16 | record->opcode),
+                        spr_pair(words[0], words[1]), spr_pair(words[2], words[3]), walk->setting};
+}
+
+SPR_INLINE op_pattern *slot_for(const op_walk *walk, op_pattern pattern)
+{
+    uint64_t hash = (pattern.head * 31 + pattern.early * 961 + pattern.late + pattern.setting) *
+                    UINT64_C(0x9E3779B97F4A7C15);
+    return &walk->passed[hash >> (64 - walk->pattern_bits)];
+}
+
+/* An empty slot reads as a Nop with no operands, which is right anyway. */
+SPR_INLINE bool has_passed(const op_pattern *slot, op_pattern pattern)
+{
+    return !((slot->head ^ pattern.head) | (slot->early ^ pattern.early) |
+             (slot->late ^ pattern.late) | (slot->setting ^ pattern.setting));
+}
+
+/* For a value, its type; without the tag, so that it differs from that type as an operand. Clears
+ * `*is_in_sight` if it takes the dominators to tell whether the value may be used. Has no branch,
+ * since op 0 has no type and is marked. */
+SPR_INLINE uint32_t word_for_operand(const op_walk *walk, spr_ref operand, unsigned *is_in_sight)
+{
+    spr_op value = operand < SPR_TAG_BLOCK ? operand : 0;
+    const spr_op_record *definition = &walk->check.context->ops.items[value];
+    *is_in_sight &= walk->marks[value] & walk->marks[definition->parent];
+    return (operand ^ value) | spr_index(definition->type);
+}
+
+static uint32_t word_that_tells_constants(const op_walk *walk, unsigned opcode, spr_ref operand,
+                                          uint32_t plain_word)
 {
     const sprig_context *context = walk->check.context;
-    const spr_op_record *ops = context->ops.items;
-    const uint8_t *marks = walk->marks;
-    unsigned opcode = ops[op].opcode;
-    spr_refs operands = spr_operands(context, op);
-    op_pattern pattern = {spr_pair(ops[op].type, operands.count << 16 | opcode), 0, 0};
-    for (uint32_t index = 0; index < operands.count; index++) {
-        uint32_t word = operands.items[index];
-        if (spr_is_value(word)) {
-            const spr_op_record *value = &ops[word];
-            if (!(marks[word] & marks[value->parent]) && !postpone_use(walk, op, word)) {
-                return false;
-            }
-            bool is_told_apart = walk->looks_at_constants[opcode] &&
-                                 (spr_op_traits[value->opcode] & SPR_IS_CONSTANT ||
-                                  value->opcode == SPR_OP_REFERENCE_OF);
-            /* Without its tag, so that a value differs from its type as an operand. */
-            word = is_told_apart ? word_for_constant(context, word) : spr_index(value->type);
-        } else if (opcode == SPR_OP_Constant && spr_kind_of(context, word) == SPR_NODE_NUMBER) {
-            word = spr_block_ref(spr_index(spr_node_link(context, word)));
-        } else if (spr_is_block(word)) {
-            pattern.head = UINT64_MAX;
-        }
-        pattern.early = pattern.early << 32 | pattern.late >> 32;
-        pattern.late = pattern.late << 32 | word;
+    if (spr_is_value(operand)) {
+        unsigned source = spr_opcode(context, operand);
+        return spr_op_traits[source] & SPR_IS_CONSTANT || source == SPR_OP_REFERENCE_OF
+                   ? word_for_constant(context, operand)
+                   : plain_word;
     }
-    if (SPR_UNLIKELY(ops[op].attributes) && !verify_attributes_of(&walk->check, op)) {
+    return opcode == SPR_OP_Constant && spr_kind_of(context, operand) == SPR_NODE_NUMBER
+               ? spr_block_ref(spr_index(spr_node_link(context, operand)))
+               : plain_word;
+}
+
+/* All about one op but its children. */
+static bool verify_op(op_walk *walk, spr_op op)
+{
+    const spr_op_record *record = spr_op_at(walk->check.context, op);
+    spr_refs operands = spr_operands(walk->check.context, op);
+    bool has_pattern = operands.count <= REMEMBERED_OPERANDS && walk->check.function;
+    uint32_t words[REMEMBERED_OPERANDS] = {0};
+    for (uint32_t index = 0; index < operands.count; index++) {
+        spr_ref operand = operands.items[index];
+        unsigned is_in_sight = true;
+        uint32_t word = word_for_operand(walk, operand, &is_in_sight);
+        if (!is_in_sight && !postpone_use(walk, op, operand)) {
+            return false;
+        }
+        if (walk->looks_at_constants[record->opcode]) {
+            word = word_that_tells_constants(walk, record->opcode, operand, word);
+        }
+        has_pattern &= !spr_is_block(operand);
+        words[index % REMEMBERED_OPERANDS] = word;
+    }
+    if (SPR_UNLIKELY(record->attributes) && !verify_attributes_of(&walk->check, op)) {
         return false;
     }
-    if (operands.count > REMEMBERED_OPERANDS || pattern.head == UINT64_MAX ||
-        !walk->check.function) {
+    if (!has_pattern) {
         return verify_afresh(walk, op);
     }
-    uint64_t hash =
-        (pattern.head * 31 + pattern.early * 961 + pattern.late) * UINT64_C(0x9E3779B97F4A7C15);
-    op_pattern *slot = &walk->passed[hash >> (64 - walk->pattern_bits)];
-    /* An empty slot reads as a Nop with no operands, which is right anyway. */
-    return (slot->head == pattern.head && slot->late == pattern.late &&
-            slot->early == pattern.early) ||
-           verify_and_remember(walk, op, slot, pattern);
+    op_pattern pattern = pattern_of(walk, record, operands.count, words);
+    op_pattern *slot = slot_for(walk, pattern);
+    return has_passed(slot, pattern) || verify_and_remember(walk, op, slot, pattern);
+}
+
+/* Whether an op of a function is sure to pass `verify_op`. Most are, and this takes no loop. */
+SPR_INLINE bool repeats_passed_op(const op_walk *walk, const spr_op_record *record)
+{
+    if (walk->looks_at_constants[record->opcode] | (record->inline_count == SPR_POOLED) |
+        (record->attributes != 0)) {
+        return false;
+    }
+    unsigned is_in_sight = true;
+    uint32_t words[REMEMBERED_OPERANDS] = {0};
+    for (unsigned index = 0; index < SPR_INLINE_OPERANDS; index++) {
+        words[index] = word_for_operand(walk, record->operands[index], &is_in_sight);
+    }
+    op_pattern pattern = pattern_of(walk, record, record->inline_count, words);
+    return is_in_sight & has_passed(slot_for(walk, pattern), pattern);
 }
 
 /* Sets `*is_straight` to whether control can only leave the block at its end. */
@@ -206,10 +259,11 @@ static bool walk_block(op_walk *walk, spr_op block, bool *is_straight)
 {
     sprig_context *context = walk->check.context;
     const spr_op_record *ops = context->ops.items;
+    bool is_in_function = walk->check.function;
     *is_straight = true;
     for (spr_op op = ops[block].first_child; op; op = spr_stride(context, op)) {
         unsigned traits = spr_op_traits[ops[op].opcode];
-        if (!verify_op(walk, op)) {
+        if (!(is_in_function && repeats_passed_op(walk, &ops[op])) && !verify_op(walk, op)) {
             return false;
         }
         if (SPR_UNLIKELY(traits & (SPR_HAS_CHILDREN | SPR_IS_TERMINATOR))) {
@@ -246,6 +300,7 @@ static bool walk_region(op_walk *walk, spr_op owner)
         walk->marks[block] = is_straight && (block == first || block == last_dominator);
     }
     walk->marks[owner] = walk->marks[first] = walk->marks[last_dominator] = false;
+    walk->marks[0] = true; /* An empty region has no such blocks. */
     return true;
 }
 
@@ -255,23 +310,16 @@ static bool finish_function(op_walk *walk, spr_op function, uint32_t first_use)
         return true;
     }
     spr_cfg_build(&walk->cfg, function);
-    spr_dominance_build(&walk->dominance, &walk->cfg, false);
+    if (walk->open_uses.count > first_use) {
+        spr_dominance_build(&walk->dominance, &walk->cfg, false);
+    }
     for (uint32_t index = first_use; index < walk->open_uses.count; index += 2) {
         if (!settle_use(walk, walk->open_uses.items[index], walk->open_uses.items[index + 1])) {
             return false;
         }
     }
     walk->open_uses.count = first_use;
-    return !walk->visitor ||
-           walk->visitor->visit(walk->visitor->user, &walk->cfg, &walk->dominance);
-}
-
-static void forget_stale_patterns(op_walk *walk)
-{
-    if (walk->are_patterns_stale) {
-        memset(walk->passed, 0, sizeof(op_pattern) << walk->pattern_bits);
-        walk->are_patterns_stale = false;
-    }
+    return !walk->visitor || walk->visitor->visit(walk->visitor->user, &walk->cfg);
 }
 
 static bool walk_function(op_walk *walk, spr_op function)
@@ -280,7 +328,6 @@ static bool walk_function(op_walk *walk, spr_op function)
         bool is_straight = false;
         return walk_block(walk, spr_first_child(walk->check.context, function), &is_straight);
     }
-    forget_stale_patterns(walk);
     uint32_t first_use = walk->open_uses.count;
     spr_op outer = walk->check.function;
     walk->check.function = function;
@@ -292,9 +339,14 @@ static bool walk_function(op_walk *walk, spr_op function)
 static void enter_module(op_walk *walk, spr_op module)
 {
     spr_op_check *check = &walk->check;
-    walk->are_patterns_stale = true;
+    spr_refs header = spr_operands(check->context, module);
+    spr_node vce = spr_refs_at(header, 2);
     check->module = module;
-    spr_features_of(check->context, spr_operand(check->context, module, 2), &check->features);
+    walk->setting = spr_pair(vce, spr_refs_at(header, 0) + (spr_refs_at(header, 1) << 16));
+    if (vce != walk->features_source) {
+        spr_features_of(check->context, vce, &check->features);
+        walk->features_source = vce;
+    }
     const spr_features *features = &check->features;
     bool has_odd_vectors = spr_has_capability(features, SPR_Capability_LongVectorEXT) ||
                            spr_has_capability(features, SPR_Capability_VectorAnyINTEL);
@@ -336,9 +388,6 @@ static bool walk_module(op_walk *walk, spr_op table)
     bool is_well = walk_symbol_table(walk, table);
     enter_module(walk, outer_module);
     check->function = outer_function;
-    if (outer_function) {
-        forget_stale_patterns(walk);
-    }
     return is_well;
 }
 
@@ -371,10 +420,12 @@ static bool verify_root(sprig_context *context, spr_op root, bool is_strict,
         .check = {.context = context, .is_strict = is_strict, .pool = pool},
         .visitor = visitor,
         .marks = spr_pool_zeroed(pool, context->ops.count, 1),
-        .passed = spr_pool_resize(pool, NULL, 1U << bits, sizeof(op_pattern)),
+        .passed = spr_pool_zeroed(pool, 1U << bits, sizeof(op_pattern)),
         .pattern_bits = bits,
+        .looks_at_constants[SPR_OP_Constant] = true,
         .cfg = {.context = context, .pool = pool},
     };
+    walk.marks[0] = true;
     enter_module(&walk, 0);
     bool is_well = verify_op(&walk, root) &&
                    (!spr_op_has(context, root, SPR_HAS_CHILDREN) || walk_holder(&walk, root));

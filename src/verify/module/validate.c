@@ -139,9 +139,8 @@ static bool validate_globals(spr_validator *validator)
     return true;
 }
 
-static bool validate_function_body(void *user, const spr_cfg *cfg, const spr_dominance *dominance)
+static bool validate_function_body(void *user, const spr_cfg *cfg)
 {
-    (void)dominance;
     spr_validator *validator = user;
     if (!validate_globals(validator)) {
         return false;
@@ -168,7 +167,8 @@ static bool validate_function_body(void *user, const spr_cfg *cfg, const spr_dom
         (!validator->has_confined_pointers || spr_validate_pointer_choices(validator, cfg)) &&
         spr_validate_control_flow(validator, cfg);
     spr_words_push(validator->pool, &validator->limit_ends, validator->limits.count);
-    return is_valid;
+    const spr_function_visitor *follower = &validator->follower;
+    return is_valid && (!follower->visit || follower->visit(follower->user, cfg));
 }
 
 static bool validate_requirements(spr_validator *validator)
@@ -190,8 +190,9 @@ bool spr_validate(sprig_context *context, spr_op module, const spr_validate_opti
         .context = context,
         .pool = pool,
         .module = module,
-        .environment = options ? options->environment : NULL,
-        .allowances = options ? options->allowances : 0,
+        .environment = options->environment,
+        .allowances = options->allowances,
+        .follower = options->follower,
         .decorations = {.pool = pool},
         .requirements = {.context = context, .pool = pool, .module = module},
         .calls = {.context = context, .pool = pool},

@@ -114,6 +114,7 @@ struct spr_validator {
     spr_op module;
     const spr_environment *environment;
     unsigned allowances;
+    spr_function_visitor follower;
     bool is_vulkan, is_opencl, is_shader, is_logical;
     uint32_t addressing_model, memory_model;
     spr_features features;
