@@ -27,7 +27,12 @@ SPR_INLINE char *spr_buffer_reserve(spr_buffer *buffer, size_t extra)
 
 SPR_INLINE void spr_put_text(spr_buffer *buffer, spr_text text)
 {
-    memcpy(spr_buffer_reserve(buffer, text.length), text.bytes, text.length);
+    char *at = spr_buffer_reserve(buffer, text.length);
+    if (__builtin_constant_p(text.length)) {
+        memcpy(at, text.bytes, text.length);
+    } else {
+        spr_copy(at, text.bytes, text.length);
+    }
     buffer->length += text.length;
 }
 

@@ -143,6 +143,7 @@ static void note_step(spr_format *format, const spr_step *step)
     }
     for (unsigned index = 0; index < step->target_count; index++) {
         format->has_result_type |= step->targets[index].slot == SPR_RESULT_SLOT;
+        format->looks_at_constants |= step->targets[index].derivation == SPR_DERIVE_CHAINED;
     }
     unsigned directive = step->directive;
     if (directive == SPR_STEP_ASSUME || (directive == SPR_STEP_TYPE && step->target_count > 1)) {

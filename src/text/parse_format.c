@@ -287,7 +287,6 @@ SPR_INLINE void apply_type(format_reader *reader, const spr_step *step, spr_type
             continue;
         }
         if (derivation != SPR_DERIVE_SAME) {
-            reader->draft->is_unique |= derivation == SPR_DERIVE_CHAINED;
             type = spr_derive_type(parser->context, derivation, source,
                                    slot_contents(reader, reader->format->slot_count - 1U));
             if (!type) {

@@ -262,6 +262,7 @@ static void parse_custom(spr_parser *parser, spr_draft *draft)
     draft->opcode = found.opcode;
     draft->spelling = (spr_spelling)found.spelling;
     if (SPR_LIKELY(found.format && *parser->at != '(')) {
+        draft->is_unique = found.format->looks_at_constants;
         spr_parse_formatted(parser, draft, found.format);
     } else {
         parse_default_syntax(parser, draft);

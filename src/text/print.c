@@ -1,12 +1,7 @@
 /* The output as a whole, and the memory of what has been spelled. */
 #include "text/printer.h"
 
-enum {
-    FLUSH_SIZE = 128 * 1024,
-    SHORT_COPY = 32, /* A copy of fixed size takes a few instructions and no call. */
-};
-
-static void flush_printer(spr_printer *printer)
+void spr_flush_printer(spr_printer *printer)
 {
     if (!printer->has_failed && printer->out.length > 0) {
         const sprig_sink *sink = printer->sink;
@@ -15,41 +10,26 @@ static void flush_printer(spr_printer *printer)
     printer->out.length = 0;
 }
 
-void spr_print_new_line(spr_printer *printer)
+/* Keeps a copy of what was printed from `start` on, under `index` in a table of pairs. */
+static void keep_printed_text(spr_printer *printer, size_t start, spr_words *table, uint32_t index)
 {
-    if (SPR_UNLIKELY(printer->out.length >= FLUSH_SIZE)) {
-        flush_printer(printer);
+    spr_text text = {printer->out.bytes + start, printer->out.length - start};
+    if (printer->texts.length + text.length <= INT32_MAX) {
+        spr_table_set(printer->pool, table, 2 * index + 1, (uint32_t)text.length);
+        table->items[(size_t)2 * index] = (uint32_t)printer->texts.length;
+        spr_put_text(&printer->texts, text);
+        spr_buffer_reserve(&printer->texts, SPR_SHORT_COPY);
     }
-    char *at = spr_buffer_reserve(&printer->out, printer->indent + SHORT_COPY + 1);
-    at[0] = '\n';
-    for (uint32_t column = 0; column < printer->indent; column += SHORT_COPY) {
-        memset(at + 1 + column, ' ', SHORT_COPY);
-    }
-    printer->out.length += printer->indent + 1;
 }
 
-/* Keeps a copy of what was printed from `start` on. */
-static spr_kept_text keep_printed_text(spr_printer *printer, size_t start)
+SPR_INLINE bool print_if_kept(spr_printer *printer, const spr_words *table, uint32_t index)
 {
-    spr_text text = spr_text_after(spr_buffer_text(&printer->out), start);
-    if (printer->texts.length + text.length > INT32_MAX) {
-        return (spr_kept_text){0, 0};
+    uint32_t length = spr_table_get(table, 2 * index + 1);
+    if (SPR_LIKELY(length)) {
+        spr_kept_text kept = {table->items[(size_t)2 * index], length};
+        spr_print_kept(printer, &printer->texts, kept);
     }
-    spr_kept_text kept = {(uint32_t)printer->texts.length, (uint32_t)text.length};
-    spr_put_text(&printer->texts, text);
-    spr_buffer_reserve(&printer->texts, SHORT_COPY);
-    return kept;
-}
-
-SPR_INLINE void print_kept_text(spr_printer *printer, spr_kept_text kept)
-{
-    char *at = spr_buffer_reserve(&printer->out, kept.length + SHORT_COPY);
-    if (kept.length <= SHORT_COPY) {
-        memcpy(at, printer->texts.bytes + kept.offset, SHORT_COPY);
-    } else {
-        memcpy(at, printer->texts.bytes + kept.offset, kept.length);
-    }
-    printer->out.length += kept.length;
+    return length;
 }
 
 SPR_RARE static void spell_and_keep_node(spr_printer *printer, spr_ref ref)
@@ -59,19 +39,13 @@ SPR_RARE static void spell_and_keep_node(spr_printer *printer, spr_ref ref)
     spr_spell_attribute(&printer->speller, ref ? ref : SPR_TYPE_VOID, SPR_KEEP_TYPE);
     spr_set_colour(printer, SPR_COLOUR_PLAIN);
     if (spr_is_node(ref)) {
-        spr_kept_text kept = keep_printed_text(printer, start);
-        spr_table_set(printer->pool, &printer->node_texts, 2 * spr_index(ref) + 1, kept.length);
-        printer->node_texts.items[(size_t)2 * spr_index(ref)] = kept.offset;
+        keep_printed_text(printer, start, &printer->node_texts, spr_index(ref));
     }
 }
 
 void spr_print_node(spr_printer *printer, spr_ref ref)
 {
-    uint32_t place = 2 * spr_index(ref);
-    uint32_t length = spr_is_node(ref) ? spr_table_get(&printer->node_texts, place + 1) : 0;
-    if (SPR_LIKELY(length)) {
-        print_kept_text(printer, (spr_kept_text){printer->node_texts.items[place], length});
-    } else {
+    if (!spr_is_node(ref) || !print_if_kept(printer, &printer->node_texts, spr_index(ref))) {
         spell_and_keep_node(printer, ref);
     }
 }
@@ -102,17 +76,14 @@ SPR_RARE static void spell_op_name(spr_printer *printer, spr_op op)
     memmove(out->bytes + name, out->bytes + name + implied, out->length - name);
     spr_set_colour(printer, SPR_COLOUR_PLAIN);
     if (spr_opcode_is_in_dialect(opcode) && !spr_op_at(context, op)->flags) {
-        printer->op_names[opcode] = keep_printed_text(printer, start);
+        keep_printed_text(printer, start, &printer->op_names, opcode);
     }
 }
 
 void spr_print_op_name(spr_printer *printer, spr_op op)
 {
     const spr_op_record *record = spr_op_at(printer->context, op);
-    spr_kept_text kept = printer->op_names[record->opcode];
-    if (SPR_LIKELY(kept.length && !record->flags)) {
-        print_kept_text(printer, kept);
-    } else {
+    if (record->flags || !print_if_kept(printer, &printer->op_names, record->opcode)) {
         spell_op_name(printer, op);
     }
 }
@@ -133,7 +104,8 @@ static void print_file(spr_printer *printer, spr_op root)
             spr_choose_location_aliases(printer, root, &later_locations);
         }
     }
-    if (options->is_generic) {
+    spr_name_surroundings(printer, root);
+    if (options->is_generic && !printer->is_named_ahead) {
         spr_name_generically(printer, root);
     }
     spr_print_op(printer, root);
@@ -142,7 +114,7 @@ static void print_file(spr_printer *printer, spr_op root)
         spr_print_location_alias(printer, later_locations.items[index]);
     }
     spr_put_text(&printer->out, spr_string_text(context, trailing));
-    flush_printer(printer);
+    spr_flush_printer(printer);
 }
 
 bool spr_print(sprig_context *context, spr_op root, const spr_print_options *options,
@@ -152,6 +124,7 @@ bool spr_print(sprig_context *context, spr_op root, const spr_print_options *opt
     spr_printer *printer = spr_pool_zeroed(pool, 1, sizeof *printer);
     printer->context = context;
     printer->pool = printer->out.pool = printer->texts.pool = printer->formats.pool = pool;
+    printer->name_texts.pool = printer->op_texts.pool = pool;
     printer->options = *options;
     printer->sink = sink;
     printer->speller = (spr_speller){
@@ -163,6 +136,8 @@ bool spr_print(sprig_context *context, spr_op root, const spr_print_options *opt
     printer->names = spr_pool_zeroed(pool, context->ops.count, sizeof *printer->names);
     spr_words_resize(pool, &printer->predecessors, 2);
     SPR_RESERVE(pool, &printer->stack, 16);
+    spr_buffer_reserve(&printer->name_texts, SPR_SHORT_COPY);
+    spr_start_op_memory(printer);
     print_file(printer, root);
     bool succeeded = !printer->has_failed;
     spr_pool_destroy(pool);

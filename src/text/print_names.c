@@ -129,8 +129,12 @@ SPR_INLINE spr_node stem_of(spr_printer *printer, spr_op op)
     const sprig_context *context = printer->context;
     if (printer->options.is_for_people && spr_debug_location(context, op)) {
         spr_node name = spr_debug_name(context, op);
+        if (name && !spr_table_get(&printer->stems, spr_index(name))) {
+            spr_node stem = stem_from_text(printer, spr_string_text(context, name), "");
+            spr_table_set(printer->pool, &printer->stems, spr_index(name), stem);
+        }
         if (name) {
-            return stem_from_text(printer, spr_string_text(context, name), "");
+            return printer->stems.items[spr_index(name)];
         }
     }
     unsigned opcode = spr_opcode(context, op);
@@ -150,36 +154,75 @@ SPR_INLINE spr_node stem_of(spr_printer *printer, spr_op op)
     return is_reference ? symbol_stem(printer, spr_operand(context, op, 0)) : 0;
 }
 
-static spr_printed_name name_after(spr_printer *printer, spr_node stem)
+/* A value's name is spelled once, colours and all. Returns where it starts. */
+SPR_INLINE size_t begin_name(spr_printer *printer)
 {
+    size_t start = printer->name_texts.length;
+    spr_put_colour(printer, &printer->name_texts, SPR_COLOUR_VALUE);
+    spr_put_char(&printer->name_texts, '%');
+    return start;
+}
+
+SPR_INLINE void end_name(spr_printer *printer, spr_op value, size_t start)
+{
+    spr_buffer *texts = &printer->name_texts;
+    spr_put_colour(printer, texts, SPR_COLOUR_PLAIN);
+    size_t length = texts->length - start;
+    if (SPR_UNLIKELY(texts->length > UINT32_MAX)) {
+        spr_pool_exhausted(printer->pool);
+    }
+    printer->names[value].text = (spr_kept_text){(uint32_t)start, (uint32_t)length};
+    printer->longest_name = length > printer->longest_name ? length : printer->longest_name;
+    spr_buffer_reserve(texts, SPR_SHORT_COPY);
+}
+
+static void put_name_after(spr_printer *printer, spr_node stem)
+{
+    spr_buffer *texts = &printer->name_texts;
+    bool is_for_people = printer->options.is_for_people;
     uint32_t uses = spr_table_get(&printer->stem_uses, spr_index(stem));
     spr_table_set(printer->pool, &printer->stem_uses, spr_index(stem), uses + 1);
     spr_words_push(printer->pool, &printer->used_stems, stem);
-    if (uses > 0 && !printer->options.is_for_people) {
-        uses = ++printer->counters.clash;
+    spr_put_text(texts, spr_string_text(printer->context, stem));
+    if (uses > 0) {
+        spr_put_char(texts, is_for_people ? '.' : '_');
+        spr_put_unsigned(texts, is_for_people ? uses : printer->counters.clash++);
     }
-    return (spr_printed_name){uses, stem};
 }
 
-static void name_result(spr_printer *printer, spr_op result)
+/* Names all the RESULT ops that start at `first`, and returns the last. */
+static spr_op name_results(spr_printer *printer, spr_op first)
 {
     const sprig_context *context = printer->context;
-    spr_op previous = spr_previous(context, result);
-    spr_printed_name *name = &printer->names[result];
-    if (spr_opcode(context, previous) == SPR_OP_RESULT) {
-        *name =
-            (spr_printed_name){printer->names[previous].number, printer->names[previous].stem + 1};
-    } else {
-        bool is_group = spr_opcode(context, spr_next(context, result)) == SPR_OP_RESULT;
-        *name = (spr_printed_name){printer->counters.value++, is_group ? SPR_LITERAL(0) : 0};
+    uint32_t number = printer->counters.value++;
+    for (uint32_t result = first, index = 0;; result = spr_next(context, result), index++) {
+        bool is_last = spr_opcode(context, spr_next(context, result)) != SPR_OP_RESULT;
+        size_t start = begin_name(printer);
+        spr_put_unsigned(&printer->name_texts, number);
+        if (index > 0 || !is_last) {
+            spr_put_char(&printer->name_texts, '#');
+            spr_put_unsigned(&printer->name_texts, index);
+        }
+        end_name(printer, result, start);
+        if (is_last) {
+            return result;
+        }
     }
 }
 
-SPR_INLINE bool has_own_value(const sprig_context *context, spr_op op)
+SPR_INLINE void name_value(spr_printer *printer, spr_op op, bool is_in_entry)
 {
-    const spr_op_record *record = spr_op_at(context, op);
-    return record->type && !(spr_op_traits[record->opcode] & SPR_IS_SYMBOL) &&
-           !(record->attributes && spr_attribute(context, op, SPR_KEY_SYMBOL_NAME));
+    spr_node stem = printer->options.is_generic ? 0 : stem_of(printer, op);
+    size_t start = begin_name(printer);
+    if (stem) {
+        put_name_after(printer, stem);
+    } else if (is_in_entry && spr_opcode(printer->context, op) == SPR_OP_ARGUMENT) {
+        spr_put(&printer->name_texts, "arg");
+        spr_put_unsigned(&printer->name_texts, printer->counters.argument++);
+    } else {
+        spr_put_unsigned(&printer->name_texts, printer->counters.value++);
+    }
+    end_name(printer, op, start);
 }
 
 static void name_blocks(spr_printer *printer, spr_op holder, bool goes_inside);
@@ -205,16 +248,10 @@ static void name_blocks(spr_printer *printer, spr_op holder, bool goes_inside)
         printer->names[block].number = is_entry ? 0 : printer->counters.block++;
         SPR_FOR_CHILDREN (context, op, block) {
             unsigned opcode = spr_opcode(context, op);
-            bool has_value = has_own_value(context, op);
-            spr_node stem = has_value && !printer->options.is_generic ? stem_of(printer, op) : 0;
-            if (opcode == SPR_OP_RESULT) {
-                name_result(printer, op);
-            } else if (stem) {
-                printer->names[op] = name_after(printer, stem);
-            } else if (opcode == SPR_OP_ARGUMENT && is_entry) {
-                printer->names[op] = (spr_printed_name){printer->counters.argument++, SPR_UNIT};
-            } else if (has_value) {
-                printer->names[op] = (spr_printed_name){printer->counters.value++, 0};
+            if (SPR_UNLIKELY(opcode == SPR_OP_RESULT)) {
+                op = name_results(printer, op);
+            } else if (spr_has_own_value(context, op)) {
+                name_value(printer, op, is_entry);
             }
             if (goes_inside && opcode != SPR_OP_SPEC_OPERATION && spr_first_child(context, op)) {
                 name_inside(printer, op);
@@ -229,39 +266,60 @@ static void add_predecessor(spr_printer *printer, spr_op target, spr_op source)
 {
     uint32_t place = printer->predecessors.count;
     spr_words_push(printer->pool, &printer->predecessors, source);
-    spr_words_push(printer->pool, &printer->predecessors, printer->names[target].stem);
-    printer->names[target].stem = place;
+    spr_words_push(printer->pool, &printer->predecessors, printer->names[target].first_predecessor);
+    printer->names[target].first_predecessor = place;
+}
+
+static bool is_in_closed_construct(const spr_printer *printer, spr_op value)
+{
+    spr_op owner = spr_owner(printer->context, value);
+    return spr_op_has(printer->context, owner, SPR_IS_CONSTRUCT) && !printer->names[owner].is_open;
+}
+
+/* Returns whether a branch leaves `holder`. */
+static bool survey_successors(spr_printer *printer, spr_op holder, spr_op op)
+{
+    const sprig_context *context = printer->context;
+    spr_refs operands = spr_operands(context, op);
+    bool leaves = false;
+    for (uint32_t index = 0; index < operands.count; index++) {
+        if (spr_is_block(operands.items[index])) {
+            add_predecessor(printer, spr_index(operands.items[index]), spr_parent(context, op));
+            leaves |= spr_parent(context, operands.items[index]) != holder;
+        }
+    }
+    return leaves;
+}
+
+static bool uses_value_of_closed_construct(const spr_printer *printer, spr_op op)
+{
+    spr_refs operands = spr_operands(printer->context, op);
+    bool is_found = false;
+    for (uint32_t index = 0; index < operands.count; index++) {
+        spr_ref operand = operands.items[index];
+        is_found |= is_in_closed_construct(printer, spr_is_value(operand) ? operand : 0);
+    }
+    return is_found;
 }
 
 /* Lists the predecessors of the blocks in `holder`. Returns whether a branch or a use there reaches
- * out of its region, in a way that MLIR's names cannot express. `names[holder].number` marks a
- * region that has been left. */
+ * out of its region, in a way that MLIR's names cannot express. */
 static bool survey_region(spr_printer *printer, spr_op holder, bool checks_values)
 {
     const sprig_context *context = printer->context;
     bool is_relaxed = false;
     SPR_FOR_CHILDREN (context, block, holder) {
         SPR_FOR_CHILDREN (context, op, block) {
-            spr_refs operands = spr_operands(context, op);
-            bool may_branch = !spr_next(context, op) || spr_opcode(context, op) == SPR_OP_FOREIGN;
-            for (uint32_t index = 0; (checks_values || may_branch) && index < operands.count;
-                 index++) {
-                spr_ref operand = operands.items[index];
-                if (spr_is_value(operand)) {
-                    is_relaxed |= checks_values && spr_parent(context, operand) != block &&
-                                  printer->names[spr_owner(context, operand)].number == UINT32_MAX;
-                } else if (spr_is_block(operand) && may_branch) {
-                    add_predecessor(printer, spr_index(operand), block);
-                    is_relaxed |= spr_parent(context, operand) != holder;
-                }
+            if (!spr_next(context, op) || spr_opcode(context, op) == SPR_OP_FOREIGN) {
+                is_relaxed |= survey_successors(printer, holder, op);
             }
+            is_relaxed |= checks_values && uses_value_of_closed_construct(printer, op);
             if (spr_op_has(context, op, SPR_IS_CONSTRUCT)) {
+                printer->names[op].is_open = true;
                 is_relaxed |= survey_region(printer, op, checks_values);
+                printer->names[op].is_open = false;
             }
         }
-    }
-    if (spr_op_has(context, holder, SPR_IS_CONSTRUCT)) {
-        printer->names[holder].number = UINT32_MAX;
     }
     return is_relaxed;
 }
@@ -269,7 +327,8 @@ static bool survey_region(spr_printer *printer, spr_op holder, bool checks_value
 spr_naming spr_name_region(spr_printer *printer, spr_op holder)
 {
     const sprig_context *context = printer->context;
-    spr_naming naming = {printer->counters, printer->used_stems.count, printer->is_named_ahead};
+    spr_naming naming = {printer->counters, printer->used_stems.count,
+                         printer->name_texts.length, printer->is_named_ahead};
     bool is_whole = false;
     if (!spr_op_has(context, holder, SPR_IS_CONSTRUCT) && !printer->options.is_generic) {
         bool is_function = spr_op_has(context, holder, SPR_IS_FUNCTION);
@@ -287,10 +346,24 @@ spr_naming spr_name_region(spr_printer *printer, spr_op holder)
 void spr_unname_region(spr_printer *printer, spr_naming naming)
 {
     printer->counters = naming.counters;
+    printer->name_texts.length = naming.text_length;
     printer->is_named_ahead = naming.was_named_ahead;
     while (printer->used_stems.count > naming.used_count) {
         printer->stem_uses
             .items[spr_index(printer->used_stems.items[--printer->used_stems.count])]--;
+    }
+}
+
+void spr_name_surroundings(spr_printer *printer, spr_op root)
+{
+    const sprig_context *context = printer->context;
+    const unsigned isolating = SPR_IS_FUNCTION | SPR_HAS_SYMBOL_TABLE;
+    spr_op holder = spr_op_has(context, root, isolating) ? 0 : spr_enclosing(context, root, isolating);
+    if (holder) {
+        survey_region(printer, holder, false);
+        printer->counters.block = 1;
+        name_blocks(printer, holder, true);
+        printer->is_named_ahead = true;
     }
 }
 
@@ -333,62 +406,37 @@ void spr_name_generically(spr_printer *printer, spr_op root)
     printer->is_named_ahead = true;
 }
 
-SPR_RARE static void print_worded_name(spr_printer *printer, spr_printed_name name)
-{
-    spr_buffer *out = &printer->out;
-    if (name.stem == SPR_UNIT) {
-        spr_put(out, "arg");
-        spr_put_unsigned(out, name.number);
-    } else if (spr_is_small_literal(name.stem)) {
-        spr_put_unsigned(out, name.number);
-        spr_put_char(out, '#');
-        spr_put_unsigned(out, name.stem - SPR_LITERAL(0));
-    } else {
-        spr_put_text(out, spr_string_text(printer->context, name.stem));
-        if (name.number > 0) {
-            spr_put_char(out, printer->options.is_for_people ? '.' : '_');
-            spr_put_unsigned(out, name.number - !printer->options.is_for_people);
-        }
-    }
-}
-
 void spr_print_value(spr_printer *printer, spr_op value)
 {
-    spr_printed_name name = printer->names[value];
-    spr_set_colour(printer, SPR_COLOUR_VALUE);
-    spr_put_char(&printer->out, '%');
-    if (name.stem) {
-        print_worded_name(printer, name);
-    } else {
-        spr_put_unsigned(&printer->out, name.number);
+    if (printer->noted_count++ < SPR_NOTED_NAME_LIMIT) {
+        printer->noted_names[printer->noted_count - 1] =
+            (spr_noted_name){value, printer->out.length};
     }
-    spr_set_colour(printer, SPR_COLOUR_PLAIN);
+    spr_print_kept(printer, &printer->name_texts, printer->names[value].text);
 }
 
 void spr_print_result_names(spr_printer *printer, spr_op op)
 {
     const sprig_context *context = printer->context;
-    if (SPR_LIKELY(has_own_value(context, op))) {
-        spr_print_value(printer, op);
-        spr_put(&printer->out, " = ");
-        return;
-    }
+    spr_buffer *out = &printer->out;
     spr_op first = spr_next(context, op);
     uint32_t count = 0;
     for (spr_op result = first; spr_opcode(context, result) == SPR_OP_RESULT;
          result = spr_next(context, result)) {
         count++;
     }
-    if (count == 1) {
-        spr_print_value(printer, first);
-        spr_put(&printer->out, " = ");
-    } else if (count > 1) {
-        spr_set_colour(printer, SPR_COLOUR_VALUE);
-        spr_put_format(&printer->out, "%%%u:%u", (unsigned)printer->names[first].number,
-                       (unsigned)count);
-        spr_set_colour(printer, SPR_COLOUR_PLAIN);
-        spr_put(&printer->out, " = ");
+    if (count == 0) {
+        return;
     }
+    spr_print_value(printer, first);
+    if (count > 1) { /* From `%1#0` to `%1:2`. */
+        while (out->bytes[--out->length] != '#') {
+        }
+        spr_put_char(out, ':');
+        spr_put_unsigned(out, count);
+        spr_set_colour(printer, SPR_COLOUR_PLAIN);
+    }
+    spr_put(out, " = ");
 }
 
 static void put_block_name(spr_printer *printer, spr_op block)
@@ -409,7 +457,7 @@ void spr_print_predecessors(spr_printer *printer, spr_op block)
     spr_buffer *out = &printer->out;
     spr_words *sources = &printer->stack;
     uint32_t base = sources->count;
-    for (uint32_t place = printer->names[block].stem; place;
+    for (uint32_t place = printer->names[block].first_predecessor; place;
          place = printer->predecessors.items[place + 1]) {
         spr_words_push(printer->pool, sources, printer->predecessors.items[place]);
     }

@@ -66,6 +66,9 @@ spr_node spr_shown_attributes(spr_printer *printer, spr_op op)
 
 SPR_RARE static void print_location(spr_printer *printer, spr_op op)
 {
+    if (spr_opcode(printer->context, op) == SPR_OP_FOREIGN_TEXT) {
+        return; /* Its text has the one that it came with. */
+    }
     spr_node location = printer->options.has_locations ? spr_full_location(printer, op)
                                                        : spr_debug_location(printer->context, op);
     spr_node alias = spr_table_get(&printer->speller.aliases, spr_index(location));
@@ -125,6 +128,23 @@ static void print_block_label(spr_printer *printer, spr_op block, bool is_entry)
     }
 }
 
+SPR_INLINE void print_whole_op(spr_printer *printer, spr_op op)
+{
+    if (SPR_LIKELY(spr_has_own_value(printer->context, op))) {
+        spr_print_kept(printer, &printer->name_texts, printer->names[op].text);
+        spr_put(&printer->out, " = ");
+    } else if (spr_has_result_ops(spr_opcode(printer->context, op))) {
+        spr_print_result_names(printer, op);
+    }
+    spr_print_op_body(printer, op);
+    print_location_if_wanted(printer, op);
+}
+
+void spr_print_op(spr_printer *printer, spr_op op)
+{
+    print_whole_op(printer, op);
+}
+
 void spr_print_blocks(spr_printer *printer, spr_op holder, bool labels_entry)
 {
     const sprig_context *context = printer->context;
@@ -150,7 +170,7 @@ void spr_print_blocks(spr_printer *printer, spr_op holder, bool labels_entry)
                 spr_put_char(&printer->out, '\n');
             }
             spr_print_new_line(printer);
-            spr_print_op(printer, op);
+            print_whole_op(printer, op);
         }
         printer->indent -= 2;
     }
@@ -230,7 +250,7 @@ static void print_foreign_text(spr_printer *printer, spr_op op)
     printer->indent = indent;
 }
 
-void spr_print_op(spr_printer *printer, spr_op op)
+void spr_print_op_afresh(spr_printer *printer, spr_op op)
 {
     sprig_context *context = printer->context;
     unsigned opcode = spr_opcode(context, op);
@@ -238,7 +258,6 @@ void spr_print_op(spr_printer *printer, spr_op op)
         print_foreign_text(printer, op);
         return;
     }
-    spr_print_result_names(printer, op);
     spr_slots slots;
     const spr_format *format = spr_format_of(
         &printer->formats, opcode, spr_spelling_of(context, op, printer->speller.is_older));
@@ -258,5 +277,4 @@ void spr_print_op(spr_printer *printer, spr_op op)
     } else {
         spr_print_generic(printer, op, NULL, NULL);
     }
-    print_location_if_wanted(printer, op);
 }

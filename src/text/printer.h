@@ -7,22 +7,38 @@
 #include "text/format.h"
 #include "text/text.h"
 
-/** What a value or block is called. */
-typedef struct spr_printed_name {
-    uint32_t number; /* After a word: 0 for none. */
-    /* Of a value: 0 for `%1`, SPR_UNIT for `%arg1`, a literal for `%1#0`, or a word as a string.
-     * Of a block: the first of its predecessors. */
-    spr_ref stem;
+enum {
+    SPR_SHORT_COPY = 32, /* A copy of fixed size takes a few instructions and no call. */
+    SPR_NOTED_NAME_LIMIT = 5,
+};
+
+/** A run of one of the printer's buffers, which has SPR_SHORT_COPY bytes to spare after it. */
+typedef struct spr_kept_text {
+    uint32_t offset, length;
+} spr_kept_text;
+
+/** What an op is called. */
+typedef union spr_printed_name {
+    spr_kept_text text; /* Of a value, in `name_texts`. */
+    struct {            /* Of a block. */
+        uint32_t number;
+        uint32_t first_predecessor;
+    };
+    spr_node stem; /* Of a symbol: what its values are named after. */
+    bool is_open;  /* Of a construct: the survey is inside it. */
 } spr_printed_name;
 
 typedef struct spr_counters {
     uint32_t value, argument, clash, block;
 } spr_counters;
 
-/** A run of the printer's `texts`. */
-typedef struct spr_kept_text {
-    uint32_t offset, length;
-} spr_kept_text;
+/** Where the output has a value's name. */
+typedef struct spr_noted_name {
+    spr_op value;
+    size_t start;
+} spr_noted_name;
+
+typedef struct spr_known_op spr_known_op;
 
 typedef struct spr_printer {
     spr_buffer out;
@@ -37,17 +53,24 @@ typedef struct spr_printer {
     spr_words stack;
 
     spr_printed_name *names; /* By op. */
+    spr_buffer name_texts;
+    size_t longest_name;
     spr_counters counters;
     bool is_named_ahead;    /* Everything in the op at hand has its name already. */
     spr_words predecessors; /* Pairs: a block and the place of the next pair. */
-    spr_words stems;        /* By constant node. */
+    spr_words stems;        /* By constant node, and by the string of a debug name. */
     spr_words stem_uses;    /* By string node. */
     spr_words used_stems;
 
     /* What was spelled once is not spelled again. */
     spr_buffer texts;
     spr_words node_texts; /* Pairs by node, as spr_kept_text. */
-    spr_kept_text op_names[SPR_OPCODE_COUNT];
+    spr_words op_names;   /* The same, by opcode. */
+    spr_known_op *known_ops;
+    unsigned known_op_bits;
+    spr_buffer op_texts;
+    uint32_t noted_count; /* Of the names in the op at hand, of which the first few are noted. */
+    spr_noted_name noted_names[SPR_NOTED_NAME_LIMIT];
 } spr_printer;
 
 typedef enum spr_colour {
@@ -60,16 +83,58 @@ typedef enum spr_colour {
     SPR_COLOUR_SYMBOL = 36,
 } spr_colour;
 
-SPR_INLINE void spr_set_colour(spr_printer *printer, spr_colour colour)
+SPR_INLINE void spr_put_colour(const spr_printer *printer, spr_buffer *text, spr_colour colour)
 {
     if (SPR_UNLIKELY(printer->options.has_colour)) {
-        spr_put_format(&printer->out, "\033[%dm", colour);
+        spr_put_format(text, "\033[%dm", colour);
     }
+}
+
+SPR_INLINE void spr_set_colour(spr_printer *printer, spr_colour colour)
+{
+    spr_put_colour(printer, &printer->out, colour);
+}
+
+/** Both sides must have SPR_SHORT_COPY bytes to spare. Returns the end of the copy. */
+SPR_INLINE char *spr_copy_padded(char *target, const char *source, size_t length)
+{
+    if (SPR_LIKELY(length <= SPR_SHORT_COPY)) {
+        memcpy(target, source, SPR_SHORT_COPY);
+    } else {
+        memcpy(target, source, length);
+    }
+    return target + length;
+}
+
+SPR_INLINE void spr_print_kept(spr_printer *printer, const spr_buffer *texts, spr_kept_text kept)
+{
+    char *at = spr_buffer_reserve(&printer->out, (size_t)kept.length + SPR_SHORT_COPY);
+    printer->out.length += kept.length;
+    spr_copy_padded(at, texts->bytes + kept.offset, kept.length);
 }
 
 /* print.c */
 
-void spr_print_new_line(spr_printer *printer);
+void spr_flush_printer(spr_printer *printer);
+
+SPR_INLINE void spr_print_new_line(spr_printer *printer)
+{
+    enum {
+        FLUSH_SIZE = 128 * 1024
+    };
+    if (SPR_UNLIKELY(printer->out.length >= FLUSH_SIZE)) {
+        spr_flush_printer(printer);
+    }
+    size_t indent = printer->indent;
+    char *at = spr_buffer_reserve(&printer->out, indent + SPR_SHORT_COPY + 1);
+    printer->out.length += indent + 1;
+    at[0] = '\n';
+    memset(at + 1, ' ', SPR_SHORT_COPY);
+    if (SPR_UNLIKELY(indent > SPR_SHORT_COPY)) {
+        memset(at + 1, ' ', indent);
+    }
+}
+
 /** A type, an attribute with its type, or a symbol. */
 void spr_print_node(spr_printer *printer, spr_ref ref);
 void spr_print_op_name(spr_printer *printer, spr_op op);
@@ -80,19 +145,35 @@ void spr_print_op_name(spr_printer *printer, spr_op op);
 typedef struct spr_naming {
     spr_counters counters;
     uint32_t used_count;
+    size_t text_length;
     bool was_named_ahead;
 } spr_naming;
 
 /** Names the blocks of `holder` and the values in them. */
 spr_naming spr_name_region(spr_printer *printer, spr_op holder);
 void spr_unname_region(spr_printer *printer, spr_naming naming);
+/** For a part of a function that is printed alone: names all that it may mention. */
+void spr_name_surroundings(spr_printer *printer, spr_op root);
 /** Generic form gives every value in `root` a number of its own. */
 void spr_name_generically(spr_printer *printer, spr_op root);
 void spr_print_value(spr_printer *printer, spr_op value);
 void spr_print_block_name(spr_printer *printer, spr_op block);
-/** `%name = `, if the op has values. */
+/** `%name = `, if RESULT ops follow the op. */
 void spr_print_result_names(spr_printer *printer, spr_op op);
 void spr_print_predecessors(spr_printer *printer, spr_op block);
+
+SPR_INLINE bool spr_has_own_value(const sprig_context *context, spr_op op)
+{
+    const spr_op_record *record = &context->ops.items[op];
+    return record->type && !(spr_op_traits[record->opcode] & SPR_IS_SYMBOL) &&
+           !(record->attributes && spr_attribute(context, op, SPR_KEY_SYMBOL_NAME));
+}
+
+/* print_repeats.c */
+
+void spr_start_op_memory(spr_printer *printer);
+/** All between the names of an op's results and its location. */
+void spr_print_op_body(spr_printer *printer, spr_op op);
 
 /* print_aliases.c */
 
@@ -107,6 +188,8 @@ spr_node spr_full_location(spr_printer *printer, spr_op op);
 /* print_op.c, print_fit.c, print_format.c, print_generic.c */
 
 void spr_print_op(spr_printer *printer, spr_op op);
+/** As `spr_print_op_body`, without a look at what was printed before. */
+void spr_print_op_afresh(spr_printer *printer, spr_op op);
 void spr_print_values(spr_printer *printer, spr_refs values);
 /** The types of the values among `operands`. */
 void spr_print_value_types(spr_printer *printer, spr_refs operands);
