@@ -82,11 +82,10 @@ static void survey_global(spr_reader *reader, uint32_t at)
         *spr_map_slot(reader->pool, &reader->forward_pointers, id) = at;
         spr_words_append(reader->pool, &reader->annotated, (uint32_t[]){id, at}, 2);
     } else if (spr_instructions[encoded.opcode].has_result) {
-        uint32_t *definition = spr_map_slot(reader->pool, &reader->definitions, encoded.id);
-        if (*definition) {
+        if (spr_entry_for_id(reader, &reader->definitions, encoded.id, at)) {
             spr_read_fail(reader, at, "defines %%%u a second time", (unsigned)encoded.id);
         }
-        *definition = at;
+        spr_set_entry_for_id(reader, &reader->definitions, encoded.id, at, at);
     }
 }
 

@@ -16,7 +16,7 @@ static void link_note(spr_reader *reader, uint32_t id, uint32_t at, spr_note_lin
 static uint32_t push_links(spr_reader *reader, uint32_t id, uint32_t at)
 {
     uint32_t base = reader->stack.count;
-    uint32_t link = spr_table_get(&reader->notes, spr_slot_of(reader, id, at));
+    uint32_t link = spr_entry_for_id(reader, &reader->notes, id, at);
     for (; link; link = reader->note_links.items[link - 1].previous) {
         spr_words_push(reader->pool, &reader->stack, link - 1);
     }

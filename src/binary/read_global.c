@@ -156,7 +156,7 @@ static bool is_node_opcode(unsigned opcode)
 
 void spr_read_global(spr_reader *reader, spr_encoded *encoded)
 {
-    if (spr_map_get(&reader->definitions, encoded->id) == (encoded->at | READ_AHEAD)) {
+    if (spr_entry_for_id(reader, &reader->definitions, encoded->id, encoded->at) == (encoded->at | READ_AHEAD)) {
         return;
     }
     if (is_node_opcode(encoded->opcode)) {
@@ -174,7 +174,7 @@ void spr_read_global(spr_reader *reader, spr_encoded *encoded)
 
 SPR_RARE static spr_ref read_ahead(spr_reader *reader, uint32_t id, uint32_t at)
 {
-    uint32_t definition = spr_map_get(&reader->definitions, id) & ~READ_AHEAD;
+    uint32_t definition = spr_entry_for_id(reader, &reader->definitions, id, at) & ~READ_AHEAD;
     if (!definition) {
         spr_read_fail(reader, at, "uses %%%u, which nothing defines before it", (unsigned)id);
     }
@@ -196,7 +196,7 @@ SPR_RARE static spr_ref read_ahead(spr_reader *reader, uint32_t id, uint32_t at)
     reader->may_look_ahead--;
     reader->depth--;
     reader->line = line;
-    *spr_map_slot(reader->pool, &reader->definitions, id) |= READ_AHEAD;
+    spr_set_entry_for_id(reader, &reader->definitions, id, at, definition | READ_AHEAD);
     return spr_known_ref(reader, id, at);
 }
 

@@ -64,11 +64,14 @@ spr_node spr_take_string(spr_reader *reader, spr_encoded *encoded)
     text->length = 0;
     for (;;) {
         uint32_t word = spr_take_word(reader, encoded);
-        for (int index = 0; index < 4; index++, word >>= 8) {
-            if (!(word & 0xFF)) {
-                return spr_string(reader->context, spr_buffer_text(text));
-            }
-            spr_put_char(text, (char)(word & 0xFF));
+        uint32_t zeros = (word - 0x01010101) & ~word & 0x80808080; /* The lowest is exact. */
+        char *at = spr_buffer_reserve(text, sizeof word);
+        for (unsigned index = 0; index < sizeof word; index++) {
+            at[index] = (char)(word >> 8 * index);
+        }
+        text->length += zeros ? (size_t)__builtin_ctz(zeros) / 8 : sizeof word;
+        if (zeros) {
+            return spr_string(reader->context, spr_buffer_text(text));
         }
     }
 }

@@ -8,13 +8,13 @@ enum {
 
 spr_type spr_struct_in_progress(spr_reader *reader, uint32_t id, uint32_t at)
 {
-    uint32_t state = spr_map_get(&reader->open_structs, id);
+    uint32_t state = spr_entry_for_id(reader, &reader->open_structs, id, at);
     if (state == STRUCT_IS_OPEN) {
         if (!reader->may_look_ahead) {
             spr_read_fail(reader, at, "holds %%%u, which is not complete yet", (unsigned)id);
         }
         state = spr_recursive_struct_create(reader->context, 0);
-        *spr_map_slot(reader->pool, &reader->open_structs, id) = state;
+        spr_set_entry_for_id(reader, &reader->open_structs, id, at, state);
     }
     return state;
 }
@@ -103,7 +103,7 @@ static spr_node type_attributes(spr_reader *reader, const spr_encoded *encoded,
     spr_notes notes = spr_notes_of(reader, encoded->id, encoded->at, is_struct ? operand_count : 0);
     if (is_struct) {
         return name_struct(reader, encoded, notes,
-                           spr_map_get(&reader->open_structs, encoded->id) != STRUCT_IS_OPEN);
+                           spr_entry_for_id(reader, &reader->open_structs, encoded->id, encoded->at) != STRUCT_IS_OPEN);
     }
     return spr_dictionary_with(reader->context, notes.attributes, SPR_KEY_NAME,
                                reader->options.strips_debug ? 0 : notes.name);
@@ -121,7 +121,8 @@ static bool has_constant_operand(const sprig_context *context, spr_type type)
 static spr_type keep_apart(spr_reader *reader, const spr_encoded *encoded, spr_type type)
 {
     sprig_context *context = reader->context;
-    uint32_t earlier = (*spr_map_slot(reader->pool, &reader->type_counts, type))++;
+    uint32_t earlier = spr_table_get(&reader->type_counts, spr_index(type));
+    spr_table_set(reader->pool, &reader->type_counts, spr_index(type), earlier + 1);
     if (earlier > 0 && !spr_type_may_repeat(encoded->opcode) && !reader->may_merge_types &&
         !has_constant_operand(context, type)) {
         spr_read_fail(reader, encoded->at, "declares %s a second time", spr_quote(context, type));
@@ -171,14 +172,14 @@ spr_type spr_read_type(spr_reader *reader, spr_encoded *encoded)
     sprig_context *context = reader->context;
     uint32_t base = reader->stack.count;
     if (encoded->opcode == SPR_OP_TypeStruct) {
-        *spr_map_slot(reader->pool, &reader->open_structs, encoded->id) = STRUCT_IS_OPEN;
+        spr_set_entry_for_id(reader, &reader->open_structs, encoded->id, encoded->at, STRUCT_IS_OPEN);
     }
     push_type_operands(reader, encoded);
     /* A cycle may have led back to this very type, and made it. */
     spr_type type = spr_known_ref(reader, encoded->id, encoded->at);
     if (!type) {
         spr_node attributes = type_attributes(reader, encoded, reader->stack.count - base);
-        type = spr_map_get(&reader->open_structs, encoded->id);
+        type = spr_entry_for_id(reader, &reader->open_structs, encoded->id, encoded->at);
         if (type > STRUCT_IS_OPEN) {
             spr_recursive_struct_fill(context, type, attributes, spr_pushed_from(reader, base));
         } else {

@@ -189,7 +189,7 @@ spr_ref spr_find_use(spr_reader *reader, uint32_t id, uint32_t at, spr_id_use us
     if (spr_is_value(ref)) {
         return use_local(reader, id, at, ref);
     }
-    if (!ref && !spr_map_get(&reader->definitions, id)) {
+    if (!ref && !spr_entry_for_id(reader, &reader->definitions, id, at)) {
         ref = spr_op_allocate(context, SPR_OP_UNDEFINED);
         spr_bind_id(reader, id, at, ref);
         spr_words_append(reader->pool, &reader->awaited, (uint32_t[]){id, at}, 2);

@@ -67,11 +67,11 @@ typedef struct spr_reader {
     spr_words notes; /* By slot: its last link. */
     SPR_ARRAY(spr_note_link) note_links;
     spr_words annotated;      /* Pairs: an id that must get a definition, and who says so. */
-    spr_map definitions;      /* By id: where a global instruction is. */
+    spr_words definitions;    /* By slot: where a global instruction is. */
     spr_map forward_pointers; /* By id: where it was announced. */
     spr_map entry_names;      /* By id. */
-    spr_map open_structs;     /* By id: 1, or the recursive struct that a cycle asked for. */
-    spr_map type_counts;      /* By type: how often the binary declares it. */
+    spr_words open_structs;   /* By slot: 1, or the recursive struct that a cycle asked for. */
+    spr_words type_counts;    /* By type: how often the binary declares it. */
     spr_map sets;             /* By import node: its spr_set, plus 1. */
     spr_text_map symbol_names, struct_names;
     spr_node import_names[SPR_SET_COUNT];
@@ -168,6 +168,19 @@ static inline spr_ref spr_known_ref(spr_reader *reader, uint32_t id, uint32_t at
     return reader->refs.items[slot];
 }
 
+/** Reads one of the tables that go by slot. */
+static inline uint32_t spr_entry_for_id(spr_reader *reader, const spr_words *table, uint32_t id,
+                                        uint32_t at)
+{
+    return spr_table_get(table, spr_slot_of(reader, id, at));
+}
+
+static inline void spr_set_entry_for_id(spr_reader *reader, spr_words *table, uint32_t id,
+                                        uint32_t at, uint32_t entry)
+{
+    spr_table_set(reader->pool, table, spr_slot_of(reader, id, at), entry);
+}
+
 void spr_bind_id(spr_reader *reader, uint32_t id, uint32_t at, spr_ref ref);
 spr_type spr_type_by_id(spr_reader *reader, uint32_t id, uint32_t at);
 
@@ -205,7 +218,7 @@ void spr_record_annotation(spr_reader *reader, spr_encoded *encoded);
 
 static inline bool spr_has_notes(spr_reader *reader, uint32_t id, uint32_t at)
 {
-    return spr_table_get(&reader->notes, spr_slot_of(reader, id, at)) != 0;
+    return spr_entry_for_id(reader, &reader->notes, id, at) != 0;
 }
 
 /** `member_count` is 0 for all but a struct, whose members' notes go into the attributes. */

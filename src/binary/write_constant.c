@@ -29,8 +29,21 @@ static uint32_t write_bare_constant(spr_writer *writer, unsigned opcode, spr_typ
 
 static uint32_t write_number(spr_writer *writer, spr_node number, bool is_specialized, uint32_t id)
 {
-    const sprig_context *context = writer->context;
+    sprig_context *context = writer->context;
     spr_type type = spr_node_link(context, number);
+    /* Numbers of one type are equal only if their nodes are, which saves a search for each. */
+    if (!id) {
+        spr_type first = spr_map_get(&writer->scalar_types, spr_type_id(writer, type));
+        if (first && first != type) {
+            return spr_write_constant(writer, first, spr_node_with_link(context, number, first), 0);
+        }
+        id = spr_table_get(&writer->node_ids, spr_index(number));
+        if (id) {
+            return id;
+        }
+        id = spr_new_id(writer);
+        spr_table_set(writer->pool, &writer->node_ids, spr_index(number), id);
+    }
     if (type == SPR_TYPE_BOOL) {
         static const uint16_t opcodes[2][2] = {{SPR_OP_ConstantFalse, SPR_OP_ConstantTrue},
                                                {SPR_OP_SpecConstantFalse, SPR_OP_SpecConstantTrue}};

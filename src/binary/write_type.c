@@ -24,20 +24,24 @@ uint32_t spr_emit_global(spr_writer *writer, unsigned opcode, uint32_t base, uin
 {
     spr_words *stack = &writer->stack;
     uint32_t count = stack->count - base;
-    spr_words_append(writer->pool, stack, (uint32_t[]){opcode, identity}, 2);
-    spr_text key = {(const char *)(stack->items + base), (count + 2) * sizeof(uint32_t)};
-    uint32_t known = id ? 0 : spr_text_map_get(&writer->by_words, key);
+    SPR_RESERVE(writer->pool, stack, 2);
+    stack->items[base + count] = opcode;
+    stack->items[base + count + 1] = identity;
     stack->count = base;
     if (is_new) {
-        *is_new = !known;
-    }
-    if (known) {
-        return known;
+        *is_new = true;
     }
     if (!id) {
-        id = spr_new_id(writer);
-        key.bytes = spr_pool_copy(writer->pool, key.bytes, key.length);
-        *spr_text_map_slot(writer->pool, &writer->by_words, key) = id;
+        size_t size = (count + 2) * sizeof(uint32_t);
+        spr_text key = {spr_pool_copy(writer->pool, stack->items + base, size), size};
+        uint32_t *known = spr_text_map_slot(writer->pool, &writer->by_words, key);
+        if (*known && is_new) {
+            *is_new = false;
+        }
+        if (*known) {
+            return *known;
+        }
+        id = *known = spr_new_id(writer);
     }
     uint32_t *place = stack->items + base + spr_instructions[opcode].has_type;
     memmove(place + 1, place, (count - spr_instructions[opcode].has_type) * sizeof *place);
@@ -111,6 +115,9 @@ static uint32_t emit_type(spr_writer *writer, spr_type type, uint32_t id)
     bool is_new = false;
     id = spr_emit_global(writer, opcode, base, id, spr_type_may_repeat(opcode) ? attributes : 0,
                          &is_new);
+    if (is_new && spr_type_is_scalar(context, type)) {
+        *spr_map_slot(writer->pool, &writer->scalar_types, id) = type;
+    }
     if (is_new && !is_announced) {
         announce_buffer_reference(writer, type);
     }

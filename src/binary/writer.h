@@ -32,6 +32,7 @@ struct spr_writer {
     spr_words node_ids;      /* By node. */
     spr_text_map by_words;   /* Types and constants, so that those alike in a binary are one. */
     spr_map typed_constants; /* By type and node, for a node that takes its type from elsewhere. */
+    spr_map scalar_types;    /* By id: the first of the types that have it. */
     bool allows_long_composites;
     spr_words stack;
     spr_node import_names[SPR_SET_COUNT];

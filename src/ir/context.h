@@ -81,7 +81,6 @@ struct sprig_context {
 
     SPR_ARRAY(spr_node_record) nodes;
     spr_words node_table;
-    uint32_t heaviest_node;
     uint32_t recursive_depth; /* The depths of all recursive structs, added up. */
 
     SPR_ARRAY(spr_source_record) sources;

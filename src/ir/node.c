@@ -1,6 +1,8 @@
 #include "ir/node.h"
 
-static void summarize(sprig_context *context, spr_node_record *record)
+#include "ir/attribute.h"
+
+SPR_INLINE void summarize(const sprig_context *context, spr_node_record *record)
 {
     bool is_foreign = record->kind == SPR_NODE_FOREIGN_TYPE || record->kind == SPR_NODE_TENSOR;
     const spr_node_record *child = spr_node_at(context, record->link);
@@ -11,14 +13,12 @@ static void summarize(sprig_context *context, spr_node_record *record)
         child = spr_node_at(context, record->operands[index]);
         weight += child->weight;
         traits |= child->traits | (spr_is_symbol(record->operands[index]) ? SPR_HOLDS_SYMBOL : 0);
+        traits |= record->operands[index] == SPR_KEY_IDENTIFIER ? SPR_HOLDS_IDENTIFIER : 0;
         depth = child->depth > depth ? child->depth : depth;
     }
     record->weight = weight < UINT32_MAX ? (uint32_t)weight : UINT32_MAX;
     record->traits |= traits & ~(unsigned)SPR_IS_RECURSIVE_STRUCT;
     record->depth = (uint16_t)(depth + (depth < UINT16_MAX));
-    if (record->weight > context->heaviest_node) {
-        context->heaviest_node = record->weight;
-    }
 }
 
 static spr_node add_node(sprig_context *context, spr_node_record record)
@@ -128,8 +128,6 @@ void spr_recursive_struct_fill(sprig_context *context, spr_type type, spr_node a
     summarize(context, record);
     context->recursive_depth += record->depth;
     record->depth = 0;
-    /* Nodes that were made while it was empty count it as a leaf, so their weight is no bound. */
-    context->heaviest_node = UINT32_MAX;
 }
 
 void spr_nodes_start(sprig_context *context)

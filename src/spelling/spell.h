@@ -14,6 +14,9 @@ typedef struct spr_speller {
     size_t limit;           /* If not 0, spelling gives up once `out` is longer. */
     spr_words aliases;      /* By node: the string to write in its place. */
     spr_words open_structs; /* The recursive structs that are being spelled. */
+    /* If it has a pool, short types are spelled once. The aliases must then stay as they are. */
+    spr_buffer type_texts;
+    spr_words type_places; /* By node: the offset in `type_texts`, shifted up, and the length. */
 } spr_speller;
 
 /** When a number's type is left out. */

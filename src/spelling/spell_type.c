@@ -17,7 +17,7 @@ const spr_float_name spr_encoded_floats[3] = {
     {"f8E5M2", 8, SPR_FPEncoding_Float8E5M2EXT},
 };
 
-static void open_dialect_type(spr_speller *speller, const char *name)
+SPR_INLINE void open_dialect_type(spr_speller *speller, const char *name)
 {
     spr_put_char(speller->out, '!');
     spr_put(speller->out, spr_dialect_prefix(speller->is_older));
@@ -85,6 +85,10 @@ static void close_dialect_type(spr_speller *speller, spr_type type, const char *
 {
     sprig_context *context = speller->context;
     spr_node attributes = spr_node_link(context, type);
+    if (!attributes) {
+        spr_put_char(speller->out, '>');
+        return;
+    }
     spr_ref stride = spr_dictionary_get(context, attributes, SPR_DECORATION_KEY(ArrayStride));
     bool has_plain_stride = is_plain_count(context, stride);
     if (has_plain_stride) {
@@ -436,6 +440,28 @@ static bool is_open_struct(const spr_speller *speller, spr_type type)
     return false;
 }
 
+static void spell_once(spr_speller *speller, spr_type type)
+{
+    enum {
+        LENGTH_BITS = 7
+    };
+    spr_buffer *texts = &speller->type_texts;
+    uint32_t place = spr_table_get(&speller->type_places, spr_index(type));
+    if (place) {
+        spr_put_text(speller->out,
+                     (spr_text){texts->bytes + (place >> LENGTH_BITS), place % (1 << LENGTH_BITS)});
+        return;
+    }
+    size_t start = speller->out->length;
+    spell_in_full(speller, type, false);
+    spr_text text = {speller->out->bytes + start, speller->out->length - start};
+    if (text.length >> LENGTH_BITS == 0 && texts->length >> (32 - LENGTH_BITS) == 0) {
+        spr_table_set(texts->pool, &speller->type_places, spr_index(type),
+                      (uint32_t)(texts->length << LENGTH_BITS | text.length));
+        spr_put_text(texts, text);
+    }
+}
+
 void spr_spell_type(spr_speller *speller, spr_type type)
 {
     sprig_context *context = speller->context;
@@ -450,6 +476,9 @@ void spr_spell_type(spr_speller *speller, spr_type type)
                is_open_struct(speller, type)) {
         open_struct(speller, type);
         spr_put_char(speller->out, '>');
+    } else if (speller->type_texts.pool &&
+               !(spr_node_at(context, type)->traits & SPR_HOLDS_RECURSION)) {
+        spell_once(speller, type);
     } else {
         spell_in_full(speller, type, false);
     }

@@ -10,6 +10,7 @@ enum {
     MOST_DIGITS_READ = 780,
     EXPONENT_LIMIT = 400,
     SHORT_FORM_DIGITS = 6,
+    LARGEST_SCALE = 1000000000,
 };
 
 /* The number `digits` times ten to the power of `exponent`. */
@@ -92,6 +93,8 @@ uint64_t spr_float_from_text(spr_float_format format, spr_text text)
     uint64_t sign = text.bytes[0] == '-' ? sign_bit(format) : 0;
     spr_bignum number;
     spr_bignum_set(&number, 0);
+    uint32_t group = 0; /* The digits that `number` has yet to take. */
+    uint32_t scale = 1;
     int digit_count = 0;
     int64_t exponent = 0;
     bool is_fraction = false;
@@ -101,14 +104,21 @@ uint64_t spr_float_from_text(spr_float_format format, spr_text text)
         if (*at == '.') {
             is_fraction = true;
         } else if (digit_count < MOST_DIGITS_READ) {
-            spr_bignum_multiply_add(&number, 10, (uint32_t)(*at - '0'));
-            digit_count += number.count > 0;
+            group = group * 10 + (uint32_t)(*at - '0');
+            scale *= 10;
+            digit_count += digit_count > 0 || group > 0;
             exponent -= is_fraction;
+            if (scale == LARGEST_SCALE) {
+                spr_bignum_multiply_add(&number, scale, group);
+                group = 0;
+                scale = 1;
+            }
         } else {
             is_inexact |= *at != '0';
             exponent += !is_fraction;
         }
     }
+    spr_bignum_multiply_add(&number, scale, group);
     exponent += at < end ? read_exponent(at + 1, end) : 0;
     if (digit_count == 0 || exponent + digit_count < -EXPONENT_LIMIT) {
         return sign;

@@ -97,6 +97,20 @@ static void keep_outer_text(sprig_context *context, spr_op root, spr_ref key, sp
     }
 }
 
+/* A short text would spend more on clearing large tables than it saved by them. */
+static void start_memories(spr_parser *parser)
+{
+    enum {
+        LONG_TEXT = 32 * 1024
+    };
+    unsigned bits = parser->end - parser->begin > LONG_TEXT ? 11 : 6;
+    parser->recent_words = spr_pool_zeroed(parser->pool, 1U << bits, sizeof(spr_recent_word));
+    parser->recent_word_shift = 64 - bits;
+    parser->known_types = spr_pool_zeroed(parser->pool, 1U << bits, sizeof(spr_known_type));
+    parser->known_type_mask = (1U << bits) - 1;
+    spr_start_line_memory(parser, bits + 1);
+}
+
 /* Apart from the function that calls setjmp, which the compiler has to treat with caution. */
 SPR_RARE static spr_op parse_file(spr_parser *parser, bool adds_module)
 {
@@ -106,7 +120,7 @@ SPR_RARE static spr_op parse_file(spr_parser *parser, bool adds_module)
     }
     /* Views of the stack are then never of a null pointer. */
     SPR_RESERVE(parser->pool, &parser->stack, 64);
-    spr_start_line_memory(parser);
+    start_memories(parser);
     spr_op module = spr_op_allocate(context, SPR_OP_BUILTIN_MODULE);
     spr_op_at(context, module)->position = parser->base;
     spr_op block =
@@ -154,7 +168,6 @@ spr_op spr_parse(sprig_context *context, const sprig_source *source, bool adds_m
         .end = record->text.bytes + record->text.length,
         .base = record->base,
         .formats = {.pool = pool},
-        .recent_words = spr_pool_zeroed(pool, 1 << SPR_RECENT_WORD_BITS, sizeof(spr_recent_word)),
     };
     spr_op root = parse_or_fail(&parser, adds_module);
     spr_pool_destroy(pool);

@@ -36,11 +36,12 @@ static spr_node note_written_order(spr_parser *parser, spr_node attributes, spr_
         }
     }
     spr_stack_push(parser, key);
-    spr_node list = spr_stack_to_node(parser, SPR_NODE_ARRAY, 0, base);
-    bool is_new = !spr_dictionary_get(context, attributes, key);
-    return is_sorted || !is_new
-               ? attributes
-               : spr_dictionary_with(context, attributes, SPR_KEY_WRITTEN_ORDER, list);
+    if (is_sorted || spr_dictionary_get(context, attributes, key)) {
+        parser->stack.count = base;
+        return attributes;
+    }
+    return spr_dictionary_with(context, attributes, SPR_KEY_WRITTEN_ORDER,
+                               spr_stack_to_node(parser, SPR_NODE_ARRAY, 0, base));
 }
 
 static spr_node parse_type_decoration(spr_parser *parser, spr_node attributes, bool keeps_order)
@@ -53,16 +54,24 @@ static spr_node parse_type_decoration(spr_parser *parser, spr_node attributes, b
     return spr_dictionary_with(context, attributes, key, value);
 }
 
+static bool accept_assignment(spr_parser *parser, const char *word)
+{
+    const char *start = parser->at;
+    bool is_there = spr_accept_word(parser, word) && spr_accept(parser, '=');
+    parser->at = is_there ? parser->at : start;
+    return is_there;
+}
+
 static spr_node parse_type_extra(spr_parser *parser, spr_node attributes)
 {
     sprig_context *context = parser->context;
-    bool is_stride = spr_accept_tokens(parser, "stride=");
-    if (is_stride || spr_accept_tokens(parser, "distinct=")) {
+    bool is_stride = accept_assignment(parser, "stride");
+    if (is_stride || accept_assignment(parser, "distinct")) {
         return spr_dictionary_with(context, attributes,
                                    is_stride ? SPR_DECORATION_KEY(ArrayStride) : SPR_KEY_DISTINCT,
                                    spr_i32(context, spr_parse_word(parser)));
     }
-    if (spr_accept_tokens(parser, "name=")) {
+    if (accept_assignment(parser, "name")) {
         spr_node name = spr_string(context, spr_parse_string(parser));
         return spr_dictionary_with(context, attributes, SPR_KEY_NAME, name);
     }
@@ -88,7 +97,10 @@ static void parse_array_parameters(spr_parser *parser)
         spr_parse_expected(parser, "the array's length");
     }
     uint32_t count = 0;
-    const char *after_digits = at + strspn(at, "0123456789 ");
+    const char *after_digits = at;
+    while (spr_is_digit(*after_digits) || *after_digits == ' ') {
+        after_digits++;
+    }
     spr_ref length = 0;
     if (*after_digits != ':' && spr_accept_dimension(parser, &count)) {
         length = spr_i32(context, count);
@@ -225,7 +237,7 @@ static bool parse_member(spr_parser *parser, bool keeps_order)
     spr_node attributes = 0;
     spr_text word = spr_peek_word(parser);
     const char *after_word = word.bytes + word.length;
-    if (*parser->at == '"' || (word.length > 0 && after_word[strspn(after_word, " ")] == ':')) {
+    if (*parser->at == '"' || (word.length > 0 && *spr_spaces_end(after_word) == ':')) {
         spr_node name = spr_string(context, spr_parse_name(parser, "a name"));
         attributes = spr_dictionary_with(context, 0, SPR_KEY_NAME, name);
         spr_expect(parser, ':');

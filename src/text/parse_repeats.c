@@ -9,9 +9,6 @@ enum {
                    UNIT,
     /* The first line matches no key, and is what an empty slot points to. */
     FIRST_FREE_PLACE = sizeof(spr_known_line) / UNIT,
-    FEW_SLOT_BITS = 7,
-    MANY_SLOT_BITS = 12,
-    LONG_TEXT = 32 * 1024,
     UNITS_PER_SLOT = 4,
 };
 
@@ -29,10 +26,9 @@ static void forget_lines(spr_parser *parser)
     parser->known_line_end = FIRST_FREE_PLACE;
 }
 
-void spr_start_line_memory(spr_parser *parser)
+void spr_start_line_memory(spr_parser *parser, unsigned slot_bits)
 {
-    bool is_long = parser->end - parser->begin > LONG_TEXT;
-    parser->line_hash_shift = 32 - (is_long ? MANY_SLOT_BITS : FEW_SLOT_BITS);
+    parser->line_hash_shift = 32 - slot_bits;
     parser->line_slots = spr_pool_take(parser->pool, slot_count(parser) * sizeof(uint16_t));
     parser->known_lines = spr_pool_take(
         parser->pool, ((size_t)slot_count(parser) * UNITS_PER_SLOT + LARGEST_LINE) * UNIT);

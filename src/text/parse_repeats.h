@@ -32,7 +32,8 @@ typedef struct spr_line {
     spr_op values[SPR_LINE_VALUE_LIMIT + 1]; /* From 1. */
 } spr_line;
 
-void spr_start_line_memory(spr_parser *parser);
+/** `slot_bits` is at most 13. */
+void spr_start_line_memory(spr_parser *parser, unsigned slot_bits);
 /** Remembers the op that was read from the line, if that is all that the line holds. */
 void spr_remember_line(spr_parser *parser, const spr_line *line, spr_op op);
 void spr_repeat_pooled_operands(spr_parser *parser, const spr_known_line *known,

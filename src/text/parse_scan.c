@@ -112,15 +112,6 @@ char spr_skip_space(spr_parser *parser)
     }
 }
 
-bool spr_accept_word(spr_parser *parser, const char *word)
-{
-    if (spr_peek(parser) != word[0] || !spr_text_is(spr_peek_word(parser), word)) {
-        return false;
-    }
-    parser->at += strlen(word);
-    return true;
-}
-
 bool spr_accept_arrow(spr_parser *parser)
 {
     bool is_there = spr_peek(parser) == '-' && parser->at[1] == '>';
@@ -131,14 +122,15 @@ bool spr_accept_arrow(spr_parser *parser)
 /* Returns the first token that does not match, or nothing. */
 static spr_text match_tokens(spr_parser *parser, const char *tokens)
 {
-    while (*(tokens += strspn(tokens, " "))) {
+    while (*(tokens = spr_spaces_end_portable(tokens))) {
         spr_text token = {tokens, tokens[0] == '-' ? 2 : 1};
         bool is_word = spr_character_is(tokens[0], SPR_CHARACTER_STARTS_WORD);
         while (is_word && spr_character_is(tokens[token.length], SPR_CHARACTER_IN_WORD)) {
             token.length++;
         }
-        spr_text found = spr_peek_word(parser);
-        if (!spr_text_equal(token, is_word ? found : (spr_text){parser->at, token.length})) {
+        if (spr_peek(parser) != tokens[0] ||
+            !spr_text_equal(token, is_word ? spr_peek_word(parser)
+                                           : (spr_text){parser->at, token.length})) {
             return token;
         }
         parser->at += token.length;

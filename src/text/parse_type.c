@@ -2,6 +2,10 @@
 #include "spelling/spell.h"
 #include "text/parser.h"
 
+enum {
+    DEEPEST_LOOKED_UP = 4
+};
+
 /* Builtin types that mean nothing to SPIR-V. */
 static const char foreign_type_words[][14] = {
     "index",      "memref",     "complex",       "tuple",     "tf32",     "f80",
@@ -200,20 +204,36 @@ static void remember_spelling(spr_parser *parser, spr_type type, spr_text text)
     parser->type_spellings.items[place] = (uint32_t)(text.bytes - parser->begin);
 }
 
-SPR_RARE static spr_type parse_and_remember_type(spr_parser *parser, spr_text guess)
+/* `slot` is where the type belongs if it turns out to be spelled `guess`, or NULL. */
+SPR_RARE static spr_type parse_and_remember_type(spr_parser *parser, spr_text guess,
+                                                 spr_known_type *slot)
 {
     spr_parse_nest(parser);
     parser->type_depth++;
     spr_type type = parse_type_afresh(parser);
     parser->type_depth--;
     parser->depth--;
-    /* A symbol means something else in the next module. */
-    if (guess.length > 0 && parser->at == guess.bytes + guess.length &&
-        !(spr_node_at(parser->context, type)->traits & SPR_HOLDS_SYMBOL)) {
-        *spr_text_map_slot(parser->pool, &parser->types_by_spelling, guess) = type;
-        remember_spelling(parser, type, guess);
+    /* A symbol means something else in the next module, and inside another type, a struct's name
+     * may mean one that encloses it. */
+    unsigned unsettled = SPR_HOLDS_SYMBOL | (parser->type_depth > 0 ? SPR_HOLDS_RECURSION : 0);
+    if (slot && parser->at == guess.bytes + guess.length &&
+        !(spr_node_at(parser->context, type)->traits & unsettled)) {
+        *slot = (spr_known_type){(uint32_t)(guess.bytes - parser->begin), (uint32_t)guess.length,
+                                 type};
+        if (parser->type_depth == 0) {
+            remember_spelling(parser, type, guess);
+        }
     }
     return type;
+}
+
+/* A part of a type may have to be held against the structs around it. */
+static bool may_reuse(const spr_parser *parser, spr_type type)
+{
+    unsigned traits = spr_node_at(parser->context, type)->traits;
+    return parser->type_depth == 0 ||
+           !(traits & (SPR_HOLDS_RECURSION |
+                       (parser->open_structs.count > 0 ? SPR_HOLDS_IDENTIFIER : 0)));
 }
 
 static bool accept_known_spelling(spr_parser *parser, spr_type type)
@@ -239,21 +259,20 @@ spr_type spr_parse_type(spr_parser *parser, spr_type likely)
         parser->at += 3;
         return first == 'i' ? SPR_TYPE_I32 : SPR_TYPE_F32;
     }
-    /* Inside another type, the same text may mean a struct that encloses it. */
-    if (parser->type_depth > 0) {
-        return parse_and_remember_type(parser, (spr_text){at, 0});
+    /* Each level of nesting that is looked up scans the text once more. */
+    if (parser->type_depth > DEEPEST_LOOKED_UP) {
+        return parse_and_remember_type(parser, (spr_text){at, 0}, NULL);
     }
-    spr_prefetch_ahead(at); /* A line with a long type spans several cache lines. */
     if (likely && accept_known_spelling(parser, likely)) {
         return likely;
     }
     spr_text guess = {at, (size_t)(guess_type_end(at) - at)};
-    uint32_t *recent = spr_recent_value(parser, SPR_WORDS_OF_TYPES, guess);
-    spr_type known = *recent =
-        *recent ? *recent : spr_text_map_get(&parser->types_by_spelling, guess);
-    if (!known || at[guess.length] == '-') {
-        return parse_and_remember_type(parser, guess);
+    spr_known_type *slot =
+        &parser->known_types[spr_hash_bytes(at, guess.length) & parser->known_type_mask];
+    if (!slot->type || at[guess.length] == '-' || !may_reuse(parser, slot->type) ||
+        !spr_text_equal(guess, (spr_text){parser->begin + slot->offset, slot->length})) {
+        return parse_and_remember_type(parser, guess, slot);
     }
     parser->at += guess.length;
-    return known;
+    return slot->type;
 }

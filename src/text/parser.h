@@ -79,6 +79,12 @@ typedef struct spr_recent_word {
     uint32_t value;
 } spr_recent_word;
 
+/** A type, and a place where the source spells it. */
+typedef struct spr_known_type {
+    uint32_t offset, length;
+    spr_type type;
+} spr_known_type;
+
 typedef struct spr_parser {
     const char *at;
     sprig_context *context;
@@ -117,10 +123,12 @@ typedef struct spr_parser {
     uint16_t *line_slots;  /* By the hash of a key: a place in `known_lines`. */
     uint32_t known_line_end, line_hash_shift;
     spr_recent_word *recent_words;
+    uint32_t recent_word_shift;
     spr_text_map op_names;
     SPR_ARRAY(spr_op_spelling) op_spellings;
     spr_text_map keys;
-    spr_text_map types_by_spelling;
+    spr_known_type *known_types; /* By the hash of a spelling. */
+    uint32_t known_type_mask;
     spr_words type_spellings; /* Pairs by node: the offset and length of how it was last written. */
     unsigned type_depth;
     spr_formats formats;
@@ -198,11 +206,9 @@ SPR_INLINE spr_text spr_peek_word(spr_parser *parser)
 }
 
 enum {
-    SPR_RECENT_WORD_BITS = 9,
     /* The tables whose entries are kept among the recent words. Enums use their kind. */
     SPR_WORDS_OF_OPS = SPR_KIND_COUNT,
     SPR_WORDS_OF_NAMES,
-    SPR_WORDS_OF_TYPES,
 };
 
 /**
@@ -223,7 +229,7 @@ SPR_INLINE uint32_t *spr_recent_value(spr_parser *parser, unsigned table, spr_te
                            is_short ? (uint32_t)word.length << 8 | table : 0, 0};
     uint64_t hash =
         (key.head + 3 * key.middle + 5 * key.tail + table) * UINT64_C(0x9E3779B97F4A7C15);
-    spr_recent_word *entry = &parser->recent_words[hash >> (64 - SPR_RECENT_WORD_BITS)];
+    spr_recent_word *entry = &parser->recent_words[hash >> parser->recent_word_shift];
     if (SPR_UNLIKELY(((entry->head ^ key.head) | (entry->middle ^ key.middle) |
                       (entry->tail ^ key.tail) |
                       (entry->length_and_table ^ key.length_and_table)) ||
@@ -233,7 +239,15 @@ SPR_INLINE uint32_t *spr_recent_value(spr_parser *parser, unsigned table, spr_te
     return &entry->value;
 }
 
-bool spr_accept_word(spr_parser *parser, const char *word);
+SPR_INLINE bool spr_accept_word(spr_parser *parser, const char *word)
+{
+    size_t length = strlen(word);
+    bool is_there = spr_peek(parser) == word[0] && memcmp(parser->at, word, length) == 0 &&
+                    !spr_character_is(parser->at[length], SPR_CHARACTER_IN_WORD);
+    parser->at += is_there ? length : 0;
+    return is_there;
+}
+
 bool spr_accept_arrow(spr_parser *parser);
 /** Matches words and punctuation, with any space between them. Moves only if all match. */
 bool spr_accept_tokens(spr_parser *parser, const char *tokens);

@@ -1,13 +1,14 @@
 /* The output as a whole, and the memory of what has been spelled. */
 #include "text/printer.h"
 
-void spr_flush_printer(spr_printer *printer)
+void spr_flush_printer(spr_printer *printer, size_t size)
 {
-    if (!printer->has_failed && printer->out.length > 0) {
-        const sprig_sink *sink = printer->sink;
-        printer->has_failed = !sink->write(sink->user, printer->out.bytes, printer->out.length);
+    spr_buffer *out = &printer->out;
+    if (!printer->has_failed && size > 0) {
+        printer->has_failed = !printer->sink->write(printer->sink->user, out->bytes, size);
     }
-    printer->out.length = 0;
+    out->length -= size;
+    memmove(out->bytes, out->bytes + size, out->length);
 }
 
 /* Keeps a copy of what was printed from `start` on, under `index` in a table of pairs. */
@@ -104,6 +105,7 @@ static void print_file(spr_printer *printer, spr_op root)
             spr_choose_location_aliases(printer, root, &later_locations);
         }
     }
+    printer->speller.type_texts.pool = printer->pool;
     spr_name_surroundings(printer, root);
     if (options->is_generic && !printer->is_named_ahead) {
         spr_name_generically(printer, root);
@@ -114,7 +116,7 @@ static void print_file(spr_printer *printer, spr_op root)
         spr_print_location_alias(printer, later_locations.items[index]);
     }
     spr_put_text(&printer->out, spr_string_text(context, trailing));
-    spr_flush_printer(printer);
+    spr_flush_printer(printer, printer->out.length);
 }
 
 bool spr_print(sprig_context *context, spr_op root, const spr_print_options *options,

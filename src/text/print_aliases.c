@@ -32,6 +32,30 @@ static bool is_longer_than(alias_chooser *chooser, spr_type type, size_t limit)
     return chooser->scratch.length > limit;
 }
 
+/* A node that was made while a recursive struct was empty counts that as a leaf. */
+static bool may_be_long(const spr_node_record *record)
+{
+    return record->weight > LIGHT_WEIGHT || (record->traits & SPR_HOLDS_RECURSION);
+}
+
+/* Whether the context's types are bearable even in sum, so that no op needs a look. */
+static bool are_all_types_bearable(alias_chooser *chooser)
+{
+    const sprig_context *context = chooser->printer->context;
+    size_t left = LONGEST_BEARABLE;
+    for (uint32_t index = 1; index < context->nodes.count; index++) {
+        spr_node node = SPR_TAG_NODE | index;
+        if (!may_be_long(&context->nodes.items[index]) || !spr_is_type(context, node)) {
+            continue;
+        }
+        if (left == 0 || is_longer_than(chooser, node, left)) {
+            return false;
+        }
+        left -= chooser->scratch.length;
+    }
+    return true;
+}
+
 static void put_image_name(const sprig_context *context, spr_buffer *name, spr_type image)
 {
     const char *dim =
@@ -131,9 +155,8 @@ static void visit_for_aliases(alias_chooser *chooser, spr_ref ref)
     }
     spr_node_record record = *spr_node_at(context, ref);
     if (chooser->only_measures && spr_is_type(context, ref)) {
-        bool may_be_long = record.weight > LIGHT_WEIGHT || (record.traits & SPR_HOLDS_RECURSION);
         chooser->found_unbearable = chooser->found_unbearable ||
-                                    (may_be_long && is_longer_than(chooser, ref, LONGEST_BEARABLE));
+                                    (may_be_long(&record) && is_longer_than(chooser, ref, LONGEST_BEARABLE));
         spr_table_set(printer->pool, &chooser->visited, spr_index(ref), NODE_DONE);
         return;
     }
@@ -194,7 +217,7 @@ void spr_print_type_aliases(spr_printer *printer, spr_op root)
 {
     alias_chooser chooser = {.printer = printer, .scratch = {.pool = printer->pool}};
     if (!printer->options.is_for_people) {
-        if (printer->context->heaviest_node <= LIGHT_WEIGHT) {
+        if (are_all_types_bearable(&chooser)) {
             return;
         }
         chooser.only_measures = true;

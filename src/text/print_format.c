@@ -58,8 +58,11 @@ static void print_resource(format_writer *writer)
         is_plain_number(context, binding, SPR_TYPE_I32)) {
         take_attribute(context, &writer->attributes, SPR_DECORATION_KEY(DescriptorSet));
         take_attribute(context, &writer->attributes, SPR_DECORATION_KEY(Binding));
-        spr_put_format(&printer->out, " bind(%d, %d)", (int)spr_number_signed(context, set),
-                       (int)spr_number_signed(context, binding));
+        spr_put(&printer->out, " bind(");
+        spr_put_signed(&printer->out, spr_number_signed(context, set));
+        spr_put(&printer->out, ", ");
+        spr_put_signed(&printer->out, spr_number_signed(context, binding));
+        spr_put_char(&printer->out, ')');
     }
     spr_ref built_in = spr_dictionary_get(context, writer->attributes, SPR_DECORATION_KEY(BuiltIn));
     if (spr_kind_of(context, built_in) == SPR_NODE_STRING) {

@@ -59,7 +59,9 @@ spr_node spr_shown_attributes(spr_printer *printer, spr_op op)
     spr_node attributes = spr_attributes(printer->context, op);
     bool keeps_name = spr_opcode(printer->context, op) == SPR_OP_FOREIGN;
     for (size_t index = keeps_name; attributes && index < SPR_COUNT(hidden); index++) {
-        attributes = spr_dictionary_with(printer->context, attributes, hidden[index], 0);
+        if (spr_dictionary_get(printer->context, attributes, hidden[index])) {
+            attributes = spr_dictionary_with(printer->context, attributes, hidden[index], 0);
+        }
     }
     return attributes;
 }

@@ -115,15 +115,16 @@ SPR_INLINE void spr_print_kept(spr_printer *printer, const spr_buffer *texts, sp
 
 /* print.c */
 
-void spr_flush_printer(spr_printer *printer);
+/** Hands the sink the first `size` bytes of the output. */
+void spr_flush_printer(spr_printer *printer, size_t size);
 
 SPR_INLINE void spr_print_new_line(spr_printer *printer)
 {
     enum {
-        FLUSH_SIZE = 128 * 1024
+        FLUSH_SIZE = 128 * 1024 /* A file system takes whole aligned pieces faster. */
     };
     if (SPR_UNLIKELY(printer->out.length >= FLUSH_SIZE)) {
-        spr_flush_printer(printer);
+        spr_flush_printer(printer, printer->out.length / FLUSH_SIZE * FLUSH_SIZE);
     }
     size_t indent = printer->indent;
     char *at = spr_buffer_reserve(&printer->out, indent + SPR_SHORT_COPY + 1);

@@ -1,29 +1,25 @@
 /* A large module spends much of its time faulting in fresh pages. So a large block gets a mapping
- * of its own that may use huge pages, and grows by moving page tables, not bytes. */
+ * of its own that may use huge pages, and grows by moving page tables, not bytes. The first
+ * blocks of middling size share an arena of huge pages. */
 #include "cli/memory.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-
-static void *resize_small_block(void *block, size_t size)
-{
-    if (size == 0) {
-        free(block);
-        return NULL;
-    }
-    return realloc(block, size);
-}
 
 #if defined(__linux__) && !defined(SPRIG_IS_SANITIZED)
 
 enum {
     HUGE_PAGE = 2 * 1024 * 1024,
     SMALLEST_MAPPED_BLOCK = 1024 * 1024,
+    ARENA_SIZE = 3 * HUGE_PAGE,
+    SMALLEST_BLOCK_TO_OPEN_ARENA = 96 * 1024, /* A small job is better off with small pages. */
+    CACHE_LINE = 64,
 };
 
-/* 0 for a block that comes from `malloc`. */
+/* 0 for a block that has no mapping of its own. */
 static size_t mapping_size(size_t size)
 {
     return size < SMALLEST_MAPPED_BLOCK ? 0 : (size + HUGE_PAGE - 1) & ~(size_t)(HUGE_PAGE - 1);
@@ -45,44 +41,95 @@ static char *map_aligned(size_t size)
     return start + skipped;
 }
 
-void *cli_reallocate(void *user, void *block, size_t old_size, size_t new_size)
+static bool is_in_arena(const cli_memory *memory, const void *block)
 {
-    (void)user;
-    size_t old_mapping = mapping_size(old_size);
-    size_t new_mapping = mapping_size(new_size);
-    if (old_mapping == new_mapping) {
-        return new_mapping > 0 ? block : resize_small_block(block, new_size);
+    return memory->arena && (uintptr_t)block - (uintptr_t)memory->arena < ARENA_SIZE;
+}
+
+static size_t arena_share(size_t size)
+{
+    return (size + CACHE_LINE - 1) & ~(size_t)(CACHE_LINE - 1);
+}
+
+static void *allocate_block(cli_memory *memory, size_t size)
+{
+    if (mapping_size(size) > 0) {
+        return map_aligned(mapping_size(size));
     }
-    void *moved = new_mapping > 0 ? map_aligned(new_mapping) : resize_small_block(NULL, new_size);
-    if (!moved && new_size > 0) {
-        return NULL;
+    if (!memory->arena && size >= SMALLEST_BLOCK_TO_OPEN_ARENA) {
+        memory->arena = map_aligned(ARENA_SIZE);
     }
-    if (old_mapping > 0 && new_mapping > 0) {
-        if (mremap(block, old_mapping, new_mapping, MREMAP_MAYMOVE | MREMAP_FIXED, moved) ==
-            moved) {
-            return moved;
-        }
-        munmap(moved, new_mapping);
-        return NULL;
+    if (!memory->arena || arena_share(size) > ARENA_SIZE - memory->arena_used) {
+        return malloc(size);
     }
-    if (moved && block) {
-        memcpy(moved, block, old_size < new_size ? old_size : new_size);
-    }
-    if (old_mapping > 0) {
-        munmap(block, old_mapping);
-    } else {
+    memory->arena_used += arena_share(size);
+    return memory->arena + memory->arena_used - arena_share(size);
+}
+
+/* Of the arena, only the last block can be used again. */
+static void free_block(cli_memory *memory, char *block, size_t size)
+{
+    if (mapping_size(size) > 0) {
+        munmap(block, mapping_size(size));
+    } else if (!is_in_arena(memory, block)) {
         free(block);
+    } else if (block + arena_share(size) == memory->arena + memory->arena_used) {
+        memory->arena_used -= arena_share(size);
+    }
+}
+
+static void *resize_mapping(void *block, size_t old_size, size_t new_size)
+{
+    if (old_size == new_size) {
+        return block;
+    }
+    void *moved = map_aligned(new_size);
+    if (moved && mremap(block, old_size, new_size, MREMAP_MAYMOVE | MREMAP_FIXED, moved) != moved) {
+        munmap(moved, new_size);
+        return NULL;
     }
     return moved;
 }
 
+void *cli_reallocate(cli_memory *memory, void *block, size_t old_size, size_t new_size)
+{
+    if (mapping_size(old_size) > 0 && mapping_size(new_size) > 0) {
+        return resize_mapping(block, mapping_size(old_size), mapping_size(new_size));
+    }
+    void *moved = new_size > 0 ? allocate_block(memory, new_size) : NULL;
+    if (moved && block) {
+        memcpy(moved, block, old_size < new_size ? old_size : new_size);
+    }
+    if (moved || new_size == 0) {
+        free_block(memory, block, old_size);
+    }
+    return moved;
+}
+
+void cli_memory_release(cli_memory *memory)
+{
+    if (memory->arena) {
+        munmap(memory->arena, ARENA_SIZE);
+    }
+    *memory = (cli_memory){0};
+}
+
 #else
 
-void *cli_reallocate(void *user, void *block, size_t old_size, size_t new_size)
+void *cli_reallocate(cli_memory *memory, void *block, size_t old_size, size_t new_size)
 {
-    (void)user;
+    (void)memory;
     (void)old_size;
-    return resize_small_block(block, new_size);
+    if (new_size == 0) {
+        free(block);
+        return NULL;
+    }
+    return realloc(block, new_size);
+}
+
+void cli_memory_release(cli_memory *memory)
+{
+    (void)memory;
 }
 
 #endif

@@ -4,7 +4,15 @@
 
 #include <stddef.h>
 
-/** For `sprig_options.reallocate`. It does not look at `user`. */
-void *cli_reallocate(void *user, void *block, size_t old_size, size_t new_size);
+/** The memory of one context. It starts zeroed. */
+typedef struct cli_memory {
+    char *arena;
+    size_t arena_used;
+} cli_memory;
+
+/** As `sprig_options.reallocate`. */
+void *cli_reallocate(cli_memory *memory, void *block, size_t old_size, size_t new_size);
+/** Call it once every block has been freed. */
+void cli_memory_release(cli_memory *memory);
 
 #endif

@@ -1,6 +1,5 @@
 #include "cli/session.h"
 
-#include "cli/memory.h"
 #include "cli/report.h"
 
 #include <string.h>
@@ -13,16 +12,22 @@ static void take_diagnostic(void *user, const sprig_diagnostic *diagnostic)
     }
 }
 
+static void *reallocate_in_session(void *user, void *block, size_t old_size, size_t new_size)
+{
+    return cli_reallocate(&((cli_session *)user)->memory, block, old_size, new_size);
+}
+
 bool cli_session_start(cli_session *session)
 {
     session->context =
-        sprig_context_create(&(sprig_options){cli_reallocate, take_diagnostic, session});
+        sprig_context_create(&(sprig_options){reallocate_in_session, take_diagnostic, session});
     return cli_succeeds(session, session->context ? SPRIG_OK : SPRIG_ERROR_OUT_OF_MEMORY);
 }
 
 void cli_session_end(cli_session *session)
 {
     sprig_context_destroy(session->context);
+    cli_memory_release(&session->memory);
     session->context = NULL;
 }
 

@@ -3,6 +3,7 @@
 #define SPRIG_CLI_SESSION_H
 
 #include "cli/expectations.h"
+#include "cli/memory.h"
 #include "cli/options.h"
 
 #include <sprig/sprig.h>
@@ -12,6 +13,7 @@
 typedef struct cli_session {
     FILE *errors;
     sprig_context *context;
+    cli_memory memory;
     bool errors_are_warnings;
     cli_expectations *expectations; /* If set, it takes the diagnostics that it expects. */
 } cli_session;
