@@ -8,11 +8,6 @@ enum {
     /* The room in a small block is a power of two, and its class is the exponent. */
     SMALLEST_CLASS = 5,
     LARGEST_CLASS = 13,
-#ifdef SPRIG_IS_SANITIZED
-    SMALL_BLOCK_LIMIT = 0, /* A sanitizer can watch only blocks that come from the allocator. */
-#else
-    SMALL_BLOCK_LIMIT = (1 << LARGEST_CLASS) + 1,
-#endif
 };
 
 /* Each block is preceded by the number of bytes that it has room for. */
@@ -160,9 +155,19 @@ static unsigned class_for(size_t room)
     return 32 - (unsigned)__builtin_clz((uint32_t)(room - (room > 0)) | ((1 << SMALLEST_CLASS) - 1));
 }
 
+static bool is_large(size_t room)
+{
+#ifdef SPRIG_IS_SANITIZED
+    (void)room;
+    return true; /* A sanitizer can watch only blocks that come from the allocator. */
+#else
+    return room > 1 << LARGEST_CLASS;
+#endif
+}
+
 SPR_INLINE void *new_block(spr_pool *pool, size_t room)
 {
-    if (room >= SMALL_BLOCK_LIMIT) {
+    if (is_large(room)) {
         return resize_large_block(pool, NULL, room);
     }
     unsigned class = class_for(room);
@@ -187,7 +192,7 @@ SPR_RARE static void *resize_old_block(spr_pool *pool, void *block, size_t room)
     if (room <= old_room) {
         return block;
     }
-    if (old_room >= SMALL_BLOCK_LIMIT) {
+    if (is_large(old_room)) {
         return resize_large_block(pool, block, room);
     }
     void *moved = memcpy(new_block(pool, room), block, old_room);
@@ -215,7 +220,7 @@ void spr_pool_free(spr_pool *pool, void *block)
     if (!block) {
         return;
     }
-    if (room_of(block) >= SMALL_BLOCK_LIMIT) {
+    if (is_large(room_of(block))) {
         free_large_block(pool->heap, (large_header *)block - 1);
         return;
     }
