@@ -105,6 +105,9 @@ void spr_call_graph_build(spr_call_graph *graph, spr_op module)
         }
         spr_call_graph_add_function(graph, function);
         SPR_FOR_NESTED (context, op, function) {
+            if (spr_has_only_values(&context->ops.items[op])) {
+                continue;
+            }
             spr_refs operands = spr_operands(context, op);
             for (uint32_t index = 0; index < operands.count; index++) {
                 if (spr_is_symbol(operands.items[index])) {

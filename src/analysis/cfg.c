@@ -8,7 +8,7 @@ static void start_flat_block(spr_cfg *cfg, spr_op label)
 
 static void add_flat_op(spr_cfg *cfg, spr_op op)
 {
-    cfg->places.items[op] = cfg->base + cfg->ops.count + 1;
+    spr_sparse_set(cfg->pool, &cfg->places, op, cfg->base + cfg->ops.count + 1);
     spr_words_push(cfg->pool, &cfg->ops, op);
 }
 
@@ -26,19 +26,20 @@ static bool can_hold_loop_merge(const sprig_context *context, spr_op header)
 
 static void flatten_region(spr_cfg *cfg, spr_op owner);
 
-/* Returns the first op from `op` on that needs more than a place, or is the last. */
+/* Adds ops from `op` on that need only a place, and returns one that is yet to be added. */
 SPR_INLINE spr_op flatten_plain_ops(spr_cfg *cfg, spr_op op)
 {
     const unsigned notable = SPR_IS_CONSTRUCT | SPR_IS_MERGE_HEADER | SPR_IS_VARIABLE;
     const spr_op_record *records = cfg->context->ops.items;
-    uint32_t *places = cfg->places.items;
+    spr_op page = op - op % SPR_SPARSE_PAGE;
+    uint32_t *places = spr_sparse_slot(cfg->pool, &cfg->places, page);
     spr_words ops = cfg->ops;
-    for (uint32_t place = cfg->base + ops.count; ops.count < ops.capacity;) {
+    for (uint32_t place = cfg->base + ops.count; ops.count < ops.capacity && op - page < SPR_SPARSE_PAGE;) {
         const spr_op_record *record = &records[op];
         if (!record->next || (spr_op_traits[record->opcode] & notable)) {
             break;
         }
-        places[op] = ++place;
+        places[op - page] = ++place;
         ops.items[ops.count++] = op;
         spr_prefetch_ahead(record);
         op = record->next;
@@ -90,7 +91,7 @@ static void flatten_region(spr_cfg *cfg, spr_op owner)
         if (index > 0 || owner == cfg->function) {
             start_flat_block(cfg, block);
         }
-        cfg->places.items[block] = cfg->base + cfg->blocks.count;
+        spr_sparse_set(cfg->pool, &cfg->places, block, cfg->base + cfg->blocks.count);
         if (opcode == SPR_OP_LOOP && index == 1) {
             flatten_loop_header(cfg, owner, block);
         } else {
@@ -152,9 +153,8 @@ static void forget_last_function(spr_cfg *cfg)
     cfg->base += cfg->ops.count + cfg->blocks.count + 1;
     if (cfg->base > INT32_MAX) {
         cfg->base = 1;
-        cfg->places.count = 0;
+        spr_sparse_free(cfg->pool, &cfg->places);
     }
-    spr_words_resize(cfg->pool, &cfg->places, cfg->context->ops.count);
     cfg->ops.count = 0;
     cfg->variables.count = 0;
     SPR_RESERVE(cfg->pool, &cfg->ops, 128);

@@ -39,7 +39,7 @@ typedef struct spr_cfg {
     SPR_ARRAY(spr_edge) edges; /* Edge 0 is unused. */
     spr_words block_by_rank;
     /* By op: `base` plus its rank, or for a block its number, plus 1. Raising `base` clears it. */
-    spr_words places;
+    spr_sparse_table places;
     uint32_t base;
 } spr_cfg;
 
@@ -55,7 +55,7 @@ void spr_cfg_build(spr_cfg *cfg, spr_op function);
 /** The place of an op in `ops`; past its end if the op is not in the function. */
 static inline uint32_t spr_cfg_rank_of(const spr_cfg *cfg, spr_ref op)
 {
-    return spr_table_get(&cfg->places, spr_index(op)) - cfg->base - 1;
+    return spr_sparse_get(&cfg->places, spr_index(op)) - cfg->base - 1;
 }
 
 /** The flat block of an op, or the one that a block starts in; 0 if it is not in the function. */

@@ -14,6 +14,12 @@ enum {
     NEVER_INSPECTED = SPR_OPCODE_IS_SETTLED,
 };
 
+static bool is_always_available(spr_availability availability)
+{
+    return !availability.capabilities && !availability.extensions &&
+           availability.first_version == 0 && availability.last_version == SPR_LATEST_VERSION;
+}
+
 static spr_requirement requirement_from(spr_availability availability)
 {
     spr_requirement requirement = {
@@ -158,6 +164,9 @@ static void need_extended_set(spr_requirements *requirements, spr_text import_na
 void spr_need_opcode(spr_requirements *requirements, unsigned opcode, spr_type type)
 {
     const spr_instruction *instruction = &spr_instructions[opcode];
+    if (instruction->set == SPR_SET_Core && is_always_available(instruction->availability)) {
+        return;
+    }
     spr_requirement requirement = requirement_from(instruction->availability);
     requirement.type = type;
     if (instruction->set != SPR_SET_Core) {
@@ -194,6 +203,10 @@ static void need_enumerant(spr_requirements *requirements, spr_kind kind, uint32
 {
     static const uint16_t queue_family_extensions[] = {SPR_Extension_SPV_KHR_vulkan_memory_model,
                                                        SPR_LIST_END};
+    const spr_enumerant *known = spr_enumerant_by_value(kind, value);
+    if (!known || is_always_available(known->availability)) {
+        return;
+    }
     /* These stand in gl_PerVertex whether or not they are used, so only an access counts. */
     if (kind == SPR_KIND_BuiltIn &&
         (value == SPR_BuiltIn_ClipDistance || value == SPR_BuiltIn_CullDistance)) {
@@ -243,6 +256,9 @@ static void need_held_enum(spr_requirements *requirements, spr_kind kind, spr_re
 static void need_node(spr_requirements *requirements, spr_ref operand)
 {
     sprig_context *context = requirements->context;
+    if (!spr_is_node(operand)) {
+        return;
+    }
     if (spr_is_type(context, operand)) {
         spr_need_type(requirements, operand);
     } else if (spr_kind_of(context, operand) == SPR_NODE_IMPORT) {
@@ -259,6 +275,10 @@ void spr_need_operands(spr_requirements *requirements, uint16_t rules, spr_refs 
     spr_cursor_start(&cursor, rules);
     for (uint32_t index = 0; index < operands.count && spr_cursor_kind(&cursor); index++) {
         spr_ref operand = operands.items[index];
+        if (spr_cursor_take_id(&cursor)) {
+            need_node(requirements, operand);
+            continue;
+        }
         spr_kind kind = spr_cursor_kind(&cursor);
         uint32_t word = spr_literal_value(requirements->context, operand);
         if (!spr_cursor_advance(&cursor, word)) {
@@ -272,7 +292,7 @@ void spr_need_operands(spr_requirements *requirements, uint16_t rules, spr_refs 
                 spr_cursor_kind(&cursor) == SPR_KIND_IdMemorySemantics ||
                 (index > 0 && rules != spr_instructions[SPR_OP_TypeCooperativeMatrixKHR].operands);
             need_held_enum(requirements, spr_kind_held_by_id(kind), operand, is_memory_scope);
-        } else if (spr_is_node(operand)) {
+        } else {
             need_node(requirements, operand);
         }
     }
@@ -280,10 +300,10 @@ void spr_need_operands(spr_requirements *requirements, uint16_t rules, spr_refs 
 
 void spr_need_decorations(spr_requirements *requirements, spr_node dictionary)
 {
-    if (!dictionary || spr_table_get(&requirements->node_states, spr_index(dictionary))) {
+    if (!dictionary || spr_sparse_get(&requirements->node_states, spr_index(dictionary))) {
         return;
     }
-    spr_table_set(requirements->pool, &requirements->node_states, spr_index(dictionary), 1);
+    spr_sparse_set(requirements->pool, &requirements->node_states, spr_index(dictionary), 1);
     sprig_context *context = requirements->context;
     spr_decorations walk = {.dictionary = dictionary, .pool = requirements->pool};
     while (spr_decorations_next(context, &walk)) {
@@ -393,7 +413,7 @@ void spr_requirements_add(spr_requirements *requirements, spr_op op)
         (has_node && record->opcode != SPR_OP_Constant)) {
         inspect_op(requirements, op);
     }
-    if (record->type && !spr_table_get(&requirements->node_states, spr_index(record->type))) {
+    if (record->type && !spr_sparse_get(&requirements->node_states, spr_index(record->type))) {
         spr_need_type(requirements, record->type);
     }
     if (record->attributes) {
@@ -404,6 +424,19 @@ void spr_requirements_add(spr_requirements *requirements, spr_op op)
     }
 }
 
+/* Most ops compute with values, and need nothing that one before them has not. */
+SPR_INLINE bool adds_nothing(const spr_requirements *requirements, const spr_op_record *record)
+{
+    const spr_op_record *ops = requirements->context->ops.items;
+    if (record->attributes || !spr_has_only_values(record) ||
+        !spr_requirements_cover(requirements, record->opcode, record->type)) {
+        return false;
+    }
+    return (ops[record->operands[0]].opcode != SPR_OP_ADDRESS_OF) &
+           (ops[record->operands[1]].opcode != SPR_OP_ADDRESS_OF) &
+           (ops[record->operands[2]].opcode != SPR_OP_ADDRESS_OF);
+}
+
 static void add_after_children(spr_requirements *requirements, spr_op op)
 {
     const sprig_context *context = requirements->context;
@@ -411,7 +444,8 @@ static void add_after_children(spr_requirements *requirements, spr_op op)
         SPR_FOR_CHILDREN (context, child, block) {
             if (spr_op_has(context, child, SPR_HAS_CHILDREN)) {
                 add_after_children(requirements, child);
-            } else if (spr_opcode(context, child) != SPR_OP_ARGUMENT) {
+            } else if (!adds_nothing(requirements, spr_op_at(context, child)) &&
+ spr_opcode(context, child) != SPR_OP_ARGUMENT) {
                 spr_requirements_add(requirements, child);
                 spr_need_for_accesses(requirements, child);
             }

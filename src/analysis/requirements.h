@@ -87,7 +87,7 @@ typedef struct spr_requirements {
     spr_op op;
     spr_map seen;
     spr_map built_in_users; /* By variable and built-in: the first op that reaches it. */
-    spr_words node_states;
+    spr_sparse_table node_states;
     spr_words waiting_structs;
     uint32_t narrow_types;
     uint8_t opcode_states[SPR_OPCODE_COUNT];
@@ -109,7 +109,7 @@ static inline bool spr_requirements_cover(const spr_requirements *requirements, 
 {
     return requirements->opcode_states[opcode] == SPR_OPCODE_IS_SETTLED &&
            !requirements->narrow_types &&
-           (!type || spr_table_get(&requirements->node_states, spr_index(type)));
+           (!type || spr_sparse_get(&requirements->node_states, spr_index(type)));
 }
 
 /**

@@ -181,6 +181,9 @@ static uint16_t storage_capability(const sprig_context *context, spr_type pointe
 static uint32_t narrow_contents(spr_requirements *requirements, spr_type type)
 {
     const sprig_context *context = requirements->context;
+    if (!(spr_node_at(context, type)->traits & (SPR_HOLDS_ODD_WIDTH | SPR_HOLDS_RECURSION))) {
+        return 0;
+    }
     unsigned kind = spr_kind_of(context, type);
     if (kind == SPR_OP_TypeInt || kind == SPR_OP_TypeFloat) {
         uint32_t width = spr_type_width(context, type);
@@ -215,7 +218,7 @@ void spr_need_narrow_storage(spr_requirements *requirements, spr_type pointer, b
         return;
     }
     uint32_t contents = narrow_contents(requirements, spr_type_pointee(context, pointer));
-    for (uint32_t index = 0; index < SPR_COUNT(arithmetic); index++) {
+    for (uint32_t index = 0; contents && index < SPR_COUNT(arithmetic); index++) {
         if (!(contents & SPR_HOLDS_INT8 << index)) {
             continue;
         }
@@ -274,6 +277,9 @@ static void visit_parts(spr_requirements *requirements, spr_type type)
         }
     }
     spr_node attributes = spr_node_link(context, type);
+    if (!attributes) {
+        return;
+    }
     spr_refs members =
         spr_node_operands(context, spr_dictionary_get(context, attributes, SPR_KEY_MEMBERS));
     spr_need_decorations(requirements, attributes);
@@ -285,13 +291,13 @@ static void visit_parts(spr_requirements *requirements, spr_type type)
 static uint32_t visit_type(spr_requirements *requirements, spr_type type)
 {
     const sprig_context *context = requirements->context;
-    uint32_t state = spr_table_get(&requirements->node_states, spr_index(type));
+    uint32_t state = spr_sparse_get(&requirements->node_states, spr_index(type));
     if (state || !type) {
         return state;
     }
     state = narrow_contents(requirements, type) | TYPE_IS_VISITED;
     requirements->narrow_types |= state & ~(uint32_t)TYPE_IS_VISITED;
-    spr_table_set(requirements->pool, &requirements->node_states, spr_index(type), state);
+    spr_sparse_set(requirements->pool, &requirements->node_states, spr_index(type), state);
     /* A chain of recursive structs has no bound on its length, so it is not followed by calls. */
     if (spr_node_at(context, type)->traits & SPR_IS_RECURSIVE_STRUCT) {
         spr_words_push(requirements->pool, &requirements->waiting_structs, type);

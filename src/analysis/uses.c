@@ -6,7 +6,7 @@ void spr_uses_build(spr_uses *uses, spr_op root)
 {
     sprig_context *context = uses->context;
     for (uint32_t index = 1; index < uses->uses.count; index++) {
-        uses->last.items[uses->uses.items[index].used] = 0;
+        spr_sparse_set(uses->pool, &uses->last, uses->uses.items[index].used, 0);
     }
     uses->uses.count = 0;
     SPR_PUSH(uses->pool, &uses->uses, (spr_use){0});
@@ -19,7 +19,7 @@ void spr_uses_build(spr_uses *uses, spr_op root)
             }
             spr_op used = spr_index(operands.items[index]);
             spr_use use = {used, user, index, spr_first_use(uses, used)};
-            spr_table_set(uses->pool, &uses->last, used, uses->uses.count);
+            spr_sparse_set(uses->pool, &uses->last, used, uses->uses.count);
             SPR_PUSH(uses->pool, &uses->uses, use);
         }
     }

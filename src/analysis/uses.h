@@ -16,7 +16,7 @@ typedef struct spr_use {
 typedef struct spr_uses {
     sprig_context *context;
     spr_pool *pool;
-    spr_words last;          /* By op. */
+    spr_sparse_table last;          /* By op. */
     SPR_ARRAY(spr_use) uses; /* Use 0 is unused. */
 } spr_uses;
 
@@ -26,7 +26,7 @@ void spr_uses_build(spr_uses *uses, spr_op root);
 /** The start of the list of uses of a value, block or symbol; 0 if it has none. */
 static inline uint32_t spr_first_use(const spr_uses *uses, spr_ref used)
 {
-    return spr_table_get(&uses->last, spr_index(used));
+    return spr_sparse_get(&uses->last, spr_index(used));
 }
 
 #define SPR_FOR_USES(lists, use, used) \

@@ -324,6 +324,6 @@ sprig_use sprig_use_next(const sprig_uses *uses, sprig_use use)
 
 sprig_use sprig_use_first(const sprig_uses *uses, sprig_op used)
 {
-    uint32_t first = uses ? spr_table_get(&uses->lists.last, used.index) : 0;
+    uint32_t first = uses ? spr_sparse_get(&uses->lists.last, used.index) : 0;
     return sprig_use_next(uses, (sprig_use){.next = first});
 }

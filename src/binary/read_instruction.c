@@ -32,19 +32,6 @@ void spr_read_nest(spr_reader *reader, uint32_t at)
     }
 }
 
-unsigned spr_look_up_opcode(spr_reader *reader, uint32_t at)
-{
-    uint32_t number = reader->words[at] & UINT16_MAX;
-    unsigned opcode = spr_instruction_by_number(SPR_SET_Core, number);
-    if (opcode == SPR_NO_INSTRUCTION) {
-        spr_read_fail(reader, at, "unknown opcode %u", (unsigned)number);
-    }
-    if (number < SPR_COUNT(reader->opcodes)) {
-        reader->opcodes[number] = (uint16_t)(opcode + 1);
-    }
-    return opcode;
-}
-
 void spr_fail_too_short(spr_reader *reader, const spr_encoded *encoded)
 {
     spr_read_fail(reader, encoded->at, "ends before all of its operands");
@@ -184,12 +171,9 @@ void spr_push_operands(spr_reader *reader, spr_encoded *encoded, uint16_t rules,
     spr_cursor cursor;
     spr_cursor_start(&cursor, rules);
     while (encoded->next < encoded->end) {
-        const spr_operand_rule *rule = cursor.rule;
-        if (SPR_LIKELY(rule->kind == SPR_KIND_IdRef && rule->quantity <= SPR_ANY &&
-                       use != SPR_USE_GLOBAL && cursor.pending_count == 0)) {
+        if (SPR_LIKELY(use != SPR_USE_GLOBAL && spr_cursor_take_id(&cursor))) {
             spr_ref operand = spr_use_id(reader, reader->words[encoded->next++], encoded->at, use);
             spr_words_push(reader->pool, &reader->stack, operand);
-            cursor.rule += rule->quantity != SPR_ANY;
         } else {
             push_other_operand(reader, encoded, &cursor, use);
         }

@@ -58,7 +58,6 @@ typedef struct spr_reader {
     unsigned depth;
     spr_words stack;
     spr_buffer text;
-    uint16_t opcodes[512]; /* The SPR_OP_ constants of common opcodes, plus 1. */
 
     /* Ids below `direct_limit` index the tables; the rest get the slots after them. */
     uint32_t bound, direct_limit;
@@ -120,13 +119,14 @@ static inline uint32_t spr_after(const spr_reader *reader, uint32_t at)
     return at + (reader->words[at] >> 16);
 }
 
-unsigned spr_look_up_opcode(spr_reader *reader, uint32_t at);
-
 static inline unsigned spr_opcode_at(spr_reader *reader, uint32_t at)
 {
     uint32_t number = reader->words[at] & UINT16_MAX;
-    bool is_known = number < SPR_COUNT(reader->opcodes) && reader->opcodes[number];
-    return SPR_LIKELY(is_known) ? reader->opcodes[number] - 1U : spr_look_up_opcode(reader, at);
+    unsigned opcode = spr_instruction_by_number(SPR_SET_Core, number);
+    if (SPR_UNLIKELY(opcode == SPR_NO_INSTRUCTION)) {
+        spr_read_fail(reader, at, "unknown opcode %u", (unsigned)number);
+    }
+    return opcode;
 }
 
 _Noreturn void spr_fail_too_short(spr_reader *reader, const spr_encoded *encoded);

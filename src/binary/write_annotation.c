@@ -2,6 +2,14 @@
 #include "binary/writer.h"
 #include "ir/decoration.h"
 
+static void emit_target(spr_writer *writer, spr_words *out, uint32_t id, uint32_t member)
+{
+    spr_emit_word(writer, out, id);
+    if (member != SPR_NO_MEMBER) {
+        spr_emit_word(writer, out, member);
+    }
+}
+
 void spr_emit_name(spr_writer *writer, uint32_t id, uint32_t member, spr_node name)
 {
     if (!name || !id || writer->options.strips_debug) {
@@ -10,7 +18,7 @@ void spr_emit_name(spr_writer *writer, uint32_t id, uint32_t member, spr_node na
     spr_words *out = &writer->sections[SPR_SECTION_NAMES];
     uint32_t start = spr_begin_instruction(
         writer, out, member == SPR_NO_MEMBER ? SPR_OP_Name : SPR_OP_MemberName);
-    spr_words_append(writer->pool, out, (uint32_t[]){id, member}, member == SPR_NO_MEMBER ? 1 : 2);
+    emit_target(writer, out, id, member);
     spr_emit_operand(writer, out, name);
     spr_end_instruction(writer, out, start);
 }
@@ -73,6 +81,9 @@ _Noreturn static void fail_on_decoration(spr_writer *writer, spr_node attributes
 
 void spr_define_decoration_operands(spr_writer *writer, spr_node attributes)
 {
+    if (!spr_has_decoration_with_ids(writer->context, attributes)) {
+        return;
+    }
     spr_decorations walk = {.dictionary = attributes, .pool = writer->pool};
     while (spr_decorations_next(writer->context, &walk)) {
         if (!walk.is_malformed && spr_decoration_takes_ids(walk.decoration)) {
@@ -99,7 +110,7 @@ void spr_emit_decorations(spr_writer *writer, uint32_t id, uint32_t member, spr_
         spr_define_operands(writer, SPR_REFS_OF(&walk.parameters));
         uint32_t start =
             spr_begin_instruction(writer, out, decorating_opcode(walk.decoration, is_member));
-        spr_words_append(writer->pool, out, (uint32_t[]){id, member}, is_member ? 2 : 1);
+        emit_target(writer, out, id, member);
         spr_emit_word(writer, out, walk.decoration);
         for (uint32_t index = 0; index < walk.parameters.count; index++) {
             spr_emit_operand(writer, out, walk.parameters.items[index]);

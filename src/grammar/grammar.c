@@ -20,7 +20,7 @@ static int compare_instruction_number(const void *number, const void *instructio
                            ((const spr_instruction *)instruction)->number);
 }
 
-unsigned spr_instruction_by_number(spr_set set, uint32_t number)
+unsigned spr_search_instructions(spr_set set, uint32_t number)
 {
     const spr_instruction *first = spr_instructions + spr_sets[set].first_instruction;
     uint32_t count = spr_sets[set].instruction_count;
@@ -72,11 +72,6 @@ bool spr_set_is_non_semantic(spr_set set)
     return spr_text_starts_with(spr_name_text(spr_sets[set].import_name), "NonSemantic.");
 }
 
-bool spr_set_is_debug_info(spr_set set)
-{
-    return set == SPR_SET_DebugInfo || set == SPR_SET_CLDebugInfo || set == SPR_SET_Shader;
-}
-
 static int compare_enumerant_value(const void *value, const void *enumerant)
 {
     return compare_numbers(*(const uint32_t *)value, ((const spr_enumerant *)enumerant)->value);
@@ -86,8 +81,10 @@ const spr_enumerant *spr_enumerant_by_value(spr_kind kind, uint32_t value)
 {
     const spr_enumerant *first = spr_enumerants + spr_kinds[kind].first_enumerant;
     size_t count = spr_kinds[kind].enumerant_count;
-    if (value < count && first[value].value == value) {
-        return first + value;
+    /* Values ascend with few gaps, so an enumerant mostly stands at its value less those so far. */
+    uint32_t place = value < count ? 2 * value - first[value].value : UINT32_MAX;
+    if (place < count && first[place].value == value) {
+        return first + place;
     }
     return bsearch(&value, first, count, sizeof *first, compare_enumerant_value);
 }
@@ -132,20 +129,6 @@ void spr_enum_suggest(spr_kind kind, spr_suggestion *suggestion)
     }
 }
 
-spr_kind spr_kind_held_by_id(spr_kind kind)
-{
-    switch (kind) {
-    case SPR_KIND_IdScope:
-        return SPR_KIND_Scope;
-    case SPR_KIND_IdMemorySemantics:
-        return SPR_KIND_MemorySemantics;
-    case SPR_KIND_IdCooperativeMatrixLayout:
-        return SPR_KIND_CooperativeMatrixLayout;
-    default:
-        return SPR_KIND_None;
-    }
-}
-
 /* Makes `rules` the next to be read, ahead of what was to come. */
 static bool insert_rules(spr_cursor *cursor, uint16_t rules)
 {
@@ -166,7 +149,7 @@ static bool insert_parameters(spr_cursor *cursor, spr_kind kind, uint32_t value)
     return enumerant && insert_rules(cursor, enumerant->parameters);
 }
 
-bool spr_cursor_advance(spr_cursor *cursor, uint32_t value)
+bool spr_cursor_advance_over_any(spr_cursor *cursor, uint32_t value)
 {
     spr_kind kind = spr_cursor_kind(cursor);
     if (cursor->rule->quantity == SPR_MATE) {

@@ -11,6 +11,7 @@ enum {
     SPR_VERSION_NONE = 0xFF,
     SPR_LIST_END = 0xFFFF,
     SPR_NO_INSTRUCTION = 0xFFFF,
+    SPR_COMMON_NUMBERS = 404, /* No vendor has a core instruction below this number. */
 };
 
 typedef struct spr_name {
@@ -91,6 +92,7 @@ typedef struct spr_enumerant_name {
 /** Indexed by the SPR_OP_ constants, which are dense and cover every extended set. */
 extern const spr_instruction spr_instructions[];
 extern const uint16_t spr_instructions_by_name[];
+extern const uint16_t spr_common_instructions[SPR_COMMON_NUMBERS]; /* By number. */
 extern const spr_set_info spr_sets[];
 extern const spr_kind_info spr_kinds[];
 extern const spr_enumerant spr_enumerants[];
@@ -110,14 +112,26 @@ static inline const char *spr_name_string(spr_name name)
     return spr_grammar_strings + name.offset;
 }
 
+unsigned spr_search_instructions(spr_set set, uint32_t number);
+
 /** These two return an SPR_OP_ constant or SPR_NO_INSTRUCTION. */
-unsigned spr_instruction_by_number(spr_set set, uint32_t number);
+static inline unsigned spr_instruction_by_number(spr_set set, uint32_t number)
+{
+    return SPR_LIKELY(set == SPR_SET_Core && number < SPR_COMMON_NUMBERS)
+               ? spr_common_instructions[number]
+               : spr_search_instructions(set, number);
+}
+
 unsigned spr_instruction_by_name(spr_text name);
 
 /** Ignores the version that ends a NonSemantic set's name. SPR_SET_Core if the set is unknown. */
 spr_set spr_set_by_import_name(spr_text name);
 bool spr_set_is_non_semantic(spr_set set);
-bool spr_set_is_debug_info(spr_set set);
+
+static inline bool spr_set_is_debug_info(spr_set set)
+{
+    return set == SPR_SET_DebugInfo || set == SPR_SET_CLDebugInfo || set == SPR_SET_Shader;
+}
 
 /** These two return NULL if there is no such enumerant. For a mask, `value` is one bit or 0. */
 const spr_enumerant *spr_enumerant_by_value(spr_kind kind, uint32_t value);
@@ -134,7 +148,19 @@ static inline bool spr_kind_is_enum(spr_kind kind)
 }
 
 /** The enum whose values an id of this kind holds, as with IdScope, or SPR_KIND_None. */
-spr_kind spr_kind_held_by_id(spr_kind kind);
+static inline spr_kind spr_kind_held_by_id(spr_kind kind)
+{
+    switch (kind) {
+    case SPR_KIND_IdScope:
+        return SPR_KIND_Scope;
+    case SPR_KIND_IdMemorySemantics:
+        return SPR_KIND_MemorySemantics;
+    case SPR_KIND_IdCooperativeMatrixLayout:
+        return SPR_KIND_CooperativeMatrixLayout;
+    default:
+        return SPR_KIND_None;
+    }
+}
 
 /** Steps through the operand kinds of one instruction, the parameters of enumerants included. */
 typedef struct spr_cursor {
@@ -161,10 +187,26 @@ static inline bool spr_cursor_may_end(const spr_cursor *cursor)
            (cursor->rule->quantity != SPR_ONE && cursor->rule->quantity != SPR_MATE);
 }
 
+/** Steps over the next operand if it is a plain id and nothing waits, as is mostly so. */
+static inline bool spr_cursor_take_id(spr_cursor *cursor)
+{
+    const spr_operand_rule *rule = cursor->rule;
+    if (rule->kind != SPR_KIND_IdRef || rule->quantity > SPR_ANY || cursor->pending_count > 0) {
+        return false;
+    }
+    cursor->rule += rule->quantity != SPR_ANY;
+    return true;
+}
+
+bool spr_cursor_advance_over_any(spr_cursor *cursor, uint32_t value);
+
 /**
  * Steps over an operand. `value` counts only for an enum, and for the opcode in a specialization
  * constant, where it is an SPR_OP_ constant. Returns false if the grammar does not know it.
  */
-bool spr_cursor_advance(spr_cursor *cursor, uint32_t value);
+static inline bool spr_cursor_advance(spr_cursor *cursor, uint32_t value)
+{
+    return spr_cursor_take_id(cursor) || spr_cursor_advance_over_any(cursor, value);
+}
 
 #endif

@@ -6,7 +6,7 @@
 
 void spr_clone_map(spr_cloner *cloner, spr_op original, spr_op counterpart)
 {
-    spr_table_set(cloner->pool, &cloner->counterparts, original, counterpart);
+    spr_sparse_set(cloner->pool, &cloner->counterparts, original, counterpart);
     spr_words_push(cloner->pool, &cloner->originals, original);
 }
 
@@ -35,7 +35,7 @@ spr_ref spr_clone_counterpart(const spr_cloner *cloner, spr_ref ref)
         return ref;
     }
     ref = spr_resolve(cloner->context, ref);
-    spr_op counterpart = spr_table_get(&cloner->counterparts, spr_index(ref));
+    spr_op counterpart = spr_sparse_get(&cloner->counterparts, spr_index(ref));
     return counterpart ? (ref & ~SPR_INDEX_MASK) | counterpart : ref;
 }
 
@@ -48,7 +48,7 @@ void spr_clone_finish(spr_cloner *cloner)
 {
     sprig_context *context = cloner->context;
     spr_substitution symbols = {context, cloner->pool, SPR_HOLDS_SYMBOL, change_to_counterpart,
-                                cloner,  {0}};
+                                cloner};
     bool has_copied_symbol = false;
     for (uint32_t index = 0; index < cloner->originals.count && !has_copied_symbol; index++) {
         has_copied_symbol =
@@ -68,7 +68,7 @@ void spr_clone_finish(spr_cloner *cloner)
         }
     }
     for (uint32_t index = 0; index < cloner->originals.count; index++) {
-        cloner->counterparts.items[cloner->originals.items[index]] = 0;
+        spr_sparse_set(cloner->pool, &cloner->counterparts, cloner->originals.items[index], 0);
     }
     cloner->originals.count = 0;
     cloner->copies.count = 0;

@@ -3,8 +3,8 @@
 #define SPRIG_IR_CONTEXT_H
 
 #include "ir/ref.h"
-#include "support/array.h"
 #include "support/map.h"
+#include "support/sparse.h"
 
 #ifndef SPRIG_CORE_ONLY
 #define SPRIG_CORE_ONLY

@@ -144,12 +144,31 @@ spr_node spr_decorate(sprig_context *context, spr_node dictionary, uint32_t deco
     return spr_dictionary_with(context, dictionary, key, list);
 }
 
+bool spr_has_decoration_with_ids(const sprig_context *context, spr_node dictionary)
+{
+    spr_refs entries = spr_node_operands(context, dictionary);
+    for (uint32_t index = 0; index < entries.count; index += 2) {
+        spr_ref key = entries.items[index];
+        if (spr_key_is_decoration(key) && spr_decoration_takes_ids(spr_literal_value(context, key))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool spr_has_decoration(const sprig_context *context, spr_node dictionary, uint32_t decoration)
 {
-    uint32_t named = 0;
-    spr_ref single = spr_dictionary_get(context, dictionary, SPR_KEY_DECORATION);
-    return spr_dictionary_get(context, dictionary, SPR_LITERAL(decoration)) ||
-           (spr_enum_value(context, single, SPR_KIND_Decoration, &named) && named == decoration);
+    spr_refs entries = spr_node_operands(context, dictionary);
+    for (uint32_t index = 0; index < entries.count; index += 2) {
+        uint32_t named = 0;
+        if (entries.items[index] == SPR_LITERAL(decoration) ||
+            (entries.items[index] == SPR_KEY_DECORATION &&
+             spr_enum_value(context, entries.items[index + 1], SPR_KIND_Decoration, &named) &&
+             named == decoration)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool spr_decoration_word(const sprig_context *context, spr_node dictionary, uint32_t decoration,

@@ -14,6 +14,8 @@ spr_node spr_decorate(sprig_context *context, spr_node dictionary, uint32_t deco
 
 bool spr_decoration_takes_ids(uint32_t decoration);
 
+bool spr_has_decoration_with_ids(const sprig_context *context, spr_node dictionary);
+
 /** Also looks at a parameter's `spirv.decoration`. */
 bool spr_has_decoration(const sprig_context *context, spr_node dictionary, uint32_t decoration);
 

@@ -8,6 +8,10 @@ SPR_INLINE void summarize(const sprig_context *context, spr_node_record *record)
     const spr_node_record *child = spr_node_at(context, record->link);
     uint64_t weight = 1 + (uint64_t)child->weight;
     unsigned traits = child->traits | (is_foreign ? SPR_HOLDS_FOREIGN : 0);
+    if (record->kind == SPR_OP_TypeInt || record->kind == SPR_OP_TypeFloat) {
+        spr_ref width = record->operands[0];
+        traits |= width == SPR_LITERAL(32) || width == SPR_LITERAL(64) ? 0 : SPR_HOLDS_ODD_WIDTH;
+    }
     unsigned depth = child->depth;
     for (uint32_t index = 0; record->kind != SPR_NODE_STRING && index < record->count; index++) {
         child = spr_node_at(context, record->operands[index]);

@@ -53,6 +53,7 @@ typedef enum spr_node_trait {
     SPR_HOLDS_FOREIGN = 1 << 2,
     SPR_IS_RECURSIVE_STRUCT = 1 << 3, /* Of this node alone. */
     SPR_HOLDS_IDENTIFIER = 1 << 4,    /* That of a struct; or a literal that looks like its key. */
+    SPR_HOLDS_ODD_WIDTH = 1 << 5,     /* An integer or float type of other than 32 or 64 bits. */
 } spr_node_trait;
 
 /* Nodes that every context starts with. */

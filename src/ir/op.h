@@ -77,6 +77,13 @@ static inline spr_refs spr_operands(const sprig_context *context, spr_op op)
     return (spr_refs){record->operands, record->inline_count};
 }
 
+/** Whether the op has just a few operands, all values. Most ops do, and this takes no loop. */
+static inline bool spr_has_only_values(const spr_op_record *record)
+{
+    return record->inline_count != SPR_POOLED &&
+           (record->operands[0] | record->operands[1] | record->operands[2]) < SPR_TAG_BLOCK;
+}
+
 /** 0 past the end. */
 static inline spr_ref spr_operand(const sprig_context *context, spr_op op, uint32_t index)
 {

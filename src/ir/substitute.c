@@ -6,7 +6,7 @@ static spr_node substitute_parts(spr_substitution *substitution, spr_node node)
     spr_node_record record = *spr_node_at(context, node);
     bool has_identity = record.traits & SPR_IS_RECURSIVE_STRUCT;
     if (has_identity) {
-        spr_table_set(substitution->pool, &substitution->results, spr_index(node), node);
+        spr_sparse_set(substitution->pool, &substitution->results, spr_index(node), node);
     }
     spr_refs parts = {record.operands, record.count};
     if (spr_kind_is_raw(record.kind)) {
@@ -35,10 +35,10 @@ spr_ref spr_substitute(spr_substitution *substitution, spr_ref ref)
     if (!spr_is_node(ref) || (substitution->traits && !(traits & substitution->traits))) {
         return ref;
     }
-    spr_ref result = spr_table_get(&substitution->results, spr_index(ref));
+    spr_ref result = spr_sparse_get(&substitution->results, spr_index(ref));
     if (!result) {
         result = substitute_parts(substitution, ref);
-        spr_table_set(substitution->pool, &substitution->results, spr_index(ref), result);
+        spr_sparse_set(substitution->pool, &substitution->results, spr_index(ref), result);
     }
     return result;
 }

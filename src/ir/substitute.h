@@ -13,7 +13,7 @@ typedef struct spr_substitution {
     /** Gives what stands for a symbol, or for a node whose parts are already done. */
     spr_ref (*change)(void *user, spr_ref ref);
     void *user;
-    spr_words results; /* By node. */
+    spr_sparse_table results; /* By node. */
 } spr_substitution;
 
 /** A recursive struct has identity, so it is changed in place and not shown to `change`. */

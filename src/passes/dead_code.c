@@ -9,16 +9,17 @@
 
 SPR_INLINE bool is_marked_live(const spr_dead_code *dead_code, spr_op op)
 {
-    return dead_code->states.items[op] == STATE_LIVE;
+    return spr_sparse_get(&dead_code->states, op) == STATE_LIVE;
 }
 
 SPR_INLINE void mark_live(spr_dead_code *dead_code, spr_op op)
 {
-    uint32_t state = dead_code->states.items[op];
+    uint32_t *slot = spr_sparse_slot(dead_code->pool, &dead_code->states, op);
+    uint32_t state = *slot;
     if (state == STATE_LIVE) {
         return;
     }
-    dead_code->states.items[op] = STATE_LIVE;
+    *slot = STATE_LIVE;
     spr_words_push(dead_code->pool, &dead_code->worklist, op);
     /* What waited is put on the worklist with the symbol tag, which means "yet to be marked". */
     for (; state; state = dead_code->waiting.items[state].next) {
@@ -121,8 +122,8 @@ static void mark_operands(spr_dead_code *dead_code, spr_op op)
             if (!receiver || is_marked_live(dead_code, receiver)) {
                 mark_live(dead_code, operand);
             } else {
-                spr_handed_value handed = {operand, dead_code->states.items[receiver]};
-                dead_code->states.items[receiver] = dead_code->waiting.count;
+                spr_handed_value handed = {operand, spr_sparse_get(&dead_code->states, receiver)};
+                spr_sparse_set(dead_code->pool, &dead_code->states, receiver, dead_code->waiting.count);
                 SPR_PUSH(dead_code->pool, &dead_code->waiting, handed);
                 has_waiting = true;
             }
@@ -137,8 +138,8 @@ static void mark_operands(spr_dead_code *dead_code, spr_op op)
 static void mark_function(spr_dead_code *dead_code, spr_op function)
 {
     const sprig_context *context = dead_code->context;
-    dead_code->states.items[0] = STATE_LIVE;
-    dead_code->states.items[function] = STATE_LIVE;
+    spr_sparse_set(dead_code->pool, &dead_code->states, 0, STATE_LIVE);
+    spr_sparse_set(dead_code->pool, &dead_code->states, function, STATE_LIVE);
     mark_needed_blocks(dead_code, function);
     while (dead_code->worklist.count > 0) {
         spr_op op = dead_code->worklist.items[--dead_code->worklist.count];
@@ -180,7 +181,6 @@ static void drop_dead_handed_values(spr_dead_code *dead_code, spr_op sender)
 void spr_remove_dead_code(spr_dead_code *dead_code, spr_op function)
 {
     sprig_context *context = dead_code->context;
-    spr_words_resize(dead_code->pool, &dead_code->states, context->ops.count);
     dead_code->waiting.count = 0;
     SPR_PUSH(dead_code->pool, &dead_code->waiting, (spr_handed_value){0});
     mark_function(dead_code, function);
@@ -188,10 +188,11 @@ void spr_remove_dead_code(spr_dead_code *dead_code, spr_op function)
         drop_dead_handed_values(dead_code, dead_code->senders.items[--dead_code->senders.count]);
     }
     for (spr_op op = function; op;) {
-        bool is_live = is_marked_live(dead_code, op);
+        uint32_t *state = spr_sparse_slot(dead_code->pool, &dead_code->states, op);
+        bool is_live = *state == STATE_LIVE;
         spr_op next =
             is_live ? spr_walk_next(context, function, op) : spr_walk_past(context, function, op);
-        dead_code->states.items[op] = 0;
+        *state = 0;
         if (!is_live) {
             spr_erase(context, op);
         }

@@ -16,7 +16,7 @@ typedef struct spr_dead_code {
     spr_pool *pool;
     bool keeps_blocks; /* And their arguments, and the results of constructs. */
 
-    spr_words states; /* By op: live, or the first of the values that wait for it to be. */
+    spr_sparse_table states; /* By op: live, or the first of the values that wait for it to be. */
     SPR_ARRAY(spr_handed_value) waiting;
     spr_words worklist;
     spr_words senders; /* Terminators that may hand on a dead value. */

@@ -6,7 +6,7 @@
 
 typedef struct insertion_rewriter {
     spr_uses uses;
-    spr_words filled;   /* By insertion: how many leading parts its run has set. */
+    spr_sparse_table filled;   /* By insertion: how many leading parts its run has set. */
     spr_words complete; /* The insertions that set a last part. */
     spr_words parts;
 } insertion_rewriter;
@@ -17,10 +17,10 @@ static void measure_run(insertion_rewriter *rewriter, spr_op insertion)
     spr_ref base = spr_operand(context, insertion, 1);
     uint32_t part = spr_literal_value(context, spr_operand(context, insertion, 2));
     if (spr_operands(context, insertion).count != 3 ||
-        (part > 0 && spr_table_get(&rewriter->filled, base) != part)) {
+        (part > 0 && spr_sparse_get(&rewriter->filled, base) != part)) {
         return;
     }
-    spr_table_set(rewriter->uses.pool, &rewriter->filled, insertion, part + 1);
+    spr_sparse_set(rewriter->uses.pool, &rewriter->filled, insertion, part + 1);
     if (spr_type_element_count(context, spr_op_type(context, insertion)) == part + 1U) {
         spr_words_push(rewriter->uses.pool, &rewriter->complete, insertion);
     }
@@ -30,7 +30,7 @@ static void construct_at_once(insertion_rewriter *rewriter, spr_op last)
 {
     sprig_context *context = rewriter->uses.context;
     spr_words *parts = &rewriter->parts;
-    spr_words_resize(rewriter->uses.pool, parts, rewriter->filled.items[last]);
+    spr_words_resize(rewriter->uses.pool, parts, spr_sparse_get(&rewriter->filled, last));
     bool is_needed = false;
     spr_op insertion = last;
     for (uint32_t index = parts->count; index-- > 0;) {

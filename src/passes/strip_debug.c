@@ -53,8 +53,9 @@ static spr_ref without_type_name(void *user, spr_ref ref)
 static void strip_recursive_structs(debug_stripper *stripper)
 {
     sprig_context *context = stripper->context;
-    for (uint32_t index = 1; index < stripper->names.results.count; index++) {
-        spr_type type = stripper->names.results.items[index];
+    const spr_words *results = &stripper->names.results.entries;
+    for (uint32_t index = 0; index < results->count; index++) {
+        spr_type type = results->items[index];
         if (spr_node_at(context, type)->traits & SPR_IS_RECURSIVE_STRUCT) {
             spr_recursive_struct_fill(context, type, unnamed_attributes(stripper, type),
                                       spr_node_operands(context, type));
@@ -125,7 +126,7 @@ bool spr_pass_strip_debug(const spr_pass_call *call)
 {
     sprig_context *context = call->context;
     debug_stripper stripper = {.context = context, .pool = call->pool};
-    stripper.names = (spr_substitution){context, call->pool, 0, without_type_name, &stripper, {0}};
+    stripper.names = (spr_substitution){context, call->pool, 0, without_type_name, &stripper};
     erase_debug_ops(context, call->op);
     /* Changing types in one function alone would part them from the rest of the module. */
     bool is_whole = spr_op_has(context, call->op, SPR_HAS_SYMBOL_TABLE);

@@ -9,7 +9,7 @@
 
 typedef struct symbol_marker {
     spr_pool *pool;
-    spr_words is_reached; /* By op. */
+    spr_sparse_table is_reached; /* By op. */
     spr_words worklist;
 } symbol_marker;
 
@@ -17,8 +17,8 @@ typedef struct symbol_marker {
 static spr_ref reach_symbol(void *user, spr_ref ref)
 {
     symbol_marker *marker = user;
-    if (spr_is_symbol(ref) && !spr_table_get(&marker->is_reached, spr_index(ref))) {
-        spr_table_set(marker->pool, &marker->is_reached, spr_index(ref), true);
+    if (spr_is_symbol(ref) && !spr_sparse_get(&marker->is_reached, spr_index(ref))) {
+        spr_sparse_set(marker->pool, &marker->is_reached, spr_index(ref), true);
         spr_words_push(marker->pool, &marker->worklist, spr_index(ref));
     }
     return ref;
@@ -77,7 +77,7 @@ void spr_remove_dead_symbols(sprig_context *context, spr_op table, bool only_pri
     spr_pool *pool = spr_scratch_create(context);
     symbol_marker marker = {.pool = pool};
     spr_substitution visit = {context,      pool,    SPR_HOLDS_SYMBOL | SPR_HOLDS_RECURSION,
-                              reach_symbol, &marker, {0}};
+                              reach_symbol, &marker};
     spr_op body = spr_first_child(context, table);
     bool is_private_by_default = !only_private_functions && is_whole_program(context, table);
     SPR_FOR_CHILDREN (context, op, body) {
@@ -94,7 +94,7 @@ void spr_remove_dead_symbols(sprig_context *context, spr_op table, bool only_pri
     }
     for (spr_op op = spr_first_child(context, body); op;) {
         spr_op next = spr_next(context, op);
-        if (!spr_table_get(&marker.is_reached, op)) {
+        if (!spr_sparse_get(&marker.is_reached, op)) {
             spr_erase(context, op);
         }
         op = next;

@@ -18,7 +18,7 @@ typedef struct alias_pass {
     sprig_context *context;
     spr_pool *pool;
     spr_uses uses;
-    spr_words followers; /* By variable: the next with the same binding. */
+    spr_sparse_table followers; /* By variable: the next with the same binding. */
     spr_op chosen;       /* Of the group at hand. */
     spr_type element;    /* Of the chosen view. */
 } alias_pass;
@@ -82,7 +82,7 @@ static bool choose_view(alias_pass *pass, spr_op first)
 {
     sprig_context *context = pass->context;
     uint64_t least = UINT64_MAX;
-    for (spr_op view = first; view; view = spr_table_get(&pass->followers, view)) {
+    for (spr_op view = first; view; view = spr_sparse_get(&pass->followers, view)) {
         spr_type element = view_element(context, view);
         if (!element || view_traits(context, view) != view_traits(context, first)) {
             return false;
@@ -312,19 +312,19 @@ static bool unify_views(alias_pass *pass, spr_op first)
     if (!choose_view(pass, first)) {
         return false;
     }
-    for (spr_op view = first; view; view = spr_table_get(&pass->followers, view)) {
+    for (spr_op view = first; view; view = spr_sparse_get(&pass->followers, view)) {
         if (!can_redirect_view(pass, view) ||
             !can_assemble(pass, view_element(pass->context, view))) {
             return false;
         }
     }
-    for (spr_op view = first; view; view = spr_table_get(&pass->followers, view)) {
+    for (spr_op view = first; view; view = spr_sparse_get(&pass->followers, view)) {
         if (view != pass->chosen) {
             redirect_view(pass, view);
         }
     }
     spr_set_attribute(pass->context, pass->chosen, SPR_DECORATION_KEY(Aliased), 0);
-    return spr_table_get(&pass->followers, first) != 0;
+    return spr_sparse_get(&pass->followers, first) != 0;
 }
 
 bool spr_pass_unify_aliases(const spr_pass_call *call)
@@ -346,7 +346,7 @@ bool spr_pass_unify_aliases(const spr_pass_call *call)
         }
         spr_op *last = spr_map_slot(call->pool, &lasts, spr_pair(set, binding));
         if (*last) {
-            spr_table_set(call->pool, &pass.followers, *last, op);
+            spr_sparse_set(call->pool, &pass.followers, *last, op);
         } else {
             spr_words_push(call->pool, &firsts, op);
         }

@@ -22,10 +22,10 @@ typedef struct op_walk {
     const spr_function_visitor *visitor;
     /* By op: whether it has been walked. By block: whether it dominates the op at hand. By function
      * or construct: whether the walk is in it. */
-    uint8_t *marks;
+    bool *marks;
     spr_words open_uses; /* Pairs of a user and a value, which only the dominators can settle. */
     op_pattern *passed;
-    unsigned pattern_bits;
+    unsigned pattern_shift;
     uint64_t setting;
     spr_node features_source;
     bool looks_at_constants[SPR_OPCODE_COUNT];
@@ -169,16 +169,16 @@ SPR_INLINE op_pattern pattern_of(const op_walk *walk, const spr_op_record *recor
 
 SPR_INLINE op_pattern *slot_for(const op_walk *walk, op_pattern pattern)
 {
-    uint64_t hash = (pattern.head * 31 + pattern.early * 961 + pattern.late + pattern.setting) *
+    uint64_t hash = (pattern.head * 9 + pattern.early * 3 + pattern.late + pattern.setting) *
                     UINT64_C(0x9E3779B97F4A7C15);
-    return &walk->passed[hash >> (64 - walk->pattern_bits)];
+    return &walk->passed[hash >> walk->pattern_shift];
 }
 
 /* An empty slot reads as a Nop with no operands, which is right anyway. */
 SPR_INLINE bool has_passed(const op_pattern *slot, op_pattern pattern)
 {
-    return !((slot->head ^ pattern.head) | (slot->early ^ pattern.early) |
-             (slot->late ^ pattern.late) | (slot->setting ^ pattern.setting));
+    return slot->head == pattern.head && slot->early == pattern.early &&
+           slot->late == pattern.late && slot->setting == pattern.setting;
 }
 
 /* For a value, its type; without the tag, so that it differs from that type as an operand. Clears
@@ -241,8 +241,8 @@ static bool verify_op(op_walk *walk, spr_op op)
 /* Whether an op of a function is sure to pass `verify_op`. Most are, and this takes no loop. */
 SPR_INLINE bool repeats_passed_op(const op_walk *walk, const spr_op_record *record)
 {
-    if (walk->looks_at_constants[record->opcode] | (record->inline_count == SPR_POOLED) |
-        (record->attributes != 0)) {
+    if (walk->looks_at_constants[record->opcode] || record->inline_count == SPR_POOLED ||
+        record->attributes) {
         return false;
     }
     unsigned is_in_sight = true;
@@ -251,7 +251,7 @@ SPR_INLINE bool repeats_passed_op(const op_walk *walk, const spr_op_record *reco
         words[index] = word_for_operand(walk, record->operands[index], &is_in_sight);
     }
     op_pattern pattern = pattern_of(walk, record, record->inline_count, words);
-    return is_in_sight & has_passed(slot_for(walk, pattern), pattern);
+    return is_in_sight && has_passed(slot_for(walk, pattern), pattern);
 }
 
 /* Sets `*is_straight` to whether control can only leave the block at its end. */
@@ -419,9 +419,9 @@ static bool verify_root(sprig_context *context, spr_op root, bool is_strict,
     op_walk walk = {
         .check = {.context = context, .is_strict = is_strict, .pool = pool},
         .visitor = visitor,
-        .marks = spr_pool_zeroed(pool, context->ops.count, 1),
+        .marks = spr_pool_zeroed(pool, context->ops.count, sizeof(bool)),
         .passed = spr_pool_zeroed(pool, 1U << bits, sizeof(op_pattern)),
-        .pattern_bits = bits,
+        .pattern_shift = 64 - bits,
         .looks_at_constants[SPR_OP_Constant] = true,
         .cfg = {.context = context, .pool = pool},
     };

@@ -19,6 +19,20 @@ typedef struct spr_place {
     bool is_unreachable;
 } spr_place;
 
+/** What an instruction came to, the last time that it was built from a few values. */
+typedef struct spr_built_instruction {
+    uint32_t public_opcode;
+    spr_type given_type;
+    spr_type operand_types[SPR_INLINE_OPERANDS];
+    spr_type type;
+    uint16_t opcode;
+    uint16_t count_plus_one; /* 0 in an empty slot. */
+} spr_built_instruction;
+
+enum {
+    SPR_BUILT_INSTRUCTION_BITS = 5
+};
+
 /** A function or construct that sprig_build_end has yet to close. */
 typedef struct spr_frame {
     spr_op op;
@@ -49,6 +63,7 @@ struct sprig_builder {
      * built-in. By module and 0: whether the symbols that it came with have been entered. */
     spr_map symbols;
     uint32_t made_up_count;
+    spr_built_instruction built[1 << SPR_BUILT_INSTRUCTION_BITS];
 
     spr_words new_modules; /* And others that are to be completed. */
     spr_words demands;   /* Triples: a new module, a field of its VCE record, and a value for it. */
@@ -153,6 +168,7 @@ spr_node spr_with_decoration(sprig_builder *builder, spr_node attributes, uint32
 /** SPR_TYPE_VOID for no result; 0, with no report, if the operands do not fix the type. */
 spr_type spr_infer_type(sprig_context *context, unsigned opcode, spr_refs operands);
 bool spr_opcode_infers_type(unsigned opcode);
+bool spr_inference_looks_at_constants(unsigned opcode);
 
 void spr_complete_later(sprig_builder *builder, spr_op module);
 /** Gives a module, which passed the op rules, its `requires` and its interface lists. */

@@ -40,6 +40,11 @@ bool spr_opcode_infers_type(unsigned opcode)
     return inferences[opcode].way != INFER_NEVER;
 }
 
+bool spr_inference_looks_at_constants(unsigned opcode)
+{
+    return inferences[opcode].way == INFER_ACCESS_CHAIN;
+}
+
 /* `indices` are literals or values. */
 static spr_type part_at(const sprig_context *context, spr_type type, spr_refs indices)
 {

@@ -19,9 +19,7 @@ static const char *fit_operand(sprig_builder *builder, spr_kind kind, spr_ref *o
 {
     sprig_context *context = builder->context;
     if (spr_kinds[kind].category == SPR_CATEGORY_ID) {
-        bool fits = (wants_values && spr_is_value(*operand)) ||
-                    fit_id(builder, kind, operand, wants_values);
-        return fits ? NULL : "an id, and not a literal";
+        return fit_id(builder, kind, operand, wants_values) ? NULL : "an id, and not a literal";
     }
     if (kind == SPR_KIND_LiteralString) {
         return spr_kind_of(context, *operand) == SPR_NODE_STRING ? NULL : "a sprig_string";
@@ -41,8 +39,11 @@ static bool fit_operands(sprig_builder *builder, const char *action, uint16_t ru
     spr_cursor cursor;
     spr_cursor_start(&cursor, rules);
     for (uint32_t index = first; index < builder->operands.count; index++) {
-        spr_kind kind = spr_cursor_kind(&cursor);
         spr_ref *operand = &builder->operands.items[index];
+        if (wants_values && spr_is_value(*operand) && spr_cursor_take_id(&cursor)) {
+            continue;
+        }
+        spr_kind kind = spr_cursor_kind(&cursor);
         if (kind == SPR_KIND_None) {
             return spr_misuse(builder, action, "it takes %u operands here, but has %u",
                               (unsigned)(index - first),
@@ -194,11 +195,102 @@ SPR_RARE static spr_ref build_instruction(sprig_builder *builder, uint32_t publi
                                             : make_instruction(builder, action, opcode, type);
 }
 
+/* Most instructions differ from an earlier one only in their values, and then they pass the same
+ * checks and get the same type. */
+
+/* Fills `key` and `record->operands`. Returns false unless the operands are plain live values. */
+SPR_INLINE bool describe_instruction(const sprig_context *context, sprig_values operands,
+                                     spr_built_instruction *key, spr_op_record *record)
+{
+    if (operands.count > SPR_INLINE_OPERANDS || !operands.items) {
+        return false;
+    }
+    for (size_t index = 0; index < SPR_INLINE_OPERANDS && index < operands.count; index++) {
+        spr_op value = operands.items[index].id;
+        const spr_op_record *definition = context->ops.items + (value < context->ops.count ? value : 0);
+        if (definition->opcode >= SPR_OP_UNDEFINED || definition->attributes || !definition->type) {
+            return false;
+        }
+        key->operand_types[index] = definition->type;
+        record->operands[index] = value;
+    }
+    key->count_plus_one = (uint16_t)(operands.count + 1);
+    record->inline_count = (uint8_t)operands.count;
+    return true;
+}
+
+SPR_INLINE spr_built_instruction *slot_for_instruction(sprig_builder *builder,
+                                                       const spr_built_instruction *key)
+{
+    uint32_t hash = (key->public_opcode + 0x301 * key->operand_types[0]) * UINT32_C(0x9E3779B9);
+    return &builder->built[hash >> (32 - SPR_BUILT_INSTRUCTION_BITS)];
+}
+
+/* Returns the op, or 0 if it takes more than that. Allocates nothing, and so needs no guard. */
+SPR_INLINE spr_op repeat_instruction(sprig_builder *builder, sprig_opcode opcode, sprig_type type,
+                                     sprig_values operands)
+{
+    sprig_context *context = builder->context;
+    const spr_place *place = &builder->place;
+    spr_built_instruction key = {opcode, type.id};
+    spr_op_record record = {0};
+    if (builder->status != SPRIG_OK || context->is_exhausted || builder->line || place->before ||
+        !place->function || context->ops.count == context->ops.capacity ||
+        !describe_instruction(context, operands, &key, &record)) {
+        return 0;
+    }
+    const spr_built_instruction *known = slot_for_instruction(builder, &key);
+    const spr_op_record *ops = context->ops.items;
+    const spr_op_record *block = &ops[place->block];
+    if (known->public_opcode != key.public_opcode || known->given_type != key.given_type ||
+        known->count_plus_one != key.count_plus_one ||
+        known->operand_types[0] != key.operand_types[0] ||
+        known->operand_types[1] != key.operand_types[1] ||
+        known->operand_types[2] != key.operand_types[2] || block->opcode != SPR_OP_Label ||
+        spr_op_traits[ops[ops[block->first_child].previous].opcode] & SPR_IS_TERMINATOR) {
+        return 0;
+    }
+    record.opcode = known->opcode;
+    record.type = known->type;
+    spr_op op = spr_op_add(context, &record);
+    spr_append(context, place->block, op);
+    spr_forget_verification(context);
+    return op;
+}
+
+SPR_RARE static spr_ref build_and_remember(sprig_builder *builder, sprig_opcode opcode,
+                                           sprig_type type, sprig_values operands)
+{
+    sprig_context *context = builder->context;
+    spr_op op = context->ops.count;
+    spr_ref result =
+        build_instruction(builder, opcode, type, operands, SPRIG_NO_VALUES, SPRIG_NO_WORDS);
+    spr_built_instruction key = {opcode, type.id};
+    if (builder->status == SPRIG_OK && context->ops.count == op + 1 && builder->place.function &&
+        spr_parent(context, op) == builder->place.block &&
+        !spr_inference_looks_at_constants(spr_opcode(context, op)) &&
+        describe_instruction(context, operands, &key, &(spr_op_record){0})) {
+        key.opcode = (uint16_t)spr_opcode(context, op);
+        key.type = spr_op_type(context, op);
+        *slot_for_instruction(builder, &key) = key;
+    }
+    return result;
+}
+
+SPR_RARE static sprig_value build_guarded(sprig_builder *builder, sprig_opcode opcode,
+                                          sprig_type type, sprig_values operands)
+{
+    SPR_BUILD(builder, SPR_GIVE_VALUE, build_and_remember(builder, opcode, type, operands));
+}
+
 sprig_value sprig_build(sprig_builder *builder, sprig_opcode opcode, sprig_type type,
                         sprig_values operands)
 {
-    SPR_BUILD(builder, SPR_GIVE_VALUE,
-              build_instruction(builder, opcode, type, operands, SPRIG_NO_VALUES, SPRIG_NO_WORDS));
+    spr_op op = builder ? repeat_instruction(builder, opcode, type, operands) : 0;
+    if (SPR_UNLIKELY(!op)) {
+        return build_guarded(builder, opcode, type, operands);
+    }
+    return (sprig_value){builder->context->ops.items[op].type ? op : 0};
 }
 
 sprig_value sprig_build_with(sprig_builder *builder, sprig_opcode opcode, sprig_type type,

@@ -119,7 +119,7 @@ static spr_ref agree_on_blocks(spr_linker *linker, spr_refs modules)
         SPR_FOR_NESTED (context, op, modules.items[index]) {
             spr_substitute_in_op(&marking, op);
         }
-        spr_pool_free(linker->pool, marking.results.items);
+        spr_sparse_free(linker->pool, &marking.results);
     }
     return is_explicit;
 }

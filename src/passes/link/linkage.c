@@ -126,7 +126,7 @@ static void use_leaders(resolution *state)
             bool has_identity = spr_node_at(context, leader)->traits & SPR_IS_RECURSIVE_STRUCT;
             if (has_identity == (round == 0)) {
                 spr_type result = has_identity ? leader : spr_substitute(&substitution, leader);
-                spr_table_set(state->pool, &substitution.results, spr_index(follower), result);
+                spr_sparse_set(state->pool, &substitution.results, spr_index(follower), result);
             }
         }
     }

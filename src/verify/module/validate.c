@@ -26,7 +26,6 @@ SPR_RARE static bool follow_plan(spr_validator *validator, spr_op op, unsigned o
 {
     if (!validator->plans[opcode]) {
         validator->plans[opcode] = plan_for(validator, opcode);
-        validator->checks[opcode] = spr_instruction_check_for(validator, opcode);
     }
     unsigned plan = validator->plans[opcode];
     if (plan & PLAN_IS_FOREIGN) {
@@ -37,7 +36,7 @@ SPR_RARE static bool follow_plan(spr_validator *validator, spr_op op, unsigned o
         spr_limit_models(validator, (spr_model_limit){op, models, "is an instruction", ""});
     }
     return (!(plan & PLAN_HAS_SCOPES) || spr_validate_scopes(validator, op)) &&
-           (!(plan & PLAN_HAS_CHECK) || validator->checks[opcode](validator, op));
+           (!(plan & PLAN_HAS_CHECK) || spr_instruction_check_for(validator, opcode)(validator, op));
 }
 
 static bool validate_op(spr_validator *validator, spr_op op, bool is_in_function)

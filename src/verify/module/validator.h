@@ -147,7 +147,6 @@ struct spr_validator {
     bool has_workgroup_matrix;      /* A cooperative matrix that a whole workgroup shares. */
     bool has_maximal_reconvergence; /* In some entry point. */
     uint8_t plans[SPR_OPCODE_COUNT];
-    spr_instruction_check *checks[SPR_OPCODE_COUNT];
 };
 
 static inline bool spr_declares(const spr_validator *validator, uint32_t capability)
