@@ -2,22 +2,22 @@
 
 #include "ir/attribute.h"
 
-SPR_INLINE void summarize(const sprig_context *context, spr_node_record *record)
+SPR_INLINE void summarize(const sprig_context *context, spr_node_record *record, spr_refs parts)
 {
     bool is_foreign = record->kind == SPR_NODE_FOREIGN_TYPE || record->kind == SPR_NODE_TENSOR;
     const spr_node_record *child = spr_node_at(context, record->link);
     uint64_t weight = 1 + (uint64_t)child->weight;
     unsigned traits = child->traits | (is_foreign ? SPR_HOLDS_FOREIGN : 0);
     if (record->kind == SPR_OP_TypeInt || record->kind == SPR_OP_TypeFloat) {
-        spr_ref width = record->operands[0];
+        spr_ref width = spr_refs_at(parts, 0);
         traits |= width == SPR_LITERAL(32) || width == SPR_LITERAL(64) ? 0 : SPR_HOLDS_ODD_WIDTH;
     }
     unsigned depth = child->depth;
-    for (uint32_t index = 0; record->kind != SPR_NODE_STRING && index < record->count; index++) {
-        child = spr_node_at(context, record->operands[index]);
+    for (uint32_t index = 0; index < parts.count; index++) {
+        child = spr_node_at(context, parts.items[index]);
         weight += child->weight;
-        traits |= child->traits | (spr_is_symbol(record->operands[index]) ? SPR_HOLDS_SYMBOL : 0);
-        traits |= record->operands[index] == SPR_KEY_IDENTIFIER ? SPR_HOLDS_IDENTIFIER : 0;
+        traits |= child->traits | (spr_is_symbol(parts.items[index]) ? SPR_HOLDS_SYMBOL : 0);
+        traits |= parts.items[index] == SPR_KEY_IDENTIFIER ? SPR_HOLDS_IDENTIFIER : 0;
         depth = child->depth > depth ? child->depth : depth;
     }
     record->weight = weight < UINT32_MAX ? (uint32_t)weight : UINT32_MAX;
@@ -25,12 +25,22 @@ SPR_INLINE void summarize(const sprig_context *context, spr_node_record *record)
     record->depth = (uint16_t)(depth + (depth < UINT16_MAX));
 }
 
-static spr_node add_node(sprig_context *context, spr_node_record record)
+/* Records are filled in place: a copy of one that was just put together would stall. */
+SPR_INLINE spr_node_record *add_node(sprig_context *context, unsigned kind, spr_node link)
 {
-    if (context->nodes.count > SPR_INDEX_MASK) {
+    if (SPR_UNLIKELY(context->nodes.count > SPR_INDEX_MASK)) {
         spr_pool_exhausted(context->pool);
     }
-    SPR_PUSH(context->pool, &context->nodes, record);
+    SPR_RESERVE(context->pool, &context->nodes, 1);
+    spr_node_record *record = &context->nodes.items[context->nodes.count++];
+    memset(record, 0, sizeof *record);
+    record->kind = (uint16_t)kind;
+    record->link = link;
+    return record;
+}
+
+static spr_node newest_node(const sprig_context *context)
+{
     return SPR_TAG_NODE | (context->nodes.count - 1);
 }
 
@@ -56,45 +66,51 @@ SPR_RARE static void grow_table(sprig_context *context)
     spr_pool_free(context->pool, old.items);
 }
 
-/* `key` has `size` bytes behind its `operands`, or else has `bits`. */
-SPR_INLINE spr_node intern(sprig_context *context, spr_node_record key, bool has_bits, size_t size)
+/* A node is made of `count` items at `payload`, each of `item_size` bytes; or, if that size is 0,
+ * of `bits`. */
+SPR_INLINE spr_node intern(sprig_context *context, unsigned kind, spr_node link,
+                           const void *payload, uint32_t count, size_t item_size, uint64_t bits)
 {
     if (SPR_UNLIKELY(context->nodes.count >= context->node_table.count / 2)) {
         grow_table(context);
     }
-    uint64_t contents = has_bits ? spr_hash_mix(0, key.bits) : spr_hash_bytes(key.operands, size);
-    key.hash = (uint32_t)spr_hash_mix(contents, spr_pair(key.kind, key.link));
+    uint64_t contents = item_size == 0   ? spr_hash_mix(0, bits)
+                        : item_size == 1 ? spr_hash_bytes(payload, count)
+                                         : spr_hash_words(payload, count);
+    uint32_t hash = (uint32_t)spr_hash_mix(contents, spr_pair(kind, link));
     uint32_t mask = context->node_table.count - 1;
-    uint32_t slot = key.hash & mask;
+    uint32_t slot = hash & mask;
     for (; context->node_table.items[slot]; slot = (slot + 1) & mask) {
-        uint32_t index = context->node_table.items[slot] ^ (key.hash & ~mask);
+        uint32_t index = context->node_table.items[slot] ^ (hash & ~mask);
         const spr_node_record *known = context->nodes.items + (index & mask);
-        if (index <= mask && known->kind == key.kind && known->link == key.link &&
-            (has_bits ? known->bits == key.bits
-                      : known->count == key.count &&
-                            spr_memory_equal(known->operands, key.operands, size))) {
+        if (index <= mask && known->kind == kind && known->link == link && known->count == count &&
+            (item_size ? spr_memory_equal(known->operands, payload, count * item_size)
+                       : known->bits == bits)) {
             return SPR_TAG_NODE | index;
         }
     }
-    if (!has_bits) {
-        key.operands = spr_pool_copy(context->pool, key.operands, size);
+    const void *copy = item_size ? spr_pool_copy(context->pool, payload, count * item_size) : NULL;
+    spr_node_record *record = add_node(context, kind, link);
+    if (item_size) {
+        record->operands = copy;
+    } else {
+        record->bits = bits;
     }
-    spr_node node = add_node(context, key);
-    summarize(context, &SPR_LAST(&context->nodes));
-    context->node_table.items[slot] = spr_index(node) | (key.hash & ~mask);
-    return node;
+    record->count = count;
+    record->hash = hash;
+    summarize(context, record, (spr_refs){payload, item_size == sizeof(spr_ref) ? count : 0});
+    context->node_table.items[slot] = (context->nodes.count - 1) | (hash & ~mask);
+    return newest_node(context);
 }
 
 spr_node spr_node_make(sprig_context *context, unsigned kind, spr_node link, spr_refs operands)
 {
-    spr_node_record key = {{operands.items}, operands.count, link, .kind = (uint16_t)kind};
-    return intern(context, key, false, operands.count * sizeof(spr_ref));
+    return intern(context, kind, link, operands.items, operands.count, sizeof(spr_ref), 0);
 }
 
 spr_node spr_node_of_bits(sprig_context *context, unsigned kind, spr_node link, uint64_t bits)
 {
-    return intern(context, (spr_node_record){.bits = bits, .link = link, .kind = (uint16_t)kind},
-                  true, 0);
+    return intern(context, kind, link, NULL, 0, 0, bits);
 }
 
 spr_node spr_node_with_link(sprig_context *context, spr_node node, spr_node link)
@@ -107,19 +123,15 @@ spr_node spr_node_with_link(sprig_context *context, spr_node node, spr_node link
 
 spr_node spr_string(sprig_context *context, spr_text text)
 {
-    spr_node_record key = {
-        {(const void *)text.bytes}, (uint32_t)text.length, .kind = SPR_NODE_STRING};
-    return intern(context, key, false, text.length);
+    return intern(context, SPR_NODE_STRING, 0, text.bytes, (uint32_t)text.length, 1, 0);
 }
 
 spr_type spr_recursive_struct_create(sprig_context *context, spr_node attributes)
 {
-    return add_node(context, (spr_node_record){
-                                 .kind = SPR_OP_TypeStruct,
-                                 .link = attributes,
-                                 .weight = 1,
-                                 .traits = SPR_IS_RECURSIVE_STRUCT | SPR_HOLDS_RECURSION,
-                             });
+    spr_node_record *record = add_node(context, SPR_OP_TypeStruct, attributes);
+    record->weight = 1;
+    record->traits = SPR_IS_RECURSIVE_STRUCT | SPR_HOLDS_RECURSION;
+    return newest_node(context);
 }
 
 void spr_recursive_struct_fill(sprig_context *context, spr_type type, spr_node attributes,
@@ -129,7 +141,7 @@ void spr_recursive_struct_fill(sprig_context *context, spr_type type, spr_node a
     record->operands = spr_pool_copy(context->pool, members.items, members.count * sizeof(spr_ref));
     record->count = members.count;
     record->link = attributes;
-    summarize(context, record);
+    summarize(context, record, members);
     context->recursive_depth += record->depth;
     record->depth = 0;
 }
@@ -137,7 +149,7 @@ void spr_recursive_struct_fill(sprig_context *context, spr_type type, spr_node a
 void spr_nodes_start(sprig_context *context)
 {
     SPR_RESERVE(context->pool, &context->nodes, 128);
-    add_node(context, (spr_node_record){.kind = SPR_NODE_NONE});
+    add_node(context, SPR_NODE_NONE, 0);
     /* In the order of the SPR_TYPE_ constants. */
     spr_node_make(context, SPR_OP_TypeVoid, 0, SPR_NO_REFS);
     spr_node_make(context, SPR_OP_TypeBool, 0, SPR_NO_REFS);

@@ -27,13 +27,13 @@ static void set_pooled_operands(sprig_context *context, spr_op op, spr_refs oper
              operands.count * sizeof(spr_ref));
 }
 
-SPR_INLINE void set_inline_operands(spr_op_record *record, spr_refs operands)
+SPR_INLINE void set_inline_operands(spr_op_record *record, spr_ref first, spr_ref second,
+                                    spr_ref third, uint32_t count)
 {
-    spr_ref last = spr_op_traits[record->opcode] & SPR_HAS_CHILDREN ? record->first_child
-                                                                    : spr_refs_at(operands, 2);
-    spr_ref all[SPR_INLINE_OPERANDS] = {spr_refs_at(operands, 0), spr_refs_at(operands, 1), last};
-    memcpy(record->operands, all, sizeof all);
-    record->inline_count = (uint8_t)operands.count;
+    record->operands[0] = first;
+    record->operands[1] = second;
+    record->operands[2] = third;
+    record->inline_count = (uint8_t)count;
 }
 
 static bool fits_inline(unsigned opcode, uint32_t count)
@@ -44,27 +44,34 @@ static bool fits_inline(unsigned opcode, uint32_t count)
 void spr_set_operands(sprig_context *context, spr_op op, spr_refs operands)
 {
     if (fits_inline(spr_opcode(context, op), operands.count)) {
-        set_inline_operands(spr_op_at(context, op), operands);
+        spr_op first_child = spr_first_child(context, op); /* It shares the last place. */
+        set_inline_operands(spr_op_at(context, op), spr_refs_at(operands, 0),
+                            spr_refs_at(operands, 1), spr_refs_at(operands, 2) | first_child,
+                            operands.count);
     } else {
         set_pooled_operands(context, op, operands);
     }
 }
 
+SPR_INLINE spr_op create_op(sprig_context *context, unsigned opcode, spr_type type, spr_refs operands)
+{
+    /* Allocating moves the ops, and a short list may be a view of one. */
+    spr_ref copy[] = {spr_refs_at(operands, 0), spr_refs_at(operands, 1), spr_refs_at(operands, 2)};
+    spr_op op = spr_op_allocate(context, opcode);
+    spr_op_record *record = &context->ops.items[op];
+    record->type = type;
+    if (SPR_LIKELY(fits_inline(opcode, operands.count))) {
+        set_inline_operands(record, copy[0], copy[1], copy[2], operands.count);
+    } else {
+        operands.items = operands.count == SPR_INLINE_OPERANDS ? copy : operands.items;
+        set_pooled_operands(context, op, operands);
+    }
+    return op;
+}
+
 spr_op spr_op_create(sprig_context *context, unsigned opcode, spr_type type, spr_refs operands)
 {
-    /* Adding an op moves the others, and a short list may be a view of one. */
-    spr_op_record record = {.opcode = (uint16_t)opcode, .type = type};
-    if (SPR_LIKELY(fits_inline(opcode, operands.count))) {
-        set_inline_operands(&record, operands);
-        return spr_op_add(context, &record);
-    }
-    spr_ref copy[SPR_INLINE_OPERANDS];
-    if (operands.count == SPR_INLINE_OPERANDS) {
-        operands.items = memcpy(copy, operands.items, sizeof copy);
-    }
-    spr_op op = spr_op_add(context, &record);
-    set_pooled_operands(context, op, operands);
-    return op;
+    return create_op(context, opcode, type, operands);
 }
 
 void spr_set_attribute(sprig_context *context, spr_op op, spr_ref key, spr_ref value)
@@ -150,7 +157,7 @@ spr_builder spr_builder_before(sprig_context *context, spr_op op)
 
 spr_op spr_build(const spr_builder *builder, unsigned opcode, spr_type type, spr_refs operands)
 {
-    spr_op op = spr_op_create(builder->context, opcode, type, operands);
+    spr_op op = create_op(builder->context, opcode, type, operands);
     spr_op_at(builder->context, op)->position = builder->position;
     spr_insert(builder->context, builder->parent, builder->before, op);
     return op;

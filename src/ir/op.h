@@ -207,22 +207,18 @@ static inline spr_op spr_walk_next(const sprig_context *context, spr_op root, sp
 
 void spr_grow_ops(sprig_context *context);
 
-/** A new op that is a copy of `record`, which is no op's own and has no links. */
-SPR_INLINE spr_op spr_op_add(sprig_context *context, const spr_op_record *record)
+/** An op with no type, no operands and no parent. */
+SPR_INLINE spr_op spr_op_allocate(sprig_context *context, unsigned opcode)
 {
     if (SPR_UNLIKELY(context->ops.count == context->ops.capacity)) {
         spr_grow_ops(context);
     }
     spr_op op = context->ops.count++;
-    context->ops.items[op] = *record;
-    spr_prefetch_ahead(context->ops.items + op);
+    spr_op_record *record = &context->ops.items[op];
+    memset(record, 0, sizeof *record);
+    record->opcode = (uint16_t)opcode;
+    spr_prefetch_ahead(record);
     return op;
-}
-
-/** An op with no type, no operands and no parent. */
-static inline spr_op spr_op_allocate(sprig_context *context, unsigned opcode)
-{
-    return spr_op_add(context, &(spr_op_record){.opcode = (uint16_t)opcode});
 }
 
 /** Gives the op new room in the pool for its operands, which the caller then sets. */

@@ -34,6 +34,16 @@ static inline uint32_t spr_hash_bytes(const void *data, size_t length)
     return (uint32_t)(spr_hash_mix(hash, word) * UINT64_C(0x9E3779B97F4A7C15) >> 32);
 }
 
+/** Loads word by word, since a wider load of words that were just stored would stall. */
+static inline uint64_t spr_hash_words(const uint32_t *words, size_t count)
+{
+    uint64_t hash = count;
+    for (size_t index = 0; index < count; index++) {
+        hash = (hash << 23 | hash >> 41) * UINT64_C(0x9E3779B97F4A7C15) + words[index];
+    }
+    return spr_hash_mix(0, hash);
+}
+
 typedef struct spr_map_entry {
     uint64_t key;
     uint32_t value;

@@ -129,8 +129,9 @@ SPR_INLINE spr_op spr_repeat_line(spr_parser *parser, const spr_known_line *know
                                   spr_op block)
 {
     sprig_context *context = parser->context;
-    spr_op op = spr_op_add(context, &known->record);
+    spr_op op = spr_op_allocate(context, 0);
     spr_op_record *record = &context->ops.items[op];
+    *record = known->record;
     record->position = spr_position_at(parser, line->start);
     line->values[0] = 0;
     for (unsigned index = 0; index < SPR_INLINE_OPERANDS; index++) {

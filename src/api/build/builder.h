@@ -26,7 +26,7 @@ typedef struct spr_built_instruction {
     spr_type operand_types[SPR_INLINE_OPERANDS];
     spr_type type;
     uint16_t opcode;
-    uint16_t count_plus_one; /* 0 in an empty slot. */
+    uint16_t operand_count; /* 0 in an empty slot. */
 } spr_built_instruction;
 
 enum {

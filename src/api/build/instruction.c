@@ -198,64 +198,71 @@ SPR_RARE static spr_ref build_instruction(sprig_builder *builder, uint32_t publi
 /* Most instructions differ from an earlier one only in their values, and then they pass the same
  * checks and get the same type. */
 
-/* Fills `key` and `record->operands`. Returns false unless the operands are plain live values. */
-SPR_INLINE bool describe_instruction(const sprig_context *context, sprig_values operands,
-                                     spr_built_instruction *key, spr_op_record *record)
+/* The type of an operand that is a plain live value; otherwise 0. */
+SPR_INLINE spr_type plain_type_of(const sprig_context *context, spr_ref value)
 {
-    if (operands.count > SPR_INLINE_OPERANDS || !operands.items) {
-        return false;
-    }
-    for (size_t index = 0; index < SPR_INLINE_OPERANDS && index < operands.count; index++) {
-        spr_op value = operands.items[index].id;
-        const spr_op_record *definition = context->ops.items + (value < context->ops.count ? value : 0);
-        if (definition->opcode >= SPR_OP_UNDEFINED || definition->attributes || !definition->type) {
-            return false;
-        }
-        key->operand_types[index] = definition->type;
-        record->operands[index] = value;
-    }
-    key->count_plus_one = (uint16_t)(operands.count + 1);
-    record->inline_count = (uint8_t)operands.count;
-    return true;
+    const spr_op_record *definition = context->ops.items + (value < context->ops.count ? value : 0);
+    return definition->opcode < SPR_OP_UNDEFINED && !definition->attributes ? definition->type : 0;
 }
 
-SPR_INLINE spr_built_instruction *slot_for_instruction(sprig_builder *builder,
-                                                       const spr_built_instruction *key)
+SPR_INLINE spr_built_instruction *slot_for_instruction(sprig_builder *builder, uint32_t opcode,
+                                                       spr_type first_type)
 {
-    uint32_t hash = (key->public_opcode + 0x301 * key->operand_types[0]) * UINT32_C(0x9E3779B9);
+    uint32_t hash = (opcode + 0x301 * first_type) * UINT32_C(0x9E3779B9);
     return &builder->built[hash >> (32 - SPR_BUILT_INSTRUCTION_BITS)];
 }
 
-/* Returns the op, or 0 if it takes more than that. Allocates nothing, and so needs no guard. */
-SPR_INLINE spr_op repeat_instruction(sprig_builder *builder, sprig_opcode opcode, sprig_type type,
-                                     sprig_values operands)
+/* Whether an op can be put at the builder's place with no check and no allocation. */
+SPR_INLINE bool can_simply_append(const sprig_builder *builder)
 {
-    sprig_context *context = builder->context;
-    const spr_place *place = &builder->place;
-    spr_built_instruction key = {opcode, type.id};
-    spr_op_record record = {0};
-    if (builder->status != SPRIG_OK || context->is_exhausted || builder->line || place->before ||
-        !place->function || context->ops.count == context->ops.capacity ||
-        !describe_instruction(context, operands, &key, &record)) {
-        return 0;
-    }
-    const spr_built_instruction *known = slot_for_instruction(builder, &key);
+    const sprig_context *context = builder->context;
     const spr_op_record *ops = context->ops.items;
-    const spr_op_record *block = &ops[place->block];
-    if (known->public_opcode != key.public_opcode || known->given_type != key.given_type ||
-        known->count_plus_one != key.count_plus_one ||
-        known->operand_types[0] != key.operand_types[0] ||
-        known->operand_types[1] != key.operand_types[1] ||
-        known->operand_types[2] != key.operand_types[2] || block->opcode != SPR_OP_Label ||
-        spr_op_traits[ops[ops[block->first_child].previous].opcode] & SPR_IS_TERMINATOR) {
-        return 0;
+    const spr_place *place = &builder->place;
+    return !(builder->status | context->is_exhausted | builder->line | place->before) &&
+           place->function && context->ops.count < context->ops.capacity &&
+           ops[place->block].opcode == SPR_OP_Label &&
+           !(spr_op_traits[ops[ops[ops[place->block].first_child].previous].opcode] &
+             SPR_IS_TERMINATOR);
+}
+
+/* What the instruction came to before, or NULL. */
+SPR_INLINE const spr_built_instruction *find_instruction(sprig_builder *builder, uint32_t opcode,
+                                                         sprig_type type, sprig_values operands)
+{
+    if (operands.count - 1 >= SPR_INLINE_OPERANDS || !operands.items) {
+        return NULL;
     }
-    record.opcode = known->opcode;
-    record.type = known->type;
-    spr_op op = spr_op_add(context, &record);
-    spr_append(context, place->block, op);
-    spr_forget_verification(context);
-    return op;
+    spr_type first = plain_type_of(builder->context, operands.items[0].id);
+    const spr_built_instruction *known = slot_for_instruction(builder, opcode, first);
+    if (known->public_opcode != opcode || known->given_type != type.id ||
+        known->operand_count != operands.count || known->operand_types[0] != first) {
+        return NULL;
+    }
+    for (size_t index = 1; index < SPR_INLINE_OPERANDS && index < operands.count; index++) {
+        if (known->operand_types[index] != plain_type_of(builder->context, operands.items[index].id)) {
+            return NULL;
+        }
+    }
+    return known;
+}
+
+static void remember_instruction(sprig_builder *builder, uint32_t opcode, sprig_type type,
+                                 sprig_values operands, spr_op op)
+{
+    const sprig_context *context = builder->context;
+    spr_built_instruction built = {opcode, type.id, .type = spr_op_type(context, op),
+                                   .opcode = (uint16_t)spr_opcode(context, op)};
+    if (operands.count > SPR_INLINE_OPERANDS || spr_inference_looks_at_constants(built.opcode)) {
+        return;
+    }
+    for (; built.operand_count < operands.count; built.operand_count++) {
+        spr_type operand_type = plain_type_of(context, operands.items[built.operand_count].id);
+        if (!operand_type) {
+            return;
+        }
+        built.operand_types[built.operand_count] = operand_type;
+    }
+    *slot_for_instruction(builder, opcode, built.operand_types[0]) = built;
 }
 
 SPR_RARE static spr_ref build_and_remember(sprig_builder *builder, sprig_opcode opcode,
@@ -265,14 +272,9 @@ SPR_RARE static spr_ref build_and_remember(sprig_builder *builder, sprig_opcode 
     spr_op op = context->ops.count;
     spr_ref result =
         build_instruction(builder, opcode, type, operands, SPRIG_NO_VALUES, SPRIG_NO_WORDS);
-    spr_built_instruction key = {opcode, type.id};
     if (builder->status == SPRIG_OK && context->ops.count == op + 1 && builder->place.function &&
-        spr_parent(context, op) == builder->place.block &&
-        !spr_inference_looks_at_constants(spr_opcode(context, op)) &&
-        describe_instruction(context, operands, &key, &(spr_op_record){0})) {
-        key.opcode = (uint16_t)spr_opcode(context, op);
-        key.type = spr_op_type(context, op);
-        *slot_for_instruction(builder, &key) = key;
+        spr_parent(context, op) == builder->place.block) {
+        remember_instruction(builder, opcode, type, operands, op);
     }
     return result;
 }
@@ -286,11 +288,23 @@ SPR_RARE static sprig_value build_guarded(sprig_builder *builder, sprig_opcode o
 sprig_value sprig_build(sprig_builder *builder, sprig_opcode opcode, sprig_type type,
                         sprig_values operands)
 {
-    spr_op op = builder ? repeat_instruction(builder, opcode, type, operands) : 0;
-    if (SPR_UNLIKELY(!op)) {
+    const spr_built_instruction *known = builder && can_simply_append(builder)
+                                             ? find_instruction(builder, opcode, type, operands)
+                                             : NULL;
+    if (!known) {
         return build_guarded(builder, opcode, type, operands);
     }
-    return (sprig_value){builder->context->ops.items[op].type ? op : 0};
+    sprig_context *context = builder->context;
+    spr_op op = spr_op_allocate(context, known->opcode);
+    spr_op_record *record = &context->ops.items[op];
+    record->type = known->type;
+    record->inline_count = (uint8_t)operands.count;
+    for (size_t index = 0; index < SPR_INLINE_OPERANDS && index < operands.count; index++) {
+        record->operands[index] = operands.items[index].id;
+    }
+    spr_append(context, builder->place.block, op);
+    spr_forget_verification(context);
+    return (sprig_value){known->type ? op : 0};
 }
 
 sprig_value sprig_build_with(sprig_builder *builder, sprig_opcode opcode, sprig_type type,
