@@ -30,11 +30,11 @@ static inline spr_text spr_text_of(const char *string)
     return (spr_text){string, strlen(string)};
 }
 
-/** Starts to load what lies a little past `address`, which may be past the end of its array. */
+/** Starts to load what lies some way past `address`, which may be past the end of its array. */
 static inline void spr_prefetch_ahead(const void *address)
 {
     enum {
-        DISTANCE = 1536
+        DISTANCE = 16 * 1024
     };
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave its array. */
     __builtin_prefetch((const void *)((uintptr_t)address + DISTANCE));
