@@ -150,10 +150,13 @@ static void connect_flat_block(spr_cfg *cfg, uint32_t number)
 
 static void forget_last_function(spr_cfg *cfg)
 {
+    enum {
+        MOST_STALE_PLACES = 16 * 1024 /* Their memory serves again while it is in the cache. */
+    };
     cfg->base += cfg->ops.count + cfg->blocks.count + 1;
-    if (cfg->base > INT32_MAX) {
+    if (cfg->base > INT32_MAX || cfg->places.entries.count > MOST_STALE_PLACES) {
         cfg->base = 1;
-        spr_sparse_free(cfg->pool, &cfg->places);
+        spr_sparse_clear(&cfg->places);
     }
     cfg->ops.count = 0;
     cfg->variables.count = 0;

@@ -105,6 +105,23 @@ spr_node spr_dictionary_with(sprig_context *context, spr_node dictionary, spr_re
     return changed;
 }
 
+spr_node spr_dictionary_without(sprig_context *context, spr_node dictionary, spr_refs keys)
+{
+    spr_refs old = spr_node_operands(context, dictionary);
+    spr_ref *entries = spr_pool_resize(context->pool, NULL, old.count, sizeof *entries);
+    uint32_t count = 0;
+    for (uint32_t index = 0; index < old.count; index += 2) {
+        memcpy(entries + count, old.items + index, 2 * sizeof *entries);
+        count += spr_refs_hold(keys, old.items[index]) ? 0 : 2;
+    }
+    if (count < old.count) {
+        dictionary =
+            count ? spr_node_make(context, SPR_NODE_DICTIONARY, 0, (spr_refs){entries, count}) : 0;
+    }
+    spr_pool_free(context->pool, entries);
+    return dictionary;
+}
+
 bool spr_enum_value(const sprig_context *context, spr_ref ref, spr_kind kind, uint32_t *value)
 {
     *value = spr_literal_value(context, spr_node_operand(context, ref, 1));

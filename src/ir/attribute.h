@@ -70,6 +70,8 @@ static inline spr_ref spr_dictionary_get(const sprig_context *context, spr_node 
 spr_node spr_dictionary_with(sprig_context *context, spr_node dictionary, spr_ref key,
                              spr_ref value);
 
+spr_node spr_dictionary_without(sprig_context *context, spr_node dictionary, spr_refs keys);
+
 static inline spr_node spr_enum(sprig_context *context, spr_kind kind, uint32_t value)
 {
     spr_ref word = spr_literal(context, value);

@@ -1,12 +1,11 @@
 #include "ir/op.h"
 
-void spr_grow_ops(sprig_context *context)
+void spr_reserve_ops(sprig_context *context, uint32_t count)
 {
-    if (context->ops.count > SPR_INDEX_MASK / 2) {
+    if ((uint64_t)context->ops.count + count > SPR_INDEX_MASK / 2) {
         spr_pool_exhausted(context->pool);
     }
-    /* Even an empty module needs a few ops, and most need a hundred. */
-    SPR_RESERVE(context->pool, &context->ops, 200);
+    SPR_RESERVE(context->pool, &context->ops, count);
 }
 
 static void set_pooled_operands(sprig_context *context, spr_op op, spr_refs operands)

@@ -205,13 +205,14 @@ static inline spr_op spr_walk_next(const sprig_context *context, spr_op root, sp
 
 /* Making and moving. */
 
-void spr_grow_ops(sprig_context *context);
+/** Makes room for more ops. A good guess saves moving them. */
+void spr_reserve_ops(sprig_context *context, uint32_t count);
 
 /** An op with no type, no operands and no parent. */
 SPR_INLINE spr_op spr_op_allocate(sprig_context *context, unsigned opcode)
 {
     if (SPR_UNLIKELY(context->ops.count == context->ops.capacity)) {
-        spr_grow_ops(context);
+        spr_reserve_ops(context, 200); /* Even the first time, since few modules have fewer. */
     }
     spr_op op = context->ops.count++;
     spr_op_record *record = &context->ops.items[op];

@@ -85,6 +85,15 @@ static inline spr_ref spr_refs_at(spr_refs refs, uint32_t index)
     return index < refs.count ? refs.items[index] : 0;
 }
 
+static inline bool spr_refs_hold(spr_refs refs, spr_ref ref)
+{
+    bool is_there = false;
+    for (uint32_t index = 0; index < refs.count; index++) {
+        is_there |= refs.items[index] == ref;
+    }
+    return is_there;
+}
+
 static inline spr_refs spr_refs_after(spr_refs refs, uint32_t skipped)
 {
     return skipped < refs.count ? (spr_refs){refs.items + skipped, refs.count - skipped}

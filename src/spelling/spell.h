@@ -3,6 +3,7 @@
 #define SPRIG_SPELLING_SPELL_H
 
 #include "ir/constant.h"
+#include "spelling/characters.h"
 #include "spelling/names.h"
 
 /** Set `context` and `out`; the rest may be zero. */

@@ -4,14 +4,11 @@
 
 bool spr_is_bare_word(spr_text text)
 {
-    for (size_t index = 0; index < text.length; index++) {
-        char character = text.bytes[index];
-        bool may_follow = spr_is_digit(character) || character == '$' || character == '.';
-        if (!spr_is_letter(character) && character != '_' && (index == 0 || !may_follow)) {
-            return false;
-        }
+    unsigned classes = SPR_CHARACTER_IN_WORD;
+    for (size_t index = 1; index < text.length; index++) {
+        classes &= spr_character_classes[(unsigned char)text.bytes[index]];
     }
-    return text.length > 0;
+    return classes && text.length > 0 && spr_character_is(text.bytes[0], SPR_CHARACTER_STARTS_WORD);
 }
 
 /* The length of the UTF-8 character beyond ASCII that starts `text`. 0 if it is malformed, or of a

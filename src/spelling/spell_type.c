@@ -48,14 +48,6 @@ static void spell_decoration(spr_speller *speller, uint32_t decoration, spr_ref 
     }
 }
 
-static bool lists_key(spr_refs keys, spr_ref key)
-{
-    while (keys.count > 0 && keys.items[0] != key) {
-        keys = spr_refs_after(keys, 1);
-    }
-    return keys.count > 0;
-}
-
 /* Lists the decorations but for `skipped`, the first after `separator`, and returns the next
  * separator. */
 static const char *spell_decorations(spr_speller *speller, spr_node attributes, spr_ref skipped,
@@ -71,7 +63,7 @@ static const char *spell_decorations(spr_speller *speller, spr_node attributes, 
             is_ordered ? order.items[index] : entries.items[(size_t)2 * (index - order.count)];
         spr_ref value = spr_dictionary_get(context, attributes, key);
         if (value && spr_key_is_decoration(key) && key != skipped &&
-            (is_ordered || !lists_key(order, key))) {
+            (is_ordered || !spr_refs_hold(order, key))) {
             spr_put(speller->out, separator);
             separator = ", ";
             spell_decoration(speller, spr_literal_value(context, key), value);

@@ -17,9 +17,10 @@ static inline uint32_t spr_hash_bytes(const void *data, size_t length)
     uint64_t hash = length;
     uint64_t word = 0;
     if (length >= 8) {
+        /* Only a rotation and a sum wait for the word before. */
         for (size_t at = 0; at + 8 < length; at += 8) {
             memcpy(&word, bytes + at, 8);
-            hash = spr_hash_mix(hash, word);
+            hash = (hash << 5 | hash >> 59) + spr_hash_mix(at, word);
         }
         memcpy(&word, bytes + length - 8, 8);
     } else if (length >= 4) {

@@ -40,7 +40,13 @@ static inline void spr_sparse_set(spr_pool *pool, spr_sparse_table *table, uint3
     *spr_sparse_slot(pool, table, index) = value;
 }
 
-/** Leaves it empty. */
+/** Keeps the memory. */
+static inline void spr_sparse_clear(spr_sparse_table *table)
+{
+    table->page_ends.count = 0;
+    table->entries.count = 0;
+}
+
 void spr_sparse_free(spr_pool *pool, spr_sparse_table *table);
 
 #endif

@@ -39,8 +39,9 @@ static const char derivation_words[][DIRECTIVE_WORD_SIZE] = {
 
 static uint8_t index_of_word(const char (*words)[DIRECTIVE_WORD_SIZE], size_t count, spr_text word)
 {
+    assert(word.length < DIRECTIVE_WORD_SIZE);
     uint8_t index = 0;
-    while (index < count && !spr_text_is(word, words[index])) {
+    while (index < count && (words[index][word.length] || !spr_memory_equal(word.bytes, words[index], word.length))) {
         index++;
     }
     assert(index < count);

@@ -3,6 +3,10 @@
 #include "text/parse_repeats.h"
 #include "text/text.h"
 
+enum {
+    BYTES_PER_OP = 56 /* In most text, or more. */
+};
+
 /* Aliases and resources as they were written, before the first op and after it. */
 typedef struct outer_text {
     spr_buffer leading, trailing;
@@ -121,6 +125,7 @@ SPR_RARE static spr_op parse_file(spr_parser *parser, bool adds_module)
     /* Views of the stack are then never of a null pointer. */
     SPR_RESERVE(parser->pool, &parser->stack, 64);
     start_memories(parser);
+    spr_reserve_ops(context, (uint32_t)(parser->end - parser->begin) / BYTES_PER_OP);
     spr_op module = spr_op_allocate(context, SPR_OP_BUILTIN_MODULE);
     spr_op_at(context, module)->position = parser->base;
     spr_op block =

@@ -24,7 +24,7 @@ SPR_INLINE spr_ref slot_first(const format_reader *reader, unsigned slot)
     return reader->slots.count[slot] ? reader->parser->stack.items[reader->slots.begin[slot]] : 0;
 }
 
-static void accept_attributes(spr_parser *parser, spr_draft *draft)
+SPR_INLINE void accept_attributes(spr_parser *parser, spr_draft *draft)
 {
     if (SPR_UNLIKELY(spr_peek(parser) == '{' && parser->at[1] != '-')) {
         draft->attributes = spr_parse_dictionary(parser, draft->attributes);
@@ -40,11 +40,19 @@ SPR_INLINE void parse_lead(spr_parser *parser, spr_draft *draft, const spr_step 
         parser->at += step->lead_length;
         return;
     }
+    /* A look for something optional may have stepped over the space that it starts with. */
+    memcpy(&found, parser->at - 1, sizeof found);
+    if (step->lead[0] == ' ' && (found & step->mask) == step->pattern) {
+        parser->at += step->lead_length - 1;
+        return;
+    }
     if (step->follows_attributes) {
         accept_attributes(parser, draft);
     }
-    if (step->lead_length > 0) {
+    if (step->lead[step->lead[0] == ' ']) {
         spr_expect_tokens(parser, step->lead);
+    } else if (step->lead_length > 0) {
+        spr_peek(parser);
     }
 }
 

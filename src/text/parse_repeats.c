@@ -16,7 +16,7 @@ _Static_assert(sizeof(spr_known_line) % UNIT == 0, "a key must start at a place"
 
 static uint32_t slot_count(const spr_parser *parser)
 {
-    return UINT32_C(1) << (32 - parser->line_hash_shift);
+    return UINT32_C(1) << (64 - parser->line_hash_shift);
 }
 
 /* The memory is small enough to stay in the cache, and what is still of use soon comes back. */
@@ -28,7 +28,7 @@ static void forget_lines(spr_parser *parser)
 
 void spr_start_line_memory(spr_parser *parser, unsigned slot_bits)
 {
-    parser->line_hash_shift = 32 - slot_bits;
+    parser->line_hash_shift = 64 - slot_bits;
     parser->line_slots = spr_pool_take(parser->pool, slot_count(parser) * sizeof(uint16_t));
     parser->known_lines = spr_pool_take(
         parser->pool, ((size_t)slot_count(parser) * UNITS_PER_SLOT + LARGEST_LINE) * UNIT);

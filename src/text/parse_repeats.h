@@ -50,13 +50,23 @@ SPR_INLINE spr_ref spr_repeated_operand(const spr_line *line, spr_ref operand)
     return operand <= SPR_LINE_VALUE_LIMIT ? value : operand;
 }
 
+/* Takes the bytes from the source, since loading those of the key would wait for their stores. A
+ * poor hash only costs a miss. */
+SPR_INLINE uint64_t spr_hash_stride(uint64_t hash, const char *at, unsigned length)
+{
+    uint64_t words[SPR_COPY_STRIDE / 8];
+    spr_load_prefix(words, sizeof words, at, length);
+    return (hash << 7 | hash >> 57) + (words[0] + 3 * words[1]) + 5 * (words[2] + 3 * words[3]);
+}
+
 /* Copies the key and moves to the end of the line. Returns the key's end, or NULL if it has none. */
-SPR_INLINE char *spr_scan_line_key(spr_parser *parser, spr_line *line, char *key)
+SPR_INLINE char *spr_scan_line_key(spr_parser *parser, spr_line *line, char *key, uint64_t *hash)
 {
     const char *limit = key + SPR_LINE_KEY_LIMIT;
     const char *at = parser->at;
     for (uint32_t count = 0; key < limit;) {
         unsigned length = spr_copy_up_to_value(key, at);
+        *hash = spr_hash_stride(*hash, at, length);
         key += length;
         at += length;
         if (length == SPR_COPY_STRIDE) {
@@ -75,25 +85,13 @@ SPR_INLINE char *spr_scan_line_key(spr_parser *parser, spr_line *line, char *key
             return NULL;
         }
         line->values[++count] = value;
-        memcpy(key + 1, &parser->context->ops.items[value].type, sizeof(spr_type));
-        key += 1 + sizeof(spr_type);
+        spr_type type = parser->context->ops.items[value].type;
+        memcpy(key + 1, &type, sizeof type);
+        *hash += type;
+        key += 1 + sizeof type;
         at = parser->at;
     }
     return NULL;
-}
-
-/* The key is followed by a stride of zeros. A poor hash only costs a miss. */
-SPR_INLINE uint32_t spr_hash_line_key(const char *key, const char *end)
-{
-    uint64_t hash = 0;
-    do {
-        uint64_t words[SPR_COPY_STRIDE / 8];
-        memcpy(words, key, sizeof words);
-        hash += (words[0] + 3 * words[1]) + 5 * (words[2] + 3 * words[3]);
-        hash = (hash ^ hash >> 29) * UINT64_C(0x9E3779B97F4A7C15);
-        key += SPR_COPY_STRIDE;
-    } while (key < end);
-    return (uint32_t)(hash >> 32);
 }
 
 /* No op that is remembered can go on with a token that starts like these. */
@@ -109,14 +107,15 @@ SPR_INLINE const spr_known_line *spr_find_line(spr_parser *parser, spr_line *lin
     char *key = (char *)(fresh + 1);
     line->slot = NULL;
     line->start = parser->at;
-    char *end = spr_scan_line_key(parser, line, key);
+    uint64_t hash = 0;
+    char *end = spr_scan_line_key(parser, line, key, &hash);
     if (!end || !spr_ends_any_op(spr_peek(parser))) {
         return NULL;
     }
-    memset(end, 0, SPR_COPY_STRIDE);
     fresh->key_length = (uint32_t)(end - key);
     line->next_op = parser->at;
-    line->slot = parser->line_slots + (spr_hash_line_key(key, end) >> parser->line_hash_shift);
+    line->slot = parser->line_slots + 
+        ((hash ^ hash >> 32) * UINT64_C(0x9E3779B97F4A7C15) >> parser->line_hash_shift);
     const spr_known_line *known = spr_known_line_at(parser, *line->slot);
     bool is_same = known->key_length == fresh->key_length &&
                    (!known->symbol_table | (known->symbol_table == parser->scope->symbol_table)) &&

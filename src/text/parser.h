@@ -217,15 +217,10 @@ enum {
  */
 SPR_INLINE uint32_t *spr_recent_value(spr_parser *parser, unsigned table, spr_text word)
 {
-    static const unsigned char masks[48] = {255, 255, 255, 255, 255, 255, 255, 255,
-                                            255, 255, 255, 255, 255, 255, 255, 255,
-                                            255, 255, 255, 255, 255, 255, 255, 255};
     uint64_t bytes[3];
-    uint64_t mask[3];
     bool is_short = word.length <= sizeof bytes;
-    memcpy(bytes, word.bytes, sizeof bytes);
-    memcpy(mask, masks + (is_short ? sizeof bytes - word.length : 0), sizeof mask);
-    spr_recent_word key = {bytes[0] & mask[0], bytes[1] & mask[1], bytes[2] & mask[2],
+    spr_load_prefix(bytes, sizeof bytes, word.bytes, is_short ? word.length : sizeof bytes);
+    spr_recent_word key = {bytes[0], bytes[1], bytes[2],
                            is_short ? (uint32_t)word.length << 8 | table : 0, 0};
     uint64_t hash =
         (key.head + 3 * key.middle + 5 * key.tail + table) * UINT64_C(0x9E3779B97F4A7C15);

@@ -56,8 +56,9 @@ static void print_resource(format_writer *writer)
     spr_ref binding = spr_dictionary_get(context, writer->attributes, SPR_DECORATION_KEY(Binding));
     if (is_plain_number(context, set, SPR_TYPE_I32) &&
         is_plain_number(context, binding, SPR_TYPE_I32)) {
-        take_attribute(context, &writer->attributes, SPR_DECORATION_KEY(DescriptorSet));
-        take_attribute(context, &writer->attributes, SPR_DECORATION_KEY(Binding));
+        writer->attributes = spr_dictionary_without(
+            context, writer->attributes,
+            SPR_REFS(SPR_DECORATION_KEY(DescriptorSet), SPR_DECORATION_KEY(Binding)));
         spr_put(&printer->out, " bind(");
         spr_put_signed(&printer->out, spr_number_signed(context, set));
         spr_put(&printer->out, ", ");

@@ -15,14 +15,13 @@ static spr_node make_stem(spr_printer *printer, spr_buffer *word)
 {
     spr_text text = spr_buffer_text(word);
     bool is_for_people = printer->options.is_for_people;
-    spr_buffer stem = {.pool = printer->pool};
     bool is_reserved = spr_text_starts_with(text, "arg") && ends_in_digits(spr_text_after(text, 3));
+    spr_buffer stem = {.pool = printer->pool};
     spr_put_char(&stem, '_');
     for (size_t index = 0; index < text.length; index++) {
         char character = text.bytes[index];
         bool is_suffix = character == '.' && ends_in_digits(spr_text_after(text, index + 1));
-        if (spr_is_letter(character) || spr_is_digit(character) ||
-            (character && strchr("$._-", character) && !is_suffix)) {
+        if (spr_character_is(character, SPR_CHARACTER_IN_NAME) && !is_suffix) {
             spr_put_char(&stem, character);
         } else if (character == ' ' || is_for_people) {
             spr_put_char(&stem, '_');
@@ -77,7 +76,9 @@ static void spell_mlir_stem(spr_speller *speller, spr_node constant, spr_type ty
         spr_spell_attribute(speller, constant, SPR_ELIDE_TYPE);
     }
     if (!is_arith && spr_kind_of(context, type) == SPR_OP_TypeVector) {
-        spr_put_format(speller->out, "_vec_%ux", (unsigned)spr_type_lane_count(context, type));
+        spr_put(speller->out, "_vec_");
+        spr_put_unsigned(speller->out, spr_type_lane_count(context, type));
+        spr_put_char(speller->out, 'x');
         spr_spell_type(speller, spr_type_lane(context, type));
     } else if (spr_type_is_scalar(context, type) && (is_integer || !is_arith)) {
         spr_put_char(speller->out, '_');
@@ -273,7 +274,7 @@ static void add_predecessor(spr_printer *printer, spr_op target, spr_op source)
 static bool is_in_closed_construct(const spr_printer *printer, spr_op value)
 {
     spr_op owner = spr_owner(printer->context, value);
-    return spr_op_has(printer->context, owner, SPR_IS_CONSTRUCT) && !printer->names[owner].is_open;
+    return spr_op_has(printer->context, owner, SPR_IS_CONSTRUCT) & !printer->names[owner].is_open;
 }
 
 /* Returns whether a branch leaves `holder`. */
@@ -291,37 +292,52 @@ static bool survey_successors(spr_printer *printer, spr_op holder, spr_op op)
     return leaves;
 }
 
-static bool uses_value_of_closed_construct(const spr_printer *printer, spr_op op)
-{
-    spr_refs operands = spr_operands(printer->context, op);
-    bool is_found = false;
-    for (uint32_t index = 0; index < operands.count; index++) {
-        spr_ref operand = operands.items[index];
-        is_found |= is_in_closed_construct(printer, spr_is_value(operand) ? operand : 0);
-    }
-    return is_found;
-}
-
-/* Lists the predecessors of the blocks in `holder`. Returns whether a branch or a use there reaches
- * out of its region, in a way that MLIR's names cannot express. */
-static bool survey_region(spr_printer *printer, spr_op holder, bool checks_values)
+/* Whether an op in `holder` uses a value outside the construct that defines it. */
+static bool uses_closed_construct(spr_printer *printer, spr_op holder)
 {
     const sprig_context *context = printer->context;
-    bool is_relaxed = false;
+    bool is_found = false;
     SPR_FOR_CHILDREN (context, block, holder) {
         SPR_FOR_CHILDREN (context, op, block) {
-            if (!spr_next(context, op) || spr_opcode(context, op) == SPR_OP_FOREIGN) {
-                is_relaxed |= survey_successors(printer, holder, op);
+            const spr_op_record *record = &context->ops.items[op];
+            spr_refs operands = spr_operands(context, op);
+            /* A fixed count saves a loop that is hard to predict. Op 0 is in no construct. */
+            operands.count = spr_has_only_values(record) ? SPR_INLINE_OPERANDS : operands.count;
+            for (uint32_t index = 0; index < operands.count; index++) {
+                spr_ref operand = operands.items[index];
+                is_found |= is_in_closed_construct(printer, operand < SPR_TAG_BLOCK ? operand : 0);
             }
-            is_relaxed |= checks_values && uses_value_of_closed_construct(printer, op);
-            if (spr_op_has(context, op, SPR_IS_CONSTRUCT)) {
+            if (spr_op_traits[record->opcode] & SPR_IS_CONSTRUCT) {
                 printer->names[op].is_open = true;
-                is_relaxed |= survey_region(printer, op, checks_values);
+                is_found |= uses_closed_construct(printer, op);
                 printer->names[op].is_open = false;
             }
         }
     }
-    return is_relaxed;
+    return is_found;
+}
+
+enum {
+    FOUND_CONSTRUCT = 1 << 0,
+    FOUND_FAR_BRANCH = 1 << 1, /* It leaves its region, which MLIR's names cannot express. */
+};
+
+/* Lists the predecessors of the blocks in `holder`, and returns what it has found. */
+static unsigned survey_region(spr_printer *printer, spr_op holder)
+{
+    const sprig_context *context = printer->context;
+    unsigned found = 0;
+    SPR_FOR_CHILDREN (context, block, holder) {
+        SPR_FOR_CHILDREN (context, op, block) {
+            if (!spr_next(context, op) || spr_opcode(context, op) == SPR_OP_FOREIGN) {
+                found |= survey_successors(printer, holder, op) ? FOUND_FAR_BRANCH : 0;
+            }
+            if (spr_op_has(context, op, SPR_IS_CONSTRUCT)) {
+                found |= FOUND_CONSTRUCT | survey_region(printer, op);
+            }
+        }
+    }
+    return found;
 }
 
 spr_naming spr_name_region(spr_printer *printer, spr_op holder)
@@ -332,8 +348,9 @@ spr_naming spr_name_region(spr_printer *printer, spr_op holder)
     bool is_whole = false;
     if (!spr_op_has(context, holder, SPR_IS_CONSTRUCT) && !printer->options.is_generic) {
         bool is_function = spr_op_has(context, holder, SPR_IS_FUNCTION);
-        is_whole = is_function && printer->options.is_for_people;
-        is_whole |= survey_region(printer, holder, !is_whole);
+        unsigned found = survey_region(printer, holder);
+        is_whole = (is_function && printer->options.is_for_people) || found & FOUND_FAR_BRANCH ||
+                   (found && uses_closed_construct(printer, holder));
     }
     if (!printer->is_named_ahead) {
         printer->counters.block = 1;
@@ -360,7 +377,7 @@ void spr_name_surroundings(spr_printer *printer, spr_op root)
     const unsigned isolating = SPR_IS_FUNCTION | SPR_HAS_SYMBOL_TABLE;
     spr_op holder = spr_op_has(context, root, isolating) ? 0 : spr_enclosing(context, root, isolating);
     if (holder) {
-        survey_region(printer, holder, false);
+        survey_region(printer, holder);
         printer->counters.block = 1;
         name_blocks(printer, holder, true);
         printer->is_named_ahead = true;
@@ -392,7 +409,7 @@ void spr_name_generically(spr_printer *printer, spr_op root)
             continue;
         }
         if (!spr_op_has(context, holder, SPR_IS_CONSTRUCT)) {
-            numbers_on = survey_region(printer, holder, false);
+            numbers_on = survey_region(printer, holder) & FOUND_FAR_BRANCH;
             printer->counters.block = 1;
         }
         printer->counters.block = numbers_on ? printer->counters.block : 1;

@@ -58,12 +58,8 @@ spr_node spr_shown_attributes(spr_printer *printer, spr_op op)
                                      SPR_KEY_TRAILING_TEXT};
     spr_node attributes = spr_attributes(printer->context, op);
     bool keeps_name = spr_opcode(printer->context, op) == SPR_OP_FOREIGN;
-    for (size_t index = keeps_name; attributes && index < SPR_COUNT(hidden); index++) {
-        if (spr_dictionary_get(printer->context, attributes, hidden[index])) {
-            attributes = spr_dictionary_with(printer->context, attributes, hidden[index], 0);
-        }
-    }
-    return attributes;
+    spr_refs keys = spr_refs_after((spr_refs){hidden, SPR_COUNT(hidden)}, keeps_name);
+    return attributes ? spr_dictionary_without(printer->context, attributes, keys) : 0;
 }
 
 SPR_RARE static void print_location(spr_printer *printer, spr_op op)

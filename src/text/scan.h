@@ -3,24 +3,11 @@
 #ifndef SPRIG_TEXT_SCAN_H
 #define SPRIG_TEXT_SCAN_H
 
-#include "support/compiler.h"
+#include "spelling/characters.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
-
-enum {
-    SPR_CHARACTER_STARTS_WORD = 1 << 0,
-    SPR_CHARACTER_IN_WORD = 1 << 1,
-    SPR_CHARACTER_IN_NAME = 1 << 2, /* After a sigil. */
-};
-
-extern const uint8_t spr_character_classes[256];
-
-SPR_INLINE bool spr_character_is(char character, unsigned class)
-{
-    return spr_character_classes[(unsigned char)character] & class;
-}
 
 static inline const char *spr_word_end_portable(const char *at)
 {
@@ -68,6 +55,20 @@ SPR_INLINE unsigned spr_scan_digits(const char *at, uint32_t *value)
 enum {
     SPR_COPY_STRIDE = 32
 };
+
+/** Loads `size` bytes, at most a stride, with zeros in place of those from `length` on. */
+SPR_INLINE void spr_load_prefix(uint64_t *words, size_t size, const char *at, size_t length)
+{
+    static const uint64_t masks[2 * SPR_COPY_STRIDE / 8] = {UINT64_MAX, UINT64_MAX, UINT64_MAX,
+                                                            UINT64_MAX};
+    const char *mask = (const char *)masks + SPR_COPY_STRIDE - length;
+    for (size_t index = 0; index < size / 8; index++) {
+        uint64_t kept = 0;
+        memcpy(&words[index], at + 8 * index, 8);
+        memcpy(&kept, mask + 8 * index, 8);
+        words[index] &= kept;
+    }
+}
 
 /** Copies a stride. Returns how much of it comes before a '%', a line feed or any odd byte. */
 static inline unsigned spr_copy_up_to_value_portable(char *target, const char *at)

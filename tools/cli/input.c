@@ -17,6 +17,7 @@
 enum {
     /* Below this, copying is quicker than changing page tables. */
     SMALLEST_MAPPED_FILE = 128 * 1024,
+    SMALLEST_FILE_TO_SET_ASIDE = 4 * 1024 * 1024,
     FIRST_READ_SIZE = 16 * 1024,
     LARGEST_INPUT = INT32_MAX - SPRIG_SOURCE_PADDING,
 };
@@ -104,7 +105,7 @@ bool cli_input_open(cli_input *input, const char *path, FILE *errors)
 
 void cli_input_set_aside(const cli_input *input)
 {
-    if (input->mapped_size > 0) {
+    if (input->mapped_size >= SMALLEST_FILE_TO_SET_ASIDE) {
         madvise((void *)input->source.bytes, input->mapped_size, MADV_DONTNEED);
     }
 }

@@ -1,0 +1,20 @@
+/* Which characters words and names are made of. */
+#ifndef SPRIG_SPELLING_CHARACTERS_H
+#define SPRIG_SPELLING_CHARACTERS_H
+
+#include "support/compiler.h"
+
+enum {
+    SPR_CHARACTER_STARTS_WORD = 1 << 0,
+    SPR_CHARACTER_IN_WORD = 1 << 1,
+    SPR_CHARACTER_IN_NAME = 1 << 2, /* After a sigil. */
+};
+
+extern const uint8_t spr_character_classes[256];
+
+SPR_INLINE bool spr_character_is(char character, unsigned class)
+{
+    return spr_character_classes[(unsigned char)character] & class;
+}
+
+#endif
