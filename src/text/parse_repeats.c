@@ -32,7 +32,7 @@ void spr_start_line_memory(spr_parser *parser, unsigned slot_bits)
     parser->line_slots = spr_pool_take(parser->pool, slot_count(parser) * sizeof(uint16_t));
     parser->known_lines = spr_pool_take(
         parser->pool, ((size_t)slot_count(parser) * UNITS_PER_SLOT + LARGEST_LINE) * UNIT);
-    spr_known_line_at(parser, 0)->key_length = UINT32_MAX;
+    *spr_known_line_at(parser, 0) = (spr_known_line){.key_length = UINT32_MAX};
     forget_lines(parser);
 }
 
@@ -96,10 +96,10 @@ static bool take_operands(const spr_parser *parser, const spr_line *line, spr_re
     return taken == (2U << line->value_count) - 1;
 }
 
-/* A terminator may take its values from the next line, and the others do more than make one op. */
+/* The text of these does more than make one op. */
 static bool is_repeatable(const sprig_context *context, spr_op op)
 {
-    return !spr_op_has(context, op, SPR_IS_TERMINATOR | SPR_HAS_CHILDREN | SPR_IS_SYMBOL) &&
+    return !spr_op_has(context, op, SPR_HAS_CHILDREN | SPR_IS_SYMBOL) &&
            !spr_has_result_ops(spr_opcode(context, op)) &&
            !spr_attribute(context, op, SPR_KEY_SYMBOL_NAME) &&
            spr_operands(context, op).count <= LINE_OPERAND_LIMIT;
@@ -120,7 +120,8 @@ void spr_remember_line(spr_parser *parser, const spr_line *line, spr_op op)
                        mentions_symbol(context, record->attributes) ||
                        mentions_symbol(context, known->location);
     known->symbol_table = has_symbols ? parser->scope->symbol_table : 0;
-    known->operand_count = operands.count;
+    known->operand_count = (uint16_t)operands.count;
+    known->is_terminator = spr_op_has(context, op, SPR_IS_TERMINATOR);
     known->record = (spr_op_record){record->opcode, record->inline_count, record->flags,
                                     record->type, record->attributes};
     if (!take_operands(parser, line, operands, known)) {

@@ -19,7 +19,8 @@ typedef struct spr_known_line {
     uint32_t key_length;
     spr_op symbol_table; /* Where its symbols are defined, or 0 if it has none. */
     spr_node location;
-    uint32_t operand_count;
+    uint16_t operand_count;
+    bool is_terminator;
     spr_op_record record; /* A value among the operands is given by its place in the line, from 1. */
 } spr_known_line;
 
@@ -94,7 +95,7 @@ SPR_INLINE char *spr_scan_line_key(spr_parser *parser, spr_line *line, char *key
     return NULL;
 }
 
-/* No op that is remembered can go on with a token that starts like these. */
+/* No op can go on with a token that starts like these, but that a terminator may take a value. */
 SPR_INLINE bool spr_ends_any_op(char next)
 {
     return (next == '%') | (next == 's') | (next == '}') | (next == '^') | (next == '"');
@@ -112,6 +113,7 @@ SPR_INLINE const spr_known_line *spr_find_line(spr_parser *parser, spr_line *lin
     if (!end || !spr_ends_any_op(spr_peek(parser))) {
         return NULL;
     }
+    bool may_take_value = *parser->at == '%';
     fresh->key_length = (uint32_t)(end - key);
     line->next_op = parser->at;
     line->slot = parser->line_slots + 
@@ -119,6 +121,7 @@ SPR_INLINE const spr_known_line *spr_find_line(spr_parser *parser, spr_line *lin
     const spr_known_line *known = spr_known_line_at(parser, *line->slot);
     bool is_same = known->key_length == fresh->key_length &&
                    (!known->symbol_table | (known->symbol_table == parser->scope->symbol_table)) &&
+                   !(may_take_value & known->is_terminator) &&
                    memcmp(known + 1, key, fresh->key_length) == 0;
     return is_same ? known : NULL;
 }
