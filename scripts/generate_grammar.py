@@ -174,7 +174,9 @@ class Generator:
         rows = self.instructions()
         table = [self.instruction_row(text, prefix, row) for _, text, prefix, row in rows]
         by_name = [f"SPR_OP_{row[0]}" for row in sorted(rows, key=lambda row: row[1])]
-        core = {row["opcode"]: f"SPR_OP_{name}" for name, _, prefix, row in rows if prefix == "Core"}
+        core = {
+            row["opcode"]: f"SPR_OP_{name}" for name, _, prefix, row in rows if prefix == "Core"
+        }
         common = [core.get(number, "SPR_NO_INSTRUCTION") for number in range(COMMON_NUMBERS)]
         sets = []
         for prefix, import_name, _ in self.sets:

@@ -34,7 +34,8 @@ SPR_INLINE spr_op flatten_plain_ops(spr_cfg *cfg, spr_op op)
     spr_op page = op - op % SPR_SPARSE_PAGE;
     uint32_t *places = spr_sparse_slot(cfg->pool, &cfg->places, page);
     spr_words ops = cfg->ops;
-    for (uint32_t place = cfg->base + ops.count; ops.count < ops.capacity && op - page < SPR_SPARSE_PAGE;) {
+    for (uint32_t place = cfg->base + ops.count;
+         ops.count < ops.capacity && op - page < SPR_SPARSE_PAGE;) {
         const spr_op_record *record = &records[op];
         if (!record->next || (spr_op_traits[record->opcode] & notable)) {
             break;

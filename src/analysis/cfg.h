@@ -33,7 +33,7 @@ typedef struct spr_cfg {
     sprig_context *context;
     spr_pool *pool;
     spr_op function;
-    spr_words ops; /* In source order. Blocks, and all in a SPEC_OPERATION, are left out. */
+    spr_words ops;       /* In source order. Blocks, and all in a SPEC_OPERATION, are left out. */
     spr_words variables; /* Those among `ops`. */
     SPR_ARRAY(spr_flat_block) blocks;
     SPR_ARRAY(spr_edge) edges; /* Edge 0 is unused. */

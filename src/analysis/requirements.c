@@ -445,7 +445,7 @@ static void add_after_children(spr_requirements *requirements, spr_op op)
             if (spr_op_has(context, child, SPR_HAS_CHILDREN)) {
                 add_after_children(requirements, child);
             } else if (!adds_nothing(requirements, spr_op_at(context, child)) &&
- spr_opcode(context, child) != SPR_OP_ARGUMENT) {
+                       spr_opcode(context, child) != SPR_OP_ARGUMENT) {
                 spr_requirements_add(requirements, child);
                 spr_need_for_accesses(requirements, child);
             }

@@ -16,7 +16,7 @@ typedef struct spr_use {
 typedef struct spr_uses {
     sprig_context *context;
     spr_pool *pool;
-    spr_sparse_table last;          /* By op. */
+    spr_sparse_table last;   /* By op. */
     SPR_ARRAY(spr_use) uses; /* Use 0 is unused. */
 } spr_uses;
 

@@ -156,7 +156,8 @@ static bool is_node_opcode(unsigned opcode)
 
 void spr_read_global(spr_reader *reader, spr_encoded *encoded)
 {
-    if (spr_entry_for_id(reader, &reader->definitions, encoded->id, encoded->at) == (encoded->at | READ_AHEAD)) {
+    if (spr_entry_for_id(reader, &reader->definitions, encoded->id, encoded->at) ==
+        (encoded->at | READ_AHEAD)) {
         return;
     }
     if (is_node_opcode(encoded->opcode)) {

@@ -103,7 +103,8 @@ static spr_node type_attributes(spr_reader *reader, const spr_encoded *encoded,
     spr_notes notes = spr_notes_of(reader, encoded->id, encoded->at, is_struct ? operand_count : 0);
     if (is_struct) {
         return name_struct(reader, encoded, notes,
-                           spr_entry_for_id(reader, &reader->open_structs, encoded->id, encoded->at) != STRUCT_IS_OPEN);
+                           spr_entry_for_id(reader, &reader->open_structs, encoded->id,
+                                            encoded->at) != STRUCT_IS_OPEN);
     }
     return spr_dictionary_with(reader->context, notes.attributes, SPR_KEY_NAME,
                                reader->options.strips_debug ? 0 : notes.name);
@@ -172,7 +173,8 @@ spr_type spr_read_type(spr_reader *reader, spr_encoded *encoded)
     sprig_context *context = reader->context;
     uint32_t base = reader->stack.count;
     if (encoded->opcode == SPR_OP_TypeStruct) {
-        spr_set_entry_for_id(reader, &reader->open_structs, encoded->id, encoded->at, STRUCT_IS_OPEN);
+        spr_set_entry_for_id(reader, &reader->open_structs, encoded->id, encoded->at,
+                             STRUCT_IS_OPEN);
     }
     push_type_operands(reader, encoded);
     /* A cycle may have led back to this very type, and made it. */

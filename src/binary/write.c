@@ -167,10 +167,10 @@ static void write_preamble(spr_writer *writer, spr_op module)
         spr_words *out = &sections[SPR_SECTION_EXTENSIONS];
         uint32_t start = spr_begin_instruction(writer, out, SPR_OP_Extension);
         spr_emit_string(writer, out,
-                    spr_is_node(extension)
-                        ? spr_string_text(context, extension)
-                        : spr_text_of(spr_enumerant_string(SPR_KIND_Extension,
-                                                           spr_literal_value(context, extension))));
+                        spr_is_node(extension)
+                            ? spr_string_text(context, extension)
+                            : spr_text_of(spr_enumerant_string(
+                                  SPR_KIND_Extension, spr_literal_value(context, extension))));
         spr_end_instruction(writer, out, start);
     }
     spr_emit(writer, &sections[SPR_SECTION_MEMORY_MODEL], SPR_OP_MemoryModel,

@@ -45,7 +45,7 @@ struct spr_writer {
     spr_words *code;
     bool has_lines;
     spr_node line;
-    spr_map merges; /* By RESULT op: the MERGE op that yields it. */
+    spr_map merges;     /* By RESULT op: the MERGE op that yields it. */
     const spr_cfg *cfg; /* `own_cfg`, unless the caller has lent one. */
     spr_cfg own_cfg;
     spr_dominance dominance;

@@ -10,8 +10,8 @@ typedef struct spr_cloner {
     sprig_context *context;
     spr_pool *pool;
     spr_sparse_table counterparts; /* By op. */
-    spr_words originals;    /* The ops that have a counterpart in this round. */
-    spr_words copies;       /* Made in this round, in source order. */
+    spr_words originals;           /* The ops that have a counterpart in this round. */
+    spr_words copies;              /* Made in this round, in source order. */
 } spr_cloner;
 
 /** In this round's copies, `counterpart` takes the place of `original`. */

@@ -51,8 +51,8 @@ typedef struct spr_node_record {
         const spr_ref *operands; /* Never moves. */
         uint64_t bits;           /* Of a number or a word. */
     };
-    uint32_t count;          /* Of operands; of bytes, in a string; 0 with `bits`. */
-    spr_node link;           /* A type's attributes, or a constant's type. */
+    uint32_t count; /* Of operands; of bytes, in a string; 0 with `bits`. */
+    spr_node link;  /* A type's attributes, or a constant's type. */
     uint32_t hash;
     uint32_t weight; /* How many nodes its spelling mentions, saturating. */
     uint16_t kind;

@@ -149,7 +149,8 @@ bool spr_has_decoration_with_ids(const sprig_context *context, spr_node dictiona
     spr_refs entries = spr_node_operands(context, dictionary);
     for (uint32_t index = 0; index < entries.count; index += 2) {
         spr_ref key = entries.items[index];
-        if (spr_key_is_decoration(key) && spr_decoration_takes_ids(spr_literal_value(context, key))) {
+        if (spr_key_is_decoration(key) &&
+            spr_decoration_takes_ids(spr_literal_value(context, key))) {
             return true;
         }
     }

@@ -52,7 +52,8 @@ void spr_set_operands(sprig_context *context, spr_op op, spr_refs operands)
     }
 }
 
-SPR_INLINE spr_op create_op(sprig_context *context, unsigned opcode, spr_type type, spr_refs operands)
+SPR_INLINE spr_op create_op(sprig_context *context, unsigned opcode, spr_type type,
+                            spr_refs operands)
 {
     /* Allocating moves the ops, and a short list may be a view of one. */
     spr_ref copy[] = {spr_refs_at(operands, 0), spr_refs_at(operands, 1), spr_refs_at(operands, 2)};

@@ -123,7 +123,8 @@ static void mark_operands(spr_dead_code *dead_code, spr_op op)
                 mark_live(dead_code, operand);
             } else {
                 spr_handed_value handed = {operand, spr_sparse_get(&dead_code->states, receiver)};
-                spr_sparse_set(dead_code->pool, &dead_code->states, receiver, dead_code->waiting.count);
+                spr_sparse_set(dead_code->pool, &dead_code->states, receiver,
+                               dead_code->waiting.count);
                 SPR_PUSH(dead_code->pool, &dead_code->waiting, handed);
                 has_waiting = true;
             }

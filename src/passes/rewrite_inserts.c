@@ -6,8 +6,8 @@
 
 typedef struct insertion_rewriter {
     spr_uses uses;
-    spr_sparse_table filled;   /* By insertion: how many leading parts its run has set. */
-    spr_words complete; /* The insertions that set a last part. */
+    spr_sparse_table filled; /* By insertion: how many leading parts its run has set. */
+    spr_words complete;      /* The insertions that set a last part. */
     spr_words parts;
 } insertion_rewriter;
 

@@ -76,8 +76,8 @@ void spr_remove_dead_symbols(sprig_context *context, spr_op table, bool only_pri
 {
     spr_pool *pool = spr_scratch_create(context);
     symbol_marker marker = {.pool = pool};
-    spr_substitution visit = {context,      pool,    SPR_HOLDS_SYMBOL | SPR_HOLDS_RECURSION,
-                              reach_symbol, &marker};
+    spr_substitution visit = {context, pool, SPR_HOLDS_SYMBOL | SPR_HOLDS_RECURSION, reach_symbol,
+                              &marker};
     spr_op body = spr_first_child(context, table);
     bool is_private_by_default = !only_private_functions && is_whole_program(context, table);
     SPR_FOR_CHILDREN (context, op, body) {

@@ -19,8 +19,8 @@ typedef struct alias_pass {
     spr_pool *pool;
     spr_uses uses;
     spr_sparse_table followers; /* By variable: the next with the same binding. */
-    spr_op chosen;       /* Of the group at hand. */
-    spr_type element;    /* Of the chosen view. */
+    spr_op chosen;              /* Of the group at hand. */
+    spr_type element;           /* Of the chosen view. */
 } alias_pass;
 
 /* The place of one value in the chosen view. */

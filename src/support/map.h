@@ -45,6 +45,16 @@ static inline uint64_t spr_hash_words(const uint32_t *words, size_t count)
     return spr_hash_mix(0, hash);
 }
 
+/** How many bits to index a cache with, for it to have about `count` slots. */
+static inline unsigned spr_cache_bits(size_t count, unsigned least, unsigned most)
+{
+    unsigned bits = least;
+    while (bits < most && count >> bits > 1) {
+        bits++;
+    }
+    return bits;
+}
+
 typedef struct spr_map_entry {
     uint64_t key;
     uint32_t value;

@@ -56,7 +56,7 @@ spr_pool *spr_pool_create(spr_heap *heap)
     pool->chunk = (char *)(pool + 1);
     pool->chunk_left = FIRST_CHUNK_SIZE - sizeof *pool;
     pool->chunk_size = FIRST_CHUNK_SIZE;
-    for (unsigned class = SMALLEST_CLASS; class <= LARGEST_CLASS; class++) {
+    for (unsigned class = SMALLEST_CLASS; class <= LARGEST_CLASS; class ++) {
         pool->free_blocks[class] = NULL;
     }
     heap->pools = pool;
@@ -152,7 +152,8 @@ SPR_INLINE void *take(spr_pool *pool, size_t size)
 
 static unsigned class_for(size_t room)
 {
-    return 32 - (unsigned)__builtin_clz((uint32_t)(room - (room > 0)) | ((1 << SMALLEST_CLASS) - 1));
+    return 32 -
+           (unsigned)__builtin_clz((uint32_t)(room - (room > 0)) | ((1 << SMALLEST_CLASS) - 1));
 }
 
 static bool is_large(size_t room)

@@ -41,7 +41,8 @@ static uint8_t index_of_word(const char (*words)[DIRECTIVE_WORD_SIZE], size_t co
 {
     assert(word.length < DIRECTIVE_WORD_SIZE);
     uint8_t index = 0;
-    while (index < count && (words[index][word.length] || !spr_memory_equal(word.bytes, words[index], word.length))) {
+    while (index < count && (words[index][word.length] ||
+                             !spr_memory_equal(word.bytes, words[index], word.length))) {
         index++;
     }
     assert(index < count);

@@ -108,7 +108,7 @@ typedef struct spr_format {
     bool has_result_type;
     bool has_name;
     bool looks_at_constants; /* The result's type follows from the values of indices. */
-    bool is_in_order; /* The text has the slots in their order. */
+    bool is_in_order;        /* The text has the slots in their order. */
     spr_step steps[];
 } spr_format;
 

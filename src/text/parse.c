@@ -104,15 +104,14 @@ static void keep_outer_text(sprig_context *context, spr_op root, spr_ref key, sp
 /* A short text would spend more on clearing large tables than it saved by them. */
 static void start_memories(spr_parser *parser)
 {
-    enum {
-        LONG_TEXT = 32 * 1024
-    };
-    unsigned bits = parser->end - parser->begin > LONG_TEXT ? 11 : 6;
+    size_t likely_ops = (size_t)(parser->end - parser->begin) / BYTES_PER_OP;
+    unsigned bits = spr_cache_bits(likely_ops / 2, 6, 10);
     parser->recent_words = spr_pool_zeroed(parser->pool, 1U << bits, sizeof(spr_recent_word));
     parser->recent_word_shift = 64 - bits;
-    parser->known_types = spr_pool_zeroed(parser->pool, 1U << bits, sizeof(spr_known_type));
-    parser->known_type_mask = (1U << bits) - 1;
-    spr_start_line_memory(parser, bits + 1);
+    parser->known_types = spr_pool_zeroed(parser->pool, 2U << bits, sizeof(spr_known_type));
+    parser->known_type_mask = (2U << bits) - 1;
+    spr_start_line_memory(parser, spr_cache_bits(likely_ops, 7, SPR_MOST_LINE_SLOT_BITS));
+    spr_reserve_ops(parser->context, (uint32_t)likely_ops);
 }
 
 /* Apart from the function that calls setjmp, which the compiler has to treat with caution. */
@@ -125,7 +124,6 @@ SPR_RARE static spr_op parse_file(spr_parser *parser, bool adds_module)
     /* Views of the stack are then never of a null pointer. */
     SPR_RESERVE(parser->pool, &parser->stack, 64);
     start_memories(parser);
-    spr_reserve_ops(context, (uint32_t)(parser->end - parser->begin) / BYTES_PER_OP);
     spr_op module = spr_op_allocate(context, SPR_OP_BUILTIN_MODULE);
     spr_op_at(context, module)->position = parser->base;
     spr_op block =

@@ -208,6 +208,7 @@ static spr_ref parse_single_slot(format_reader *reader, const spr_step *step)
     case SPR_STEP_SYMBOL:
         return spr_symbol_use(parser, spr_parse_symbol_name(parser));
     case SPR_STEP_ENTRY_NAME:
+        reader->draft->is_unique = true;
         return spr_accept_word(parser, "as")
                    ? spr_string(context, spr_parse_string(parser))
                    : spr_attribute(context, slot_first(reader, step->slot - 1U),

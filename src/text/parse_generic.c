@@ -176,6 +176,7 @@ static void take_slot(generic_reader *reader, const spr_step *step, spr_node seg
         } else if (step->directive == SPR_STEP_ENTRY_NAME &&
                    !spr_dictionary_get(context, reader->draft->attributes,
                                        spr_key_by_name(context, spr_text_of(step->property)))) {
+            reader->draft->is_unique = true;
             spr_stack_push(parser,
                            spr_attribute(context, SPR_LAST(&parser->stack), SPR_KEY_SYMBOL_NAME));
         } else {

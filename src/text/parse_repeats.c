@@ -56,15 +56,16 @@ void spr_repeat_pooled_operands(spr_parser *parser, const spr_known_line *known,
     }
 }
 
-static bool mentions_symbol(const sprig_context *context, spr_ref ref)
+/* Such a node may mean something else in the next module. */
+static bool holds_symbol(const sprig_context *context, spr_ref ref)
 {
-    return spr_is_symbol(ref) || (spr_node_at(context, ref)->traits & SPR_HOLDS_SYMBOL);
+    return spr_node_at(context, ref)->traits & SPR_HOLDS_SYMBOL;
 }
 
-static uint32_t place_in_line(const spr_line *line, spr_op value)
+static uint32_t place_in_line(const spr_line *line, spr_ref named)
 {
-    uint32_t place = line->value_count;
-    while (place > 0 && line->values[place] != value) {
+    uint32_t place = line->name_count;
+    while (place > 0 && line->named[place] != named) {
         place--;
     }
     return place;
@@ -75,25 +76,24 @@ static uint32_t place_in_line(const spr_line *line, spr_op value)
 static bool take_operands(const spr_parser *parser, const spr_line *line, spr_refs operands,
                           spr_known_line *known)
 {
-    spr_ref *pattern = operands.count > SPR_INLINE_OPERANDS ? pooled_operands_of(known)
-                                                            : known->record.operands;
+    spr_ref *pattern =
+        operands.count > SPR_INLINE_OPERANDS ? pooled_operands_of(known) : known->record.operands;
+    bool may_be_aliased = parser->alias_symbols.count > 0;
     uint32_t taken = 1;
     for (uint32_t index = 0; index < operands.count; index++) {
         spr_ref operand = operands.items[index];
-        if (spr_is_value(operand)) {
+        if (spr_is_value(operand) || spr_is_symbol(operand)) {
             operand = place_in_line(line, operand);
-            if (taken >> operand & 1) {
+            if (taken >> operand & 1 || (may_be_aliased && spr_is_symbol(operands.items[index]))) {
                 return false;
             }
             taken |= 1U << operand;
-        } else if (spr_is_block(operand)) {
+        } else if (spr_is_block(operand) || holds_symbol(parser->context, operand)) {
             return false;
-        } else if (mentions_symbol(parser->context, operand)) {
-            known->symbol_table = parser->scope->symbol_table;
         }
         pattern[index] = operand;
     }
-    return taken == (2U << line->value_count) - 1;
+    return taken == (2U << line->name_count) - 1;
 }
 
 /* The text of these does more than make one op. */
@@ -116,15 +116,12 @@ void spr_remember_line(spr_parser *parser, const spr_line *line, spr_op op)
     spr_refs operands = spr_operands(context, op);
     spr_known_line *known = spr_known_line_at(parser, parser->known_line_end);
     known->location = spr_debug_location(context, op);
-    bool has_symbols = mentions_symbol(context, record->type) ||
-                       mentions_symbol(context, record->attributes) ||
-                       mentions_symbol(context, known->location);
-    known->symbol_table = has_symbols ? parser->scope->symbol_table : 0;
     known->operand_count = (uint16_t)operands.count;
     known->is_terminator = spr_op_has(context, op, SPR_IS_TERMINATOR);
     known->record = (spr_op_record){record->opcode, record->inline_count, record->flags,
                                     record->type, record->attributes};
-    if (!take_operands(parser, line, operands, known)) {
+    if (holds_symbol(context, record->type) || holds_symbol(context, record->attributes) ||
+        holds_symbol(context, known->location) || !take_operands(parser, line, operands, known)) {
         return;
     }
     *line->slot = (uint16_t)parser->known_line_end;

@@ -1,7 +1,7 @@
 /* The memory of lines. Most lines of a module repeat an earlier one but for the names of their
- * values, and if those have the same types, the op is the same too.
+ * values and symbols, and if those have the same types, the op is the same too.
  *
- * A line's key is its text from the op's name on, with each value's type in place of its name. This
+ * A line's key is its text from the op's name on, with the type of each in place of its name. This
  * knows no syntax but that of names: a line is remembered once the parser proper has read it. */
 #ifndef SPRIG_TEXT_PARSE_REPEATS_H
 #define SPRIG_TEXT_PARSE_REPEATS_H
@@ -10,30 +10,29 @@
 #include "text/parser.h"
 
 enum {
-    SPR_LINE_VALUE_LIMIT = 15,
+    SPR_LINE_NAME_LIMIT = 15,
     SPR_LINE_KEY_LIMIT = 1024,
+    SPR_MOST_LINE_SLOT_BITS = 13, /* With more, a place would not fit 16 bits. */
 };
 
 /** What a line stands for. Its key follows it, and then any operands that do not fit inline. */
 typedef struct spr_known_line {
-    uint32_t key_length;
-    spr_op symbol_table; /* Where its symbols are defined, or 0 if it has none. */
+    _Alignas(uint64_t) uint32_t key_length;
     spr_node location;
     uint16_t operand_count;
     bool is_terminator;
-    spr_op_record record; /* A value among the operands is given by its place in the line, from 1. */
+    spr_op_record record; /* An operand that the line names is given by its place there, from 1. */
 } spr_known_line;
 
 /** The line at hand. Its key is in the place of the next line to be remembered. */
 typedef struct spr_line {
-    uint16_t *slot;       /* NULL if the line cannot be remembered. */
+    uint16_t *slot; /* NULL if the line cannot be remembered. */
     const char *start;
-    const char *next_op;  /* The first token after it. */
-    uint32_t value_count;
-    spr_op values[SPR_LINE_VALUE_LIMIT + 1]; /* From 1. */
+    const char *next_op; /* The first token after it. */
+    uint32_t name_count;
+    spr_ref named[SPR_LINE_NAME_LIMIT + 1]; /* From 1. */
 } spr_line;
 
-/** `slot_bits` is at most 13. */
 void spr_start_line_memory(spr_parser *parser, unsigned slot_bits);
 /** Remembers the op that was read from the line, if that is all that the line holds. */
 void spr_remember_line(spr_parser *parser, const spr_line *line, spr_op op);
@@ -47,8 +46,18 @@ SPR_INLINE spr_known_line *spr_known_line_at(const spr_parser *parser, uint32_t 
 
 SPR_INLINE spr_ref spr_repeated_operand(const spr_line *line, spr_ref operand)
 {
-    spr_op value = line->values[operand & SPR_LINE_VALUE_LIMIT];
-    return operand <= SPR_LINE_VALUE_LIMIT ? value : operand;
+    spr_ref named = line->named[operand & SPR_LINE_NAME_LIMIT];
+    return operand <= SPR_LINE_NAME_LIMIT ? named : operand;
+}
+
+/* The value or symbol that is named next, if there is one and it is defined; otherwise 0. */
+SPR_INLINE spr_ref spr_accept_defined_name(spr_parser *parser)
+{
+    const char *at = parser->at;
+    if (at[0] == '%' && spr_character_is(at[1], SPR_CHARACTER_IN_NAME)) {
+        return spr_live_value(parser, spr_parse_value_name(parser));
+    }
+    return at[0] == '@' ? spr_accept_defined_symbol(parser) : 0;
 }
 
 /* Takes the bytes from the source, since loading those of the key would wait for their stores. A
@@ -60,13 +69,14 @@ SPR_INLINE uint64_t spr_hash_stride(uint64_t hash, const char *at, unsigned leng
     return (hash << 7 | hash >> 57) + (words[0] + 3 * words[1]) + 5 * (words[2] + 3 * words[3]);
 }
 
-/* Copies the key and moves to the end of the line. Returns the key's end, or NULL if it has none. */
+/* Copies the key and moves to the end of the line. Returns the key's end, or NULL if it has none.
+ */
 SPR_INLINE char *spr_scan_line_key(spr_parser *parser, spr_line *line, char *key, uint64_t *hash)
 {
     const char *limit = key + SPR_LINE_KEY_LIMIT;
     const char *at = parser->at;
     for (uint32_t count = 0; key < limit;) {
-        unsigned length = spr_copy_up_to_value(key, at);
+        unsigned length = spr_copy_up_to_name(key, at);
         *hash = spr_hash_stride(*hash, at, length);
         key += length;
         at += length;
@@ -74,19 +84,16 @@ SPR_INLINE char *spr_scan_line_key(spr_parser *parser, spr_line *line, char *key
             continue;
         }
         parser->at = at;
-        if (*at != '%') {
-            line->value_count = count;
-            return *at == '\n' ? key : NULL;
+        if (*at == '\n') {
+            line->name_count = count;
+            return key;
         }
-        if (count == SPR_LINE_VALUE_LIMIT || !spr_character_is(at[1], SPR_CHARACTER_IN_NAME)) {
+        spr_ref named = count < SPR_LINE_NAME_LIMIT ? spr_accept_defined_name(parser) : 0;
+        if (!named) {
             return NULL;
         }
-        spr_op value = spr_live_value(parser, spr_parse_value_name(parser));
-        if (!value) {
-            return NULL;
-        }
-        line->values[++count] = value;
-        spr_type type = parser->context->ops.items[value].type;
+        line->named[++count] = named;
+        spr_type type = spr_op_type(parser->context, named);
         memcpy(key + 1, &type, sizeof type);
         *hash += type;
         key += 1 + sizeof type;
@@ -116,11 +123,10 @@ SPR_INLINE const spr_known_line *spr_find_line(spr_parser *parser, spr_line *lin
     bool may_take_value = *parser->at == '%';
     fresh->key_length = (uint32_t)(end - key);
     line->next_op = parser->at;
-    line->slot = parser->line_slots + 
-        ((hash ^ hash >> 32) * UINT64_C(0x9E3779B97F4A7C15) >> parser->line_hash_shift);
+    line->slot = parser->line_slots +
+                 ((hash ^ hash >> 32) * UINT64_C(0x9E3779B97F4A7C15) >> parser->line_hash_shift);
     const spr_known_line *known = spr_known_line_at(parser, *line->slot);
     bool is_same = known->key_length == fresh->key_length &&
-                   (!known->symbol_table | (known->symbol_table == parser->scope->symbol_table)) &&
                    !(may_take_value & known->is_terminator) &&
                    memcmp(known + 1, key, fresh->key_length) == 0;
     return is_same ? known : NULL;
@@ -135,7 +141,7 @@ SPR_INLINE spr_op spr_repeat_line(spr_parser *parser, const spr_known_line *know
     spr_op_record *record = &context->ops.items[op];
     *record = known->record;
     record->position = spr_position_at(parser, line->start);
-    line->values[0] = 0;
+    line->named[0] = 0;
     for (unsigned index = 0; index < SPR_INLINE_OPERANDS; index++) {
         record->operands[index] = spr_repeated_operand(line, known->record.operands[index]);
     }

@@ -272,7 +272,6 @@ void spr_scope_open(spr_parser *parser, spr_scope *scope, spr_op owner)
     scope->isolated_from = is_isolated(parser, scope) ? scope->first_op : outer->isolated_from;
     scope->symbol_scope =
         spr_op_has(context, owner, SPR_HAS_SYMBOL_TABLE) ? scope : outer->symbol_scope;
-    scope->symbol_table = scope->symbol_scope->owner;
     scope->is_in_spirv_module =
         spr_opcode(context, owner) == SPR_OP_MODULE || (outer && outer->is_in_spirv_module);
     parser->scope = scope;
@@ -367,6 +366,20 @@ spr_ref spr_symbol_use(spr_parser *parser, spr_text name)
         spr_set_attribute(context, *slot, SPR_KEY_SYMBOL_NAME, spr_string(context, name));
     }
     return spr_symbol_ref(*slot);
+}
+
+spr_ref spr_accept_defined_symbol(spr_parser *parser)
+{
+    const char *start = parser->at + 1;
+    spr_text name = {start, (size_t)(spr_word_end(start) - start)};
+    spr_op op = spr_character_is(*start, SPR_CHARACTER_STARTS_WORD)
+                    ? spr_text_map_get(&parser->scope->symbol_scope->symbols, name)
+                    : 0;
+    if (spr_opcode(parser->context, op) >= SPR_OP_UNDEFINED) {
+        return 0;
+    }
+    parser->at = start + name.length;
+    return spr_symbol_ref(op);
 }
 
 spr_op spr_awaited_symbol(spr_parser *parser, spr_text name)

@@ -218,8 +218,8 @@ SPR_RARE static spr_type parse_and_remember_type(spr_parser *parser, spr_text gu
     unsigned unsettled = SPR_HOLDS_SYMBOL | (parser->type_depth > 0 ? SPR_HOLDS_RECURSION : 0);
     if (slot && parser->at == guess.bytes + guess.length &&
         !(spr_node_at(parser->context, type)->traits & unsettled)) {
-        *slot = (spr_known_type){(uint32_t)(guess.bytes - parser->begin), (uint32_t)guess.length,
-                                 type};
+        *slot =
+            (spr_known_type){(uint32_t)(guess.bytes - parser->begin), (uint32_t)guess.length, type};
         if (parser->type_depth == 0) {
             remember_spelling(parser, type, guess);
         }
@@ -232,8 +232,8 @@ static bool may_reuse(const spr_parser *parser, spr_type type)
 {
     unsigned traits = spr_node_at(parser->context, type)->traits;
     return parser->type_depth == 0 ||
-           !(traits & (SPR_HOLDS_RECURSION |
-                       (parser->open_structs.count > 0 ? SPR_HOLDS_IDENTIFIER : 0)));
+           !(traits &
+             (SPR_HOLDS_RECURSION | (parser->open_structs.count > 0 ? SPR_HOLDS_IDENTIFIER : 0)));
 }
 
 static bool accept_known_spelling(spr_parser *parser, spr_type type)

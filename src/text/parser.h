@@ -60,7 +60,6 @@ typedef struct spr_scope {
     spr_op isolated_from; /* Values made before this one cannot be seen. */
     uint32_t live_count, undo_count, forward_count, label_count;
     spr_op owner;
-    spr_op symbol_table;            /* The owner of `symbol_scope`. */
     struct spr_scope *symbol_scope; /* The nearest that has `symbols`. */
     spr_text_map symbols;
     bool is_in_spirv_module;
@@ -97,9 +96,9 @@ typedef struct spr_parser {
     jmp_buf *on_failure;
     jmp_buf *on_foreign_op; /* Set while the op at hand may yet be kept as text. */
 
-    spr_text_map names;     /* Of values and blocks. */
-    spr_words bindings;     /* By name id: a value and its state. */
-    spr_words live;         /* The ids that the open regions define. */
+    spr_text_map names; /* Of values and blocks. */
+    spr_words bindings; /* By name id: a value and its state. */
+    spr_words live;     /* The ids that the open regions define. */
     SPR_ARRAY(spr_old_binding) undo;
     spr_words label_places; /* By name id: a place in `labels`, plus 1. */
     SPR_ARRAY(spr_label) labels;
@@ -399,6 +398,8 @@ spr_op spr_parse_block_definition(spr_parser *parser);
 
 spr_text spr_parse_symbol_name(spr_parser *parser);
 spr_ref spr_symbol_use(spr_parser *parser, spr_text name);
+/** Takes `@name` if that is a word, and names a symbol that is defined. If not, returns 0. */
+spr_ref spr_accept_defined_symbol(spr_parser *parser);
 /** The op that earlier uses of the name point to, if it is yet to be defined; otherwise 0. */
 spr_op spr_awaited_symbol(spr_parser *parser, spr_text name);
 /** Enters an op that has a symbol name into the nearest table. */

@@ -155,8 +155,9 @@ static void visit_for_aliases(alias_chooser *chooser, spr_ref ref)
     }
     spr_node_record record = *spr_node_at(context, ref);
     if (chooser->only_measures && spr_is_type(context, ref)) {
-        chooser->found_unbearable = chooser->found_unbearable ||
-                                    (may_be_long(&record) && is_longer_than(chooser, ref, LONGEST_BEARABLE));
+        chooser->found_unbearable =
+            chooser->found_unbearable ||
+            (may_be_long(&record) && is_longer_than(chooser, ref, LONGEST_BEARABLE));
         spr_table_set(printer->pool, &chooser->visited, spr_index(ref), NODE_DONE);
         return;
     }

@@ -343,8 +343,8 @@ static unsigned survey_region(spr_printer *printer, spr_op holder)
 spr_naming spr_name_region(spr_printer *printer, spr_op holder)
 {
     const sprig_context *context = printer->context;
-    spr_naming naming = {printer->counters, printer->used_stems.count,
-                         printer->name_texts.length, printer->is_named_ahead};
+    spr_naming naming = {printer->counters, printer->used_stems.count, printer->name_texts.length,
+                         printer->is_named_ahead};
     bool is_whole = false;
     if (!spr_op_has(context, holder, SPR_IS_CONSTRUCT) && !printer->options.is_generic) {
         bool is_function = spr_op_has(context, holder, SPR_IS_FUNCTION);
@@ -375,7 +375,8 @@ void spr_name_surroundings(spr_printer *printer, spr_op root)
 {
     const sprig_context *context = printer->context;
     const unsigned isolating = SPR_IS_FUNCTION | SPR_HAS_SYMBOL_TABLE;
-    spr_op holder = spr_op_has(context, root, isolating) ? 0 : spr_enclosing(context, root, isolating);
+    spr_op holder =
+        spr_op_has(context, root, isolating) ? 0 : spr_enclosing(context, root, isolating);
     if (holder) {
         survey_region(printer, holder);
         printer->counters.block = 1;

@@ -4,10 +4,7 @@
 
 enum {
     PATTERN_OPERANDS = 5,
-    FEW_SLOT_BITS = 5,
-    MANY_SLOT_BITS = 10,
-    MANY_OPS = 1024,
-    MOST_KEPT_BYTES = 128 * 1024,
+    KEPT_BYTES_PER_SLOT = 128,
 };
 
 /* All that the text of an op depends on. A value is given by its type, without the tag. */
@@ -17,9 +14,9 @@ typedef struct text_pattern {
 
 struct spr_known_op {
     text_pattern pattern;
-    uint32_t offset, length;                 /* Of its text, less the names. */
-    uint16_t pieces[SPR_NOTED_NAME_LIMIT];   /* The length of the text before each name. */
-    uint8_t operands[SPR_NOTED_NAME_LIMIT];  /* Whose name each is. */
+    uint32_t offset, length;                /* Of its text, less the names. */
+    uint16_t pieces[SPR_NOTED_NAME_LIMIT];  /* The length of the text before each name. */
+    uint8_t operands[SPR_NOTED_NAME_LIMIT]; /* Whose name each is. */
     uint8_t name_count;
 };
 
@@ -34,8 +31,7 @@ static void forget_ops(spr_printer *printer)
 
 void spr_start_op_memory(spr_printer *printer)
 {
-    printer->known_op_bits =
-        printer->context->ops.count < MANY_OPS ? FEW_SLOT_BITS : MANY_SLOT_BITS;
+    printer->known_op_bits = spr_cache_bits(printer->context->ops.count / 4, 5, 12);
     printer->known_ops =
         spr_pool_take(printer->pool, sizeof(spr_known_op) << printer->known_op_bits);
     forget_ops(printer);
@@ -100,7 +96,7 @@ static void remember_op(spr_printer *printer, spr_op op, size_t start, spr_known
         return;
     }
     spr_buffer *texts = &printer->op_texts;
-    if (texts->length > MOST_KEPT_BYTES) {
+    if (texts->length >> printer->known_op_bits > KEPT_BYTES_PER_SLOT) {
         forget_ops(printer);
     }
     known.offset = (uint32_t)texts->length;

@@ -24,7 +24,7 @@ typedef union spr_printed_name {
         uint32_t number;
         uint32_t first_predecessor;
     };
-    spr_node stem; /* Of a symbol: what its values are named after. */
+    spr_node stem;    /* Of a symbol: what its values are named after. */
     uint32_t is_open; /* Of a construct: the survey is inside it. */
 } spr_printed_name;
 

@@ -70,12 +70,13 @@ SPR_INLINE void spr_load_prefix(uint64_t *words, size_t size, const char *at, si
     }
 }
 
-/** Copies a stride. Returns how much of it comes before a '%', a line feed or any odd byte. */
-static inline unsigned spr_copy_up_to_value_portable(char *target, const char *at)
+/** Copies a stride. Returns how much of it comes before a '%', '@', line feed or odd byte. */
+static inline unsigned spr_copy_up_to_name_portable(char *target, const char *at)
 {
     memcpy(target, at, SPR_COPY_STRIDE);
     unsigned length = 0;
-    while (length < SPR_COPY_STRIDE && at[length] != '%' && (signed char)at[length] > '\n') {
+    while (length < SPR_COPY_STRIDE && at[length] != '%' && at[length] != '@' &&
+           (signed char)at[length] > '\n') {
         length++;
     }
     return length;
@@ -144,21 +145,21 @@ SPR_INLINE const char *spr_angles_end(const char *at)
     }
 }
 
-SPR_INLINE unsigned spr_copy_up_to_value(char *target, const char *at)
+SPR_INLINE unsigned spr_copy_up_to_name(char *target, const char *at)
 {
     uint64_t stops = UINT64_C(1) << SPR_COPY_STRIDE;
     for (unsigned offset = 0; offset < SPR_COPY_STRIDE; offset += 16) {
         __m128i bytes = spr_load_bytes(at + offset);
         memcpy(target + offset, &bytes, sizeof bytes);
         __m128i odd = _mm_cmplt_epi8(bytes, _mm_set1_epi8('\n' + 1));
-        stops |= (unsigned)_mm_movemask_epi8(_mm_or_si128(odd, spr_bytes_equal(bytes, '%')))
-                 << offset;
+        __m128i sigils = _mm_or_si128(spr_bytes_equal(bytes, '%'), spr_bytes_equal(bytes, '@'));
+        stops |= (unsigned)_mm_movemask_epi8(_mm_or_si128(odd, sigils)) << offset;
     }
     return (unsigned)__builtin_ctzll(stops);
 }
 
 #else
-#define spr_copy_up_to_value spr_copy_up_to_value_portable
+#define spr_copy_up_to_name spr_copy_up_to_name_portable
 #define spr_word_end spr_word_end_portable
 #define spr_spaces_end spr_spaces_end_portable
 #define spr_angles_end spr_angles_end_portable

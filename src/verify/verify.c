@@ -6,8 +6,6 @@
 
 enum {
     REMEMBERED_OPERANDS = 4,
-    FEW_PATTERN_BITS = 6,
-    MANY_PATTERN_BITS = 10,
 };
 
 /* All that the verdict on an op depends on. Most ops of a module repeat an earlier one's. */
@@ -415,7 +413,7 @@ static bool verify_root(sprig_context *context, spr_op root, bool is_strict,
                         const spr_function_visitor *visitor)
 {
     spr_pool *pool = spr_scratch_create(context);
-    unsigned bits = context->ops.count >> MANY_PATTERN_BITS ? MANY_PATTERN_BITS : FEW_PATTERN_BITS;
+    unsigned bits = spr_cache_bits(context->ops.count / 4, 5, 11);
     op_walk walk = {
         .check = {.context = context, .is_strict = is_strict, .pool = pool},
         .visitor = visitor,

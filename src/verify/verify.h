@@ -9,8 +9,8 @@ bool spr_verify(sprig_context *context, spr_op root);
 
 /**
  * All that `spr_verify` checks, and also the rules of single instructions that text may break but a
- * binary may not, such as those that depend on the version. `visitor` gets each function with a body
- * once it has passed, as have all ops outside the bodies of functions.
+ * binary may not, such as those that depend on the version. `visitor` gets each function with a
+ * body once it has passed, as have all ops outside the bodies of functions.
  */
 bool spr_verify_for_binary(sprig_context *context, spr_op module,
                            const spr_function_visitor *visitor);

@@ -215,7 +215,7 @@ static bool survives(const word_list *module, const word_list *instruction)
     bool is_back = root &&
                    spr_writer_finish(spr_writer_create(context, root, &(spr_write_options){0}),
                                      &(sprig_sink){collect, &binary}) &&
-        holds_instruction(&binary, instruction);
+                   holds_instruction(&binary, instruction);
     if (!is_back) {
         print_error("lost in:\n%s\n", spr_buffer_text(&text).bytes);
     }

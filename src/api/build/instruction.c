@@ -239,7 +239,8 @@ SPR_INLINE const spr_built_instruction *find_instruction(sprig_builder *builder,
         return NULL;
     }
     for (size_t index = 1; index < SPR_INLINE_OPERANDS && index < operands.count; index++) {
-        if (known->operand_types[index] != plain_type_of(builder->context, operands.items[index].id)) {
+        if (known->operand_types[index] !=
+            plain_type_of(builder->context, operands.items[index].id)) {
             return NULL;
         }
     }

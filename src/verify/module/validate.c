@@ -36,7 +36,8 @@ SPR_RARE static bool follow_plan(spr_validator *validator, spr_op op, unsigned o
         spr_limit_models(validator, (spr_model_limit){op, models, "is an instruction", ""});
     }
     return (!(plan & PLAN_HAS_SCOPES) || spr_validate_scopes(validator, op)) &&
-           (!(plan & PLAN_HAS_CHECK) || spr_instruction_check_for(validator, opcode)(validator, op));
+           (!(plan & PLAN_HAS_CHECK) ||
+            spr_instruction_check_for(validator, opcode)(validator, op));
 }
 
 static bool validate_op(spr_validator *validator, spr_op op, bool is_in_function)
