@@ -27,7 +27,7 @@ struct spr_pool {
     spr_pool *next;
     char *chunk;
     size_t chunk_left;
-    size_t chunk_size;
+    size_t chunk_size; /* Of the next one. */
     void *free_blocks[LARGEST_CLASS + 1]; /* By class. Each starts with a pointer to the next. */
 };
 
@@ -130,11 +130,11 @@ SPR_RARE static void *take_from_new_chunk(spr_pool *pool, size_t size)
     if (size > pool->chunk_size / 2) {
         return resize_large_block(pool, NULL, size);
     }
-    size_t doubled = 2 * pool->chunk_size;
-    pool->chunk_size = doubled < LARGEST_CHUNK_SIZE ? doubled : LARGEST_CHUNK_SIZE;
     char *chunk = resize_large_block(pool, NULL, pool->chunk_size);
     pool->chunk = chunk + size;
     pool->chunk_left = pool->chunk_size - size;
+    size_t doubled = 2 * pool->chunk_size;
+    pool->chunk_size = doubled < LARGEST_CHUNK_SIZE ? doubled : LARGEST_CHUNK_SIZE;
     return chunk;
 }
 

@@ -37,12 +37,17 @@ static const char derivation_words[][DIRECTIVE_WORD_SIZE] = {
     "member", "element", "image", "indexed", "chained",
 };
 
-static uint8_t index_of_word(const char (*words)[DIRECTIVE_WORD_SIZE], size_t count, spr_text word)
+static bool is_directive_word(const char *known, spr_text word)
 {
     assert(word.length < DIRECTIVE_WORD_SIZE);
+    return (word.length == 0 || known[0] == word.bytes[0]) && !known[word.length] &&
+           spr_memory_equal(word.bytes, known, word.length);
+}
+
+static uint8_t index_of_word(const char (*words)[DIRECTIVE_WORD_SIZE], size_t count, spr_text word)
+{
     uint8_t index = 0;
-    while (index < count && (words[index][word.length] ||
-                             !spr_memory_equal(word.bytes, words[index], word.length))) {
+    while (index < count && !is_directive_word(words[index], word)) {
         index++;
     }
     assert(index < count);
@@ -51,10 +56,13 @@ static uint8_t index_of_word(const char (*words)[DIRECTIVE_WORD_SIZE], size_t co
 
 static spr_text take_format_word(const char **at)
 {
-    *at += **at == ' ';
-    spr_text word = {*at, strcspn(*at, " }")};
-    *at += word.length;
-    return word;
+    const char *start = *at + (**at == ' ');
+    const char *end = start;
+    while (*end != ' ' && *end != '}') {
+        end++;
+    }
+    *at = end;
+    return (spr_text){start, (size_t)(end - start)};
 }
 
 static void compile_targets(spr_step *step, const char **at)

@@ -62,13 +62,20 @@ static bool holds_symbol(const sprig_context *context, spr_ref ref)
     return spr_node_at(context, ref)->traits & SPR_HOLDS_SYMBOL;
 }
 
-static uint32_t place_in_line(const spr_line *line, spr_ref named)
+/* The first place that has the name and is not `taken`, or 0. */
+static uint32_t place_in_line(const spr_line *line, spr_ref named, uint32_t taken)
 {
-    uint32_t place = line->name_count;
-    while (place > 0 && line->named[place] != named) {
-        place--;
+    uint32_t found = 0;
+    for (uint32_t place = line->name_count; place > 0; place--) {
+        if (line->named[place] == named && !(taken >> place & 1)) {
+            /* The key shows that two names are the same only if they are neighbours. */
+            if (found > place + 1) {
+                return 0;
+            }
+            found = place;
+        }
     }
-    return place;
+    return found;
 }
 
 /* Fails unless each name in the line gave one operand, and it is plain which. A name may be there
@@ -83,7 +90,7 @@ static bool take_operands(const spr_parser *parser, const spr_line *line, spr_re
     for (uint32_t index = 0; index < operands.count; index++) {
         spr_ref operand = operands.items[index];
         if (spr_is_value(operand) || spr_is_symbol(operand)) {
-            operand = place_in_line(line, operand);
+            operand = place_in_line(line, operand, taken);
             if (taken >> operand & 1 || (may_be_aliased && spr_is_symbol(operands.items[index]))) {
                 return false;
             }

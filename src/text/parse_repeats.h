@@ -12,6 +12,7 @@
 enum {
     SPR_LINE_NAME_LIMIT = 15,
     SPR_LINE_KEY_LIMIT = 1024,
+    SPR_SAME_NAME_MARK = '\n', /* In a key, for the sigil of a name that is the one before. */
     SPR_MOST_LINE_SLOT_BITS = 13, /* With more, a place would not fit 16 bits. */
 };
 
@@ -75,6 +76,7 @@ SPR_INLINE char *spr_scan_line_key(spr_parser *parser, spr_line *line, char *key
 {
     const char *limit = key + SPR_LINE_KEY_LIMIT;
     const char *at = parser->at;
+    line->named[0] = 0;
     for (uint32_t count = 0; key < limit;) {
         unsigned length = spr_copy_up_to_name(key, at);
         *hash = spr_hash_stride(*hash, at, length);
@@ -92,10 +94,12 @@ SPR_INLINE char *spr_scan_line_key(spr_parser *parser, spr_line *line, char *key
         if (!named) {
             return NULL;
         }
+        bool is_twin = named == line->named[count];
+        *key = is_twin ? SPR_SAME_NAME_MARK : *at;
         line->named[++count] = named;
         spr_type type = spr_op_type(parser->context, named);
         memcpy(key + 1, &type, sizeof type);
-        *hash += type;
+        *hash += 2 * (uint64_t)type + is_twin;
         key += 1 + sizeof type;
         at = parser->at;
     }
@@ -141,7 +145,6 @@ SPR_INLINE spr_op spr_repeat_line(spr_parser *parser, const spr_known_line *know
     spr_op_record *record = &context->ops.items[op];
     *record = known->record;
     record->position = spr_position_at(parser, line->start);
-    line->named[0] = 0;
     for (unsigned index = 0; index < SPR_INLINE_OPERANDS; index++) {
         record->operands[index] = spr_repeated_operand(line, known->record.operands[index]);
     }

@@ -11,26 +11,16 @@ void spr_flush_printer(spr_printer *printer, size_t size)
     memmove(out->bytes, out->bytes + size, out->length);
 }
 
-/* Keeps a copy of what was printed from `start` on, under `index` in a table of pairs. */
-static void keep_printed_text(spr_printer *printer, size_t start, spr_words *table, uint32_t index)
+/* Keeps a copy of what was printed from `start` on. */
+static void keep_node_text(spr_printer *printer, size_t start, uint32_t index)
 {
     spr_text text = {printer->out.bytes + start, printer->out.length - start};
     if (printer->texts.length + text.length <= INT32_MAX) {
-        spr_table_set(printer->pool, table, 2 * index + 1, (uint32_t)text.length);
-        table->items[(size_t)2 * index] = (uint32_t)printer->texts.length;
+        spr_table_set(printer->pool, &printer->node_texts, 2 * index + 1, (uint32_t)text.length);
+        printer->node_texts.items[(size_t)2 * index] = (uint32_t)printer->texts.length;
         spr_put_text(&printer->texts, text);
         spr_buffer_reserve(&printer->texts, SPR_SHORT_COPY);
     }
-}
-
-SPR_INLINE bool print_if_kept(spr_printer *printer, const spr_words *table, uint32_t index)
-{
-    uint32_t length = spr_table_get(table, 2 * index + 1);
-    if (SPR_LIKELY(length)) {
-        spr_kept_text kept = {table->items[(size_t)2 * index], length};
-        spr_print_kept(printer, &printer->texts, kept);
-    }
-    return length;
 }
 
 SPR_RARE static void spell_and_keep_node(spr_printer *printer, spr_ref ref)
@@ -40,13 +30,18 @@ SPR_RARE static void spell_and_keep_node(spr_printer *printer, spr_ref ref)
     spr_spell_attribute(&printer->speller, ref ? ref : SPR_TYPE_VOID, SPR_KEEP_TYPE);
     spr_set_colour(printer, SPR_COLOUR_PLAIN);
     if (spr_is_node(ref)) {
-        keep_printed_text(printer, start, &printer->node_texts, spr_index(ref));
+        keep_node_text(printer, start, spr_index(ref));
     }
 }
 
 void spr_print_node(spr_printer *printer, spr_ref ref)
 {
-    if (!spr_is_node(ref) || !print_if_kept(printer, &printer->node_texts, spr_index(ref))) {
+    const spr_words *table = &printer->node_texts;
+    uint32_t place = 2 * spr_index(ref);
+    uint32_t length = spr_is_node(ref) ? spr_table_get(table, place + 1) : 0;
+    if (SPR_LIKELY(length)) {
+        spr_print_kept(printer, &printer->texts, (spr_kept_text){table->items[place], length});
+    } else {
         spell_and_keep_node(printer, ref);
     }
 }
@@ -63,30 +58,20 @@ static size_t implied_prefix_length(const sprig_context *context, spr_op op)
     return is_func_op && spr_opcode(context, owner) == SPR_OP_FUNC_FUNC ? strlen("func.") : 0;
 }
 
-SPR_RARE static void spell_op_name(spr_printer *printer, spr_op op)
+void spr_print_op_name(spr_printer *printer, spr_op op)
 {
     const sprig_context *context = printer->context;
     spr_buffer *out = &printer->out;
     unsigned opcode = spr_opcode(context, op);
-    size_t start = out->length;
     spr_set_colour(printer, SPR_COLOUR_OP);
     size_t name = out->length;
     spr_put_opcode_name(out, opcode, spr_spelling_of(context, op, printer->speller.is_older));
     size_t implied = implied_prefix_length(context, op);
-    out->length -= implied;
-    memmove(out->bytes + name, out->bytes + name + implied, out->length - name);
+    if (implied) {
+        out->length -= implied;
+        memmove(out->bytes + name, out->bytes + name + implied, out->length - name);
+    }
     spr_set_colour(printer, SPR_COLOUR_PLAIN);
-    if (spr_opcode_is_in_dialect(opcode) && !spr_op_at(context, op)->flags) {
-        keep_printed_text(printer, start, &printer->op_names, opcode);
-    }
-}
-
-void spr_print_op_name(spr_printer *printer, spr_op op)
-{
-    const spr_op_record *record = spr_op_at(printer->context, op);
-    if (record->flags || !print_if_kept(printer, &printer->op_names, record->opcode)) {
-        spell_op_name(printer, op);
-    }
 }
 
 static void print_file(spr_printer *printer, spr_op root)

@@ -43,6 +43,12 @@ SPR_INLINE uint32_t pattern_word(const spr_op_record *ops, spr_ref operand)
     return (operand ^ value) | spr_index(ops[value].type);
 }
 
+/* As a square or a swizzle does. */
+SPR_INLINE bool starts_with_twins(spr_refs operands)
+{
+    return operands.items[0] == operands.items[1];
+}
+
 SPR_INLINE text_pattern text_pattern_of(const spr_op_record *ops, const spr_op_record *record,
                                         spr_refs operands)
 {
@@ -54,16 +60,18 @@ SPR_INLINE text_pattern text_pattern_of(const spr_op_record *ops, const spr_op_r
         words[3] = pattern_word(ops, operands.items[3]);
         words[4] = pattern_word(ops, spr_refs_at(operands, 4));
     }
-    uint32_t head = operands.count << 24 | (uint32_t)record->flags << 16 | record->opcode;
+    uint32_t head = (uint32_t)starts_with_twins(operands) << 31 | operands.count << 24 |
+                    (uint32_t)record->flags << 16 | record->opcode;
     return (text_pattern){{spr_pair(record->type, head), spr_pair(words[0], words[1]),
                            spr_pair(words[2], words[3]), spr_pair(words[4], record->attributes)}};
 }
 
-/* Returns where the text has the name of just one operand, or else a place past them all. */
+/* Returns which operand the value is, or a place past them all if the pattern does not tell. */
 static uint8_t place_of_value(spr_refs operands, spr_op value)
 {
     uint8_t found = PATTERN_OPERANDS;
-    for (uint32_t index = 0, count = 0; index < operands.count; index++) {
+    uint32_t count = 0;
+    for (uint32_t index = starts_with_twins(operands); index < operands.count; index++) {
         if (operands.items[index] == value) {
             found = count++ ? PATTERN_OPERANDS : (uint8_t)index;
         }

@@ -65,7 +65,6 @@ typedef struct spr_printer {
     /* What was spelled once is not spelled again. */
     spr_buffer texts;
     spr_words node_texts; /* Pairs by node, as spr_kept_text. */
-    spr_words op_names;   /* The same, by opcode. */
     spr_known_op *known_ops;
     unsigned known_op_bits;
     spr_buffer op_texts;
