@@ -141,12 +141,30 @@ static void each_misuse_is_one_diagnostic(void **state)
     sprig_context_destroy(context);
 }
 
+static void an_inner_op_prints_with_the_names_of_its_function(void **state)
+{
+    (void)state;
+    observer seen;
+    sprig_context *context = observed_context(&seen, -1);
+    sprig_op root;
+    assert_int_equal(sprig_text_parse(context, &kernel_source, &root), SPRIG_OK);
+    sprig_op op = root;
+    while (sprig_op_opcode(context, op) != SPRIG_OP_IMul) {
+        op = sprig_op_walk(context, root, op);
+    }
+    const char *text = NULL;
+    assert_int_equal(sprig_text_string(context, op, NULL, &text), SPRIG_OK);
+    assert_string_equal(text, "%1 = spirv.IMul %arg0, %0 : i32\n");
+    sprig_context_destroy(context);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_allocation_may_fail),
         cmocka_unit_test(a_refusing_sink_is_no_diagnostic),
         cmocka_unit_test(each_misuse_is_one_diagnostic),
+        cmocka_unit_test(an_inner_op_prints_with_the_names_of_its_function),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

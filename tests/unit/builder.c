@@ -313,6 +313,32 @@ static void misuse_of_control_flow_is_reported_once(void **state)
     assert_refused(&f, "not defined on every path");
 }
 
+static void a_repeated_instruction_gets_its_own_type(void **state)
+{
+    (void)state;
+    fixture f;
+    sprig_builder *b = start(&f);
+    sprig_value pair = sprig_CompositeConstruct(b, sprig_TypeVector(b, f.f32, 2), SPRIG_VALUES(f.x, f.x));
+    for (int round = 0; round < 2; round++) {
+        assert_type(&f, sprig_FMul(b, f.x, f.x), "f32");
+        assert_type(&f, sprig_FMul(b, pair, pair), "vector<2xf32>");
+        assert_type(&f, sprig_Bitcast(b, f.i32, f.x), "i32");
+        assert_type(&f, sprig_Bitcast(b, sprig_TypeInt(b, 32, 1), f.x), "si32");
+    }
+    stop(&f);
+}
+
+static void a_repeated_instruction_is_refused_as_a_first_one_is(void **state)
+{
+    (void)state;
+    fixture f;
+    sprig_builder *b = NULL;
+    REFUSED("the block at hand has ended", sprig_Not(b, f.n); sprig_Return(b); sprig_Not(b, f.n));
+    REFUSED("a value is missing", sprig_Not(b, f.n); sprig_Not(b, (sprig_value){0}));
+    REFUSED("or was erased", sprig_value gone = sprig_Not(b, f.n); sprig_erase(b, op_of(&f, gone));
+            sprig_Not(b, gone));
+}
+
 static void edits_show_at_once(void **state)
 {
     (void)state;
@@ -382,6 +408,8 @@ int main(void)
         cmocka_unit_test(a_function_may_end_in_arms_that_all_return),
         cmocka_unit_test(misuse_of_operands_is_reported_once),
         cmocka_unit_test(misuse_of_control_flow_is_reported_once),
+        cmocka_unit_test(a_repeated_instruction_gets_its_own_type),
+        cmocka_unit_test(a_repeated_instruction_is_refused_as_a_first_one_is),
         cmocka_unit_test(edits_show_at_once),
         cmocka_unit_test(bad_edits_are_reported),
     };

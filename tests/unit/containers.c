@@ -2,6 +2,7 @@
 #include "support/array.h"
 #include "support/buffer.h"
 #include "support/map.h"
+#include "support/sparse.h"
 #include "support/suggest.h"
 
 #include <setjmp.h>
@@ -53,6 +54,30 @@ static void taken_bytes_never_move(void **state)
     }
 }
 
+static void blocks_keep_their_bytes_while_others_come_and_go(void **state)
+{
+    fixture *test = *state;
+    unsigned char *blocks[37] = {0};
+    size_t sizes[SPR_COUNT(blocks)] = {0};
+    for (size_t turn = 0; turn < 3000; turn++) {
+        size_t index = turn * 11 % SPR_COUNT(blocks);
+        size_t size = 1 + turn * 7919 % ((size_t)1 << turn % 16);
+        if (turn % 5 == 0) {
+            spr_pool_free(test->pool, blocks[index]);
+            blocks[index] = NULL;
+            sizes[index] = 0;
+        }
+        blocks[index] = spr_pool_resize(test->pool, blocks[index], size, 1);
+        size_t kept = 0;
+        while (kept < size && kept < sizes[index] && blocks[index][kept] == index) {
+            kept++;
+        }
+        assert_int_equal(kept, size < sizes[index] ? size : sizes[index]);
+        memset(blocks[index], (int)index, size);
+        sizes[index] = size;
+    }
+}
+
 static void an_impossible_size_unwinds(void **state)
 {
     fixture *test = *state;
@@ -86,6 +111,26 @@ static void a_table_reads_zero_where_nothing_was_set(void **state)
     assert_int_equal(spr_table_get(&table, 1000), 7);
     assert_int_equal(spr_table_get(&table, 999), 0);
     assert_int_equal(spr_table_get(&table, UINT32_MAX), 0);
+}
+
+static void a_sparse_table_holds_only_the_pages_that_were_set(void **state)
+{
+    fixture *test = *state;
+    spr_sparse_table table = {0};
+    static const uint32_t indices[] = {1000000, 0, SPR_SPARSE_PAGE - 1, SPR_SPARSE_PAGE};
+    for (uint32_t place = 0; place < SPR_COUNT(indices); place++) {
+        spr_sparse_set(test->pool, &table, indices[place], place + 1);
+    }
+    for (uint32_t place = 0; place < SPR_COUNT(indices); place++) {
+        assert_int_equal(spr_sparse_get(&table, indices[place]), place + 1);
+    }
+    assert_int_equal(table.entries.count, 3 * SPR_SPARSE_PAGE);
+    assert_int_equal(spr_sparse_get(&table, 5000), 0);
+    assert_int_equal(spr_sparse_get(&table, UINT32_MAX), 0);
+    spr_sparse_clear(&table);
+    spr_sparse_set(test->pool, &table, 1000001, 1);
+    assert_int_equal(spr_sparse_get(&table, 1000000), 0);
+    assert_int_equal(spr_sparse_get(&table, 0), 0);
 }
 
 static void maps_tell_apart_keys_that_share_a_half(void **state)
@@ -153,9 +198,11 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(taken_bytes_never_move),
+        TEST(blocks_keep_their_bytes_while_others_come_and_go),
         TEST(an_impossible_size_unwinds),
         TEST(arrays_keep_their_items_as_they_grow),
         TEST(a_table_reads_zero_where_nothing_was_set),
+        TEST(a_sparse_table_holds_only_the_pages_that_were_set),
         TEST(maps_tell_apart_keys_that_share_a_half),
         TEST(text_maps_tell_apart_every_prefix),
         TEST(buffers_write_integers_of_every_length),

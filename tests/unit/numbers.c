@@ -126,8 +126,31 @@ static void fast_scans_agree_with_portable_ones(void **state)
         }
         assert_ptr_equal(spr_word_end(text), spr_word_end_portable(text));
         assert_ptr_equal(spr_spaces_end(text), spr_spaces_end_portable(text));
+        char copies[2][SPR_COPY_STRIDE];
+        assert_int_equal(spr_copy_up_to_name(copies[0], text),
+                         spr_copy_up_to_name_portable(copies[1], text));
+        assert_memory_equal(copies[0], copies[1], SPR_COPY_STRIDE);
         text[0] = '<';
         assert_ptr_equal(spr_angles_end(text), spr_angles_end_portable(text));
+    }
+}
+
+static void digits_are_scanned_up_to_any_other_byte(void **state)
+{
+    (void)state;
+    uint64_t seed = 4;
+    for (unsigned round = 0; round < 9 * 256; round++) {
+        char text[16] = {0};
+        for (unsigned index = 0; index < round % 9; index++) {
+            text[index] = (char)('0' + (next_random(&seed) >> 8) % 10);
+        }
+        text[round % 9] = (char)(round / 9);
+        size_t expected = strspn(text, "0123456789");
+        uint32_t value = 0;
+        assert_int_equal(spr_scan_digits(text, &value), expected < 8 ? expected : 8);
+        if (expected > 0 && expected < 8) {
+            assert_int_equal(value, strtoul(text, NULL, 10));
+        }
     }
 }
 
@@ -143,6 +166,7 @@ int main(void)
         cmocka_unit_test_prestate(floats_take_the_first_form_that_is_exact, &buffer),
         cmocka_unit_test_prestate(floats_for_people_are_short, &buffer),
         cmocka_unit_test(fast_scans_agree_with_portable_ones),
+        cmocka_unit_test(digits_are_scanned_up_to_any_other_byte),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     spr_heap_release(&heap);
