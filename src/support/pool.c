@@ -27,7 +27,7 @@ struct spr_pool {
     spr_pool *next;
     char *chunk;
     size_t chunk_left;
-    size_t chunk_size; /* Of the next one. */
+    size_t chunk_size;                    /* Of the next one. */
     void *free_blocks[LARGEST_CLASS + 1]; /* By class. Each starts with a pointer to the next. */
 };
 

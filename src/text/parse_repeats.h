@@ -12,7 +12,7 @@
 enum {
     SPR_LINE_NAME_LIMIT = 15,
     SPR_LINE_KEY_LIMIT = 1024,
-    SPR_SAME_NAME_MARK = '\n', /* In a key, for the sigil of a name that is the one before. */
+    SPR_SAME_NAME_MARK = '\n',    /* In a key, for the sigil of a name that is the one before. */
     SPR_MOST_LINE_SLOT_BITS = 13, /* With more, a place would not fit 16 bits. */
 };
 

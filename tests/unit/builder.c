@@ -318,7 +318,8 @@ static void a_repeated_instruction_gets_its_own_type(void **state)
     (void)state;
     fixture f;
     sprig_builder *b = start(&f);
-    sprig_value pair = sprig_CompositeConstruct(b, sprig_TypeVector(b, f.f32, 2), SPRIG_VALUES(f.x, f.x));
+    sprig_value pair =
+        sprig_CompositeConstruct(b, sprig_TypeVector(b, f.f32, 2), SPRIG_VALUES(f.x, f.x));
     for (int round = 0; round < 2; round++) {
         assert_type(&f, sprig_FMul(b, f.x, f.x), "f32");
         assert_type(&f, sprig_FMul(b, pair, pair), "vector<2xf32>");
