@@ -31,6 +31,9 @@ static void define_dependencies(spr_writer *writer, spr_op op)
     unsigned opcode = spr_opcode(context, op);
     spr_refs operands = spr_operands(context, op);
     spr_define_decoration_operands(writer, spr_attributes(context, op));
+    if (opcode == SPR_OP_DecorateId) {
+        spr_define_decorated_node(writer, operands.items[0], spr_refs_after(operands, 2));
+    }
     if (!spr_opcode_is_instruction(opcode) || spr_instructions[opcode].has_type) {
         spr_type_id(writer, spr_op_type(context, op));
     }

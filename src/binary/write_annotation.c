@@ -93,6 +93,21 @@ void spr_define_decoration_operands(spr_writer *writer, spr_node attributes)
     spr_pool_free(writer->pool, walk.parameters.items);
 }
 
+void spr_define_decorated_node(spr_writer *writer, spr_ref target, spr_refs parameters)
+{
+    spr_define_operands(writer, parameters);
+    for (uint32_t index = 0; spr_is_node(target) && index < parameters.count; index++) {
+        spr_ref parameter = parameters.items[index];
+        uint32_t id = spr_is_node(parameter) ? spr_node_id(writer, parameter)
+                                             : spr_value_id(writer, parameter);
+        if (id >= spr_node_id(writer, target)) {
+            spr_write_fail(writer, "needs %s to be defined before its target, %s",
+                           spr_quote(writer->context, parameter),
+                           spr_quote(writer->context, target));
+        }
+    }
+}
+
 void spr_emit_decorations(spr_writer *writer, uint32_t id, uint32_t member, spr_node attributes)
 {
     spr_words *out = &writer->sections[SPR_SECTION_ANNOTATIONS];

@@ -163,6 +163,8 @@ void spr_emit_number(spr_writer *writer, spr_words *out, spr_node number);
 
 /** Writes the constants and symbols that the decorations in `attributes` mention. */
 void spr_define_decoration_operands(spr_writer *writer, spr_node attributes);
+/** A binary must have the ids that a decoration takes before its target. */
+void spr_define_decorated_node(spr_writer *writer, spr_ref target, spr_refs parameters);
 /** `id` is 0 for an op that has none, which can then have no decoration. */
 void spr_emit_decorations(spr_writer *writer, uint32_t id, uint32_t member, spr_node attributes);
 void spr_emit_name(spr_writer *writer, uint32_t id, uint32_t member, spr_node name);
