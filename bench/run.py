@@ -44,6 +44,8 @@ CONVERSIONS = {
     "validate": ("spv", "sprig check", "spirv-val"),
     "binary to binary": ("spv", "sprig opt", "spirv-opt --skip-validation"),
     "disassemble": ("spv", "sprig dis", "spirv-dis --raw-id"),
+    "describe": ("spv", "sprig info", "spirv-dis --raw-id"),
+    "draw control flow": ("spv", "sprig info --cfg", "spirv-cfg"),
 }
 PASSES = [
     "canonicalize",
@@ -59,7 +61,9 @@ PASSES = [
     "spirv-canonicalize-gl",
     "spirv-promote-to-replicated-constants",
 ]
+MANY_FILES = 50
 MOST_SHADERS = 400
+RUN_NUMBERS = 50_000
 HEADING = ["Job", "Input", "Peer", "sprig ms", "MB/s", "Peak MB", "Peer ms", "Peer MB", "Ratio"]
 
 
@@ -73,11 +77,15 @@ class Job:
 
     @property
     def peer(self) -> str:
-        return self.theirs.split()[0]
+        return self.theirs.partition(" ")[0]
 
 
-def with_output(command: str) -> str:
-    return command if re.match("sprig check|spirv-val", command) else f"{command} -o {OUTPUT}"
+def with_output(command: str, output: str = OUTPUT) -> str:
+    return command if re.match("sprig check|spirv-val", command) else f"{command} -o {output}"
+
+
+def drop_in(command: str) -> str:
+    return command.replace("mlir-", "sprig-", 1)
 
 
 def file_job(name: str, label: str, file: str, ours: str, theirs: str) -> Job:
@@ -102,6 +110,23 @@ def command_jobs() -> Iterator[Job]:
         job = conversion("text to binary", size)
         job.name, job.theirs = "assemble", f"spirv-as --target-env spv1.3 {size}.spvasm -o {OUTPUT}"
         yield job
+    yield file_job("text to binary, drop-in", "medium", "medium.mlir", drop_in(TO_BINARY), TO_BINARY)
+    yield file_job("binary to text, drop-in", "medium", "medium.spv", drop_in(TO_TEXT), TO_TEXT)
+
+
+def many_file_jobs() -> Iterator[Job]:
+    """sprig takes all the files in one process, and a peer needs a process for each."""
+    stems = [f"file{number}" for number in range(MANY_FILES)]
+    for number, stem in enumerate(stems):
+        make_module(stem, linkable_text(number, len(stems), functions=2))
+    Path("outputs").mkdir()
+    for name in ("text to binary", "binary to text", "validate"):
+        suffix, ours, _ = CONVERSIONS[name]
+        files = [f"{stem}.{suffix}" for stem in stems]
+        ours = f"{with_output(ours, 'outputs/')} {' '.join(files)}"
+        theirs = "\n".join(conversion(name, stem).theirs for stem in stems)
+        yield Job(name, f"{len(files)} files", ours, theirs, files)
+        yield Job(f"{name}, `-j`", f"{len(files)} files", f"{ours} -j", theirs, files)
 
 
 def shape_jobs() -> Iterator[Job]:
@@ -119,12 +144,15 @@ def pass_jobs() -> Iterator[Job]:
     )
     for name in PASSES:
         yield file_job(name, "medium", "passes.mlir", f"sprig-opt --{name}", f"mlir-opt --{name}")
+    measure("sprig as -g passes.mlir -o debug.spv")
+    theirs = "spirv-opt --skip-validation --strip-debug"
+    yield file_job("strip-debug", "medium", "debug.spv", "sprig opt --strip-debug", theirs)
 
 
 def program_jobs() -> Iterator[Job]:
     parts = [f"part{number}" for number in range(20)]
     for number, part in enumerate(parts):
-        make_module(part, linkable_text(number, len(parts)))
+        make_module(part, linkable_text(number, len(parts), functions=10))
     files = [f"{part}.spv" for part in parts]
     listed = f"{' '.join(files)} -o {OUTPUT}"
     yield Job("link", "20 modules", f"sprig link {listed}", f"spirv-link {listed}", files)
@@ -135,6 +163,12 @@ def program_jobs() -> Iterator[Job]:
             measure(f"clang-22 -target spir64 -O1 -c -emit-llvm {size}.cl -o {size}.bc")
             theirs = "llc -O0 -mtriple=spirv64 -filetype=obj"
             yield file_job("LLVM IR to binary", size, f"{size}.bc", "sprig cl", theirs)
+
+    if succeeding_output("sprig run --list-devices"):
+        kernel = str(ROOT / "examples" / "scale.mlir")
+        Path("numbers.raw").write_bytes(bytes(4 * RUN_NUMBERS))
+        ours = f"sprig run {kernel} --groups {RUN_NUMBERS} @numbers.raw --save 0={OUTPUT}"
+        yield Job("run a kernel", f"{RUN_NUMBERS:,} numbers", ours, "", ["numbers.raw"])
 
 
 def succeeding_output(command: str) -> bytes:
@@ -182,23 +216,29 @@ class Report:
         self.bars: list[tuple[str, float]] = []
         self.faults: list[str] = []
 
+    def compare(self, job: Job) -> tuple[Cost, list[str]]:
+        """sprig's cost, and the cells for the peer's."""
+        peer_cells = ["", "", ""]
+        if job.theirs:
+            try:
+                budget = 1.5 if job.input == "large" else 0.5
+                ours, theirs = fastest([job.ours, job.theirs], budget)
+                ratio = theirs.seconds / ours.seconds
+                if job.input == "large":
+                    self.bars.append((f"{job.name}, beside {job.peer}", ratio))
+                return ours, [*cost_cells(theirs), f"{'>' * theirs.was_cut_off}{ratio:.1f}"]
+            except CommandFailure as failure:
+                print(f"note: {failure}", file=sys.stderr)
+                peer_cells[0] = "fails" if shutil.which(job.peer) else "missing"
+        return fastest([job.ours], budget=0.5)[0], peer_cells
+
     def row(self, job: Job) -> list[str]:
         measure(job.ours)  # So that a failure of sprig's is not taken for the peer's.
-        try:
-            ours, theirs = fastest(
-                [job.ours, job.theirs], budget=1.5 if job.input == "large" else 0.5
-            )
-            ratio = theirs.seconds / ours.seconds
-            peer_cells = [*cost_cells(theirs), f"{'>' * theirs.was_cut_off}{ratio:.1f}"]
-            if job.input == "large":
-                self.bars.append((f"{job.name}, beside {job.peer}", ratio))
-        except CommandFailure as failure:
-            print(f"note: {failure}", file=sys.stderr)
-            (ours,) = fastest([job.ours], budget=0.5)
-            peer_cells = ["fails" if shutil.which(job.peer) else "missing", "", ""]
+        ours, peer_cells = self.compare(job)
         throughput = sum(Path(file).stat().st_size for file in job.files) / 1e6 / ours.seconds
         time, peak = cost_cells(ours)
-        return [job.name, job.input, f"`{job.peer}`", time, f"{throughput:.0f}", peak, *peer_cells]
+        peer = f"`{job.peer}`" if job.peer else "none"
+        return [job.name, job.input, peer, time, f"{throughput:.0f}", peak, *peer_cells]
 
     def add_table(self, title: str, table: str) -> None:
         print(f"\n### {title}\n\n{table}", end="", flush=True)
@@ -245,9 +285,10 @@ def main() -> int:
     print(report.text, end="")
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         report.add_jobs("Commands", command_jobs())
+        report.add_jobs("Many files", many_file_jobs())
         report.add_jobs("Shapes", shape_jobs())
         report.add_jobs("Passes", pass_jobs())
-        report.add_jobs("Linking and OpenCL", program_jobs())
+        report.add_jobs("Linking, OpenCL and running", program_jobs())
         if shaders:
             report.add_jobs("Real shaders", shader_jobs(shaders))
         report.add_library()

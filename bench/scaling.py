@@ -6,6 +6,7 @@ import contextlib
 import re
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from measure import (
@@ -19,7 +20,7 @@ from measure import (
     replace_section,
     use_build,
 )
-from shapes import SHAPES, text_of
+from shapes import SHAPES, linkable_text, many_modules_text, text_of
 
 COMMANDS = {
     "as": f"sprig as {{}}.mlir -o {OUTPUT}",
@@ -27,24 +28,55 @@ COMMANDS = {
     "check": "sprig check --target-env vulkan1.1 {}.spv",
     "opt": f"sprig opt --inline --canonicalize --cse --symbol-dce {{}}.spv -o {OUTPUT}",
 }
+MODULES = 300
+MODULE_PASSES = {
+    "`opt` on one file": "--inline --canonicalize --symbol-dce --spirv-update-vce",
+    "`opt` with a pipeline for each function": (
+        "'--pass-pipeline=builtin.module(spirv.module(spirv.func(canonicalize,cse)))'"
+    ),
+}
 SCALES = {"small": 1, "large": 10}
 # Linear growth is 10, and up to twice that once the caches overflow. Quadratic growth is 100.
-MOST_GROWTH = 30
+MOST_GROWTH = 25
 
 
-def shape_row(shape: str) -> tuple[list[str], bool]:
-    for name, scale in SCALES.items():
-        Path(f"{name}.mlir").write_text(text_of(shape, scale))
-        measure(f"sprig as {name}.mlir -o {name}.spv")
-    row = [shape, f"{Path('large.mlir').stat().st_size / 1e6:.0f}"]
-    is_linear = True
-    for command in COMMANDS.values():
-        small, large = fastest([command.format(name) for name in SCALES], budget=0.25)
+class Growth:
+    """Makes the cells of the tables, and notes those that grow too fast."""
+
+    def __init__(self) -> None:
+        self.faults: list[str] = []
+
+    def cell(self, label: str, commands: list[str]) -> str:
+        small, large = fastest(commands, budget=0.25)
         time = large.processor_seconds / small.processor_seconds
         memory = large.megabytes / small.megabytes
-        is_linear &= max(time, memory) <= MOST_GROWTH and not large.was_cut_off
-        row.append(f"{large.processor_seconds * 1e3:.0f} ms ({time:.1f}, {memory:.1f})")
-    return row, is_linear
+        if max(time, memory) > MOST_GROWTH or large.was_cut_off:
+            self.faults.append(f"{label}: grows more than {MOST_GROWTH} times")
+        return f"{large.processor_seconds * 1e3:.0f} ms ({time:.1f}, {memory:.1f})"
+
+    def shape_row(self, shape: str) -> list[str]:
+        for name, scale in SCALES.items():
+            Path(f"{name}.mlir").write_text(text_of(shape, scale))
+            measure(f"sprig as {name}.mlir -o {name}.spv")
+        cells = (
+            self.cell(f"{shape}, {name}", [command.format(size) for size in SCALES])
+            for name, command in COMMANDS.items()
+        )
+        return [shape, f"{Path('large.mlir').stat().st_size / 1e6:.0f}", *cells]
+
+    def module_rows(self) -> Iterator[list[str]]:
+        links = []
+        for name, scale in SCALES.items():
+            count = MODULES * scale
+            Path(f"{name}.mlir").write_text(many_modules_text(count))
+            parts = [Path(f"{name}{number}.mlir") for number in range(count)]
+            for number, part in enumerate(parts):
+                part.write_text(linkable_text(number, count, functions=1))
+            links.append(f"sprig link {' '.join(map(str, parts))} -o {OUTPUT}")
+        yield ["`link`, of a file for each", self.cell("link", links)]
+        for label, options in MODULE_PASSES.items():
+            commands = [f"sprig opt {options} {name}.mlir -o {OUTPUT}" for name in SCALES]
+            yield [label, self.cell(label, commands)]
 
 
 def main() -> int:
@@ -55,23 +87,23 @@ def main() -> int:
     options = parser.parse_args()
     use_build(options.build.resolve())
 
-    rows, faults = [], []
+    growth = Growth()
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        for shape in filter(re.compile(options.match).search, SHAPES):
-            try:
-                row, is_linear = shape_row(shape)
-            except CommandFailure as failure:
-                faults.append(f"{shape}: {failure}")
-                continue
-            rows.append(row)
-            faults += [] if is_linear else [f"{shape}: grows more than {MOST_GROWTH} times"]
-    table = markdown_table(["Shape", "MB of text", *(f"`{name}`" for name in COMMANDS)], 1, rows)
-    print(table, *faults, sep="\n")
+        rows = [growth.shape_row(shape) for shape in SHAPES if re.search(options.match, shape)]
+        heading = ["Shape", "MB of text", *(f"`{name}`" for name in COMMANDS)]
+        tables = markdown_table(heading, 1, rows)
+        if re.search(options.match, "many-modules"):
+            heading = [f"Job, on {MODULES * SCALES['large']:,} small modules", "Time"]
+            tables += "\n" + markdown_table(heading, 1, list(growth.module_rows()))
+    print(tables, *growth.faults, sep="\n")
     if options.write:
-        text = f"On {describe_machine()}.\n\n{table}"
+        text = f"On {describe_machine()}.\n\n{tables}"
         replace_section(ROOT / "docs" / "benchmarks.md", "scaling", text)
-    return 1 if faults else 0
+    return 1 if growth.faults else 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        sys.exit(main())
+    except CommandFailure as failure:
+        sys.exit(f"error: {failure}")

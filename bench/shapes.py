@@ -205,7 +205,17 @@ def text_of(shape: str, scale: float) -> str:
     return "\n".join(make(max(1, round(size * scale)))) + "\n"
 
 
-def linkable_text(number: int, total: int) -> str:
+def many_modules_text(size: int) -> str:
+    """Small modules in one file. No one binary can hold them."""
+    bodies = [Body(number) for number in range(size)]
+    for body in bodies:
+        body.straight(6)
+        body.choice(2)
+    modules = (module(function("work", body.lines), ["work"]) for body in bodies)
+    return "".join(f"{line}\n" for lines in modules for line in lines)
+
+
+def linkable_text(number: int, total: int, functions: int) -> str:
     """One of `total` modules, which calls a function of the next. The first has the entry point."""
 
     def linkage(index: int, kind: str) -> str:
@@ -213,7 +223,8 @@ def linkable_text(number: int, total: int) -> str:
         return f'"None" attributes {{linkage_attributes = #spirv.linkage_attributes{value}}}'
 
     following = (number + 1) % total
-    lines = list(many_functions(10))[:-3] + ["}"] if number else list(many_functions(10))
+    lines = list(many_functions(functions))
+    lines = lines[:-3] + ["}"] if number else lines
     text = "\n".join(lines).replace("[Shader]", "[Shader, Linkage]")
     if number:
         text = text.replace('@main() "None"', f"@main() {linkage(number, 'Export')}")

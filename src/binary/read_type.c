@@ -122,8 +122,7 @@ static bool has_constant_operand(const sprig_context *context, spr_type type)
 static spr_type keep_apart(spr_reader *reader, const spr_encoded *encoded, spr_type type)
 {
     sprig_context *context = reader->context;
-    uint32_t earlier = spr_table_get(&reader->type_counts, spr_index(type));
-    spr_table_set(reader->pool, &reader->type_counts, spr_index(type), earlier + 1);
+    uint32_t earlier = (*spr_sparse_slot(reader->pool, &reader->type_counts, spr_index(type)))++;
     if (earlier > 0 && !spr_type_may_repeat(encoded->opcode) && !reader->may_merge_types &&
         !has_constant_operand(context, type)) {
         spr_read_fail(reader, encoded->at, "declares %s a second time", spr_quote(context, type));

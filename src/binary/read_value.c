@@ -21,7 +21,7 @@ static spr_op build_use(spr_reader *reader, unsigned opcode, spr_type type, spr_
 static spr_op use_constant(spr_reader *reader, spr_node constant)
 {
     sprig_context *context = reader->context;
-    spr_op value = spr_table_get(&reader->constant_uses, spr_index(constant));
+    spr_op value = spr_sparse_get(&reader->constant_uses, spr_index(constant));
     if (value >= reader->first_local) {
         return value;
     }
@@ -33,7 +33,7 @@ static spr_op use_constant(spr_reader *reader, spr_node constant)
             build_use(reader, SPR_OP_Constant, type, SPR_REFS(spr_without_type(context, constant)));
     }
     if (!reader->options.is_for_mlir) {
-        spr_table_set(reader->pool, &reader->constant_uses, spr_index(constant), value);
+        spr_sparse_set(reader->pool, &reader->constant_uses, spr_index(constant), value);
     }
     return value;
 }
@@ -82,7 +82,7 @@ static spr_op use_symbol(spr_reader *reader, spr_op symbol, unsigned *budget)
 {
     sprig_context *context = reader->context;
     unsigned opcode = spr_opcode(context, symbol);
-    spr_op value = spr_table_get(&reader->symbol_uses, symbol);
+    spr_op value = spr_sparse_get(&reader->symbol_uses, symbol);
     if (value >= reader->first_local) {
         return value;
     }
@@ -101,7 +101,7 @@ static spr_op use_symbol(spr_reader *reader, spr_op symbol, unsigned *budget)
     value = build_use(reader, is_variable ? SPR_OP_ADDRESS_OF : SPR_OP_REFERENCE_OF,
                       spr_op_type(context, symbol), SPR_REFS(spr_symbol_ref(symbol)));
     if (!reader->options.is_for_mlir) {
-        spr_table_set(reader->pool, &reader->symbol_uses, symbol, value);
+        spr_sparse_set(reader->pool, &reader->symbol_uses, symbol, value);
     }
     return value;
 }

@@ -7,6 +7,7 @@
 #include "ir/constant.h"
 #include "ir/debug.h"
 #include "spelling/report.h"
+#include "support/sparse.h"
 
 /** One instruction, and how far it has been read. Places are offsets in words. */
 typedef struct spr_encoded {
@@ -70,7 +71,7 @@ typedef struct spr_reader {
     spr_map forward_pointers; /* By id: where it was announced. */
     spr_map entry_names;      /* By id. */
     spr_words open_structs;   /* By slot: 1, or the recursive struct that a cycle asked for. */
-    spr_words type_counts;    /* By type: how often the binary declares it. */
+    spr_sparse_table type_counts;    /* By type: how often the binary declares it. */
     spr_map sets;             /* By import node: its spr_set, plus 1. */
     spr_text_map symbol_names, struct_names;
     spr_node import_names[SPR_SET_COUNT];
@@ -87,7 +88,7 @@ typedef struct spr_reader {
     spr_op first_local; /* Its ops have this handle or a later one. */
     spr_builder builder;
     spr_op last_hoisted;
-    spr_words constant_uses, symbol_uses; /* By node and by op: the value that stands for it. */
+    spr_sparse_table constant_uses, symbol_uses; /* By node and by op: the value that stands for it. */
     spr_words awaited;                    /* Pairs: an id that was used early, and where. */
     SPR_ARRAY(spr_binary_block) blocks;
     uint32_t earlier_blocks; /* How many the functions before it had. */

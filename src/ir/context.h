@@ -69,6 +69,8 @@ typedef struct spr_source_record {
     spr_words line_starts; /* Built when first needed. */
 } spr_source_record;
 
+typedef SPR_ARRAY(bool) spr_marks;
+
 struct sprig_context {
     spr_heap heap;
     spr_pool *pool; /* For all that lives as long as the context. */
@@ -89,6 +91,7 @@ struct sprig_context {
     bool has_older_spelling; /* The text said `spv.`, so messages and output do too. */
     bool is_exhausted;       /* Memory ran out, perhaps in the middle of a change. */
     spr_op verified_root;    /* It passed the op rules, and no API call has changed IR since. */
+    spr_marks spare_marks;   /* By op, and false from op 1 on: kept for the next verification. */
 };
 
 /** Returns NULL when out of memory. */

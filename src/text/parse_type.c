@@ -200,8 +200,8 @@ static const char *guess_type_end(const char *at)
 static void remember_spelling(spr_parser *parser, spr_type type, spr_text text)
 {
     uint32_t place = 2 * spr_index(type);
-    spr_table_set(parser->pool, &parser->type_spellings, place + 1, (uint32_t)text.length);
-    parser->type_spellings.items[place] = (uint32_t)(text.bytes - parser->begin);
+    spr_sparse_set(parser->pool, &parser->type_spellings, place + 1, (uint32_t)text.length);
+    spr_sparse_set(parser->pool, &parser->type_spellings, place, (uint32_t)(text.bytes - parser->begin));
 }
 
 /* `slot` is where the type belongs if it turns out to be spelled `guess`, or NULL. */
@@ -239,9 +239,9 @@ static bool may_reuse(const spr_parser *parser, spr_type type)
 static bool accept_known_spelling(spr_parser *parser, spr_type type)
 {
     const char *at = parser->at;
-    uint32_t length = spr_table_get(&parser->type_spellings, 2 * spr_index(type) + 1);
+    uint32_t length = spr_sparse_get(&parser->type_spellings, 2 * spr_index(type) + 1);
     if (length == 0 || length > (size_t)(parser->end - at) ||
-        memcmp(at, parser->begin + parser->type_spellings.items[(size_t)2 * spr_index(type)],
+        memcmp(at, parser->begin + spr_sparse_get(&parser->type_spellings, 2 * spr_index(type)),
                length) != 0 ||
         spr_character_is(at[length], SPR_CHARACTER_IN_NAME) || at[length] == '<') {
         return false;

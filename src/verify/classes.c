@@ -82,7 +82,7 @@ uint32_t spr_classify(spr_op_check *check, spr_type type)
     const sprig_context *context = check->context;
     uint32_t class =
         shape_class(context, type) | element_class(context, spr_component_of(context, type));
-    spr_table_set(check->pool, &check->classes, spr_index(type), class);
+    spr_sparse_set(check->pool, &check->classes, spr_index(type), class);
     return class;
 }
 

@@ -33,7 +33,7 @@ typedef struct spr_op_check {
     uint32_t excluded_classes; /* Those that the module lacks the capability for. */
 
     spr_pool *pool;
-    spr_words classes;    /* By type. */
+    spr_sparse_table classes;    /* By type. */
     spr_map proven_pairs; /* Constants that fit types, and types that match logically. */
     spr_map entry_points;
     spr_map case_values;
@@ -59,7 +59,7 @@ uint32_t spr_classify(spr_op_check *check, spr_type type);
 
 static inline uint32_t spr_class_of(spr_op_check *check, spr_type type)
 {
-    uint32_t known = spr_table_get(&check->classes, spr_index(type));
+    uint32_t known = spr_sparse_get(&check->classes, spr_index(type));
     return SPR_LIKELY(known) ? known : spr_classify(check, type);
 }
 
@@ -132,5 +132,6 @@ bool spr_verify_constant_value(spr_op_check *check, spr_ref value, spr_type type
 #define SPR_OWN_RULE(name) SPR_RULE(name, 0)
 #define SPR_SHARED_RULE(name, function, ...)
 #include "verify/signatures.def"
+#include "support/sparse.h"
 
 #endif

@@ -6,6 +6,7 @@
 
 enum {
     REMEMBERED_OPERANDS = 4,
+    MARKS_CLEARED_PER_STEP = 256, /* At once, in the time of one step of a walk. */
 };
 
 /* All that the verdict on an op depends on. Most ops of a module repeat an earlier one's. */
@@ -409,15 +410,43 @@ static bool walk_holder(op_walk *walk, spr_op op)
     return true;
 }
 
+static spr_marks take_marks(sprig_context *context)
+{
+    spr_marks marks = context->spare_marks;
+    context->spare_marks = (spr_marks){0};
+    uint32_t missing = context->ops.count - marks.count;
+    SPR_RESERVE(context->pool, &marks, missing);
+    memset(marks.items + marks.count, 0, missing * sizeof *marks.items);
+    marks.count += missing;
+    return marks;
+}
+
+/* A root that is a small part of its context clears just its own marks. To clear them all for each
+ * of the modules to be linked would be quadratic. */
+static void give_back_marks(sprig_context *context, spr_marks marks, spr_op root)
+{
+    spr_op op = root;
+    for (uint32_t steps = marks.count / MARKS_CLEARED_PER_STEP; op && steps > 0; steps--) {
+        marks.items[op] = false;
+        op = spr_walk_next(context, root, op);
+    }
+    if (op) {
+        spr_pool_free(context->pool, marks.items);
+    } else {
+        context->spare_marks = marks;
+    }
+}
+
 static bool verify_root(sprig_context *context, spr_op root, bool is_strict,
                         const spr_function_visitor *visitor)
 {
     spr_pool *pool = spr_scratch_create(context);
     unsigned bits = spr_cache_bits(context->ops.count / 4, 5, 11);
+    spr_marks marks = take_marks(context);
     op_walk walk = {
         .check = {.context = context, .is_strict = is_strict, .pool = pool},
         .visitor = visitor,
-        .marks = spr_pool_zeroed(pool, context->ops.count, sizeof(bool)),
+        .marks = marks.items,
         .passed = spr_pool_zeroed(pool, 1U << bits, sizeof(op_pattern)),
         .pattern_shift = 64 - bits,
         .looks_at_constants[SPR_OP_Constant] = true,
@@ -427,6 +456,7 @@ static bool verify_root(sprig_context *context, spr_op root, bool is_strict,
     enter_module(&walk, 0);
     bool is_well = verify_op(&walk, root) &&
                    (!spr_op_has(context, root, SPR_HAS_CHILDREN) || walk_holder(&walk, root));
+    give_back_marks(context, marks, root);
     spr_pool_destroy(pool);
     return is_well;
 }
