@@ -110,7 +110,9 @@ def command_jobs() -> Iterator[Job]:
         job = conversion("text to binary", size)
         job.name, job.theirs = "assemble", f"spirv-as --target-env spv1.3 {size}.spvasm -o {OUTPUT}"
         yield job
-    yield file_job("text to binary, drop-in", "medium", "medium.mlir", drop_in(TO_BINARY), TO_BINARY)
+    yield file_job(
+        "text to binary, drop-in", "medium", "medium.mlir", drop_in(TO_BINARY), TO_BINARY
+    )
     yield file_job("binary to text, drop-in", "medium", "medium.spv", drop_in(TO_TEXT), TO_TEXT)
 
 
@@ -144,9 +146,9 @@ def pass_jobs() -> Iterator[Job]:
     )
     for name in PASSES:
         yield file_job(name, "medium", "passes.mlir", f"sprig-opt --{name}", f"mlir-opt --{name}")
-    measure("sprig as -g passes.mlir -o debug.spv")
+    measure("sprig as passes.mlir -o passes.spv")
     theirs = "spirv-opt --skip-validation --strip-debug"
-    yield file_job("strip-debug", "medium", "debug.spv", "sprig opt --strip-debug", theirs)
+    yield file_job("strip-debug", "medium", "passes.spv", "sprig opt --strip-debug", theirs)
 
 
 def program_jobs() -> Iterator[Job]:

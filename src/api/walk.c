@@ -103,7 +103,7 @@ SPR_RARE static sprig_status spell_entry(sprig_context *context, spr_op op, spr_
 {
     spr_buffer out = {.pool = context->pool};
     if (op) {
-        spr_put(&out, spr_op_name(context, op));
+        spr_put_op_name(&out, context, op);
     } else {
         /* A type that shares its parts can take more text than there is memory. */
         spr_speller speller = {context, &out, context->has_older_spelling, .limit = 1 << 20};

@@ -66,13 +66,13 @@ typedef struct spr_reader {
     spr_words refs;  /* By slot: what the id stands for. */
     spr_words notes; /* By slot: its last link. */
     SPR_ARRAY(spr_note_link) note_links;
-    spr_words annotated;      /* Pairs: an id that must get a definition, and who says so. */
-    spr_words definitions;    /* By slot: where a global instruction is. */
-    spr_map forward_pointers; /* By id: where it was announced. */
-    spr_map entry_names;      /* By id. */
-    spr_words open_structs;   /* By slot: 1, or the recursive struct that a cycle asked for. */
-    spr_sparse_table type_counts;    /* By type: how often the binary declares it. */
-    spr_map sets;             /* By import node: its spr_set, plus 1. */
+    spr_words annotated;          /* Pairs: an id that must get a definition, and who says so. */
+    spr_words definitions;        /* By slot: where a global instruction is. */
+    spr_map forward_pointers;     /* By id: where it was announced. */
+    spr_map entry_names;          /* By id. */
+    spr_words open_structs;       /* By slot: 1, or the recursive struct that a cycle asked for. */
+    spr_sparse_table type_counts; /* By type: how often the binary declares it. */
+    spr_map sets;                 /* By import node: its spr_set, plus 1. */
     spr_text_map symbol_names, struct_names;
     spr_node import_names[SPR_SET_COUNT];
     bool has_logical_copy, has_definition;
@@ -88,8 +88,9 @@ typedef struct spr_reader {
     spr_op first_local; /* Its ops have this handle or a later one. */
     spr_builder builder;
     spr_op last_hoisted;
-    spr_sparse_table constant_uses, symbol_uses; /* By node and by op: the value that stands for it. */
-    spr_words awaited;                    /* Pairs: an id that was used early, and where. */
+    spr_sparse_table constant_uses,
+        symbol_uses;   /* By node and by op: the value that stands for it. */
+    spr_words awaited; /* Pairs: an id that was used early, and where. */
     SPR_ARRAY(spr_binary_block) blocks;
     uint32_t earlier_blocks; /* How many the functions before it had. */
     spr_words targets, waiting;

@@ -93,6 +93,7 @@ static uint32_t write_dense(spr_writer *writer, spr_type type, spr_refs *numbers
     }
     if (!part) {
         spr_node number = numbers->items[0];
+        spr_prefetch_in_list(context, *numbers, 0);
         *numbers = spr_refs_after(*numbers, !is_splat);
         return spr_write_constant(writer, type, number, id);
     }

@@ -2,13 +2,27 @@
 
 #include "ir/op.h"
 
-spr_node spr_number(sprig_context *context, spr_type type, uint64_t bits)
+static uint64_t width_mask(const sprig_context *context, spr_type type)
 {
     uint32_t width = spr_type_width(context, type);
-    if (width > 0 && width < 64) {
-        bits &= (UINT64_C(1) << width) - 1;
+    return width > 0 && width < 64 ? (UINT64_C(1) << width) - 1 : UINT64_MAX;
+}
+
+spr_node spr_number(sprig_context *context, spr_type type, uint64_t bits)
+{
+    return spr_node_of_bits(context, SPR_NODE_NUMBER, type, bits & width_mask(context, type));
+}
+
+void spr_numbers(sprig_context *context, spr_type type, const uint64_t *bits, uint32_t count,
+                 spr_node *numbers)
+{
+    uint64_t mask = width_mask(context, type);
+    for (uint32_t index = 0; index < count; index++) {
+        spr_prefetch_node_of_bits(context, SPR_NODE_NUMBER, type, bits[index] & mask);
     }
-    return spr_node_of_bits(context, SPR_NODE_NUMBER, type, bits);
+    for (uint32_t index = 0; index < count; index++) {
+        numbers[index] = spr_node_of_bits(context, SPR_NODE_NUMBER, type, bits[index] & mask);
+    }
 }
 
 spr_node spr_dense(sprig_context *context, spr_type type, spr_refs numbers)

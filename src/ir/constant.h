@@ -6,6 +6,9 @@
 
 /** A bool, integer or float of at most 64 bits. Bits past the type's width are dropped. */
 spr_node spr_number(sprig_context *context, spr_type type, uint64_t bits);
+/** The same for a few dozen at once, which is faster in a context too large for the cache. */
+void spr_numbers(sprig_context *context, spr_type type, const uint64_t *bits, uint32_t count,
+                 spr_node *numbers);
 
 static inline spr_node spr_i32(sprig_context *context, uint32_t value)
 {

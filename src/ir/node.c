@@ -66,6 +66,11 @@ SPR_RARE static void grow_table(sprig_context *context)
     spr_pool_free(context->pool, old.items);
 }
 
+SPR_INLINE uint32_t node_hash(unsigned kind, spr_node link, uint64_t contents)
+{
+    return (uint32_t)spr_hash_mix(contents, spr_pair(kind, link));
+}
+
 /* A node is made of `count` items at `payload`, each of `item_size` bytes; or, if that size is 0,
  * of `bits`. */
 SPR_INLINE spr_node intern(sprig_context *context, unsigned kind, spr_node link,
@@ -77,7 +82,7 @@ SPR_INLINE spr_node intern(sprig_context *context, unsigned kind, spr_node link,
     uint64_t contents = item_size == 0   ? spr_hash_mix(0, bits)
                         : item_size == 1 ? spr_hash_bytes(payload, count)
                                          : spr_hash_words(payload, count);
-    uint32_t hash = (uint32_t)spr_hash_mix(contents, spr_pair(kind, link));
+    uint32_t hash = node_hash(kind, link, contents);
     uint32_t mask = context->node_table.count - 1;
     uint32_t slot = hash & mask;
     for (; context->node_table.items[slot]; slot = (slot + 1) & mask) {
@@ -111,6 +116,14 @@ spr_node spr_node_make(sprig_context *context, unsigned kind, spr_node link, spr
 spr_node spr_node_of_bits(sprig_context *context, unsigned kind, spr_node link, uint64_t bits)
 {
     return intern(context, kind, link, NULL, 0, 0, bits);
+}
+
+void spr_prefetch_node_of_bits(const sprig_context *context, unsigned kind, spr_node link,
+                               uint64_t bits)
+{
+    uint32_t mask = context->node_table.count - 1;
+    uint32_t entry = context->node_table.items[node_hash(kind, link, spr_hash_mix(0, bits)) & mask];
+    __builtin_prefetch(context->nodes.items + (entry & mask));
 }
 
 spr_node spr_node_with_link(sprig_context *context, spr_node node, spr_node link)

@@ -73,6 +73,17 @@ static inline const spr_node_record *spr_node_at(const sprig_context *context, s
     return &context->nodes.items[spr_is_node(ref) ? spr_index(ref) : 0];
 }
 
+/** For a walk over a long list that is at `index`: starts to load a node some way on. */
+static inline void spr_prefetch_in_list(const sprig_context *context, spr_refs list, uint32_t index)
+{
+    enum {
+        DISTANCE = 16
+    };
+    if (index + DISTANCE < list.count) {
+        __builtin_prefetch(spr_node_at(context, list.items[index + DISTANCE]));
+    }
+}
+
 static inline unsigned spr_kind_of(const sprig_context *context, spr_ref ref)
 {
     return spr_node_at(context, ref)->kind;
@@ -104,6 +115,9 @@ static inline spr_node spr_node_link(const sprig_context *context, spr_node node
 
 spr_node spr_node_make(sprig_context *context, unsigned kind, spr_node link, spr_refs operands);
 spr_node spr_node_of_bits(sprig_context *context, unsigned kind, spr_node link, uint64_t bits);
+/** Starts to load what `spr_node_of_bits` will need. Many calls in a row share their wait. */
+void spr_prefetch_node_of_bits(const sprig_context *context, unsigned kind, spr_node link,
+                               uint64_t bits);
 spr_node spr_node_with_link(sprig_context *context, spr_node node, spr_node link);
 
 spr_node spr_string(sprig_context *context, spr_text text);

@@ -23,18 +23,27 @@ const char *spr_quote(sprig_context *context, spr_ref ref)
     return spr_buffer_text(&out).bytes;
 }
 
-const char *spr_op_name(sprig_context *context, spr_op op)
+void spr_put_op_name(spr_buffer *out, const sprig_context *context, spr_op op)
 {
     unsigned opcode = spr_opcode(context, op);
+    size_t start = out->length;
     if (opcode == SPR_OP_FOREIGN) {
-        return spr_string_text(context, spr_operand(context, op, 0)).bytes;
+        spr_put_text(out, spr_string_text(context, spr_operand(context, op, 0)));
+        return;
     }
+    spr_put_opcode_name(out, opcode, spr_spelling_of(context, op, context->has_older_spelling));
+    if (out->length == start) {
+        spr_put(out, opcode == SPR_OP_Label      ? "block"
+                     : opcode == SPR_OP_ARGUMENT ? "argument"
+                                                 : "value");
+    }
+}
+
+const char *spr_op_name(sprig_context *context, spr_op op)
+{
     spr_buffer out = {.pool = context->pool};
-    spr_put_opcode_name(&out, opcode, spr_spelling_of(context, op, context->has_older_spelling));
-    if (out.length > 0) {
-        return spr_buffer_text(&out).bytes;
-    }
-    return opcode == SPR_OP_Label ? "block" : opcode == SPR_OP_ARGUMENT ? "argument" : "value";
+    spr_put_op_name(&out, context, op);
+    return spr_buffer_text(&out).bytes;
 }
 
 /* The DebugLine in force at `op`, or 0. One ends with its block of the binary, which goes on into

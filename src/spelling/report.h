@@ -4,6 +4,7 @@
 
 #include "ir/op.h"
 #include "ir/source.h"
+#include "support/buffer.h"
 
 /** A type, attribute or symbol in single quotes, cut short if long. Valid as long as the context.
  */
@@ -11,6 +12,7 @@ const char *spr_quote(sprig_context *context, spr_ref ref);
 
 /** The op's name as text has it, such as "spirv.IAdd". Valid as long as the context. */
 const char *spr_op_name(sprig_context *context, spr_op op);
+void spr_put_op_name(spr_buffer *out, const sprig_context *context, spr_op op);
 
 /**
  * Reports "'spirv.Name' op " and the message at the op, and returns false. For an op from a binary,

@@ -302,6 +302,7 @@ static void spell_angled_enum(spr_speller *speller, spr_kind kind, uint32_t valu
 static void spell_list(spr_speller *speller, spr_refs items, spr_elision elision)
 {
     for (uint32_t index = 0; index < items.count && !spr_speller_is_full(speller); index++) {
+        spr_prefetch_in_list(speller->context, items, index);
         spr_put_separator(speller->out, index);
         spr_spell_attribute(speller, items.items[index], elision);
     }

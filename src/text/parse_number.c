@@ -57,13 +57,13 @@ static bool is_index_type(const sprig_context *context, spr_type type)
            spr_text_is(spr_string_text(context, spr_node_operand(context, type, 0)), "index");
 }
 
-static spr_node number_from(spr_parser *parser, const numeral *number, spr_type type)
+static uint64_t bits_from(spr_parser *parser, const numeral *number, spr_type type)
 {
     sprig_context *context = parser->context;
     spr_float_format format;
     bool is_float_type = spr_type_float_format(context, type, &format);
     if (is_float_type && number->is_float) {
-        return spr_number(context, type, spr_float_from_text(format, number->text));
+        return spr_float_from_text(format, number->text);
     }
     const char *at = number->text.bytes;
     if (is_float_type && (!number->is_hexadecimal || number->is_negative)) {
@@ -79,20 +79,24 @@ static spr_node number_from(spr_parser *parser, const numeral *number, spr_type 
         spr_parse_fail(parser, at, "%.*s does not fit %s", SPR_TEXT_ARGUMENTS(number->text),
                        spr_quote(context, type));
     }
-    return spr_number(context, type,
-                      number->is_negative ? 0 - number->magnitude : number->magnitude);
+    return number->is_negative ? 0 - number->magnitude : number->magnitude;
 }
 
-spr_node spr_parse_number_of(spr_parser *parser, spr_type type)
+static uint64_t parse_bits_of(spr_parser *parser, spr_type type)
 {
     if (type == SPR_TYPE_BOOL) {
         bool is_true = spr_accept_word(parser, "true");
         if (is_true || spr_accept_word(parser, "false")) {
-            return spr_number(parser->context, type, is_true);
+            return is_true;
         }
     }
     numeral number = scan_numeral(parser);
-    return number_from(parser, &number, type);
+    return bits_from(parser, &number, type);
+}
+
+spr_node spr_parse_number_of(spr_parser *parser, spr_type type)
+{
+    return spr_number(parser->context, type, parse_bits_of(parser, type));
 }
 
 spr_node spr_parse_number(spr_parser *parser, spr_type integer_type)
@@ -102,13 +106,38 @@ spr_node spr_parse_number(spr_parser *parser, spr_type integer_type)
     if (spr_accept(parser, ':')) {
         type = spr_parse_type(parser, 0);
     }
-    return number_from(parser, &number, type);
+    return spr_number(parser->context, type, bits_from(parser, &number, type));
 }
 
-static void parse_dense_rows(spr_parser *parser, spr_type element, spr_refs shape)
+/* The elements of a dense constant that are yet to go on the stack. */
+typedef struct element_batch {
+    spr_type type;
+    uint32_t count;
+    uint64_t bits[64];
+} element_batch;
+
+static void push_elements(spr_parser *parser, element_batch *batch)
+{
+    spr_words *stack = &parser->stack;
+    SPR_RESERVE(parser->pool, stack, batch->count);
+    spr_numbers(parser->context, batch->type, batch->bits, batch->count,
+                stack->items + stack->count);
+    stack->count += batch->count;
+    batch->count = 0;
+}
+
+static void add_element(spr_parser *parser, element_batch *batch, uint64_t bits)
+{
+    batch->bits[batch->count++] = bits;
+    if (batch->count == SPR_COUNT(batch->bits)) {
+        push_elements(parser, batch);
+    }
+}
+
+static void parse_dense_rows(spr_parser *parser, element_batch *batch, spr_refs shape)
 {
     if (shape.count == 0) {
-        spr_stack_push(parser, spr_parse_number_of(parser, element));
+        add_element(parser, batch, parse_bits_of(parser, batch->type));
         return;
     }
     spr_parse_nest(parser);
@@ -116,7 +145,7 @@ static void parse_dense_rows(spr_parser *parser, spr_type element, spr_refs shap
     const char *at = parser->at - 1;
     uint32_t count = 0;
     for (; spr_list_continues(parser, ']', count == 0); count++) {
-        parse_dense_rows(parser, element, spr_refs_after(shape, 1));
+        parse_dense_rows(parser, batch, spr_refs_after(shape, 1));
     }
     if (count != shape.items[0]) {
         spr_parse_fail(parser, at, "this list has %u elements where its type has %u",
@@ -125,11 +154,11 @@ static void parse_dense_rows(spr_parser *parser, spr_type element, spr_refs shap
     parser->depth--;
 }
 
-static void parse_dense_bytes(spr_parser *parser, spr_type element, spr_refs shape)
+static void parse_dense_bytes(spr_parser *parser, element_batch *batch, spr_refs shape)
 {
     const char *at = parser->at;
     spr_text text = spr_parse_string(parser);
-    size_t digits = (size_t)spr_type_width(parser->context, element) / 8 * 2;
+    size_t digits = (size_t)spr_type_width(parser->context, batch->type) / 8 * 2;
     uint64_t count = 1;
     for (uint32_t axis = 0; axis < shape.count && count <= UINT32_MAX; axis++) {
         count *= shape.items[axis];
@@ -145,7 +174,7 @@ static void parse_dense_bytes(spr_parser *parser, spr_type element, spr_refs sha
             char digit = text.bytes[start + (place ^ 1)];
             bits |= (uint64_t)((digit & 15) + (spr_is_digit(digit) ? 0 : 9)) << (4 * place);
         }
-        spr_stack_push(parser, spr_number(parser->context, element, bits));
+        add_element(parser, batch, bits);
     }
 }
 
@@ -181,13 +210,15 @@ spr_node spr_parse_dense(spr_parser *parser)
                        spr_quote(context, type));
     }
     uint32_t base = parser->stack.count;
+    element_batch batch = {element};
     parser->at = elements;
     if (spr_peek(parser) == '"') {
-        parse_dense_bytes(parser, element, SPR_REFS_OF(&shape));
+        parse_dense_bytes(parser, &batch, SPR_REFS_OF(&shape));
     } else if (*parser->at != '>' || !has_empty_dimension(SPR_REFS_OF(&shape))) {
-        parse_dense_rows(parser, element, *parser->at == '[' ? SPR_REFS_OF(&shape) : SPR_NO_REFS);
+        parse_dense_rows(parser, &batch, *parser->at == '[' ? SPR_REFS_OF(&shape) : SPR_NO_REFS);
     }
     spr_expect(parser, '>');
+    push_elements(parser, &batch);
     spr_node dense = spr_dense(context, type, spr_stack_from(parser, base));
     spr_pool_free(parser->pool, shape.items);
     parser->stack.count = base;

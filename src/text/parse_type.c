@@ -201,7 +201,8 @@ static void remember_spelling(spr_parser *parser, spr_type type, spr_text text)
 {
     uint32_t place = 2 * spr_index(type);
     spr_sparse_set(parser->pool, &parser->type_spellings, place + 1, (uint32_t)text.length);
-    spr_sparse_set(parser->pool, &parser->type_spellings, place, (uint32_t)(text.bytes - parser->begin));
+    spr_sparse_set(parser->pool, &parser->type_spellings, place,
+                   (uint32_t)(text.bytes - parser->begin));
 }
 
 /* `slot` is where the type belongs if it turns out to be spelled `guess`, or NULL. */

@@ -9,9 +9,9 @@
 #include "ir/constant.h"
 #include "ir/source.h"
 #include "spelling/report.h"
+#include "support/sparse.h"
 #include "text/format.h"
 #include "text/scan.h"
-#include "support/sparse.h"
 
 /** A value's name as a dense number. */
 typedef uint32_t spr_name_id;
@@ -129,7 +129,8 @@ typedef struct spr_parser {
     spr_text_map keys;
     spr_known_type *known_types; /* By the hash of a spelling. */
     uint32_t known_type_mask;
-    spr_sparse_table type_spellings; /* Pairs by node: the offset and length of how it was last written. */
+    spr_sparse_table
+        type_spellings; /* Pairs by node: the offset and length of how it was last written. */
     unsigned type_depth;
     spr_formats formats;
 } spr_parser;

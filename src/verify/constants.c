@@ -111,6 +111,7 @@ static bool verify_constituents(spr_op_check *check, spr_refs parts, spr_type ty
     }
     for (uint32_t index = 0; index < parts.count; index++) {
         spr_ref part = parts.items[index];
+        spr_prefetch_in_list(check->context, parts, index);
         if (!spr_verify_constant_value(check, part, expected_part_type(check, type, index, part))) {
             return false;
         }

@@ -33,8 +33,8 @@ typedef struct spr_op_check {
     uint32_t excluded_classes; /* Those that the module lacks the capability for. */
 
     spr_pool *pool;
-    spr_sparse_table classes;    /* By type. */
-    spr_map proven_pairs; /* Constants that fit types, and types that match logically. */
+    spr_sparse_table classes; /* By type. */
+    spr_map proven_pairs;     /* Constants that fit types, and types that match logically. */
     spr_map entry_points;
     spr_map case_values;
     spr_map source_lines; /* By DebugSource: where its lines start in `line_ends`. */
@@ -131,7 +131,7 @@ bool spr_verify_constant_value(spr_op_check *check, spr_ref value, spr_type type
 #define SPR_CONSTANT_RULE SPR_RULE
 #define SPR_OWN_RULE(name) SPR_RULE(name, 0)
 #define SPR_SHARED_RULE(name, function, ...)
-#include "verify/signatures.def"
 #include "support/sparse.h"
+#include "verify/signatures.def"
 
 #endif

@@ -141,6 +141,15 @@ static void each_misuse_is_one_diagnostic(void **state)
     sprig_context_destroy(context);
 }
 
+static sprig_op first_op_of(const sprig_context *context, sprig_op root, sprig_opcode opcode)
+{
+    sprig_op op = root;
+    while (op.index && sprig_op_opcode(context, op) != opcode) {
+        op = sprig_op_walk(context, root, op);
+    }
+    return op;
+}
+
 static void an_inner_op_prints_with_the_names_of_its_function(void **state)
 {
     (void)state;
@@ -148,13 +157,43 @@ static void an_inner_op_prints_with_the_names_of_its_function(void **state)
     sprig_context *context = observed_context(&seen, -1);
     sprig_op root;
     assert_int_equal(sprig_text_parse(context, &kernel_source, &root), SPRIG_OK);
-    sprig_op op = root;
-    while (sprig_op_opcode(context, op) != SPRIG_OP_IMul) {
-        op = sprig_op_walk(context, root, op);
-    }
+    sprig_op op = first_op_of(context, root, SPRIG_OP_IMul);
     const char *text = NULL;
     assert_int_equal(sprig_text_string(context, op, NULL, &text), SPRIG_OK);
     assert_string_equal(text, "%1 = spirv.IMul %arg0, %0 : i32\n");
+    sprig_context_destroy(context);
+}
+
+static void asking_for_a_name_again_takes_no_memory(void **state)
+{
+    (void)state;
+    observer seen;
+    sprig_context *context = observed_context(&seen, -1);
+    sprig_op root;
+    assert_int_equal(sprig_text_parse(context, &kernel_source, &root), SPRIG_OK);
+    const char *name = sprig_op_name(context, root);
+    size_t held = seen.heap.live_bytes;
+    for (int count = 0; count < 1000; count++) {
+        assert_ptr_equal(sprig_op_name(context, root), name);
+    }
+    assert_int_equal(seen.heap.live_bytes, held);
+    sprig_context_destroy(context);
+}
+
+static void one_of_many_modules_is_verified_afresh_each_time(void **state)
+{
+    (void)state;
+    observer seen;
+    sprig_context *context = observed_context(&seen, -1);
+    sprig_op roots[400];
+    for (size_t index = 0; index < sizeof roots / sizeof *roots; index++) {
+        assert_int_equal(sprig_text_parse(context, &kernel_source, &roots[index]), SPRIG_OK);
+    }
+    assert_int_equal(sprig_op_verify(context, roots[7]), SPRIG_OK);
+    sprig_op product = first_op_of(context, roots[7], SPRIG_OP_IMul);
+    sprig_builder *b = sprig_builder_create(context);
+    sprig_set_operand(b, sprig_op_previous(context, product), 0, sprig_op_value(context, product));
+    assert_int_equal(sprig_builder_finish(b), SPRIG_ERROR_INVALID_INPUT);
     sprig_context_destroy(context);
 }
 
@@ -165,6 +204,8 @@ int main(void)
         cmocka_unit_test(a_refusing_sink_is_no_diagnostic),
         cmocka_unit_test(each_misuse_is_one_diagnostic),
         cmocka_unit_test(an_inner_op_prints_with_the_names_of_its_function),
+        cmocka_unit_test(asking_for_a_name_again_takes_no_memory),
+        cmocka_unit_test(one_of_many_modules_is_verified_afresh_each_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,17 +1,28 @@
 /* A function's control flow in Graphviz's language. */
 #include "info.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum {
     MOST_OPS_SHOWN = 24
 };
 
+static size_t plain_length(const char *text)
+{
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length])) {
+        length++;
+    }
+    return length;
+}
+
 /* Inside a quoted label, where backslashes and character entities would otherwise be read. */
 static void put_label_text(FILE *out, const char *text)
 {
     while (*text) {
-        size_t length = utf8_length(text);
+        size_t length = plain_length(text);
+        length = length ? length : utf8_length(text);
         if (length == 0 || (unsigned char)*text < ' ' || *text == 0x7F) {
             (void)fprintf(out, "\\\\x%02X", (unsigned char)*text);
         } else if (*text == '"' || *text == '\\') {
