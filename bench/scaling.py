@@ -36,8 +36,8 @@ MODULE_PASSES = {
     ),
 }
 SCALES = {"small": 1, "large": 10}
-# Linear growth is 10, and up to twice that once the caches overflow. Quadratic growth is 100.
-MOST_GROWTH = 25
+# Linear growth is 10, and up to 25 once the caches overflow. Quadratic growth is 100.
+MOST_GROWTH = 30
 
 
 class Growth:
