@@ -338,7 +338,7 @@ SPR_RARE static spr_op read_module(spr_reader *reader, spr_text bytes)
     load_words(reader, bytes);
     read_header(reader);
     survey_module(reader);
-    spr_reserve_ops(context, reader->word_count / WORDS_PER_OP);
+    spr_expect_ops(context, reader->word_count / WORDS_PER_OP);
 
     reader->module = spr_op_allocate(context, SPR_OP_MODULE);
     spr_op_at(context, reader->module)->position = reader->base;

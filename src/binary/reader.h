@@ -88,8 +88,8 @@ typedef struct spr_reader {
     spr_op first_local; /* Its ops have this handle or a later one. */
     spr_builder builder;
     spr_op last_hoisted;
-    spr_sparse_table constant_uses,
-        symbol_uses;   /* By node and by op: the value that stands for it. */
+    spr_sparse_table constant_uses; /* By node: the value that stands for it. */
+    spr_sparse_table symbol_uses; /* The same, by op. */
     spr_words awaited; /* Pairs: an id that was used early, and where. */
     SPR_ARRAY(spr_binary_block) blocks;
     uint32_t earlier_blocks; /* How many the functions before it had. */

@@ -58,6 +58,13 @@ static void write_global(spr_writer *writer, spr_op op)
         spr_write_constant_op(writer, op, spr_own_id(writer, op));
         return;
     }
+    if (opcode == SPR_OP_SPEC_OPERATION) {
+        spr_write_spec_operation(writer, op);
+        return;
+    }
+    if (!spr_opcode_is_instruction(opcode) && opcode != SPR_OP_GLOBAL_VARIABLE) {
+        spr_write_fail(writer, "is no instruction, so it cannot be a symbol of a binary");
+    }
     define_dependencies(writer, op);
     spr_section section = spr_section_of(opcode);
     spr_words *out = &writer->sections[section];

@@ -182,7 +182,7 @@ void spr_emit_op(spr_writer *writer, spr_words *out, spr_op op)
     }
 }
 
-static uint32_t write_spec_operation(spr_writer *writer, spr_op op)
+uint32_t spr_write_spec_operation(spr_writer *writer, spr_op op)
 {
     const sprig_context *context = writer->context;
     spr_op inner = spr_first_child(context, spr_first_child(context, op));
@@ -192,7 +192,7 @@ static uint32_t write_spec_operation(spr_writer *writer, spr_op op)
     spr_define_operands(writer, operands);
     writer->depth--;
     uint32_t type = spr_type_id(writer, spr_op_type(context, op));
-    uint32_t id = spr_new_id(writer);
+    uint32_t id = spr_own_id(writer, op);
     uint32_t start = spr_begin_instruction(writer, out, SPR_OP_SpecConstantOp);
     spr_words_append(writer->pool, out,
                      (uint32_t[]){type, id, spr_instructions[spr_opcode(context, inner)].number},
@@ -227,7 +227,7 @@ static uint32_t new_value_id(spr_writer *writer, spr_op op)
         return spr_write_constant_op(writer, op,
                                      has_annotations(context, op) ? spr_new_id(writer) : 0);
     case SPR_OP_SPEC_OPERATION:
-        return write_spec_operation(writer, op);
+        return spr_write_spec_operation(writer, op);
     case SPR_OP_GraphConstantARM:
         spr_type_id(writer, spr_op_type(context, op));
         spr_emit_op(writer, &writer->sections[SPR_SECTION_GLOBALS], op);

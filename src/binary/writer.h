@@ -91,6 +91,8 @@ void spr_emit(spr_writer *writer, spr_words *out, unsigned opcode, spr_refs word
 void spr_emit_node(spr_writer *writer, spr_words *out, spr_node operand);
 /** Writes an op as the grammar has it, with its name and decorations. */
 void spr_emit_op(spr_writer *writer, spr_words *out, spr_op op);
+/** Returns its id. */
+uint32_t spr_write_spec_operation(spr_writer *writer, spr_op op);
 
 uint32_t spr_find_value_id(spr_writer *writer, spr_op value);
 

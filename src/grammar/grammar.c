@@ -81,7 +81,7 @@ const spr_enumerant *spr_enumerant_by_value(spr_kind kind, uint32_t value)
 {
     const spr_enumerant *first = spr_enumerants + spr_kinds[kind].first_enumerant;
     size_t count = spr_kinds[kind].enumerant_count;
-    /* Values ascend with few gaps, so an enumerant mostly stands at its value less those so far. */
+    /* Values ascend with few gaps. Guess that all the gaps up to entry `value` lie before it. */
     uint32_t place = value < count ? 2 * value - first[value].value : UINT32_MAX;
     if (place < count && first[place].value == value) {
         return first + place;

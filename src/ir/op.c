@@ -8,6 +8,14 @@ void spr_reserve_ops(sprig_context *context, uint32_t count)
     SPR_RESERVE(context->pool, &context->ops, count);
 }
 
+void spr_expect_ops(sprig_context *context, size_t likely_count)
+{
+    enum {
+        LARGEST_GUESS = 100 * 1000 /* A large input may be all comments or constants. */
+    };
+    spr_reserve_ops(context, likely_count < LARGEST_GUESS ? (uint32_t)likely_count : LARGEST_GUESS);
+}
+
 static void set_pooled_operands(sprig_context *context, spr_op op, spr_refs operands)
 {
     const spr_words *pool = &context->operand_pool;

@@ -205,8 +205,9 @@ static inline spr_op spr_walk_next(const sprig_context *context, spr_op root, sp
 
 /* Making and moving. */
 
-/** Makes room for more ops. A good guess saves moving them. */
 void spr_reserve_ops(sprig_context *context, uint32_t count);
+/** Makes room for some of the ops to come, which saves moving them. */
+void spr_expect_ops(sprig_context *context, size_t likely_count);
 
 /** An op with no type, no operands and no parent. */
 SPR_INLINE spr_op spr_op_allocate(sprig_context *context, unsigned opcode)

@@ -36,6 +36,7 @@ _Noreturn void spr_pool_exhausted(spr_pool *pool);
 /** Resizes `block`, which is NULL or came from this function with the same pool. 8-byte aligned. */
 void *spr_pool_resize(spr_pool *pool, void *block, size_t count, size_t item_size);
 void *spr_pool_zeroed(spr_pool *pool, size_t count, size_t item_size);
+/** `pool` must be the one that the block came from. */
 void spr_pool_free(spr_pool *pool, void *block);
 
 /** Bump allocation: 8-byte aligned bytes that never move and live as long as the pool. */

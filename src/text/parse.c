@@ -111,7 +111,7 @@ static void start_memories(spr_parser *parser)
     parser->known_types = spr_pool_zeroed(parser->pool, 2U << bits, sizeof(spr_known_type));
     parser->known_type_mask = (2U << bits) - 1;
     spr_start_line_memory(parser, spr_cache_bits(likely_ops, 7, SPR_MOST_LINE_SLOT_BITS));
-    spr_reserve_ops(parser->context, (uint32_t)likely_ops);
+    spr_expect_ops(parser->context, likely_ops);
 }
 
 /* Apart from the function that calls setjmp, which the compiler has to treat with caution. */

@@ -2,7 +2,7 @@
 #include "ir/debug.h"
 #include "ir/decoration.h"
 #include "spelling/spell.h"
-#include "text/parser.h"
+#include "text/parse_repeats.h"
 
 static spr_type parse_part_type(spr_parser *parser)
 {
@@ -294,6 +294,9 @@ static spr_type recursive_struct(spr_parser *parser, spr_text identifier, spr_no
     uint32_t *slot = spr_text_map_slot(parser->pool, &parser->recursive_structs, identifier);
     if (!*slot) {
         *slot = spr_recursive_struct_create(parser->context, attributes);
+        /* Text that was read before may name it, and now means something else. */
+        spr_forget_types(parser);
+        spr_forget_lines(parser);
         spr_words_append(parser->pool, &parser->unfinished_structs,
                          (uint32_t[]){*slot, spr_position_at(parser, at)}, 2);
     }

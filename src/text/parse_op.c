@@ -281,6 +281,11 @@ static void define_results(spr_parser *parser, const spr_draft *draft, uint32_t 
                      count == 1 ? "" : "s", (unsigned)name_count);
         spr_parse_abandon(parser);
     }
+    if (SPR_UNLIKELY(has_own_value && spr_attribute(context, draft->op, SPR_KEY_SYMBOL_NAME))) {
+        spr_op_error(context, draft->op,
+                     "defines a value, so it cannot have a 'sym_name'; a symbol starts '@name ='");
+        spr_parse_abandon(parser);
+    }
     for (uint32_t index = 0; index < count; index++) {
         spr_op value = draft->op;
         if (!has_own_value) {

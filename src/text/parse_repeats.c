@@ -19,10 +19,15 @@ static uint32_t slot_count(const spr_parser *parser)
     return UINT32_C(1) << (64 - parser->line_hash_shift);
 }
 
-/* The memory is small enough to stay in the cache, and what is still of use soon comes back. */
-static void forget_lines(spr_parser *parser)
+void spr_forget_lines(spr_parser *parser)
 {
     memset(parser->line_slots, 0, slot_count(parser) * sizeof *parser->line_slots);
+}
+
+/* The memory is small enough to stay in the cache, and what is still of use soon comes back. */
+static void restart_lines(spr_parser *parser)
+{
+    spr_forget_lines(parser);
     parser->known_line_end = FIRST_FREE_PLACE;
 }
 
@@ -33,7 +38,7 @@ void spr_start_line_memory(spr_parser *parser, unsigned slot_bits)
     parser->known_lines = spr_pool_take(
         parser->pool, ((size_t)slot_count(parser) * UNITS_PER_SLOT + LARGEST_LINE) * UNIT);
     *spr_known_line_at(parser, 0) = (spr_known_line){.key_length = UINT32_MAX};
-    forget_lines(parser);
+    restart_lines(parser);
 }
 
 static uint32_t key_units(const spr_known_line *known)
@@ -135,6 +140,6 @@ void spr_remember_line(spr_parser *parser, const spr_line *line, spr_op op)
     uint32_t pooled_count = operands.count > SPR_INLINE_OPERANDS ? operands.count : 0;
     parser->known_line_end += FIRST_FREE_PLACE + key_units(known) + (pooled_count + 1) / 2;
     if (parser->known_line_end > slot_count(parser) * UNITS_PER_SLOT) {
-        forget_lines(parser);
+        restart_lines(parser);
     }
 }

@@ -35,6 +35,8 @@ typedef struct spr_line {
 } spr_line;
 
 void spr_start_line_memory(spr_parser *parser, unsigned slot_bits);
+/** The line at hand can still be remembered after this. */
+void spr_forget_lines(spr_parser *parser);
 /** Remembers the op that was read from the line, if that is all that the line holds. */
 void spr_remember_line(spr_parser *parser, const spr_line *line, spr_op op);
 void spr_repeat_pooled_operands(spr_parser *parser, const spr_known_line *known,

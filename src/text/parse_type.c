@@ -197,6 +197,12 @@ static const char *guess_type_end(const char *at)
     return *at == '<' ? spr_angles_end(at) : at;
 }
 
+void spr_forget_types(spr_parser *parser)
+{
+    memset(parser->known_types, 0, (parser->known_type_mask + 1) * sizeof *parser->known_types);
+    spr_sparse_clear(&parser->type_spellings);
+}
+
 static void remember_spelling(spr_parser *parser, spr_type type, spr_text text)
 {
     uint32_t place = 2 * spr_index(type);

@@ -292,6 +292,8 @@ spr_node spr_stack_to_node(spr_parser *parser, unsigned kind, spr_node link, uin
 
 /** `likely` is a type that is expected here, or 0; it only saves time. */
 spr_type spr_parse_type(spr_parser *parser, spr_type likely);
+/** Empties the memory of what each spelling stands for. */
+void spr_forget_types(spr_parser *parser);
 bool spr_starts_builtin_type(spr_text word);
 /** Pushes what follows the arrow of a function type. */
 void spr_parse_result_types(spr_parser *parser);

@@ -271,10 +271,16 @@ static void add_predecessor(spr_printer *printer, spr_op target, spr_op source)
     printer->names[target].first_predecessor = place;
 }
 
-static bool is_in_closed_construct(const spr_printer *printer, spr_op value)
+/* Such a region is named only when it is printed, and its names are gone after that. */
+SPR_INLINE bool is_inner_region(const sprig_context *context, spr_op holder)
+{
+    return spr_op_has(context, holder, SPR_IS_CONSTRUCT) | (spr_opcode(context, holder) == SPR_OP_REGION);
+}
+
+static bool is_in_closed_region(const spr_printer *printer, spr_op value)
 {
     spr_op owner = spr_owner(printer->context, value);
-    return spr_op_has(printer->context, owner, SPR_IS_CONSTRUCT) & !printer->names[owner].is_open;
+    return is_inner_region(printer->context, owner) & !printer->names[owner].is_open;
 }
 
 /* Returns whether a branch leaves `holder`. */
@@ -292,8 +298,26 @@ static bool survey_successors(spr_printer *printer, spr_op holder, spr_op op)
     return leaves;
 }
 
-/* Whether an op in `holder` uses a value outside the construct that defines it. */
-static bool uses_closed_construct(spr_printer *printer, spr_op holder)
+static bool uses_closed_region(spr_printer *printer, spr_op holder);
+
+static bool inside_uses_closed_region(spr_printer *printer, spr_op op)
+{
+    const sprig_context *context = printer->context;
+    bool is_found = false;
+    if (spr_opcode(context, op) == SPR_OP_FOREIGN) {
+        SPR_FOR_CHILDREN (context, region, op) {
+            is_found |= inside_uses_closed_region(printer, region);
+        }
+    } else if (!spr_op_has(context, op, SPR_IS_FUNCTION | SPR_HAS_SYMBOL_TABLE)) {
+        printer->names[op].is_open = true;
+        is_found = uses_closed_region(printer, op);
+        printer->names[op].is_open = false;
+    }
+    return is_found;
+}
+
+/* Whether an op in `holder` uses a value outside the inner region that defines it. */
+static bool uses_closed_region(spr_printer *printer, spr_op holder)
 {
     const sprig_context *context = printer->context;
     bool is_found = false;
@@ -301,16 +325,14 @@ static bool uses_closed_construct(spr_printer *printer, spr_op holder)
         SPR_FOR_CHILDREN (context, op, block) {
             const spr_op_record *record = &context->ops.items[op];
             spr_refs operands = spr_operands(context, op);
-            /* A fixed count saves a loop that is hard to predict. Op 0 is in no construct. */
+            /* A fixed count saves a loop that is hard to predict. Op 0 is in no region. */
             operands.count = spr_has_only_values(record) ? SPR_INLINE_OPERANDS : operands.count;
             for (uint32_t index = 0; index < operands.count; index++) {
                 spr_ref operand = operands.items[index];
-                is_found |= is_in_closed_construct(printer, operand < SPR_TAG_BLOCK ? operand : 0);
+                is_found |= is_in_closed_region(printer, operand < SPR_TAG_BLOCK ? operand : 0);
             }
-            if (spr_op_traits[record->opcode] & SPR_IS_CONSTRUCT) {
-                printer->names[op].is_open = true;
-                is_found |= uses_closed_construct(printer, op);
-                printer->names[op].is_open = false;
+            if (spr_op_traits[record->opcode] & SPR_HAS_CHILDREN) {
+                is_found |= inside_uses_closed_region(printer, op);
             }
         }
     }
@@ -318,7 +340,7 @@ static bool uses_closed_construct(spr_printer *printer, spr_op holder)
 }
 
 enum {
-    FOUND_CONSTRUCT = 1 << 0,
+    FOUND_INNER_REGION = 1 << 0,
     FOUND_FAR_BRANCH = 1 << 1, /* It leaves its region, which MLIR's names cannot express. */
 };
 
@@ -329,11 +351,13 @@ static unsigned survey_region(spr_printer *printer, spr_op holder)
     unsigned found = 0;
     SPR_FOR_CHILDREN (context, block, holder) {
         SPR_FOR_CHILDREN (context, op, block) {
-            if (!spr_next(context, op) || spr_opcode(context, op) == SPR_OP_FOREIGN) {
+            bool is_foreign = spr_opcode(context, op) == SPR_OP_FOREIGN;
+            if (!spr_next(context, op) || is_foreign) {
                 found |= survey_successors(printer, holder, op) ? FOUND_FAR_BRANCH : 0;
+                found |= is_foreign ? FOUND_INNER_REGION : 0;
             }
             if (spr_op_has(context, op, SPR_IS_CONSTRUCT)) {
-                found |= FOUND_CONSTRUCT | survey_region(printer, op);
+                found |= FOUND_INNER_REGION | survey_region(printer, op);
             }
         }
     }
@@ -350,7 +374,8 @@ spr_naming spr_name_region(spr_printer *printer, spr_op holder)
         bool is_function = spr_op_has(context, holder, SPR_IS_FUNCTION);
         unsigned found = survey_region(printer, holder);
         is_whole = (is_function && printer->options.is_for_people) || found & FOUND_FAR_BRANCH ||
-                   (found && uses_closed_construct(printer, holder));
+                   (found && !is_inner_region(context, holder) && !printer->is_named_ahead &&
+ uses_closed_region(printer, holder));
     }
     if (!printer->is_named_ahead) {
         printer->counters.block = 1;

@@ -25,7 +25,7 @@ typedef union spr_printed_name {
         uint32_t first_predecessor;
     };
     spr_node stem;    /* Of a symbol: what its values are named after. */
-    uint32_t is_open; /* Of a construct: the survey is inside it. */
+    uint32_t is_open; /* Of an inner region: the survey is inside it. */
 } spr_printed_name;
 
 typedef struct spr_counters {

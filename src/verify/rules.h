@@ -5,6 +5,7 @@
 #include "analysis/requirements.h"
 #include "ir/constant.h"
 #include "spelling/report.h"
+#include "support/sparse.h"
 #include "verify/terms.h"
 
 /** Stands for the result where the place of an operand is asked for. */
@@ -131,7 +132,6 @@ bool spr_verify_constant_value(spr_op_check *check, spr_ref value, spr_type type
 #define SPR_CONSTANT_RULE SPR_RULE
 #define SPR_OWN_RULE(name) SPR_RULE(name, 0)
 #define SPR_SHARED_RULE(name, function, ...)
-#include "support/sparse.h"
 #include "verify/signatures.def"
 
 #endif

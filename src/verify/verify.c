@@ -356,6 +356,18 @@ static void enter_module(op_walk *walk, spr_op module)
                               (has_odd_widths ? 0 : CLASS_ODD_WIDTH);
 }
 
+static bool walk_holders(op_walk *walk, spr_op block, bool takes_constants)
+{
+    const sprig_context *context = walk->check.context;
+    SPR_FOR_CHILDREN (context, op, block) {
+        if (spr_op_has(context, op, SPR_HAS_CHILDREN) &&
+            spr_op_has(context, op, SPR_IS_CONSTANT) == takes_constants && !walk_holder(walk, op)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* Bodies come last, so that whatever they refer to has been checked. */
 static bool walk_symbol_table(op_walk *walk, spr_op table)
 {
@@ -369,12 +381,7 @@ static bool walk_symbol_table(op_walk *walk, spr_op table)
             return false;
         }
     }
-    SPR_FOR_CHILDREN (context, op, block) {
-        if (spr_op_has(context, op, SPR_HAS_CHILDREN) && !walk_holder(walk, op)) {
-            return false;
-        }
-    }
-    return true;
+    return walk_holders(walk, block, true) && walk_holders(walk, block, false);
 }
 
 static bool walk_module(op_walk *walk, spr_op table)

@@ -85,12 +85,12 @@ SPR_INLINE bool is_routine_op(const spr_validator *validator, const spr_op_recor
         !spr_requirements_cover(&validator->requirements, opcode, record->type)) {
         return false;
     }
-    bool has_only_values =
+    bool has_only_locals =
         (record->operands[0] | record->operands[1] | record->operands[2]) < SPR_TAG_SYMBOL;
     if (facts & SPR_FACT_IS_LOGICAL_POINTER) {
-        return opcode == SPR_OP_ADDRESS_OF || (opcode == SPR_OP_AccessChain && has_only_values);
+        return opcode == SPR_OP_ADDRESS_OF || (opcode == SPR_OP_AccessChain && has_only_locals);
     }
-    return has_only_values || opcode == SPR_OP_Constant;
+    return has_only_locals || opcode == SPR_OP_Constant;
 }
 
 static bool validate_parameters(spr_validator *validator, spr_op declaration)

@@ -269,3 +269,11 @@ func.func private @f() attributes {x.a = "open}
 
 // expected-error @+1 {{no location is called '#nowhere'}}
 func.func private @f() loc(#nowhere)
+
+// -----
+
+func.func @f() {
+  // expected-error @+1 {{defines a value, so it cannot have a 'sym_name'}}
+  %0 = spirv.Undef {sym_name = "a"} : i32
+  return
+}

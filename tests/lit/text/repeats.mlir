@@ -193,3 +193,47 @@ func.func @use_above_construct(%a: i32) -> i32 {
   }
   spirv.Branch ^use
 }
+
+// -----
+
+// Once a name alone has been used for a struct, its earlier spelling means that one struct.
+// CHECK-LABEL: @named_later
+// CHECK-COUNT-3: !spirv.struct<Late, (i32)>
+func.func private @named_later(!spirv.array<2 x !spirv.struct<Late, (i32)>>,
+                               !spirv.ptr<!spirv.struct<Late>, Function>,
+                               !spirv.array<3 x !spirv.struct<Late, (i32)>>)
+
+// -----
+
+// Sibling regions reuse names, unless one uses a value of another.
+// CHECK-LABEL: @use_in_spec_operation
+func.func @use_in_spec_operation() {
+  spirv.mlir.selection {
+    %seven = spirv.Constant 7 : i32
+    spirv.Branch ^merge
+  ^merge:
+    spirv.mlir.merge
+  }
+  spirv.mlir.selection {
+    %nine = spirv.Constant 9 : i32
+    // CHECK: "spirv.IAdd"(%cst7_i32, %cst9_i32)
+    %sum = spirv.SpecConstantOperation wraps "spirv.IAdd"(%seven, %nine) : (i32, i32) -> i32
+    spirv.Branch ^merge
+  ^merge:
+    spirv.mlir.merge
+  }
+  return
+}
+
+// CHECK-LABEL: @use_in_foreign_region
+func.func @use_in_foreign_region() {
+  "other.region"() ({
+    %first = spirv.Undef : i32
+  }) : () -> ()
+  "other.region"() ({
+    %second = spirv.Undef : i32
+    // CHECK: %2 = spirv.IAdd %0, %1
+    %sum = spirv.IAdd %first, %second : i32
+  }) : () -> ()
+  return
+}
