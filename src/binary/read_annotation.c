@@ -118,6 +118,21 @@ static void check_decorating_opcode(spr_reader *reader, const spr_encoded *note,
     }
 }
 
+/* Each repeat makes a new list of all those before it. */
+static void check_repeats(spr_reader *reader, const spr_encoded *note, spr_node attributes,
+                          uint32_t decoration)
+{
+    enum {
+        MOST_REPEATS = 255
+    };
+    spr_ref given = spr_dictionary_get(reader->context, attributes, SPR_LITERAL(decoration));
+    if (spr_kind_of(reader->context, given) == SPR_NODE_ARRAY &&
+        spr_node_operands(reader->context, given).count >= MOST_REPEATS) {
+        spr_read_fail(reader, note->at, "gives one target %s more than %d times",
+                      spr_enumerant_string(SPR_KIND_Decoration, decoration), MOST_REPEATS);
+    }
+}
+
 static void apply_note(spr_reader *reader, spr_note_link link, spr_notes *notes, spr_words *members)
 {
     sprig_context *context = reader->context;
@@ -133,6 +148,7 @@ static void apply_note(spr_reader *reader, spr_note_link link, spr_notes *notes,
     if (spr_section_of(note.opcode) == SPR_SECTION_ANNOTATIONS) {
         uint32_t decoration = spr_literal_value(context, first);
         check_decorating_opcode(reader, &note, decoration);
+        check_repeats(reader, &note, *attributes, decoration);
         *attributes =
             spr_decorate(context, *attributes, decoration, spr_pushed_from(reader, base + 1));
         if (decoration == SPR_Decoration_BuiltIn && member != SPR_NO_MEMBER &&

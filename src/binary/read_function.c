@@ -48,12 +48,7 @@ SPR_RARE static bool prepare_unusual(spr_reader *reader, spr_encoded *encoded)
     if (encoded->opcode != SPR_OP_ExtInst && encoded->opcode != SPR_OP_ExtInstWithForwardRefsKHR) {
         spr_read_fail(reader, encoded->at, "cannot stand in a block");
     }
-    spr_resolve_extended(reader, encoded);
-    if (reader->options.strips_debug && spr_opcode_is_debug_info(encoded->opcode)) {
-        spr_bind_id(reader, encoded->id, encoded->at, SPR_UNIT);
-        return false;
-    }
-    return true;
+    return spr_resolve_extended(reader, encoded);
 }
 
 static void read_instruction(spr_reader *reader, spr_encoded *encoded)

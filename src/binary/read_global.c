@@ -112,11 +112,9 @@ static bool may_refer_ahead(spr_reader *reader, const spr_encoded *encoded)
 
 static void read_symbol(spr_reader *reader, spr_encoded *encoded)
 {
-    if (encoded->opcode == SPR_OP_ExtInst || encoded->opcode == SPR_OP_ExtInstWithForwardRefsKHR) {
-        spr_resolve_extended(reader, encoded);
-    }
-    if (reader->options.strips_debug && spr_opcode_is_debug_info(encoded->opcode)) {
-        spr_bind_id(reader, encoded->id, encoded->at, SPR_UNIT);
+    if ((encoded->opcode == SPR_OP_ExtInst ||
+         encoded->opcode == SPR_OP_ExtInstWithForwardRefsKHR) &&
+        !spr_resolve_extended(reader, encoded)) {
         return;
     }
     uint32_t base = reader->stack.count;
@@ -142,10 +140,14 @@ static void read_node(spr_reader *reader, spr_encoded *encoded)
         read_plain_constant(reader, encoded);
     }
     if (spr_node_at(context, spr_known_ref(reader, encoded->id, encoded->at))->depth >
-            SPR_DEPTH_LIMIT ||
-        context->recursive_depth > SPR_RECURSIVE_DEPTH_LIMIT) {
+        SPR_DEPTH_LIMIT) {
         reader->depth = SPR_NESTING_LIMIT;
         spr_read_nest(reader, encoded->at);
+    }
+    if (context->recursive_depth > SPR_RECURSIVE_DEPTH_LIMIT) {
+        spr_read_fail(reader, encoded->at,
+                      "brings the depths of all recursive structs to more than %d levels in sum",
+                      SPR_RECURSIVE_DEPTH_LIMIT);
     }
 }
 

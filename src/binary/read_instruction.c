@@ -194,12 +194,13 @@ static bool takes_id_count(unsigned opcode, uint32_t count)
     return count == 0 && spr_cursor_may_end(&cursor);
 }
 
-void spr_resolve_extended(spr_reader *reader, spr_encoded *encoded)
+bool spr_resolve_extended(spr_reader *reader, spr_encoded *encoded)
 {
     spr_encoded rest = *encoded;
     uint32_t set_id = spr_take_word(reader, &rest);
     uint32_t number = spr_take_word(reader, &rest);
-    uint32_t found = spr_map_get(&reader->sets, spr_known_ref(reader, set_id, encoded->at));
+    spr_ref import = spr_known_ref(reader, set_id, encoded->at);
+    uint32_t found = spr_map_get(&reader->sets, import);
     if (!found) {
         spr_read_fail(reader, encoded->at, "needs an imported set where it has %%%u",
                       (unsigned)set_id);
@@ -216,6 +217,11 @@ void spr_resolve_extended(spr_reader *reader, spr_encoded *encoded)
         spr_read_fail(reader, encoded->at, "has the number %u, which %s lacks", (unsigned)number,
                       spr_name_string(spr_sets[set].import_name));
     }
+    if (reader->options.strips_debug && spr_names_debug_set(reader->context, import)) {
+        spr_bind_id(reader, encoded->id, encoded->at, SPR_UNIT);
+        return false;
+    }
+    return true;
 }
 
 void spr_fill_op(spr_reader *reader, spr_op op, const spr_encoded *encoded, uint32_t base)

@@ -89,8 +89,8 @@ typedef struct spr_reader {
     spr_builder builder;
     spr_op last_hoisted;
     spr_sparse_table constant_uses; /* By node: the value that stands for it. */
-    spr_sparse_table symbol_uses; /* The same, by op. */
-    spr_words awaited; /* Pairs: an id that was used early, and where. */
+    spr_sparse_table symbol_uses;   /* The same, by op. */
+    spr_words awaited;              /* Pairs: an id that was used early, and where. */
     SPR_ARRAY(spr_binary_block) blocks;
     uint32_t earlier_blocks; /* How many the functions before it had. */
     spr_words targets, waiting;
@@ -195,8 +195,9 @@ typedef enum spr_id_use {
 
 /** Pushes the rest of the instruction, by the grammar's rules at `rules`. */
 void spr_push_operands(spr_reader *reader, spr_encoded *encoded, uint16_t rules, spr_id_use use);
-/** Turns OpExtInst into the instruction of its set, if the grammar has it. */
-void spr_resolve_extended(spr_reader *reader, spr_encoded *encoded);
+/** Turns OpExtInst into the instruction of its set, if the grammar has it. Returns false if it is
+ * debug information that is to be dropped. */
+bool spr_resolve_extended(spr_reader *reader, spr_encoded *encoded);
 
 static inline spr_refs spr_pushed_from(const spr_reader *reader, uint32_t base)
 {

@@ -132,11 +132,11 @@ static bool must_follow_functions(spr_writer *writer, spr_op op)
     return false;
 }
 
-static bool is_debug_op(unsigned opcode)
+static bool is_debug_op(const sprig_context *context, spr_op op)
 {
-    spr_section section = spr_section_of(opcode);
+    spr_section section = spr_section_of(spr_opcode(context, op));
     return (section >= SPR_SECTION_SOURCES && section <= SPR_SECTION_PROCESSES) ||
-           spr_opcode_is_debug_info(opcode);
+           spr_is_of_debug_set(context, op);
 }
 
 static void write_module_op(spr_writer *writer, spr_op op)
@@ -144,7 +144,8 @@ static void write_module_op(spr_writer *writer, spr_op op)
     const sprig_context *context = writer->context;
     unsigned opcode = spr_opcode(context, op);
     writer->current_op = op;
-    if (opcode == SPR_OP_ExtInstImport || (writer->options.strips_debug && is_debug_op(opcode))) {
+    if (opcode == SPR_OP_ExtInstImport ||
+        (writer->options.strips_debug && is_debug_op(context, op))) {
         return;
     }
     if (must_follow_functions(writer, op)) {

@@ -41,7 +41,7 @@ static void emit_variable(spr_writer *writer, spr_op variable)
 static void emit_plain_op(spr_writer *writer, spr_op op)
 {
     const sprig_context *context = writer->context;
-    if (writer->options.strips_debug && spr_opcode_is_debug_info(spr_opcode(context, op))) {
+    if (writer->options.strips_debug && spr_is_of_debug_set(context, op)) {
         return;
     }
     set_line_of(writer, op);
@@ -64,6 +64,8 @@ static uint32_t emit_variables(spr_writer *writer, uint32_t rank)
             emit_plain_op(writer, op);
         } else if (!spr_is_written_on_use(opcode) || spr_attributes(context, op)) {
             break;
+        } else if (opcode == SPR_OP_SPEC_OPERATION) {
+            spr_value_id(writer, op); /* Left to its use, a long chain would nest too deeply. */
         }
     }
     for (uint32_t index = 0; index < cfg->variables.count; index++) {
@@ -82,7 +84,7 @@ SPR_RARE static void emit_special_op(spr_writer *writer, uint32_t block, spr_op 
     unsigned opcode = spr_opcode(context, op);
     if (spr_opcode_is_instruction(opcode) && !spr_is_written_on_use(opcode) &&
         !is_variable(opcode)) {
-        writer->is_plain[opcode] = !spr_opcode_is_debug_info(opcode);
+        writer->is_plain[opcode] = !spr_opcode_is_information(opcode);
         emit_plain_op(writer, op);
     } else if (opcode == SPR_OP_ARGUMENT) {
         spr_emit_phi(writer, block, op);

@@ -67,6 +67,8 @@ typedef struct spr_source_record {
     uint32_t lines_before;
     bool is_binary;
     spr_words line_starts; /* Built when first needed. */
+    uint32_t last_line;    /* The one that was last looked up. */
+    spr_node name_node;    /* Made when first needed. */
 } spr_source_record;
 
 typedef SPR_ARRAY(bool) spr_marks;

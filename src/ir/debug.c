@@ -4,14 +4,31 @@
 
 spr_node spr_source_location(sprig_context *context, spr_op op)
 {
-    sprig_diagnostic place = spr_locate(context, spr_op_at(context, op)->position);
+    spr_position position = spr_op_at(context, op)->position;
+    sprig_diagnostic place = spr_locate(context, position);
     if (place.line == 0) {
         return spr_node_make(context, SPR_NODE_UNKNOWN_LOCATION, 0, SPR_NO_REFS);
     }
-    spr_node file = spr_string(context, spr_text_of(place.file));
+    spr_node file = spr_source_name(context, position);
     spr_ref line = spr_literal(context, place.line);
     return spr_node_make(context, SPR_NODE_FILE_LOCATION, 0,
                          SPR_REFS(file, line, SPR_LITERAL(place.column)));
+}
+
+bool spr_names_debug_set(const sprig_context *context, spr_ref import)
+{
+    bool is_import = spr_kind_of(context, import) == SPR_NODE_IMPORT;
+    spr_text name =
+        spr_string_text(context, is_import ? spr_node_operand(context, import, 0) : import);
+    return spr_set_is_debug_info(spr_set_by_import_name(name));
+}
+
+bool spr_is_of_debug_set(const sprig_context *context, spr_op op)
+{
+    unsigned opcode = spr_opcode(context, op);
+    return opcode == SPR_OP_ExtInst || opcode == SPR_OP_ExtInstImport
+               ? spr_names_debug_set(context, spr_operand(context, op, 0))
+               : spr_opcode_is_debug_info(opcode);
 }
 
 spr_node spr_location_of(sprig_context *context, spr_node name, spr_node line)

@@ -19,6 +19,12 @@ static inline void spr_set_debug_location(sprig_context *context, spr_op op, spr
     }
 }
 
+/** Whether an import, or its name, is that of a set of debug information. */
+bool spr_names_debug_set(const sprig_context *context, spr_ref import);
+
+/** True also of an instruction that the grammar here does not fit, and of the set's import. */
+bool spr_is_of_debug_set(const sprig_context *context, spr_op op);
+
 /** The location with a name and a file location, either of which may be 0. */
 spr_node spr_location_of(sprig_context *context, spr_node name, spr_node line);
 

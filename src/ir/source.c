@@ -1,5 +1,7 @@
 #include "ir/source.h"
 
+#include "ir/node.h"
+
 const spr_source_record *spr_source_add(sprig_context *context, const sprig_source *source,
                                         bool is_binary)
 {
@@ -42,15 +44,29 @@ static void index_lines(sprig_context *context, spr_source_record *source)
     }
 }
 
-static void locate_in_text(const spr_source_record *source, uint32_t offset,
-                           sprig_diagnostic *place)
+static uint32_t find_line(const spr_source_record *source, uint32_t offset)
 {
+    enum {
+        NEAR = 4 /* Ops are mostly looked up in order. */
+    };
     const spr_words *starts = &source->line_starts;
-    uint32_t line = 0;
-    for (uint32_t after = starts->count; after - line > 1;) {
+    uint32_t line = source->last_line;
+    uint32_t after = line + NEAR;
+    if (after >= starts->count || offset < starts->items[line] || offset >= starts->items[after]) {
+        line = 0;
+        after = starts->count;
+    }
+    while (after - line > 1) {
         uint32_t middle = line + (after - line) / 2;
         *(starts->items[middle] <= offset ? &line : &after) = middle;
     }
+    return line;
+}
+
+static void locate_in_text(spr_source_record *source, uint32_t offset, sprig_diagnostic *place)
+{
+    const spr_words *starts = &source->line_starts;
+    uint32_t line = source->last_line = find_line(source, offset);
     uint32_t start = starts->items[line];
     size_t end = line + 1 < starts->count ? starts->items[line + 1] - 1 : source->text.length;
     place->line = source->lines_before + line + 1;
@@ -59,16 +75,32 @@ static void locate_in_text(const spr_source_record *source, uint32_t offset,
     place->line_length = end - start - (end > start && source->text.bytes[end - 1] == '\r');
 }
 
+static spr_source_record *source_at(const sprig_context *context, spr_position position)
+{
+    uint32_t index = 0;
+    for (uint32_t after = context->sources.count; after - index > 1;) {
+        uint32_t middle = index + (after - index) / 2;
+        *(context->sources.items[middle].base <= position ? &index : &after) = middle;
+    }
+    return &context->sources.items[index];
+}
+
+spr_node spr_source_name(sprig_context *context, spr_position position)
+{
+    spr_source_record *source = source_at(context, position);
+    if (!source->name_node) {
+        source->name_node = spr_string(context, spr_text_of(source->name));
+    }
+    return source->name_node;
+}
+
 sprig_diagnostic spr_locate(sprig_context *context, spr_position position)
 {
     sprig_diagnostic place = {0};
     if (!position) {
         return place;
     }
-    spr_source_record *source = &SPR_LAST(&context->sources);
-    while (source->base > position) {
-        source--;
-    }
+    spr_source_record *source = source_at(context, position);
     place.file = source->name;
     if (source->is_binary) {
         place.word = (position - source->base) / 4;

@@ -14,6 +14,8 @@ const spr_source_record *spr_source_add(sprig_context *context, const sprig_sour
 
 /** Fills in the fields of a diagnostic that say where `position` is. */
 sprig_diagnostic spr_locate(sprig_context *context, spr_position position);
+/** The name, as a string, of the source that holds `position`, which is not 0. */
+spr_node spr_source_name(sprig_context *context, spr_position position);
 
 void spr_report(sprig_context *context, sprig_severity severity, spr_position position,
                 const char *format, va_list arguments);

@@ -65,23 +65,15 @@ static void strip_recursive_structs(debug_stripper *stripper)
 
 static bool is_for_debuggers(const sprig_context *context, spr_op op)
 {
-    unsigned opcode = spr_opcode(context, op);
-    switch (opcode) {
+    switch (spr_opcode(context, op)) {
     case SPR_OP_Source:
     case SPR_OP_SourceContinued:
     case SPR_OP_SourceExtension:
     case SPR_OP_ModuleProcessed:
     case SPR_OP_Name:
         return true;
-    case SPR_OP_ExtInst:
-    case SPR_OP_ExtInstImport: {
-        spr_ref set = spr_operand(context, op, 0);
-        set =
-            spr_kind_of(context, set) == SPR_NODE_IMPORT ? spr_node_operand(context, set, 0) : set;
-        return spr_set_is_debug_info(spr_set_by_import_name(spr_string_text(context, set)));
-    }
     default:
-        return spr_opcode_is_debug_info(opcode);
+        return spr_is_of_debug_set(context, op);
     }
 }
 

@@ -13,11 +13,11 @@ typedef struct spr_speller {
     bool is_older;
     bool is_for_people;
     size_t limit;           /* If not 0, spelling gives up once `out` is longer. */
-    spr_words aliases;      /* By node: the string to write in its place. */
+    spr_words aliases;      /* By node: the string to write in its place, or a location's number. */
     spr_words open_structs; /* The recursive structs that are being spelled. */
-    /* If it has a pool, short types are spelled once. The aliases must then stay as they are. */
+    /* If it has a pool, types are spelled once. The aliases must then stay as they are. */
     spr_buffer type_texts;
-    spr_words type_places; /* By node: the offset in `type_texts`, shifted up, and the length. */
+    spr_words type_places; /* Pairs by node: the offset in `type_texts`, and the length or 0. */
 } spr_speller;
 
 /** When a number's type is left out. */
@@ -45,6 +45,8 @@ void spr_spell_attribute(spr_speller *speller, spr_ref ref, spr_elision elision)
 void spr_spell_operand(spr_speller *speller, spr_kind kind, spr_ref ref);
 /** What stands inside `loc(...)`, even if the location has an alias. */
 void spr_spell_location(spr_speller *speller, spr_node location);
+/** `alias` is an entry of `aliases`. */
+void spr_spell_alias(spr_speller *speller, spr_ref alias);
 /** `{name = value, ...}` in the order of the names. `entries` holds keys and values in turn. */
 void spr_spell_dictionary(spr_speller *speller, spr_refs entries);
 void spr_spell_record(spr_speller *speller, spr_node record);

@@ -217,11 +217,23 @@ void spr_spell_dictionary(spr_speller *speller, spr_refs entries)
     spr_pool_free(out->pool, sorted);
 }
 
+void spr_spell_alias(spr_speller *speller, spr_ref alias)
+{
+    if (spr_is_node(alias)) {
+        spr_put_text(speller->out, spr_string_text(speller->context, alias));
+        return;
+    }
+    spr_put(speller->out, "#loc");
+    if (alias != SPR_LITERAL(0)) {
+        spr_put_unsigned(speller->out, spr_literal_value(speller->context, alias));
+    }
+}
+
 static void spell_inner_location(spr_speller *speller, spr_node location)
 {
     spr_node alias = spr_table_get(&speller->aliases, spr_index(location));
     if (alias) {
-        spr_put_text(speller->out, spr_string_text(speller->context, alias));
+        spr_spell_alias(speller, alias);
     } else if (!spr_speller_is_full(speller)) {
         spr_spell_location(speller, location);
     }
@@ -387,7 +399,7 @@ void spr_spell_attribute(spr_speller *speller, spr_ref ref, spr_elision elision)
     sprig_context *context = speller->context;
     spr_node alias = spr_is_node(ref) ? spr_table_get(&speller->aliases, spr_index(ref)) : 0;
     if (alias) {
-        spr_put_text(speller->out, spr_string_text(context, alias));
+        spr_spell_alias(speller, alias);
     } else if (spr_is_symbol(ref)) {
         spr_put_char(speller->out, '@');
         spr_spell_name(speller, spr_symbol_name(context, ref));

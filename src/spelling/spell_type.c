@@ -435,21 +435,26 @@ static bool is_open_struct(const spr_speller *speller, spr_type type)
 static void spell_once(spr_speller *speller, spr_type type)
 {
     enum {
-        LENGTH_BITS = 7
+        LONGEST_SHORT = 64,
+        MOST_KEPT_BYTES = 4 << 20,
     };
     spr_buffer *texts = &speller->type_texts;
-    uint32_t place = spr_table_get(&speller->type_places, spr_index(type));
-    if (place) {
-        spr_put_text(speller->out,
-                     (spr_text){texts->bytes + (place >> LENGTH_BITS), place % (1 << LENGTH_BITS)});
+    spr_words *places = &speller->type_places;
+    uint32_t place = 2 * spr_index(type);
+    uint32_t length = spr_table_get(places, place + 1);
+    if (length) {
+        spr_put_text(speller->out, (spr_text){texts->bytes + places->items[place], length});
         return;
     }
     size_t start = speller->out->length;
     spell_in_full(speller, type, false);
     spr_text text = {speller->out->bytes + start, speller->out->length - start};
-    if (text.length >> LENGTH_BITS == 0 && texts->length >> (32 - LENGTH_BITS) == 0) {
-        spr_table_set(texts->pool, &speller->type_places, spr_index(type),
-                      (uint32_t)(texts->length << LENGTH_BITS | text.length));
+    /* Most long types are spelled just once, so the first time only leaves a mark. */
+    bool is_kept = (text.length <= LONGEST_SHORT || spr_table_get(places, place)) &&
+                   texts->length + text.length <= MOST_KEPT_BYTES;
+    spr_table_set(texts->pool, places, place + 1, is_kept ? (uint32_t)text.length : 0);
+    places->items[place] = is_kept ? (uint32_t)texts->length : UINT32_MAX;
+    if (is_kept) {
         spr_put_text(texts, text);
     }
 }

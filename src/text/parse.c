@@ -19,14 +19,14 @@ static spr_ref parse_alias(spr_parser *parser)
     if (memchr(name.bytes, '.', name.length)) {
         spr_parse_fail(parser, name.bytes, "an alias cannot have a '.' in its name");
     }
-    if (spr_text_map_get(&parser->aliases, name)) {
+    if (spr_find_alias(parser, name)) {
         spr_parse_fail(parser, name.bytes, "'%.*s' is defined twice", SPR_TEXT_ARGUMENTS(name));
     }
     spr_expect(parser, '=');
     parser->is_in_alias = true;
     spr_ref node = is_type ? spr_parse_type(parser, 0) : spr_parse_attribute(parser);
     parser->is_in_alias = false;
-    *spr_text_map_slot(parser->pool, &parser->aliases, name) = node;
+    spr_define_alias(parser, name, node);
     return node;
 }
 

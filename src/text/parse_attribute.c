@@ -106,9 +106,38 @@ spr_node spr_parse_dictionary(spr_parser *parser, spr_node dictionary)
     return spr_stack_to_node(parser, SPR_NODE_DICTIONARY, 0, base);
 }
 
+/* The number in a name like `#loc12`, or 0. Text with locations has one such alias for each op, so
+ * they are found by index. A short text gets no large table. */
+static uint32_t location_number(const spr_parser *parser, spr_text name)
+{
+    const size_t prefix = strlen("#loc");
+    uint32_t number = 0;
+    bool is_numbered = name.length > prefix && name.length < prefix + 8 &&
+                       memcmp(name.bytes, "#loc", prefix) == 0 && name.bytes[prefix] != '0' &&
+                       spr_scan_digits(name.bytes + prefix, &number) == name.length - prefix;
+    return is_numbered && number < (size_t)(parser->end - parser->begin) / 8 ? number : 0;
+}
+
+spr_ref spr_find_alias(const spr_parser *parser, spr_text name)
+{
+    uint32_t number = location_number(parser, name);
+    return number ? spr_table_get(&parser->numbered_aliases, number)
+                  : spr_text_map_get(&parser->aliases, name);
+}
+
+void spr_define_alias(spr_parser *parser, spr_text name, spr_ref meaning)
+{
+    uint32_t number = location_number(parser, name);
+    if (number) {
+        spr_table_set(parser->pool, &parser->numbered_aliases, number, meaning);
+    } else {
+        *spr_text_map_slot(parser->pool, &parser->aliases, name) = meaning;
+    }
+}
+
 spr_node spr_alias_node(spr_parser *parser, spr_text name)
 {
-    spr_node node = spr_text_map_get(&parser->aliases, name);
+    spr_node node = spr_find_alias(parser, name);
     if (!node) {
         spr_suggestion suggestion = {.misspelt = name};
         for (uint32_t index = 0; index < parser->aliases.capacity; index++) {
@@ -218,9 +247,11 @@ static spr_ref parse_word_attribute(spr_parser *parser)
     }
     if (spr_accept_word(parser, "loc")) {
         spr_node location = spr_parse_location(parser);
-        spr_text awaited = spr_string_text(parser->context, location);
-        if (awaited.length > 0) {
-            spr_parse_fail(parser, word.bytes, "no alias is called '%s' yet", awaited.bytes);
+        if (spr_is_literal(parser->context, location)) {
+            parser->at = parser->begin + spr_literal_value(parser->context, location);
+            spr_text awaited = spr_parse_sigil_name(parser);
+            spr_parse_fail(parser, word.bytes, "no alias is called '%.*s' yet",
+                           SPR_TEXT_ARGUMENTS(awaited));
         }
         return location;
     }

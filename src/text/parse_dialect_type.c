@@ -294,9 +294,12 @@ static spr_type recursive_struct(spr_parser *parser, spr_text identifier, spr_no
     uint32_t *slot = spr_text_map_slot(parser->pool, &parser->recursive_structs, identifier);
     if (!*slot) {
         *slot = spr_recursive_struct_create(parser->context, attributes);
-        /* Text that was read before may name it, and now means something else. */
-        spr_forget_types(parser);
-        spr_forget_lines(parser);
+        spr_node name = spr_dictionary_get(parser->context, attributes, SPR_KEY_IDENTIFIER);
+        if (spr_sparse_get(&parser->plain_identifiers, spr_index(name))) {
+            /* Text that was read before now means something else. */
+            spr_forget_types(parser);
+            spr_forget_lines(parser);
+        }
         spr_words_append(parser->pool, &parser->unfinished_structs,
                          (uint32_t[]){*slot, spr_position_at(parser, at)}, 2);
     }
@@ -343,6 +346,7 @@ static spr_type define_identified_struct(spr_parser *parser, spr_text identifier
                            SPR_RECURSIVE_DEPTH_LIMIT);
         }
     } else if (!type) {
+        spr_sparse_set(parser->pool, &parser->plain_identifiers, spr_index(name), true);
         return spr_stack_to_node(parser, SPR_OP_TypeStruct, attributes, base);
     } else if (!has_body(context, type, attributes, spr_stack_from(parser, base))) {
         spr_parse_fail(parser, at, "the recursive struct %s was defined differently before",

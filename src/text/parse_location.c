@@ -64,11 +64,12 @@ static unsigned parse_location_operands(spr_parser *parser)
     return parse_file_or_name(parser);
 }
 
-static spr_node aliased_location(spr_parser *parser, spr_text name, const char *at)
+static spr_node aliased_location(spr_parser *parser, spr_text name)
 {
-    spr_node location = spr_text_map_get(&parser->aliases, name);
+    spr_node location = spr_find_alias(parser, name);
     if (spr_kind_of(parser->context, location) < SPR_NODE_UNKNOWN_LOCATION) {
-        spr_parse_fail(parser, at, "no location is called '%.*s'", SPR_TEXT_ARGUMENTS(name));
+        spr_parse_fail(parser, name.bytes, "no location is called '%.*s'",
+                       SPR_TEXT_ARGUMENTS(name));
     }
     return location;
 }
@@ -76,8 +77,7 @@ static spr_node aliased_location(spr_parser *parser, spr_text name, const char *
 static spr_node parse_inner_location(spr_parser *parser)
 {
     if (spr_peek(parser) == '#') {
-        spr_text name = spr_parse_sigil_name(parser);
-        return aliased_location(parser, name, name.bytes);
+        return aliased_location(parser, spr_parse_sigil_name(parser));
     }
     uint32_t base = parser->stack.count;
     spr_parse_nest(parser);
@@ -92,9 +92,9 @@ spr_node spr_parse_location(spr_parser *parser)
     spr_node location = 0;
     if (spr_peek(parser) == '#') {
         spr_text name = spr_parse_sigil_name(parser);
-        location = spr_text_map_get(&parser->aliases, name)
-                       ? aliased_location(parser, name, name.bytes)
-                       : spr_string(parser->context, name);
+        location = spr_find_alias(parser, name)
+                       ? aliased_location(parser, name)
+                       : spr_literal(parser->context, (uint32_t)(name.bytes - parser->begin));
     } else {
         location = parse_inner_location(parser);
     }
@@ -110,7 +110,7 @@ spr_node spr_accept_location(spr_parser *parser)
 
 void spr_attach_location(spr_parser *parser, spr_op op, spr_node location)
 {
-    if (spr_kind_of(parser->context, location) == SPR_NODE_STRING) {
+    if (spr_is_literal(parser->context, location)) {
         SPR_PUSH(parser->pool, &parser->late_locations, (spr_late_location){op, location});
     } else if (location) {
         spr_set_debug_location(parser->context, op, location);
@@ -122,8 +122,8 @@ void spr_attach_late_locations(spr_parser *parser)
     sprig_context *context = parser->context;
     for (uint32_t index = 0; index < parser->late_locations.count; index++) {
         spr_late_location late = parser->late_locations.items[index];
-        const char *at = spr_text_at(parser, spr_op_at(context, late.op)->position);
+        parser->at = parser->begin + spr_literal_value(context, late.offset);
         spr_set_debug_location(context, late.op,
-                               aliased_location(parser, spr_string_text(context, late.alias), at));
+                               aliased_location(parser, spr_parse_sigil_name(parser)));
     }
 }

@@ -51,7 +51,7 @@ typedef struct spr_forward_use {
 
 typedef struct spr_late_location {
     spr_op op;
-    spr_node alias;
+    spr_ref offset; /* A literal: where the text names the alias. */
 } spr_late_location;
 
 /** The stacks as they stood when a region opened. */
@@ -108,12 +108,14 @@ typedef struct spr_parser {
     SPR_ARRAY(spr_parameter) parameters;
 
     spr_text_map aliases;       /* With their sigil. */
+    spr_words numbered_aliases; /* `#loc1` and so on. */
     spr_text_map alias_symbols; /* Symbols that aliases mention, for one module to define. */
     spr_op alias_symbol_owner;
     bool is_in_alias;
-    spr_text_map recursive_structs; /* By identifier. */
-    spr_words unfinished_structs;   /* Pairs: a struct and where it was first mentioned. */
-    spr_words open_structs;         /* Identifiers. */
+    spr_text_map recursive_structs;     /* By identifier. */
+    spr_sparse_table plain_identifiers; /* By string: a struct that is not recursive had it. */
+    spr_words unfinished_structs;       /* Pairs: a struct and where it was first mentioned. */
+    spr_words open_structs;             /* Identifiers. */
     bool met_unfinished_struct;
     SPR_ARRAY(spr_late_location) late_locations;
     bool needs_alias_text;
@@ -320,6 +322,9 @@ uint32_t spr_parse_quoted_enum(spr_parser *parser, spr_kind kind);
 spr_ref spr_parse_operand(spr_parser *parser, spr_kind kind);
 /** The node of an alias that has been defined. */
 spr_node spr_alias_node(spr_parser *parser, spr_text name);
+/** 0 if no alias has that name. */
+spr_ref spr_find_alias(const spr_parser *parser, spr_text name);
+void spr_define_alias(spr_parser *parser, spr_text name, spr_ref meaning);
 
 /** A number of a known type, with no type written after it. */
 spr_node spr_parse_number_of(spr_parser *parser, spr_type type);
@@ -331,7 +336,7 @@ spr_node spr_parse_dense_array(spr_parser *parser);
 /** What follows `#spirv.` */
 spr_node spr_parse_dialect_attribute(spr_parser *parser, spr_text name);
 
-/** `(...)` after `loc`. An alias that is not defined yet comes back as a string. */
+/** `(...)` after `loc`. An alias that is not defined yet gives its offset, as a literal. */
 spr_node spr_parse_location(spr_parser *parser);
 /** The same, if `loc(` comes next; otherwise 0. */
 spr_node spr_accept_location(spr_parser *parser);

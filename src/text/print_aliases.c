@@ -239,7 +239,14 @@ void spr_print_type_aliases(spr_printer *printer, spr_op root)
 spr_node spr_full_location(spr_printer *printer, spr_op op)
 {
     spr_node location = spr_debug_location(printer->context, op);
-    return location ? location : spr_source_location(printer->context, op);
+    if (location) {
+        return location;
+    }
+    if (!spr_table_get(&printer->source_locations, op)) {
+        location = spr_source_location(printer->context, op);
+        spr_table_set(printer->pool, &printer->source_locations, op, location);
+    }
+    return printer->source_locations.items[op];
 }
 
 typedef struct location_list {
@@ -295,7 +302,6 @@ void spr_choose_location_aliases(spr_printer *printer, spr_op root, spr_words *l
             list_location(&list, spr_full_location(printer, op), opcode == SPR_OP_ARGUMENT);
         }
     }
-    spr_buffer name = {.pool = printer->pool};
     uint32_t count = 0;
     for (uint32_t level = 1; level <= list.deepest; level++) {
         for (uint32_t index = 0; index < list.found.count; index++) {
@@ -303,9 +309,7 @@ void spr_choose_location_aliases(spr_printer *printer, spr_op root, spr_words *l
             if (list.levels.items[spr_index(location)] != level) {
                 continue;
             }
-            name.length = 0;
-            spr_put_format(&name, "#loc%.0u", (unsigned)count++);
-            spr_node alias = spr_string(context, spr_buffer_text(&name));
+            spr_ref alias = SPR_LITERAL(count++);
             spr_table_set(printer->pool, &printer->speller.aliases, spr_index(location), alias);
             if (list.come_first.items[spr_index(location)]) {
                 spr_print_location_alias(printer, location);

@@ -274,7 +274,8 @@ static void add_predecessor(spr_printer *printer, spr_op target, spr_op source)
 /* Such a region is named only when it is printed, and its names are gone after that. */
 SPR_INLINE bool is_inner_region(const sprig_context *context, spr_op holder)
 {
-    return spr_op_has(context, holder, SPR_IS_CONSTRUCT) | (spr_opcode(context, holder) == SPR_OP_REGION);
+    return spr_op_has(context, holder, SPR_IS_CONSTRUCT) |
+           (spr_opcode(context, holder) == SPR_OP_REGION);
 }
 
 static bool is_in_closed_region(const spr_printer *printer, spr_op value)
@@ -375,7 +376,7 @@ spr_naming spr_name_region(spr_printer *printer, spr_op holder)
         unsigned found = survey_region(printer, holder);
         is_whole = (is_function && printer->options.is_for_people) || found & FOUND_FAR_BRANCH ||
                    (found && !is_inner_region(context, holder) && !printer->is_named_ahead &&
- uses_closed_region(printer, holder));
+                    uses_closed_region(printer, holder));
     }
     if (!printer->is_named_ahead) {
         printer->counters.block = 1;

@@ -73,7 +73,7 @@ SPR_RARE static void print_location(spr_printer *printer, spr_op op)
     spr_set_colour(printer, SPR_COLOUR_COMMENT);
     spr_put(&printer->out, " loc(");
     if (alias && spr_opcode(printer->context, op) != SPR_OP_ARGUMENT) {
-        spr_put_text(&printer->out, spr_string_text(printer->context, alias));
+        spr_spell_alias(&printer->speller, alias);
     } else {
         spr_spell_location(&printer->speller, location);
     }

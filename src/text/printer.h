@@ -61,6 +61,7 @@ typedef struct spr_printer {
     spr_words stems;        /* By constant node, and by the string of a debug name. */
     spr_words stem_uses;    /* By string node. */
     spr_words used_stems;
+    spr_words source_locations; /* By op. */
 
     /* What was spelled once is not spelled again. */
     spr_buffer texts;

@@ -62,6 +62,7 @@ struct sprig_builder {
     /* By module and string: the symbol of that name. By module and literal: the variable of that
      * built-in. By module and 0: whether the symbols that it came with have been entered. */
     spr_map symbols;
+    spr_map layouts; /* By type and rules: the type laid out. */
     uint32_t made_up_count;
     spr_built_instruction built[1 << SPR_BUILT_INSTRUCTION_BITS];
 

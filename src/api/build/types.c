@@ -202,9 +202,13 @@ spr_type spr_lay_out_type(sprig_builder *builder, spr_type type, sprig_layout la
     spr_layout_rules rules = layout == SPRIG_LAYOUT_STD140   ? SPR_LAYOUT_EXTENDED
                              : layout == SPRIG_LAYOUT_SCALAR ? SPR_LAYOUT_SCALAR
                                                              : SPR_LAYOUT_BASE;
-    spr_pool *pool = spr_scratch_create(context);
-    spr_type laid_out = spr_type_with_layout(context, pool, type, rules);
-    spr_pool_destroy(pool);
+    spr_type laid_out = spr_map_get(&builder->layouts, spr_pair(type, rules));
+    if (!laid_out) {
+        spr_pool *pool = spr_scratch_create(context);
+        laid_out = spr_type_with_layout(context, pool, type, rules);
+        spr_pool_destroy(pool);
+        *spr_map_slot(context->pool, &builder->layouts, spr_pair(type, rules)) = laid_out;
+    }
     return laid_out ? unless_too_deep(builder, action, laid_out)
                     : spr_misuse(builder, action, "%s is too large, or holds something opaque",
                                  spr_quote(context, type));

@@ -83,18 +83,28 @@ static sprig_role role_of(const sprig_context *context, const sprig_variable *va
     }
 }
 
-/* Whether the variable has the decoration, or else each member of its struct. */
-static bool is_wholly(const sprig_context *context, const sprig_variable *variable,
-                      uint32_t decoration)
+static bool all_members_have(spr_reflector *reflector, const sprig_shape *shape,
+                             uint32_t decoration)
 {
-    const sprig_shape *shape = variable->shape;
-    bool has_it = shape->kind == SPRIG_SHAPE_STRUCT && shape->count > 0;
-    for (uint32_t index = 0; has_it && index < shape->count; index++) {
-        spr_node member = spr_struct_member_attributes(context, shape->type.id, index);
-        has_it = spr_has_decoration(context, member, decoration);
+    const sprig_context *context = reflector->context;
+    uint32_t *leading = spr_map_slot(reflector->pool, &reflector->decorated_members,
+                                     spr_pair(shape->type.id, decoration));
+    while (*leading < shape->count &&
+           spr_has_decoration(context,
+                              spr_struct_member_attributes(context, shape->type.id, *leading),
+                              decoration)) {
+        ++*leading;
     }
-    return has_it ||
-           spr_has_decoration(context, spr_attributes(context, variable->op.index), decoration);
+    return shape->count > 0 && *leading == shape->count;
+}
+
+/* Whether the variable has the decoration, or else each member of its struct. */
+static bool is_wholly(spr_reflector *reflector, const sprig_variable *variable, uint32_t decoration)
+{
+    const sprig_context *context = reflector->context;
+    return spr_has_decoration(context, spr_attributes(context, variable->op.index), decoration) ||
+           (variable->shape->kind == SPRIG_SHAPE_STRUCT &&
+            all_members_have(reflector, variable->shape, decoration));
 }
 
 static bool has_parameter_attribute(spr_reflector *reflector, spr_node attributes, uint32_t wanted)
@@ -135,12 +145,12 @@ static sprig_variable describe_variable(spr_reflector *reflector, spr_op op)
         variable.shape = variable.shape->element;
     }
     variable.role = role_of(context, &variable);
-    variable.is_write_only = is_wholly(context, &variable, SPR_Decoration_NonReadable);
+    variable.is_write_only = is_wholly(reflector, &variable, SPR_Decoration_NonReadable);
     variable.is_read_only =
         variable.role == SPRIG_ROLE_UNIFORM_BUFFER || variable.role == SPRIG_ROLE_PUSH_CONSTANTS ||
         (variable.role == SPRIG_ROLE_GLOBAL_MEMORY &&
          variable.storage_class == SPR_StorageClass_UniformConstant) ||
-        is_wholly(context, &variable, SPR_Decoration_NonWritable) ||
+        is_wholly(reflector, &variable, SPR_Decoration_NonWritable) ||
         has_parameter_attribute(reflector, attributes, SPR_FunctionParameterAttribute_NoWrite);
     return variable;
 }

@@ -17,6 +17,7 @@ typedef struct spr_reflector {
     spr_map shape_places; /* By type and matrix layout: 1 + the index in `shapes`. */
     SPR_ARRAY(const sprig_shape *) shapes;
     SPR_ARRAY(const sprig_shape *) structs;
+    spr_map decorated_members; /* By struct and decoration: how many have it, from the first on. */
 } spr_reflector;
 
 const sprig_shape *spr_reflect_shape(spr_reflector *reflector, spr_type type);

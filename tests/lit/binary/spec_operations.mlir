@@ -13,3 +13,6 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {
   %one = spirv.Constant 1 : i32
   @sum = spirv.SpecConstantOperation wraps "spirv.IAdd"(%one, %one) : (i32, i32) -> i32
 }
+
+// A long chain, each after the one that it needs.
+// RUN: python3 %S/Inputs/spec_chain.py | sprig as - -o %t.spv && spirv-val %t.spv

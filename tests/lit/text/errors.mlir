@@ -277,3 +277,14 @@ func.func @f() {
   %0 = spirv.Undef {sym_name = "a"} : i32
   return
 }
+
+// -----
+
+// Aliases like these are found by their number, which is not all of their name.
+func.func @f(%i: i32) {
+  %0 = spirv.Not %i : i32 loc(#loc1)
+  // expected-error @+1 {{no location is called '#loc01'}}
+  %1 = spirv.Not %i : i32 loc(#loc01)
+  return
+}
+#loc1 = loc("a")

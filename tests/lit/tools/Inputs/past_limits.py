@@ -27,6 +27,9 @@ INTEGER, STRUCT = 21, 30
 structs = [(STRUCT, inner + 1, inner) for inner in range(1, DEPTH)]
 binary("types.spv", DEPTH + 1, [(INTEGER, 1, 32, 0), *structs])
 binary("bound.spv", 2**32 - 1, [(INTEGER, 2**32 - 2, 32, 0)])
+DECORATE_STRING, USER_SEMANTIC = 5632, 5635
+repeats = [(DECORATE_STRING, 1, USER_SEMANTIC, 0x41 + number % 26) for number in range(DEPTH)]
+binary("repeats.spv", 3, [*repeats, (INTEGER, 2, 32, 0), (STRUCT, 1, 2)])
 binary("short.spv", 2, [(INTEGER, 1, 32, 0)])
 Path("short.spv").write_bytes(Path("short.spv").read_bytes()[:-4])
 
