@@ -114,13 +114,16 @@ def command_jobs() -> Iterator[Job]:
         "text to binary, drop-in", "medium", "medium.mlir", drop_in(TO_BINARY), TO_BINARY
     )
     yield file_job("binary to text, drop-in", "medium", "medium.spv", drop_in(TO_TEXT), TO_TEXT)
+    ours, theirs = "sprig-opt --mlir-print-debuginfo", "mlir-opt --mlir-print-debuginfo"
+    measure(f"{ours} medium.mlir -o located.mlir")
+    yield file_job("parse and print, with locations", "medium", "located.mlir", ours, theirs)
 
 
 def many_file_jobs() -> Iterator[Job]:
     """sprig takes all the files in one process, and a peer needs a process for each."""
     stems = [f"file{number}" for number in range(MANY_FILES)]
     for number, stem in enumerate(stems):
-        make_module(stem, linkable_text(number, len(stems), functions=2))
+        make_module(stem, linkable_text(number, len(stems), functions=10))
     Path("outputs").mkdir()
     for name in ("text to binary", "binary to text", "validate"):
         suffix, ours, _ = CONVERSIONS[name]

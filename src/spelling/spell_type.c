@@ -54,9 +54,12 @@ static const char *spell_decorations(spr_speller *speller, spr_node attributes, 
                                      const char *separator)
 {
     const sprig_context *context = speller->context;
+    spr_refs entries = spr_node_operands(context, attributes);
+    if (entries.count == 0 || (entries.count == 2 && entries.items[0] == skipped)) {
+        return separator;
+    }
     spr_refs order =
         spr_node_operands(context, spr_dictionary_get(context, attributes, SPR_KEY_WRITTEN_ORDER));
-    spr_refs entries = spr_node_operands(context, attributes);
     for (uint32_t index = 0; index < order.count + entries.count / 2; index++) {
         bool is_ordered = index < order.count;
         spr_ref key =
