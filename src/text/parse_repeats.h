@@ -18,7 +18,7 @@ enum {
 
 /** What a line stands for. Its key follows it, and then any operands that do not fit inline. */
 typedef struct spr_known_line {
-    _Alignas(uint64_t) uint32_t key_length;
+    _Alignas(sizeof(uint64_t)) uint32_t key_length;
     spr_node location;
     uint16_t operand_count;
     bool is_terminator;

@@ -274,8 +274,8 @@ static void add_predecessor(spr_printer *printer, spr_op target, spr_op source)
 /* Such a region is named only when it is printed, and its names are gone after that. */
 SPR_INLINE bool is_inner_region(const sprig_context *context, spr_op holder)
 {
-    return spr_op_has(context, holder, SPR_IS_CONSTRUCT) |
-           (spr_opcode(context, holder) == SPR_OP_REGION);
+    unsigned opcode = spr_opcode(context, holder);
+    return (spr_op_traits[opcode] & SPR_IS_CONSTRUCT) | (opcode == SPR_OP_REGION);
 }
 
 static bool is_in_closed_region(const spr_printer *printer, spr_op value)
