@@ -140,6 +140,9 @@ bool spr_take_words(sprig_builder *builder, const char *action, sprig_words word
 
 /** Checks the builder's `operands`, from `first` on, against the grammar's `rules`. */
 bool spr_check_operands(sprig_builder *builder, const char *action, uint16_t rules, uint32_t first);
+/** Its operands are `first`, `more` and `words`, in that order. Returns its value, or 0. */
+spr_ref spr_build_instruction(sprig_builder *builder, uint32_t public_opcode, sprig_type type,
+                              sprig_values first, sprig_values more, sprig_words words);
 
 /** The place ahead of `before`, or at the end of `block`. Notes that its root is being edited. */
 spr_place spr_place_at(sprig_builder *builder, spr_op block, spr_op before);
