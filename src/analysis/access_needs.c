@@ -10,12 +10,6 @@
 static const uint32_t staged_built_ins[] = {SPR_BuiltIn_PointSize, SPR_BuiltIn_Layer,
                                             SPR_BuiltIn_ViewportIndex};
 
-static bool is_array(const sprig_context *context, spr_type type)
-{
-    return spr_kind_of(context, type) == SPR_OP_TypeArray ||
-           spr_kind_of(context, type) == SPR_OP_TypeRuntimeArray;
-}
-
 static bool is_access_chain(const sprig_context *context, spr_op op)
 {
     return spr_opcode(context, op) == SPR_OP_AccessChain ||
@@ -49,7 +43,7 @@ static void reach_interface(spr_requirements *requirements, spr_op variable, spr
     spr_type type = spr_type_pointee(context, spr_op_type(context, variable));
     uint32_t depth = 0;
     reach_built_in(requirements, variable, spr_attributes(context, variable));
-    for (; is_array(context, type); depth++) {
+    for (; spr_is_array_type(context, type); depth++) {
         type = spr_node_operand(context, type, 0);
     }
     if (spr_kind_of(context, type) != SPR_OP_TypeStruct) {
@@ -109,7 +103,7 @@ static void reach_descriptor(spr_requirements *requirements, spr_type pointer, s
 {
     const sprig_context *context = requirements->context;
     spr_type array = spr_type_pointee(context, pointer);
-    if (!is_array(context, array) || !spr_is_value(index) ||
+    if (!spr_is_array_type(context, array) || !spr_is_value(index) ||
         spr_is_constant_operand(context, index) ||
         !(is_non_uniform(context, requirements->op) || is_non_uniform(context, index))) {
         return;

@@ -17,9 +17,7 @@ static void imply_block(sprig_context *context, spr_type type, spr_pool *pool, s
 static spr_type buffer_of(const sprig_context *context, spr_type pointer)
 {
     spr_type type = spr_type_pointee(context, pointer);
-    unsigned kind = spr_kind_of(context, type);
-    bool is_array = kind == SPR_OP_TypeArray || kind == SPR_OP_TypeRuntimeArray;
-    if (is_array &&
+    if (spr_is_array_type(context, type) &&
         !spr_has_decoration(context, spr_node_link(context, type), SPR_Decoration_ArrayStride)) {
         return spr_type_element(context, type, 0);
     }

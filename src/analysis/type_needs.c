@@ -140,11 +140,7 @@ static void need_cooperative_matrix(spr_requirements *requirements, spr_type typ
 
 static uint16_t storage_capability(const sprig_context *context, spr_type pointer, bool is_8_bits)
 {
-    spr_type block = spr_type_pointee(context, pointer);
-    while (spr_kind_of(context, block) == SPR_OP_TypeArray ||
-           spr_kind_of(context, block) == SPR_OP_TypeRuntimeArray) {
-        block = spr_node_operand(context, block, 0);
-    }
+    spr_type block = spr_without_arrays(context, spr_type_pointee(context, pointer));
     bool is_buffer_block =
         spr_dictionary_get(context, spr_node_link(context, block), SPR_DECORATION_KEY(BufferBlock));
     switch (spr_type_storage_class(context, pointer)) {

@@ -148,11 +148,7 @@ static void need_for_contents(spr_requirements *requirements, uint32_t storage, 
 {
     const sprig_context *context = requirements->context;
     bool is_unbounded = spr_kind_of(context, data) == SPR_OP_TypeRuntimeArray;
-    spr_type element = data;
-    while (spr_kind_of(context, element) == SPR_OP_TypeArray ||
-           spr_kind_of(context, element) == SPR_OP_TypeRuntimeArray) {
-        element = spr_node_operand(context, element, 0);
-    }
+    spr_type element = spr_without_arrays(context, data);
     bool is_struct = spr_kind_of(context, element) == SPR_OP_TypeStruct;
     if (is_unbounded &&
         (storage == SPR_StorageClass_UniformConstant || storage == SPR_StorageClass_Uniform ||

@@ -65,6 +65,20 @@ static inline bool spr_type_is_pointer(const sprig_context *context, spr_type ty
     return kind == SPR_OP_TypePointer || kind == SPR_OP_TypeUntypedPointerKHR;
 }
 
+static inline bool spr_is_array_type(const sprig_context *context, spr_type type)
+{
+    unsigned kind = spr_kind_of(context, type);
+    return kind == SPR_OP_TypeArray || kind == SPR_OP_TypeRuntimeArray;
+}
+
+static inline spr_type spr_without_arrays(const sprig_context *context, spr_type type)
+{
+    while (spr_is_array_type(context, type)) {
+        type = spr_node_operand(context, type, 0);
+    }
+    return type;
+}
+
 static inline uint32_t spr_type_storage_class(const sprig_context *context, spr_type pointer)
 {
     return spr_type_literal(context, pointer, 0);

@@ -33,12 +33,6 @@ static spr_ref bool_as_byte(void *user, spr_ref ref)
     return ref == SPR_TYPE_BOOL ? spr_integer_type(user, 8, SPR_SIGNLESS) : ref;
 }
 
-static bool is_array_type(const sprig_context *context, spr_type type)
-{
-    unsigned kind = spr_kind_of(context, type);
-    return kind == SPR_OP_TypeArray || kind == SPR_OP_TypeRuntimeArray;
-}
-
 static bool is_host_shared(uint32_t storage)
 {
     return storage == SPR_StorageClass_Uniform || storage == SPR_StorageClass_StorageBuffer ||
@@ -89,7 +83,7 @@ static spr_node describe_matrix(layout_pass *pass, spr_type member, spr_node att
                                 spr_matrix_layout *matrix)
 {
     sprig_context *context = pass->context;
-    while (is_array_type(context, member)) {
+    while (spr_is_array_type(context, member)) {
         member = spr_type_element(context, member, 0);
     }
     if (spr_kind_of(context, member) != SPR_OP_TypeMatrix || matrix->stride) {
@@ -145,7 +139,7 @@ static spr_type lay_out_struct(layout_pass *pass, spr_type type)
 
 static spr_type lay_out(layout_pass *pass, spr_type type, spr_matrix_layout matrix)
 {
-    bool is_array = is_array_type(pass->context, type);
+    bool is_array = spr_is_array_type(pass->context, type);
     if (!is_array && spr_kind_of(pass->context, type) != SPR_OP_TypeStruct) {
         return type;
     }
@@ -184,7 +178,7 @@ static spr_ref lay_out_pointee(void *user, spr_ref ref)
 static spr_type lay_out_descriptors(layout_pass *pass, spr_type type)
 {
     sprig_context *context = pass->context;
-    if (!is_array_type(context, type)) {
+    if (!spr_is_array_type(context, type)) {
         return lay_out(pass, spr_substitute(&pass->pointers, type), (spr_matrix_layout){0});
     }
     spr_type element = lay_out_descriptors(pass, spr_type_element(context, type, 0));

@@ -180,7 +180,7 @@ static const sprig_shape *shape_of(spr_reflector *reflector, spr_type type,
     if (kind == SPR_OP_TypeVector || kind == SPR_OP_TypeMatrix) {
         shape->count = spr_type_element_count(context, type);
         (kind == SPR_OP_TypeVector ? describe_vector : describe_matrix)(reflector, shape, matrix);
-    } else if (kind == SPR_OP_TypeArray || kind == SPR_OP_TypeRuntimeArray) {
+    } else if (spr_is_array_type(context, type)) {
         describe_array(reflector, shape, matrix);
     } else if (kind == SPR_OP_TypeStruct) {
         describe_struct(reflector, shape);

@@ -190,20 +190,6 @@ static inline const char *spr_storage_name(uint32_t storage)
     return spr_enumerant_string(SPR_KIND_StorageClass, storage);
 }
 
-static inline bool spr_is_array_type(const sprig_context *context, spr_type type)
-{
-    unsigned kind = spr_kind_of(context, type);
-    return kind == SPR_OP_TypeArray || kind == SPR_OP_TypeRuntimeArray;
-}
-
-static inline spr_type spr_without_arrays(const sprig_context *context, spr_type type)
-{
-    while (spr_is_array_type(context, type)) {
-        type = spr_type_element(context, type, 0);
-    }
-    return type;
-}
-
 /** What a descriptor other than a buffer's stands for. */
 static inline bool spr_is_handle_type(const sprig_context *context, spr_type type)
 {
