@@ -2,21 +2,23 @@
 
 #include "ir/op.h"
 
-static uint64_t width_mask(const sprig_context *context, spr_type type)
+/* A number whose type has no width keeps all its bits. */
+static uint32_t number_width(const sprig_context *context, spr_type type)
 {
     uint32_t width = spr_type_width(context, type);
-    return width > 0 && width < 64 ? (UINT64_C(1) << width) - 1 : UINT64_MAX;
+    return width > 0 ? width : 64;
 }
 
 spr_node spr_number(sprig_context *context, spr_type type, uint64_t bits)
 {
-    return spr_node_of_bits(context, SPR_NODE_NUMBER, type, bits & width_mask(context, type));
+    uint64_t mask = spr_width_mask(number_width(context, type));
+    return spr_node_of_bits(context, SPR_NODE_NUMBER, type, bits & mask);
 }
 
 void spr_numbers(sprig_context *context, spr_type type, const uint64_t *bits, uint32_t count,
                  spr_node *numbers)
 {
-    uint64_t mask = width_mask(context, type);
+    uint64_t mask = spr_width_mask(number_width(context, type));
     for (uint32_t index = 0; index < count; index++) {
         spr_prefetch_node_of_bits(context, SPR_NODE_NUMBER, type, bits[index] & mask);
     }
@@ -39,9 +41,8 @@ spr_node spr_dense(sprig_context *context, spr_type type, spr_refs numbers)
 
 int64_t spr_number_signed(const sprig_context *context, spr_node number)
 {
-    uint32_t width = spr_type_width(context, spr_node_link(context, number));
-    uint64_t sign = UINT64_C(1) << (width > 0 && width < 64 ? width - 1 : 63);
-    return (int64_t)((spr_number_bits(context, number) ^ sign) - sign);
+    uint32_t width = number_width(context, spr_node_link(context, number));
+    return spr_sign_extend(spr_number_bits(context, number), width);
 }
 
 /* The op that defines an operand, looking through `referenceof`. */

@@ -4,6 +4,18 @@
 
 #include "ir/type.h"
 
+static inline uint64_t spr_width_mask(uint32_t width)
+{
+    return width >= 64 ? UINT64_MAX : (UINT64_C(1) << width) - 1;
+}
+
+/** `bits` is zero-extended from `width`. */
+static inline int64_t spr_sign_extend(uint64_t bits, uint32_t width)
+{
+    uint64_t sign = (spr_width_mask(width) >> 1) + 1;
+    return (int64_t)((bits ^ sign) - sign);
+}
+
 /** A bool, integer or float of at most 64 bits. Bits past the type's width are dropped. */
 spr_node spr_number(sprig_context *context, spr_type type, uint64_t bits);
 /** The same for a few dozen at once, which is faster in a context too large for the cache. */

@@ -55,11 +55,6 @@ static spr_lane_function *lane_function_for(uint32_t opcode)
     }
 }
 
-static int64_t as_signed(uint64_t bits, uint32_t width)
-{
-    return (int64_t)(bits > spr_width_mask(width) >> 1 ? bits | ~spr_width_mask(width) : bits);
-}
-
 static bool evaluate_operation(evaluation *state, uint32_t opcode, spr_refs operands,
                                uint64_t *bits)
 {
@@ -76,7 +71,7 @@ static bool evaluate_operation(evaluation *state, uint32_t opcode, spr_refs oper
         return false;
     }
     lane.width = spr_type_width(context, spr_type_of(context, first));
-    lane.signed_left = as_signed(lane.left, lane.width);
+    lane.signed_left = spr_sign_extend(lane.left, lane.width);
     if (opcode == SPR_OP_Select) {
         return evaluate_default(state, spr_refs_at(operands, lane.left ? 1 : 2), bits);
     }
@@ -89,7 +84,7 @@ static bool evaluate_operation(evaluation *state, uint32_t opcode, spr_refs oper
         (operands.count > 1 && !evaluate_default(state, operands.items[1], &lane.right))) {
         return false;
     }
-    lane.signed_right = as_signed(lane.right, lane.width);
+    lane.signed_right = spr_sign_extend(lane.right, lane.width);
     bool is_defined = function(&lane);
     *bits = lane.result;
     return is_defined;

@@ -47,11 +47,6 @@ bool spr_constant_splat(const sprig_context *context, spr_ref operand, uint64_t 
 /** Bits past the width of `type` are dropped. */
 spr_op spr_folder_lanes(spr_folder *folder, spr_type type, const spr_lanes *lanes);
 
-static inline uint64_t spr_width_mask(uint32_t width)
-{
-    return width >= 64 ? UINT64_MAX : (UINT64_C(1) << width) - 1;
-}
-
 /** One lane of an op on integers or bools. A unary op has no right operand. */
 typedef struct spr_lane {
     unsigned opcode;

@@ -57,12 +57,6 @@ spr_op spr_folder_lanes(spr_folder *folder, spr_type type, const spr_lanes *lane
     return spr_folder_constant(folder, type, constant);
 }
 
-static int64_t sign_extend_lane(uint64_t bits, uint32_t width)
-{
-    uint64_t sign = (spr_width_mask(width) >> 1) + 1;
-    return (int64_t)((bits ^ sign) - sign);
-}
-
 bool spr_evaluate_lanes(const sprig_context *context, spr_op op, spr_lane_function *function,
                         spr_lanes *results, spr_lanes *second_results)
 {
@@ -79,8 +73,8 @@ bool spr_evaluate_lanes(const sprig_context *context, spr_op op, spr_lane_functi
     for (uint32_t index = 0; index < left.count; index++) {
         lane.left = left.bits[index];
         lane.right = right.bits[index];
-        lane.signed_left = sign_extend_lane(lane.left, lane.width);
-        lane.signed_right = sign_extend_lane(lane.right, lane.width);
+        lane.signed_left = spr_sign_extend(lane.left, lane.width);
+        lane.signed_right = spr_sign_extend(lane.right, lane.width);
         if (!function(&lane)) {
             return false;
         }
