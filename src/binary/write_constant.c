@@ -24,7 +24,7 @@ static uint32_t begin_constant(spr_writer *writer, spr_type type)
 
 static uint32_t write_bare_constant(spr_writer *writer, unsigned opcode, spr_type type, uint32_t id)
 {
-    return spr_emit_global(writer, opcode, begin_constant(writer, type), id, 0, NULL);
+    return spr_emit_global(writer, opcode, begin_constant(writer, type), id, 0);
 }
 
 static uint32_t write_number(spr_writer *writer, spr_node number, bool is_specialized, uint32_t id)
@@ -53,7 +53,7 @@ static uint32_t write_number(spr_writer *writer, spr_node number, bool is_specia
     uint32_t base = begin_constant(writer, type);
     spr_emit_number(writer, &writer->stack, number);
     return spr_emit_global(writer, is_specialized ? SPR_OP_SpecConstant : SPR_OP_Constant, base, id,
-                           0, NULL);
+                           0);
 }
 
 /* The type of a composite's constituents, and how many it has. A tensor's are tensors of a rank
@@ -111,7 +111,7 @@ static uint32_t write_dense(spr_writer *writer, spr_type type, spr_refs *numbers
         part_id = is_splat && part_id ? part_id : write_dense(writer, part, numbers, is_splat, 0);
         spr_emit_word(writer, &writer->stack, part_id);
     }
-    return spr_emit_global(writer, SPR_OP_ConstantComposite, base, id, 0, NULL);
+    return spr_emit_global(writer, SPR_OP_ConstantComposite, base, id, 0);
 }
 
 static uint32_t write_composite(spr_writer *writer, unsigned opcode, spr_type type, spr_refs parts,
@@ -124,7 +124,7 @@ static uint32_t write_composite(spr_writer *writer, unsigned opcode, spr_type ty
         spr_emit_word(writer, &writer->stack,
                       spr_write_constant(writer, part, parts.items[index], 0));
     }
-    return spr_emit_global(writer, opcode, base, id, 0, NULL);
+    return spr_emit_global(writer, opcode, base, id, 0);
 }
 
 static uint32_t write_constant_afresh(spr_writer *writer, spr_type type, spr_node value,
@@ -192,7 +192,7 @@ static uint32_t write_replicated(spr_writer *writer, spr_type type, spr_ref valu
                       ? write_replicated(writer, part, value, 0)
                       : spr_write_constant(writer, part, value, 0));
     writer->depth--;
-    return spr_emit_global(writer, SPR_OP_ConstantCompositeReplicateEXT, base, id, 0, NULL);
+    return spr_emit_global(writer, SPR_OP_ConstantCompositeReplicateEXT, base, id, 0);
 }
 
 uint32_t spr_write_constant_op(spr_writer *writer, spr_op op, uint32_t id)

@@ -197,9 +197,7 @@ uint32_t spr_write_spec_operation(spr_writer *writer, spr_op op)
     spr_words_append(writer->pool, out,
                      (uint32_t[]){type, id, spr_instructions[spr_opcode(context, inner)].number},
                      3);
-    for (uint32_t index = 0; index < operands.count; index++) {
-        spr_emit_operand(writer, out, operands.items[index]);
-    }
+    emit_operands(writer, out, inner);
     spr_end_instruction(writer, out, start);
     spr_annotate(writer, op, id);
     spr_annotate(writer, inner, id);

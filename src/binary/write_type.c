@@ -20,7 +20,7 @@ static void emit_in_pieces(spr_writer *writer, unsigned opcode, spr_refs words)
 }
 
 uint32_t spr_emit_global(spr_writer *writer, unsigned opcode, uint32_t base, uint32_t id,
-                         spr_node identity, bool *is_new)
+                         spr_node identity)
 {
     spr_words *stack = &writer->stack;
     uint32_t count = stack->count - base;
@@ -28,16 +28,10 @@ uint32_t spr_emit_global(spr_writer *writer, unsigned opcode, uint32_t base, uin
     stack->items[base + count] = opcode;
     stack->items[base + count + 1] = identity;
     stack->count = base;
-    if (is_new) {
-        *is_new = true;
-    }
     if (!id) {
         size_t size = (count + 2) * sizeof(uint32_t);
         spr_text key = {spr_pool_copy(writer->pool, stack->items + base, size), size};
         uint32_t *known = spr_text_map_slot(writer->pool, &writer->by_words, key);
-        if (*known && is_new) {
-            *is_new = false;
-        }
         if (*known) {
             return *known;
         }
@@ -112,9 +106,9 @@ static uint32_t emit_type(spr_writer *writer, spr_type type, uint32_t id)
         attributes = spr_decorate(context, attributes, SPR_Decoration_Block, SPR_NO_REFS);
     }
     bool is_announced = id != 0;
-    bool is_new = false;
-    id = spr_emit_global(writer, opcode, base, id, spr_type_may_repeat(opcode) ? attributes : 0,
-                         &is_new);
+    uint32_t unused_id = writer->next_id;
+    id = spr_emit_global(writer, opcode, base, id, spr_type_may_repeat(opcode) ? attributes : 0);
+    bool is_new = is_announced || id == unused_id;
     if (is_new && spr_type_is_scalar(context, type)) {
         *spr_map_slot(writer->pool, &writer->scalar_types, id) = type;
     }

@@ -150,10 +150,10 @@ uint32_t spr_node_id(spr_writer *writer, spr_node node);
 /**
  * Writes a type or constant from the words on the stack from `base` on, and pops them; a constant's
  * start with its type. With an `id` it is always written; otherwise only if no equal one with the
- * same `identity` has been, and `*is_new`, if given, says which.
+ * same `identity` has been, and then with a new id.
  */
 uint32_t spr_emit_global(spr_writer *writer, unsigned opcode, uint32_t base, uint32_t id,
-                         spr_node identity, bool *is_new);
+                         spr_node identity);
 
 /** The id of a Constant, SpecConstant, replicated constant or Undef op; `id` as above. */
 uint32_t spr_write_constant_op(spr_writer *writer, spr_op op, uint32_t id);
