@@ -17,7 +17,8 @@ typedef uint64_t block_room;
 typedef struct large_header {
     _Alignas(2 * sizeof(block_room)) struct large_header *previous;
     struct large_header *next;
-    _Alignas(2 * sizeof(block_room)) block_room size_and_room[2];
+    _Alignas(2 * sizeof(block_room)) block_room size; /* With this header. */
+    block_room room; /* Last, so that it stands right before the block. */
 } large_header;
 
 /* It stands at the start of its first chunk. */
@@ -67,7 +68,7 @@ static void free_large_block(spr_heap *heap, large_header *header)
 {
     header->previous->next = header->next;
     header->next->previous = header->previous;
-    heap->reallocate(heap->user, header, (size_t)header->size_and_room[0], 0);
+    heap->reallocate(heap->user, header, (size_t)header->size, 0);
 }
 
 void spr_pool_destroy(spr_pool *pool)
@@ -109,8 +110,8 @@ SPR_RARE static void *resize_large_block(spr_pool *pool, void *block, size_t roo
     }
     size_t size = room + sizeof(large_header);
     large_header *old = block ? (large_header *)block - 1 : NULL;
-    large_header *header = pool->heap->reallocate(pool->heap->user, old,
-                                                  old ? (size_t)old->size_and_room[0] : 0, size);
+    large_header *header =
+        pool->heap->reallocate(pool->heap->user, old, old ? (size_t)old->size : 0, size);
     if (!header) {
         spr_pool_exhausted(pool);
     }
@@ -118,8 +119,8 @@ SPR_RARE static void *resize_large_block(spr_pool *pool, void *block, size_t roo
         header->previous = &pool->large_blocks;
         header->next = pool->large_blocks.next;
     }
-    header->size_and_room[0] = size;
-    header->size_and_room[1] = room;
+    header->size = size;
+    header->room = room;
     header->previous->next = header;
     header->next->previous = header;
     return header + 1;
