@@ -36,7 +36,7 @@ MODULE_PASSES = {
     ),
 }
 SCALES = {"small": 1, "large": 10}
-# Linear growth is 10, and up to 25 once the caches overflow. Quadratic growth is 100.
+# Linear growth is 10, and nears 30 once the caches overflow. Quadratic growth is 100.
 MOST_GROWTH = 30
 
 
