@@ -119,18 +119,37 @@ static void check_decorating_opcode(spr_reader *reader, const spr_encoded *note,
 }
 
 /* Each repeat makes a new list of all those before it. */
-static void check_repeats(spr_reader *reader, const spr_encoded *note, spr_node attributes,
-                          uint32_t decoration)
+static void check_repeats(spr_reader *reader, const spr_encoded *note, spr_ref given,
+                          const char *what)
 {
     enum {
         MOST_REPEATS = 255
     };
-    spr_ref given = spr_dictionary_get(reader->context, attributes, SPR_LITERAL(decoration));
     if (spr_kind_of(reader->context, given) == SPR_NODE_ARRAY &&
         spr_node_operands(reader->context, given).count >= MOST_REPEATS) {
-        spr_read_fail(reader, note->at, "gives one target %s more than %d times",
-                      spr_enumerant_string(SPR_KIND_Decoration, decoration), MOST_REPEATS);
+        spr_read_fail(reader, note->at, "gives one target %s more than %d times", what,
+                      MOST_REPEATS);
     }
+}
+
+/* `attributes` with a name that a later one displaces. */
+static spr_node with_other_name(spr_reader *reader, const spr_encoded *note, spr_node attributes,
+                                spr_node name)
+{
+    sprig_context *context = reader->context;
+    spr_node list = spr_dictionary_get(context, attributes, SPR_KEY_OTHER_NAMES);
+    spr_refs others = spr_node_operands(context, list);
+    if (reader->options.strips_debug || reader->options.is_for_mlir ||
+        spr_refs_hold(others, name)) {
+        return attributes;
+    }
+    check_repeats(reader, note, list, "another name");
+    uint32_t base = reader->stack.count;
+    spr_words_append(reader->pool, &reader->stack, others.items, others.count);
+    spr_words_push(reader->pool, &reader->stack, name);
+    list = spr_array(context, 0, spr_pushed_from(reader, base));
+    reader->stack.count = base;
+    return spr_dictionary_with(context, attributes, SPR_KEY_OTHER_NAMES, list);
 }
 
 static void apply_note(spr_reader *reader, spr_note_link link, spr_notes *notes, spr_words *members)
@@ -148,7 +167,8 @@ static void apply_note(spr_reader *reader, spr_note_link link, spr_notes *notes,
     if (spr_section_of(note.opcode) == SPR_SECTION_ANNOTATIONS) {
         uint32_t decoration = spr_literal_value(context, first);
         check_decorating_opcode(reader, &note, decoration);
-        check_repeats(reader, &note, *attributes, decoration);
+        check_repeats(reader, &note, spr_dictionary_get(context, *attributes, first),
+                      spr_enumerant_string(SPR_KIND_Decoration, decoration));
         *attributes =
             spr_decorate(context, *attributes, decoration, spr_pushed_from(reader, base + 1));
         if (decoration == SPR_Decoration_BuiltIn && member != SPR_NO_MEMBER &&
@@ -157,10 +177,18 @@ static void apply_note(spr_reader *reader, spr_note_link link, spr_notes *notes,
                 spr_i32(context, spr_literal_value(context, reader->stack.items[base + 1]));
             *attributes = spr_dictionary_with(context, *attributes, first, number);
         }
-    } else if (spr_string_text(context, first).length > 0 && member == SPR_NO_MEMBER) {
-        notes->name = first;
-    } else if (spr_string_text(context, first).length > 0 && !reader->options.strips_debug) {
-        *attributes = spr_dictionary_with(context, *attributes, SPR_KEY_NAME, first);
+    } else if (spr_string_text(context, first).length > 0) {
+        spr_node earlier = member == SPR_NO_MEMBER
+                               ? notes->name
+                               : spr_dictionary_get(context, *attributes, SPR_KEY_NAME);
+        if (earlier && earlier != first) {
+            *attributes = with_other_name(reader, &note, *attributes, earlier);
+        }
+        if (member == SPR_NO_MEMBER) {
+            notes->name = first;
+        } else if (!reader->options.strips_debug) {
+            *attributes = spr_dictionary_with(context, *attributes, SPR_KEY_NAME, first);
+        }
     }
     reader->stack.count = base;
 }

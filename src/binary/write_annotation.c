@@ -10,17 +10,43 @@ static void emit_target(spr_writer *writer, spr_words *out, uint32_t id, uint32_
     }
 }
 
-void spr_emit_name(spr_writer *writer, uint32_t id, uint32_t member, spr_node name)
+static void emit_name(spr_writer *writer, uint32_t id, uint32_t member, spr_node name)
 {
-    if (!name || !id || writer->options.strips_debug) {
-        return;
-    }
     spr_words *out = &writer->sections[SPR_SECTION_NAMES];
     uint32_t start = spr_begin_instruction(
         writer, out, member == SPR_NO_MEMBER ? SPR_OP_Name : SPR_OP_MemberName);
     emit_target(writer, out, id, member);
     spr_emit_operand(writer, out, name);
     spr_end_instruction(writer, out, start);
+}
+
+static void emit_other_names(spr_writer *writer, uint32_t id, uint32_t member, spr_ref list)
+{
+    sprig_context *context = writer->context;
+    spr_refs names = spr_kind_of(context, list) == SPR_NODE_ARRAY ? spr_node_operands(context, list)
+                                                                  : (spr_refs){&list, 1};
+    for (uint32_t index = 0; index < names.count; index++) {
+        if (spr_kind_of(context, names.items[index]) != SPR_NODE_STRING) {
+            spr_write_fail(writer, "has %s among its other names, which must be strings",
+                           spr_quote(context, names.items[index]));
+        }
+        emit_name(writer, id, member, names.items[index]);
+    }
+}
+
+void spr_emit_names(spr_writer *writer, uint32_t id, uint32_t member, spr_node name,
+                    spr_node attributes)
+{
+    if (!id || writer->options.strips_debug) {
+        return;
+    }
+    spr_ref others = spr_dictionary_get(writer->context, attributes, SPR_KEY_OTHER_NAMES);
+    if (others) {
+        emit_other_names(writer, id, member, others);
+    }
+    if (name) {
+        emit_name(writer, id, member, name);
+    }
 }
 
 /* What other dialects leave behind. Any other unknown name may be a misspelt decoration. */
@@ -139,8 +165,9 @@ void spr_emit_annotations(spr_writer *writer, spr_op op, uint32_t id)
 {
     spr_op outer = writer->current_op;
     writer->current_op = op;
-    spr_emit_name(writer, id, SPR_NO_MEMBER, spr_debug_name(writer->context, op));
-    spr_emit_decorations(writer, id, SPR_NO_MEMBER, spr_attributes(writer->context, op));
+    spr_node attributes = spr_attributes(writer->context, op);
+    spr_emit_names(writer, id, SPR_NO_MEMBER, spr_debug_name(writer->context, op), attributes);
+    spr_emit_decorations(writer, id, SPR_NO_MEMBER, attributes);
     writer->current_op = outer;
 }
 

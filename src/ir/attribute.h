@@ -26,19 +26,21 @@
 #define SPR_KEY_FORWARD_REFERENCES SPR_NAMED_KEY(10)
 /** On a debug instruction that ends its block: it is written after the terminator. */
 #define SPR_KEY_AFTER_TERMINATOR SPR_NAMED_KEY(11)
+/** On an op, type or member that has several debug names: an array of all but the last. */
+#define SPR_KEY_OTHER_NAMES SPR_NAMED_KEY(12)
 /** On a type or member: its debug name. A struct without one is named by its identifier. */
-#define SPR_KEY_NAME SPR_NAMED_KEY(12)
-#define SPR_KEY_IDENTIFIER SPR_NAMED_KEY(13)
-#define SPR_KEY_MEMBERS SPR_NAMED_KEY(14)    /* See spr_struct_member_attributes. */
-#define SPR_KEY_DISTINCT SPR_NAMED_KEY(15)   /* A number that tells equal-looking types apart. */
-#define SPR_KEY_PROPERTIES SPR_NAMED_KEY(16) /* The `<{...}>` of a foreign op. */
+#define SPR_KEY_NAME SPR_NAMED_KEY(13)
+#define SPR_KEY_IDENTIFIER SPR_NAMED_KEY(14)
+#define SPR_KEY_MEMBERS SPR_NAMED_KEY(15)    /* See spr_struct_member_attributes. */
+#define SPR_KEY_DISTINCT SPR_NAMED_KEY(16)   /* A number that tells equal-looking types apart. */
+#define SPR_KEY_PROPERTIES SPR_NAMED_KEY(17) /* The `<{...}>` of a foreign op. */
 
 /** On a root: the aliases and resources that its foreign text needs, as strings. */
-#define SPR_KEY_LEADING_TEXT SPR_NAMED_KEY(17)
-#define SPR_KEY_TRAILING_TEXT SPR_NAMED_KEY(18)
+#define SPR_KEY_LEADING_TEXT SPR_NAMED_KEY(18)
+#define SPR_KEY_TRAILING_TEXT SPR_NAMED_KEY(19)
 
 /** In a struct with an identifier: the keys of the decorations as text had them, if not sorted. */
-#define SPR_KEY_WRITTEN_ORDER SPR_NAMED_KEY(19)
+#define SPR_KEY_WRITTEN_ORDER SPR_NAMED_KEY(20)
 
 static inline bool spr_key_is_decoration(spr_ref key)
 {

@@ -12,12 +12,19 @@ typedef struct debug_stripper {
     uint32_t last_number;
 } debug_stripper;
 
+static spr_node without_debug_names(sprig_context *context, spr_node attributes)
+{
+    return attributes ? spr_dictionary_without(context, attributes,
+                                               SPR_REFS(SPR_KEY_NAME, SPR_KEY_OTHER_NAMES))
+                      : 0;
+}
+
 /* Two aggregates that differ only in a name are still two types, so each gets a made-up one. */
 static spr_node unnamed_attributes(debug_stripper *stripper, spr_type type)
 {
     sprig_context *context = stripper->context;
     spr_node attributes = spr_node_link(context, type);
-    spr_node unnamed = spr_dictionary_with(context, attributes, SPR_KEY_NAME, 0);
+    spr_node unnamed = without_debug_names(context, attributes);
     unsigned kind = spr_kind_of(context, type);
     if (kind == SPR_OP_TypeArray && unnamed != attributes) {
         return spr_dictionary_with(context, unnamed, SPR_KEY_DISTINCT,
@@ -29,8 +36,7 @@ static spr_node unnamed_attributes(debug_stripper *stripper, spr_type type)
     spr_words members = {0};
     for (uint32_t index = 0; index < spr_node_operands(context, type).count; index++) {
         spr_node member = spr_struct_member_attributes(context, type, index);
-        spr_words_push(stripper->pool, &members,
-                       spr_dictionary_with(context, member, SPR_KEY_NAME, 0));
+        spr_words_push(stripper->pool, &members, without_debug_names(context, member));
     }
     unnamed = spr_struct_attributes(context, unnamed, SPR_REFS_OF(&members));
     if (unnamed == attributes && !spr_type_debug_name(context, type)) {
@@ -124,6 +130,7 @@ bool spr_pass_strip_debug(const spr_pass_call *call)
     bool is_whole = spr_op_has(context, call->op, SPR_HAS_SYMBOL_TABLE);
     for (spr_op op = call->op; op; op = spr_walk_next(context, call->op, op)) {
         spr_set_debug_location(context, op, 0);
+        spr_set_attribute(context, op, SPR_KEY_OTHER_NAMES, 0);
         if (is_whole) {
             spr_substitute_in_op(&stripper.names, op);
             strip_symbol_name(&stripper, op);

@@ -66,10 +66,10 @@ static spr_type view_element(const sprig_context *context, spr_op variable)
 static spr_node view_traits(sprig_context *context, spr_op variable)
 {
     spr_type block = view_block(context, variable);
-    spr_node own =
-        spr_dictionary_with(context, spr_attributes(context, variable), SPR_KEY_SYMBOL_NAME, 0);
-    spr_node member = spr_dictionary_with(context, spr_struct_member_attributes(context, block, 0),
-                                          SPR_KEY_NAME, 0);
+    spr_refs names = SPR_REFS(SPR_KEY_SYMBOL_NAME, SPR_KEY_NAME, SPR_KEY_OTHER_NAMES);
+    spr_node own = spr_dictionary_without(context, spr_attributes(context, variable), names);
+    spr_node member =
+        spr_dictionary_without(context, spr_struct_member_attributes(context, block, 0), names);
     bool is_buffer_block =
         spr_has_decoration(context, spr_node_link(context, block), SPR_Decoration_BufferBlock);
     spr_ref storage = spr_node_operand(context, spr_op_type(context, variable), 0);

@@ -70,6 +70,10 @@ static const char *spell_decorations(spr_speller *speller, spr_node attributes, 
             spr_put(speller->out, separator);
             separator = ", ";
             spell_decoration(speller, spr_literal_value(context, key), value);
+        } else if (key == SPR_KEY_OTHER_NAMES) {
+            spr_put_format(speller->out, "%sother_names=", separator);
+            separator = ", ";
+            spr_spell_attribute(speller, value, SPR_KEEP_TYPE);
         }
     }
     return separator;

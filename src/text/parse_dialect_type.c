@@ -44,22 +44,26 @@ static spr_node note_written_order(spr_parser *parser, spr_node attributes, spr_
                                spr_stack_to_node(parser, SPR_NODE_ARRAY, 0, base));
 }
 
-static spr_node parse_type_decoration(spr_parser *parser, spr_node attributes, bool keeps_order)
-{
-    sprig_context *context = parser->context;
-    spr_ref key = SPR_LITERAL(spr_parse_enum(parser, SPR_KIND_Decoration));
-    spr_ref value =
-        spr_accept(parser, '=') ? spr_parse_attribute_as(parser, SPR_TYPE_I32) : SPR_UNIT;
-    attributes = keeps_order ? note_written_order(parser, attributes, key) : attributes;
-    return spr_dictionary_with(context, attributes, key, value);
-}
-
 static bool accept_assignment(spr_parser *parser, const char *word)
 {
     const char *start = parser->at;
     bool is_there = spr_accept_word(parser, word) && spr_accept(parser, '=');
     parser->at = is_there ? parser->at : start;
     return is_there;
+}
+
+static spr_node parse_type_decoration(spr_parser *parser, spr_node attributes, bool keeps_order)
+{
+    sprig_context *context = parser->context;
+    if (accept_assignment(parser, "other_names")) {
+        return spr_dictionary_with(context, attributes, SPR_KEY_OTHER_NAMES,
+                                   spr_parse_attribute_as(parser, SPR_TYPE_I32));
+    }
+    spr_ref key = SPR_LITERAL(spr_parse_enum(parser, SPR_KIND_Decoration));
+    spr_ref value =
+        spr_accept(parser, '=') ? spr_parse_attribute_as(parser, SPR_TYPE_I32) : SPR_UNIT;
+    attributes = keeps_order ? note_written_order(parser, attributes, key) : attributes;
+    return spr_dictionary_with(context, attributes, key, value);
 }
 
 static spr_node parse_type_extra(spr_parser *parser, spr_node attributes)

@@ -48,12 +48,9 @@ static spr_type leader_of(resolution *state, spr_type type)
 
 static spr_node without_names(sprig_context *context, spr_node attributes)
 {
-    static const spr_ref keys[] = {SPR_KEY_NAME, SPR_KEY_IDENTIFIER, SPR_KEY_DISTINCT,
-                                   SPR_KEY_MEMBERS};
-    for (uint32_t index = 0; index < SPR_COUNT(keys); index++) {
-        attributes = spr_dictionary_with(context, attributes, keys[index], 0);
-    }
-    return attributes;
+    return spr_dictionary_without(context, attributes,
+                                  SPR_REFS(SPR_KEY_NAME, SPR_KEY_OTHER_NAMES, SPR_KEY_IDENTIFIER,
+                                           SPR_KEY_DISTINCT, SPR_KEY_MEMBERS));
 }
 
 /* Whether two types have the same kind, size and decorations, whatever their parts are. */
