@@ -138,6 +138,14 @@ sprig_type sprig_type_named(sprig_builder *builder, sprig_type type, uint32_t me
                             const char *name);
 sprig_type sprig_type_decorated(sprig_builder *builder, sprig_type type, uint32_t member,
                                 sprig_Decoration decoration, sprig_words parameters);
+/**
+ * The same for the first members of a struct, with a name or one parameter for each. A call copies
+ * the whole struct, so these suit a large one.
+ */
+sprig_type sprig_members_named(sprig_builder *builder, sprig_type type, const char *const *names,
+                               size_t count);
+sprig_type sprig_members_decorated(sprig_builder *builder, sprig_type type,
+                                   sprig_Decoration decoration, sprig_words parameters);
 
 /* Constants, which serve anywhere in the context. Asking twice gives the same value. */
 

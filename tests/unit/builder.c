@@ -208,6 +208,27 @@ static void a_global_may_start_as_a_table(void **state)
     stop(&f);
 }
 
+static void members_are_annotated_at_once(void **state)
+{
+    (void)state;
+    fixture f;
+    sprig_builder *b = start(&f);
+    sprig_type plain = sprig_TypeStruct(b, SPRIG_TYPES(f.i32, f.f32, f.f32));
+    const char *names[] = {"count", NULL, "weight", "one too many"};
+    sprig_type at_once = sprig_members_decorated(b, sprig_members_named(b, plain, names, 3),
+                                                 SPRIG_Decoration_Offset, SPRIG_WORDS(0, 8, 16));
+    sprig_type in_turn = sprig_type_named(b, sprig_type_named(b, plain, 0, "count"), 2, "weight");
+    for (uint32_t member = 0; member < 3; member++) {
+        in_turn = sprig_type_decorated(b, in_turn, member, SPRIG_Decoration_Offset,
+                                       SPRIG_WORDS(8 * member));
+    }
+    assert_int_equal(at_once.id, in_turn.id);
+    assert_type(&f, sprig_Undef(b, at_once),
+                "!spirv.struct<(count: i32 [0], f32 [8], weight: f32 [16])>");
+    sprig_members_named(b, plain, names, 4);
+    assert_refused(&f, "has no member 3");
+}
+
 static void own_blocks_take_arguments(void **state)
 {
     (void)state;
@@ -405,6 +426,7 @@ int main(void)
         cmocka_unit_test(requirements_and_interfaces_are_deduced),
         cmocka_unit_test(symbols_need_no_unique_names),
         cmocka_unit_test(a_global_may_start_as_a_table),
+        cmocka_unit_test(members_are_annotated_at_once),
         cmocka_unit_test(own_blocks_take_arguments),
         cmocka_unit_test(a_function_may_end_in_arms_that_all_return),
         cmocka_unit_test(misuse_of_operands_is_reported_once),

@@ -136,14 +136,47 @@ spr_node spr_with_decoration(sprig_builder *builder, spr_node attributes, uint32
     return spr_decorate(builder->context, attributes, decoration, SPR_REFS_OF(&builder->operands));
 }
 
-static spr_type with_member_attributes(sprig_context *context, spr_type type, uint32_t member,
-                                       spr_node attributes)
+/* What to add to each of `count` members from `first` on, or to the type itself. */
+typedef struct type_annotation {
+    uint32_t first;
+    size_t count;
+    const char *const *names; /* If NULL, the decoration is added. */
+    uint32_t decoration;
+    sprig_words parameters; /* For the first; those for the next follow. */
+} type_annotation;
+
+static spr_node with_annotation(sprig_builder *builder, const char *action, spr_node attributes,
+                                const type_annotation *annotation, size_t index)
 {
+    sprig_context *context = builder->context;
+    if (annotation->names) {
+        const char *name = annotation->names[index];
+        return name ? spr_dictionary_with(context, attributes, SPR_KEY_NAME,
+                                          spr_string(context, spr_text_of(name)))
+                    : attributes;
+    }
+    sprig_words parameters = annotation->parameters;
+    if (parameters.items) {
+        parameters.items += index * parameters.count;
+    }
+    builder->operands.count = 0;
+    return spr_take_words(builder, action, parameters)
+               ? spr_with_decoration(builder, attributes, annotation->decoration)
+               : 0;
+}
+
+static spr_type annotate_members(sprig_builder *builder, const char *action, spr_type type,
+                                 const type_annotation *annotation)
+{
+    sprig_context *context = builder->context;
     uint32_t count = spr_node_operands(context, type).count;
     spr_node *members = spr_pool_zeroed(context->pool, count, sizeof *members);
     for (uint32_t index = 0; index < count; index++) {
-        members[index] =
-            index == member ? attributes : spr_struct_member_attributes(context, type, index);
+        members[index] = spr_struct_member_attributes(context, type, index);
+    }
+    for (size_t index = 0; index < annotation->count; index++) {
+        spr_node *member = &members[annotation->first + index];
+        *member = with_annotation(builder, action, *member, annotation, index);
     }
     spr_node link =
         spr_struct_attributes(context, spr_node_link(context, type), (spr_refs){members, count});
@@ -151,48 +184,63 @@ static spr_type with_member_attributes(sprig_context *context, spr_type type, ui
     return spr_node_with_link(context, type, link);
 }
 
-/* Adds the name if there is one, and otherwise the decoration. */
-SPR_RARE static spr_type annotate_type(sprig_builder *builder, sprig_type given, uint32_t member,
-                                       const char *name, uint32_t decoration,
-                                       sprig_words parameters)
+SPR_RARE static spr_type annotate_type(sprig_builder *builder, const char *action, sprig_type given,
+                                       type_annotation annotation)
 {
-    const char *action = name ? "name a type" : "decorate a type";
     sprig_context *context = builder->context;
     spr_type type = spr_given_type(builder, action, given);
-    builder->operands.count = 0;
-    if (!type || !spr_take_words(builder, action, parameters)) {
+    if (!type) {
         return 0;
-    }
-    bool is_struct = spr_kind_of(context, type) == SPR_OP_TypeStruct;
-    bool is_whole = member == SPRIG_WHOLE_TYPE;
-    if (!is_whole && (!is_struct || member >= spr_node_operands(context, type).count)) {
-        return spr_misuse(builder, action, "%s has no member %lu", spr_quote(context, type),
-                          (unsigned long)member);
     }
     if (spr_node_at(context, type)->traits & SPR_IS_RECURSIVE_STRUCT) {
         return spr_misuse(builder, action, "a struct that points to itself cannot be copied");
     }
-    spr_node attributes = is_whole ? spr_node_link(context, type)
-                                   : spr_struct_member_attributes(context, type, member);
-    attributes = name ? spr_dictionary_with(context, attributes, SPR_KEY_NAME,
-                                            spr_string(context, spr_text_of(name)))
-                      : spr_with_decoration(builder, attributes, decoration);
-    return is_whole ? spr_node_with_link(context, type, attributes)
-                    : with_member_attributes(context, type, member, attributes);
+    if (annotation.first == SPRIG_WHOLE_TYPE) {
+        return spr_node_with_link(
+            context, type,
+            with_annotation(builder, action, spr_node_link(context, type), &annotation, 0));
+    }
+    bool is_struct = spr_kind_of(context, type) == SPR_OP_TypeStruct;
+    uint32_t count = is_struct ? spr_node_operands(context, type).count : 0;
+    if (annotation.first > count || annotation.count > count - annotation.first) {
+        return spr_misuse(builder, action, "%s has no member %lu", spr_quote(context, type),
+                          (unsigned long)(annotation.first > count ? annotation.first : count));
+    }
+    return is_struct ? annotate_members(builder, action, type, &annotation) : type;
+}
+
+static sprig_type annotated_type(sprig_builder *builder, const char *action, sprig_type type,
+                                 type_annotation annotation)
+{
+    SPR_BUILD(builder, SPR_GIVE_TYPE, annotate_type(builder, action, type, annotation));
 }
 
 sprig_type sprig_type_named(sprig_builder *builder, sprig_type type, uint32_t member,
                             const char *name)
 {
-    SPR_BUILD(builder, SPR_GIVE_TYPE,
-              name ? annotate_type(builder, type, member, name, 0, SPRIG_NO_WORDS) : type.id);
+    return annotated_type(builder, "name a type", type, (type_annotation){member, 1, &name});
 }
 
 sprig_type sprig_type_decorated(sprig_builder *builder, sprig_type type, uint32_t member,
                                 sprig_Decoration decoration, sprig_words parameters)
 {
-    SPR_BUILD(builder, SPR_GIVE_TYPE,
-              annotate_type(builder, type, member, NULL, decoration, parameters));
+    return annotated_type(builder, "decorate a type", type,
+                          (type_annotation){member, 1, NULL, decoration, parameters});
+}
+
+sprig_type sprig_members_named(sprig_builder *builder, sprig_type type, const char *const *names,
+                               size_t count)
+{
+    return annotated_type(builder, "name members", type,
+                          (type_annotation){0, names ? count : 0, names});
+}
+
+sprig_type sprig_members_decorated(sprig_builder *builder, sprig_type type,
+                                   sprig_Decoration decoration, sprig_words parameters)
+{
+    return annotated_type(
+        builder, "decorate members", type,
+        (type_annotation){0, parameters.count, NULL, decoration, {parameters.items, 1}});
 }
 
 spr_type spr_lay_out_type(sprig_builder *builder, spr_type type, sprig_layout layout)
