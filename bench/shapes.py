@@ -177,6 +177,27 @@ def one_name(size: int) -> Lines:
     return module((line for name in names for line in function(name, [], ' loc("helper")')), names)
 
 
+def many_entries(size: int) -> Lines:
+    """Each entry point calls another link of one long chain of functions."""
+    yield "spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader], []> {"
+    yield f"  spirv.GlobalVariable @pixels bind(0, 0) : {BUFFER}"
+    for number in range(size):
+        call = f"spirv.FunctionCall @link{number - 1}(%index) : (i32) -> ()"
+        yield from function(
+            f"link{number}",
+            [f"%0 = spirv.mlir.addressof @pixels : {BUFFER}", *[call] * (number > 0)],
+        )
+    for number in range(size):
+        yield f'  spirv.func @main{number}() "None" {{'
+        yield "    %index = spirv.Constant 0 : i32"
+        yield f"    spirv.FunctionCall @link{number}(%index) : (i32) -> ()"
+        yield "    spirv.Return"
+        yield "  }"
+        yield f'  spirv.EntryPoint "GLCompute" @main{number}'
+        yield f'  spirv.ExecutionMode @main{number} "LocalSize", 64, 1, 1'
+    yield "}"
+
+
 def huge_constant(size: int) -> Lines:
     numbers = random.Random(0)
     rows = (", ".join(str(numbers.randrange(1 << 20)) for _ in range(250)) for _ in range(size))
@@ -196,6 +217,7 @@ SHAPES: dict[str, tuple[Callable[[int], Lines], int]] = {
     "wide-switch": (wide_switch, 1600),
     "many-types": (many_types, 20000),
     "one-name": (one_name, 20000),
+    "many-entries": (many_entries, 6000),
     "huge-constant": (huge_constant, 1200),
 }
 

@@ -94,6 +94,7 @@ void spr_call_graph_finish(spr_call_graph *graph)
         }
     }
     spr_pool_free(graph->pool, visits);
+    graph->use_count = graph->globals.count;
 }
 
 void spr_call_graph_build(spr_call_graph *graph, spr_op module)
@@ -119,12 +120,12 @@ void spr_call_graph_build(spr_call_graph *graph, spr_op module)
     spr_call_graph_finish(graph);
 }
 
-static void append_unmet(spr_call_graph *graph, spr_words *list, const spr_words *from,
-                         uint32_t first, uint32_t count)
+static void append_unmet(spr_call_graph *graph, spr_words *list, const spr_op *symbols,
+                         uint32_t count)
 {
-    for (uint32_t index = first; index < first + count; index++) {
-        if (meet_symbol(graph, from->items[index])) {
-            spr_words_push(graph->pool, list, from->items[index]);
+    for (uint32_t index = 0; index < count; index++) {
+        if (meet_symbol(graph, symbols[index])) {
+            spr_words_push(graph->pool, list, symbols[index]);
         }
     }
 }
@@ -151,19 +152,74 @@ static void add_initializers(spr_call_graph *graph, spr_words *globals)
     globals->count = kept;
 }
 
-void spr_call_tree(spr_call_graph *graph, spr_ref root, spr_words *functions, spr_words *globals)
+/* Returns how many steps it took. */
+static uint64_t walk_calls(spr_call_graph *graph, spr_op root, spr_words *globals)
 {
+    spr_words *functions = &graph->walked;
+    uint64_t steps = 0;
     graph->epoch++;
     functions->count = 0;
     globals->count = 0;
-    meet_symbol(graph, root);
-    spr_words_push(graph->pool, functions, spr_index(root));
+    append_unmet(graph, functions, &root, 1);
     for (uint32_t index = 0; index < functions->count; index++) {
         const spr_call_node *node = spr_call_node_of(graph, functions->items[index]);
-        if (node) {
-            append_unmet(graph, functions, &graph->callees, node->first_callee, node->callee_count);
-            append_unmet(graph, globals, &graph->globals, node->first_global, node->global_count);
+        if (!node) {
+            continue;
+        }
+        if (node->summary) {
+            append_unmet(graph, functions, &node->summary, 1);
+        } else if (node->callee_count) {
+            append_unmet(graph, functions, graph->callees.items + node->first_callee,
+                         node->callee_count);
+        }
+        if (node->global_count) {
+            append_unmet(graph, globals, graph->globals.items + node->first_global,
+                         node->global_count);
+        }
+        steps += 1 + node->global_count + (node->summary ? 0 : node->callee_count);
+    }
+    return steps;
+}
+
+static void summarize_calls(spr_call_graph *graph, spr_op function)
+{
+    graph->summary_steps += walk_calls(graph, function, &graph->found);
+    spr_call_node *node = (spr_call_node *)spr_call_node_of(graph, function);
+    for (uint32_t index = 1; index < graph->walked.count; index++) {
+        const spr_call_node *reached = spr_call_node_of(graph, graph->walked.items[index]);
+        if (reached && reached->summary == reached->function &&
+            reached->global_count == graph->found.count) {
+            node->summary = reached->function;
+            node->global_count = 0;
+            return;
         }
     }
+    node->summary = function;
+    node->first_global = graph->globals.count;
+    node->global_count = graph->found.count;
+    spr_words_append(graph->pool, &graph->globals, graph->found.items, graph->found.count);
+}
+
+/* Many entry points may share their callees. Once walks repeat themselves, as much time as they
+ * have taken goes into summaries, from the leaves up, at which later walks stop. */
+static void shorten_walks(spr_call_graph *graph)
+{
+    enum {
+        LEAST_STEPS = 1024,
+        MOST_GROWTH = 16,
+    };
+    uint64_t size =
+        LEAST_STEPS + (uint64_t)graph->nodes.count + graph->callees.count + graph->use_count;
+    while (graph->summarized_count < graph->bottom_up.count &&
+           graph->asked_steps > size + graph->summary_steps &&
+           graph->globals.count < MOST_GROWTH * size) {
+        summarize_calls(graph, graph->bottom_up.items[graph->summarized_count++]);
+    }
+}
+
+void spr_reached_globals(spr_call_graph *graph, spr_ref root, spr_words *globals)
+{
+    shorten_walks(graph);
+    graph->asked_steps += walk_calls(graph, spr_index(root), globals);
     add_initializers(graph, globals);
 }

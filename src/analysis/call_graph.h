@@ -9,6 +9,8 @@ typedef struct spr_call_node {
     uint32_t first_callee, callee_count; /* A run in `callees`. */
     uint32_t first_global, global_count; /* A run in `globals`. */
     bool is_recursive;                   /* It can reach itself. */
+    /* It, or the function that stands for it, whose run in `globals` has all that it reaches. */
+    spr_op summary;
 } spr_call_node;
 
 /** Set `context` and `pool`, zero the rest, and build it once. */
@@ -22,6 +24,12 @@ typedef struct spr_call_graph {
     spr_map places;                 /* By function: 1 + its index in `nodes`. */
     spr_map marks;                  /* By symbol: the last `epoch` in which it was met. */
     uint32_t epoch;
+
+    spr_words walked, found;   /* The functions and globals of the latest walk. */
+    uint64_t asked_steps;      /* Of the walks that callers asked for. */
+    uint64_t summary_steps;    /* Of those that made summaries. */
+    uint32_t summarized_count; /* Of `bottom_up`. */
+    uint32_t use_count;        /* Of `globals`, before any summary. */
 } spr_call_graph;
 
 /** Covers the functions that stand directly in `module`, which is any op with a symbol table. */
@@ -43,10 +51,10 @@ static inline const spr_call_node *spr_call_node_of(const spr_call_graph *graph,
 }
 
 /**
- * Sets `functions` to `root` and all that it can reach, and `globals` to the variables that those
- * use, also through initializers. Both hold ops, each once, and grow in the graph's pool.
+ * Sets `globals` to the variables that `root` and all that it can reach use, also through
+ * initializers. It holds ops, each once, and grows in the graph's pool.
  */
-void spr_call_tree(spr_call_graph *graph, spr_ref root, spr_words *functions, spr_words *globals);
+void spr_reached_globals(spr_call_graph *graph, spr_ref root, spr_words *globals);
 
 static inline bool spr_is_global_variable(const sprig_context *context, spr_ref ref)
 {

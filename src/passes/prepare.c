@@ -26,7 +26,6 @@ void spr_complete_interfaces(sprig_context *context, spr_pool *pool, spr_op firs
                              bool adds_inputs)
 {
     spr_call_graph graph = {.context = context, .pool = pool};
-    spr_words functions = {0};
     spr_words used = {0};
     spr_words operands = {0};
     spr_map listers = {0}; /* By variable: the last entry point that listed it. */
@@ -47,7 +46,7 @@ void spr_complete_interfaces(sprig_context *context, spr_pool *pool, spr_op firs
             }
             *lister = entry;
         }
-        spr_call_tree(&graph, present.items[1], &functions, &used);
+        spr_reached_globals(&graph, present.items[1], &used);
         for (uint32_t index = 0; index < used.count; index++) {
             spr_op variable = used.items[index];
             uint32_t storage = spr_type_storage_class(context, spr_op_type(context, variable));

@@ -203,7 +203,7 @@ typedef struct module_survey {
     spr_op fixed_size; /* The constant that is the WorkgroupSize built-in, which overrides those. */
     spr_map places;    /* By variable: 1 + its index. */
     spr_call_graph graph;
-    spr_words functions, globals;
+    spr_words globals;
 } module_survey;
 
 static void describe_size(const sprig_context *context, const module_survey *survey,
@@ -231,7 +231,7 @@ static void find_uses(spr_reflector *reflector, module_survey *survey, spr_refs 
                       sprig_entry_point *entry)
 {
     spr_words *uses = &survey->globals;
-    spr_call_tree(&survey->graph, operands.items[1], &survey->functions, uses);
+    spr_reached_globals(&survey->graph, operands.items[1], uses);
     spr_words_append(reflector->pool, uses, operands.items + 3, operands.count - 3);
     for (uint32_t index = 0; index < uses->count; index++) {
         uses->items[index] = spr_map_get(&survey->places, spr_index(uses->items[index]));

@@ -107,7 +107,7 @@ static const char *census_fault(const spr_validator *validator, const interface_
 
 /* The lists for one entry point after another. */
 typedef struct entry_lists {
-    spr_words functions, used;
+    spr_words used;
     spr_words listed; /* The interface, each variable once. */
     spr_map listers;  /* By variable: the last entry point that listed it. */
 } entry_lists;
@@ -210,13 +210,9 @@ static bool validate_used_variables(spr_validator *validator, const spr_entry *e
 
 static bool validate_call_tree(spr_validator *validator, const spr_entry *entry, entry_lists *lists)
 {
-    spr_call_tree(&validator->calls, entry->function, &lists->functions, &lists->used);
-    for (uint32_t index = 0; index < lists->functions.count; index++) {
-        if (!spr_validate_reached_function(validator, entry, lists->functions.items[index])) {
-            return false;
-        }
-    }
-    return spr_validate_entry_modes(validator, entry) && read_interface(validator, entry, lists) &&
+    spr_reached_globals(&validator->calls, entry->function, &lists->used);
+    return spr_validate_reached_functions(validator, entry) &&
+           spr_validate_entry_modes(validator, entry) && read_interface(validator, entry, lists) &&
            validate_used_variables(validator, entry, lists) &&
            (!validator->is_vulkan ||
             (spr_validate_built_ins(validator, entry, SPR_REFS_OF(&lists->listed),

@@ -135,15 +135,11 @@ static bool validate_limit(spr_validator *validator, const spr_entry *entry, spr
     return spr_entry_note(validator, entry);
 }
 
-bool spr_validate_reached_function(spr_validator *validator, const spr_entry *entry,
-                                   spr_op function)
+static bool validate_reached_function(spr_validator *validator, const spr_entry *entry,
+                                      const spr_call_node *node)
 {
-    const spr_call_node *node = spr_call_node_of(&validator->calls, function);
-    if (!node) {
-        return true;
-    }
     if (node->is_recursive && validator->is_vulkan) {
-        spr_op_error(validator->context, function,
+        spr_op_error(validator->context, node->function,
                      "is recursive, which Vulkan forbids" SPR_VUID("None-04634"));
         return spr_entry_note(validator, entry);
     }
@@ -152,6 +148,52 @@ bool spr_validate_reached_function(spr_validator *validator, const spr_entry *en
          index < validator->limit_ends.items[place]; index++) {
         if (!validate_limit(validator, entry, validator->limits.items[index])) {
             return false;
+        }
+    }
+    return true;
+}
+
+/* All that `validate_limit` asks about an entry point. */
+static spr_ref traits_of_entry(const spr_validator *validator, const spr_entry *entry)
+{
+    sprig_context *context = validator->context;
+    spr_op function = entry->function;
+    uint32_t flags =
+        entry->model |
+        (spr_mode_count(validator, function, SPR_MODES_DERIVATIVE) ? SPR_NEEDS_DERIVATIVES : 0) |
+        (spr_mode_count(validator, function, SPR_MODES_INTERLOCK) ? SPR_NEEDS_INTERLOCK : 0) |
+        (spr_mode_of(validator, function, SPR_ExecutionMode_MaximallyReconvergesKHR)
+             ? 0
+             : SPR_NEEDS_LOOSE_RECONVERGENCE);
+    if (entry->model != SPR_MESH_EXT) {
+        return SPR_LITERAL(flags);
+    }
+    spr_ref vertices = spr_literal(
+        context, spr_mode_number(validator, function, SPR_ExecutionMode_OutputVertices));
+    spr_ref primitives = spr_literal(
+        context, spr_mode_number(validator, function, SPR_ExecutionMode_OutputPrimitivesEXT));
+    return spr_array(context, 0, SPR_REFS(SPR_LITERAL(flags), vertices, primitives));
+}
+
+/* What an earlier entry point of the same traits has reached needs no second look. */
+bool spr_validate_reached_functions(spr_validator *validator, const spr_entry *entry)
+{
+    const spr_call_graph *calls = &validator->calls;
+    spr_ref traits = traits_of_entry(validator, entry);
+    spr_words *functions = &validator->newly_reached;
+    functions->count = 0;
+    spr_words_push(validator->pool, functions, entry->function);
+    for (uint32_t index = 0; index < functions->count; index++) {
+        const spr_call_node *node = spr_call_node_of(calls, functions->items[index]);
+        if (!node || !spr_first_time(validator, &validator->reached, node->function, traits)) {
+            continue;
+        }
+        if (!validate_reached_function(validator, entry, node)) {
+            return false;
+        }
+        for (uint32_t callee = 0; callee < node->callee_count; callee++) {
+            spr_words_push(validator->pool, functions,
+                           calls->callees.items[node->first_callee + callee]);
         }
     }
     return true;
