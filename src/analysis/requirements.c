@@ -307,16 +307,15 @@ void spr_need_decorations(spr_requirements *requirements, spr_node dictionary)
     sprig_context *context = requirements->context;
     spr_decorations walk = {.dictionary = dictionary, .pool = requirements->pool};
     while (spr_decorations_next(context, &walk)) {
-        uint16_t rules = spr_enumerant_by_value(SPR_KIND_Decoration, walk.decoration)->parameters;
+        uint16_t rules = walk.enumerant->parameters;
         need_enumerant(requirements, SPR_KIND_Decoration, walk.decoration);
         if (spr_kinds[spr_operand_rules[rules].kind].category == SPR_CATEGORY_ID) {
             spr_need_opcode(requirements, SPR_OP_DecorateId, 0);
         }
         if (!walk.is_malformed) {
-            spr_need_operands(requirements, rules, SPR_REFS_OF(&walk.parameters));
+            spr_need_operands(requirements, rules, walk.parameters);
         }
     }
-    spr_pool_free(requirements->pool, walk.parameters.items);
     if (spr_dictionary_get(context, dictionary, SPR_KEY_FORWARD_REFERENCES)) {
         spr_need_opcode(requirements, SPR_OP_ExtInstWithForwardRefsKHR, 0);
     }

@@ -89,21 +89,29 @@ void spr_check_annotation_targets(spr_reader *reader)
     }
 }
 
-/* Pushes the operands after the target, and after the member, which it returns. */
-static uint32_t push_note_operands(spr_reader *reader, spr_encoded *note)
+static bool is_of_member(const spr_encoded *note)
 {
-    uint16_t rules = spr_instructions[note->opcode].operands + 1;
-    uint32_t member = SPR_NO_MEMBER;
+    return spr_operand_rules[spr_instructions[note->opcode].operands + 1].kind == SPR_KIND_LiteralInteger;
+}
+
+/* Moves past the target and the member, and returns the member. */
+static uint32_t take_note_member(spr_reader *reader, spr_encoded *note)
+{
     spr_take_word(reader, note);
-    if (spr_operand_rules[rules].kind == SPR_KIND_LiteralInteger) {
-        member = spr_take_word(reader, note);
-        member -= member == SPR_NO_MEMBER;
-        rules++;
+    if (!is_of_member(note)) {
+        return SPR_NO_MEMBER;
     }
+    uint32_t member = spr_take_word(reader, note);
+    return member - (member == SPR_NO_MEMBER);
+}
+
+/* Those after the target and the member. */
+static void push_note_operands(spr_reader *reader, spr_encoded *note)
+{
+    uint16_t rules = spr_instructions[note->opcode].operands + 1 + is_of_member(note);
     reader->may_look_ahead++;
     spr_push_operands(reader, note, rules, SPR_USE_GLOBAL);
     reader->may_look_ahead--;
-    return member;
 }
 
 static void check_decorating_opcode(spr_reader *reader, const spr_encoded *note,
@@ -152,45 +160,71 @@ static spr_node with_other_name(spr_reader *reader, const spr_encoded *note, spr
     return spr_dictionary_with(context, attributes, SPR_KEY_OTHER_NAMES, list);
 }
 
+static spr_node with_decoration(spr_reader *reader, const spr_encoded *note, spr_node attributes,
+                                spr_refs operands, bool is_member)
+{
+    sprig_context *context = reader->context;
+    spr_ref key = operands.items[0];
+    uint32_t decoration = spr_literal_value(context, key);
+    check_decorating_opcode(reader, note, decoration);
+    check_repeats(reader, note, spr_dictionary_get(context, attributes, key),
+                  spr_enumerant_string(SPR_KIND_Decoration, decoration));
+    attributes = spr_decorate(context, attributes, decoration, spr_refs_after(operands, 1));
+    if (decoration != SPR_Decoration_BuiltIn || !is_member || !reader->options.is_for_mlir) {
+        return attributes;
+    }
+    return spr_dictionary_with(context, attributes, key, spr_i32(context, spr_literal_value(context, operands.items[1])));
+}
+
+/* Most decorations repeat an earlier one but for their target, and then give the same dictionary. */
+static spr_node decorate_by_note(spr_reader *reader, spr_encoded *note, spr_node attributes, bool is_member)
+{
+    const uint32_t *words = reader->words + note->next;
+    uint32_t count = note->end - note->next;
+    spr_known_decoration fresh = {attributes, reader->words[note->at] ^ (uint32_t)is_member << 15, count > 0 ? words[0] : 0, count > 1 ? words[1] : 0};
+    uint64_t hash = spr_hash_mix(spr_pair(attributes, fresh.decoration), fresh.parameter);
+    spr_known_decoration *known = &reader->known_decorations[hash & reader->known_decoration_mask];
+    if (known->before == attributes && known->head == fresh.head && known->decoration == fresh.decoration && known->parameter == fresh.parameter) {
+        return known->after;
+    }
+    uint32_t base = reader->stack.count;
+    push_note_operands(reader, note);
+    fresh.after = with_decoration(reader, note, attributes, spr_pushed_from(reader, base), is_member);
+    reader->stack.count = base;
+    if (count <= 2) {
+        *known = fresh;
+    }
+    return fresh.after;
+}
+
 static void apply_note(spr_reader *reader, spr_note_link link, spr_notes *notes, spr_words *members)
 {
     sprig_context *context = reader->context;
     spr_encoded note = spr_decode(reader, link.at);
-    uint32_t base = reader->stack.count;
-    uint32_t member = push_note_operands(reader, &note);
+    uint32_t member = take_note_member(reader, &note);
     member = link.member == SPR_NO_MEMBER ? member : link.member;
     if (member != SPR_NO_MEMBER && member >= members->count) {
         spr_read_fail(reader, link.at, "is of member %u, which its target lacks", (unsigned)member);
     }
     spr_node *attributes = member == SPR_NO_MEMBER ? &notes->attributes : &members->items[member];
-    spr_ref first = reader->stack.items[base];
-    if (spr_section_of(note.opcode) == SPR_SECTION_ANNOTATIONS) {
-        uint32_t decoration = spr_literal_value(context, first);
-        check_decorating_opcode(reader, &note, decoration);
-        check_repeats(reader, &note, spr_dictionary_get(context, *attributes, first),
-                      spr_enumerant_string(SPR_KIND_Decoration, decoration));
-        *attributes =
-            spr_decorate(context, *attributes, decoration, spr_pushed_from(reader, base + 1));
-        if (decoration == SPR_Decoration_BuiltIn && member != SPR_NO_MEMBER &&
-            reader->options.is_for_mlir) {
-            spr_node number =
-                spr_i32(context, spr_literal_value(context, reader->stack.items[base + 1]));
-            *attributes = spr_dictionary_with(context, *attributes, first, number);
-        }
-    } else if (spr_string_text(context, first).length > 0) {
-        spr_node earlier = member == SPR_NO_MEMBER
-                               ? notes->name
-                               : spr_dictionary_get(context, *attributes, SPR_KEY_NAME);
-        if (earlier && earlier != first) {
-            *attributes = with_other_name(reader, &note, *attributes, earlier);
-        }
-        if (member == SPR_NO_MEMBER) {
-            notes->name = first;
-        } else if (!reader->options.strips_debug) {
-            *attributes = spr_dictionary_with(context, *attributes, SPR_KEY_NAME, first);
-        }
+    if (note.opcode != SPR_OP_Name && note.opcode != SPR_OP_MemberName) {
+        *attributes = decorate_by_note(reader, &note, *attributes, member != SPR_NO_MEMBER);
+        return;
     }
-    reader->stack.count = base;
+    spr_node name = spr_take_string(reader, &note);
+    spr_expect_end(reader, &note);
+    if (spr_string_text(context, name).length == 0) {
+        return;
+    }
+    spr_node earlier = member == SPR_NO_MEMBER ? notes->name : spr_dictionary_get(context, *attributes, SPR_KEY_NAME);
+    if (earlier && earlier != name) {
+        *attributes = with_other_name(reader, &note, *attributes, earlier);
+    }
+    if (member == SPR_NO_MEMBER) {
+        notes->name = name;
+    } else if (!reader->options.strips_debug) {
+        *attributes = spr_dictionary_with(context, *attributes, SPR_KEY_NAME, name);
+    }
 }
 
 spr_notes spr_notes_of(spr_reader *reader, uint32_t id, uint32_t at, uint32_t member_count)
@@ -221,9 +255,10 @@ void spr_keep_notes_as_ops(spr_reader *reader, uint32_t id, uint32_t at, spr_ref
         spr_note_link link = reader->note_links.items[reader->stack.items[index]];
         spr_encoded note = spr_decode(reader, link.at);
         spr_words_push(reader->pool, &reader->stack, target);
-        if (push_note_operands(reader, &note) != SPR_NO_MEMBER || link.member != SPR_NO_MEMBER) {
+        if (take_note_member(reader, &note) != SPR_NO_MEMBER || link.member != SPR_NO_MEMBER) {
             spr_read_fail(reader, link.at, "is of a member, but %%%u is no struct", (unsigned)id);
         }
+        push_note_operands(reader, &note);
         if (note.opcode != SPR_OP_Name) {
             check_decorating_opcode(
                 reader, &note, spr_literal_value(reader->context, reader->stack.items[end + 1]));
@@ -237,20 +272,18 @@ void spr_keep_notes_as_ops(spr_reader *reader, uint32_t id, uint32_t at, spr_ref
     reader->stack.count = links;
 }
 
-spr_node spr_unique_name(spr_reader *reader, spr_text_map *names, spr_text wanted)
+spr_node spr_unique_name(spr_reader *reader, spr_sparse_table *names, spr_node wanted)
 {
     sprig_context *context = reader->context;
-    spr_node stem = spr_string(context, wanted);
-    spr_node name = stem;
-    wanted = spr_string_text(context, stem);
-    while (spr_text_map_get(names, spr_string_text(context, name))) {
+    spr_node name = wanted;
+    while (spr_sparse_get(names, spr_index(name))) {
         reader->text.length = 0;
-        spr_put_text(&reader->text, wanted);
+        spr_put_text(&reader->text, spr_string_text(context, wanted));
         spr_put_char(&reader->text, '_');
-        spr_put_unsigned(&reader->text, (*spr_text_map_slot(reader->pool, names, wanted))++);
+        spr_put_unsigned(&reader->text, (*spr_sparse_slot(reader->pool, names, spr_index(wanted)))++);
         name = spr_string(context, spr_buffer_text(&reader->text));
     }
-    *spr_text_map_slot(reader->pool, names, spr_string_text(context, name)) = 1;
+    spr_sparse_set(reader->pool, names, spr_index(name), 1);
     return name;
 }
 
@@ -296,8 +329,7 @@ void spr_name_symbol(spr_reader *reader, spr_op op, const spr_encoded *encoded)
     sprig_context *context = reader->context;
     spr_notes notes = spr_notes_of(reader, encoded->id, encoded->at, 0);
     spr_add_attributes(context, op, notes.attributes);
-    spr_text wanted =
-        notes.name ? spr_string_text(context, notes.name) : telling_name(reader, op, encoded->id);
+    spr_node wanted = notes.name ? notes.name : spr_string(context, telling_name(reader, op, encoded->id));
     spr_set_attribute(context, op, SPR_KEY_SYMBOL_NAME,
                       spr_unique_name(reader, &reader->symbol_names, wanted));
     spr_set_debug_location(context, op, reader->line);

@@ -23,6 +23,14 @@ typedef struct spr_note_link {
     uint32_t previous;
 } spr_note_link;
 
+/** What a decoration of up to two words made of a dictionary. */
+typedef struct spr_known_decoration {
+    spr_node before;
+    uint32_t head; /* The instruction's first word, with a bit flipped if it went to a member. */
+    uint32_t decoration, parameter;
+    spr_node after;
+} spr_known_decoration;
+
 /** A block of the binary. They are numbered from 1. */
 typedef struct spr_binary_block {
     uint32_t lead;      /* Any lines before its label. */
@@ -66,6 +74,8 @@ typedef struct spr_reader {
     spr_words refs;  /* By slot: what the id stands for. */
     spr_words notes; /* By slot: its last link. */
     SPR_ARRAY(spr_note_link) note_links;
+    spr_known_decoration *known_decorations; /* By a hash of all but `after`. */
+    uint32_t known_decoration_mask;
     spr_words annotated;          /* Pairs: an id that must get a definition, and who says so. */
     spr_words definitions;        /* By slot: where a global instruction is. */
     spr_map forward_pointers;     /* By id: where it was announced. */
@@ -73,7 +83,7 @@ typedef struct spr_reader {
     spr_words open_structs;       /* By slot: 1, or the recursive struct that a cycle asked for. */
     spr_sparse_table type_counts; /* By type: how often the binary declares it. */
     spr_map sets;                 /* By import node: its spr_set, plus 1. */
-    spr_text_map symbol_names, struct_names;
+    spr_sparse_table symbol_names, struct_names; /* By string: the next suffix, if it is taken. */
     spr_node import_names[SPR_SET_COUNT];
     bool has_logical_copy, has_definition;
     bool may_merge_types; /* Sizes were made plain, so types that differed may now be equal. */
@@ -230,7 +240,7 @@ spr_notes spr_notes_of(spr_reader *reader, uint32_t id, uint32_t at, uint32_t me
 void spr_keep_notes_as_ops(spr_reader *reader, uint32_t id, uint32_t at, spr_ref target);
 void spr_check_annotation_targets(spr_reader *reader);
 /** `wanted`, or the same with a number if `names` has it already. */
-spr_node spr_unique_name(spr_reader *reader, spr_text_map *names, spr_text wanted);
+spr_node spr_unique_name(spr_reader *reader, spr_sparse_table *names, spr_node wanted);
 /** Gives an op of the module a symbol name, and its debug name, line and decorations. */
 void spr_name_symbol(spr_reader *reader, spr_op op, const spr_encoded *encoded);
 

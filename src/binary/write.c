@@ -89,7 +89,7 @@ enum {
 void spr_define_global(spr_writer *writer, spr_op op)
 {
     const sprig_context *context = writer->context;
-    uint32_t state = spr_map_get(&writer->started, op);
+    uint32_t state = spr_sparse_get(&writer->global_states, op);
     if (state == GLOBAL_IS_OPEN && (spr_op_has(context, op, SPR_IS_CONSTANT) ||
                                     spr_opcode(context, op) == SPR_OP_GLOBAL_VARIABLE)) {
         spr_write_fail(writer, "needs %s, whose definition depends on itself",
@@ -102,11 +102,11 @@ void spr_define_global(spr_writer *writer, spr_op op)
     }
     spr_op outer = writer->current_op;
     writer->current_op = op;
-    *spr_map_slot(writer->pool, &writer->started, op) = GLOBAL_IS_OPEN;
+    spr_sparse_set(writer->pool, &writer->global_states, op, GLOBAL_IS_OPEN);
     spr_write_nest(writer);
     write_global(writer, op);
     writer->depth--;
-    *spr_map_slot(writer->pool, &writer->started, op) = GLOBAL_IS_WRITTEN;
+    spr_sparse_set(writer->pool, &writer->global_states, op, GLOBAL_IS_WRITTEN);
     writer->current_op = outer;
 }
 
@@ -125,7 +125,7 @@ static bool must_follow_functions(spr_writer *writer, spr_op op)
         spr_ref operand = operands.items[index];
         if (spr_is_symbol(operand) &&
             (spr_op_has(context, operand, SPR_IS_FUNCTION) ||
-             spr_map_get(&writer->started, spr_index(operand)) == GLOBAL_IS_LATE)) {
+             spr_sparse_get(&writer->global_states, spr_index(operand)) == GLOBAL_IS_LATE)) {
             return true;
         }
     }
@@ -149,7 +149,7 @@ static void write_module_op(spr_writer *writer, spr_op op)
         return;
     }
     if (must_follow_functions(writer, op)) {
-        *spr_map_slot(writer->pool, &writer->started, op) = GLOBAL_IS_LATE;
+        spr_sparse_set(writer->pool, &writer->global_states, op, GLOBAL_IS_LATE);
     } else if (spr_op_has(context, op, SPR_IN_MODULE) ||
                spr_attribute(context, op, SPR_KEY_SYMBOL_NAME)) {
         spr_define_global(writer, op);
@@ -231,7 +231,7 @@ static void write_ending(spr_writer *writer)
         if (spr_opcode(context, op) == SPR_OP_GraphARM) {
             spr_write_graph(writer, op);
         } else if (spr_opcode(context, op) != SPR_OP_Function &&
-                   spr_map_get(&writer->started, op) == GLOBAL_IS_LATE) {
+                   spr_sparse_get(&writer->global_states, op) == GLOBAL_IS_LATE) {
             spr_emit_op(writer, &writer->sections[SPR_SECTION_FUNCTIONS], op);
         }
     }

@@ -113,10 +113,9 @@ void spr_define_decoration_operands(spr_writer *writer, spr_node attributes)
     spr_decorations walk = {.dictionary = attributes, .pool = writer->pool};
     while (spr_decorations_next(writer->context, &walk)) {
         if (!walk.is_malformed && spr_decoration_takes_ids(walk.decoration)) {
-            spr_define_operands(writer, SPR_REFS_OF(&walk.parameters));
+            spr_define_operands(writer, walk.parameters);
         }
     }
-    spr_pool_free(writer->pool, walk.parameters.items);
 }
 
 void spr_define_decorated_node(spr_writer *writer, spr_ref target, spr_refs parameters)
@@ -148,7 +147,7 @@ void spr_emit_decorations(spr_writer *writer, uint32_t id, uint32_t member, spr_
             spr_write_fail(writer, "has no id of its own in a binary, so it cannot be decorated %s",
                            spr_enumerant_string(SPR_KIND_Decoration, walk.decoration));
         }
-        spr_define_operands(writer, SPR_REFS_OF(&walk.parameters));
+        spr_define_operands(writer, walk.parameters);
         uint32_t start =
             spr_begin_instruction(writer, out, decorating_opcode(walk.decoration, is_member));
         emit_target(writer, out, id, member);
@@ -158,7 +157,6 @@ void spr_emit_decorations(spr_writer *writer, uint32_t id, uint32_t member, spr_
         }
         spr_end_instruction(writer, out, start);
     }
-    spr_pool_free(writer->pool, walk.parameters.items);
 }
 
 void spr_emit_annotations(spr_writer *writer, spr_op op, uint32_t id)

@@ -169,7 +169,7 @@ uint32_t spr_write_type(spr_writer *writer, spr_type type)
     }
     bool is_struct = kind == SPR_OP_TypeStruct;
     if ((spr_node_at(context, type)->traits & SPR_IS_RECURSIVE_STRUCT) &&
-        (*spr_map_slot(writer->pool, &writer->started, type))++) {
+        (*spr_map_slot(writer->pool, &writer->started_structs, type))++) {
         spr_write_fail(
             writer, "has the type %s, which holds itself other than through a pointer to a struct",
             spr_quote(writer->context, type));

@@ -73,13 +73,33 @@ static int compare_keys(const void *left, const void *right)
     return (left_key > right_key) - (left_key < right_key);
 }
 
+static spr_node sorted_dictionary(sprig_context *context, const spr_ref *entries, uint32_t count)
+{
+    return count ? spr_node_make(context, SPR_NODE_DICTIONARY, 0, (spr_refs){entries, count}) : 0;
+}
+
 spr_node spr_dictionary(sprig_context *context, spr_ref *entries, uint32_t entry_count)
 {
-    if (entry_count == 0) {
-        return 0;
+    if (entry_count > 1) {
+        qsort(entries, entry_count, 2 * sizeof *entries, compare_keys);
     }
-    qsort(entries, entry_count, 2 * sizeof *entries, compare_keys);
-    return spr_node_make(context, SPR_NODE_DICTIONARY, 0, (spr_refs){entries, 2 * entry_count});
+    return sorted_dictionary(context, entries, 2 * entry_count);
+}
+
+enum {
+    SHORT_DICTIONARY = 32 /* In keys and values. */
+};
+
+static spr_ref *room_for_entries(sprig_context *context, uint32_t count, spr_ref *short_room)
+{
+    return count <= SHORT_DICTIONARY ? short_room : spr_pool_resize(context->pool, NULL, count, sizeof(spr_ref));
+}
+
+static void free_entries(sprig_context *context, spr_ref *entries, const spr_ref *short_room)
+{
+    if (entries != short_room) {
+        spr_pool_free(context->pool, entries);
+    }
 }
 
 spr_node spr_dictionary_with(sprig_context *context, spr_node dictionary, spr_ref key,
@@ -89,37 +109,36 @@ spr_node spr_dictionary_with(sprig_context *context, spr_node dictionary, spr_re
         return dictionary;
     }
     spr_refs old = spr_node_operands(context, dictionary);
-    spr_ref *entries = spr_pool_resize(context->pool, NULL, old.count + 2, sizeof *entries);
+    spr_ref short_room[SHORT_DICTIONARY];
+    spr_ref *entries = room_for_entries(context, old.count + 2, short_room);
     uint32_t count = 0;
     for (; count < old.count && old.items[count] < key; count += 2) {
         memcpy(entries + count, old.items + count, 2 * sizeof *entries);
     }
-    spr_refs later = spr_refs_after(old, spr_refs_at(old, count) == key ? count + 2 : count);
+    uint32_t later = spr_refs_at(old, count) == key ? count + 2 : count;
     entries[count] = key;
     entries[count + 1] = value;
     count += value ? 2 : 0;
-    spr_copy(entries + count, later.items, later.count * sizeof *entries);
-    count += later.count;
-    spr_node changed =
-        count ? spr_node_make(context, SPR_NODE_DICTIONARY, 0, (spr_refs){entries, count}) : 0;
-    spr_pool_free(context->pool, entries);
-    return changed;
+    for (; later < old.count; later += 2, count += 2) {
+        memcpy(entries + count, old.items + later, 2 * sizeof *entries);
+    }
+    dictionary = sorted_dictionary(context, entries, count);
+    free_entries(context, entries, short_room);
+    return dictionary;
 }
 
 spr_node spr_dictionary_without(sprig_context *context, spr_node dictionary, spr_refs keys)
 {
     spr_refs old = spr_node_operands(context, dictionary);
-    spr_ref *entries = spr_pool_resize(context->pool, NULL, old.count, sizeof *entries);
+    spr_ref short_room[SHORT_DICTIONARY];
+    spr_ref *entries = room_for_entries(context, old.count, short_room);
     uint32_t count = 0;
     for (uint32_t index = 0; index < old.count; index += 2) {
         memcpy(entries + count, old.items + index, 2 * sizeof *entries);
         count += spr_refs_hold(keys, old.items[index]) ? 0 : 2;
     }
-    if (count < old.count) {
-        dictionary =
-            count ? spr_node_make(context, SPR_NODE_DICTIONARY, 0, (spr_refs){entries, count}) : 0;
-    }
-    spr_pool_free(context->pool, entries);
+    dictionary = count < old.count ? sorted_dictionary(context, entries, count) : dictionary;
+    free_entries(context, entries, short_room);
     return dictionary;
 }
 

@@ -53,12 +53,17 @@ typedef struct spr_node_record {
     };
     uint32_t count; /* Of operands; of bytes, in a string; 0 with `bits`. */
     spr_node link;  /* A type's attributes, or a constant's type. */
-    uint32_t hash;
+    spr_node first_user; /* The first node that had this one as its newest part. */
     uint32_t weight; /* How many nodes its spelling mentions, saturating. */
     uint16_t kind;
     uint16_t depth;
     uint8_t traits;
 } spr_node_record;
+
+typedef struct spr_node_entry {
+    uint32_t hash;
+    spr_node node;
+} spr_node_entry;
 
 typedef struct spr_source_record {
     const char *name;
@@ -84,7 +89,8 @@ struct sprig_context {
     bool has_replaced_ops;     /* Some operand may still name an op that was replaced. */
 
     SPR_ARRAY(spr_node_record) nodes;
-    spr_words node_table;
+    spr_node_entry *node_table; /* All that is interned and is no `first_user`. */
+    uint32_t node_table_mask, node_table_count;
     uint32_t recursive_depth; /* The depths of all recursive structs, added up. */
 
     SPR_ARRAY(spr_source_record) sources;

@@ -55,7 +55,7 @@ static spr_ref parameter_to_attribute(sprig_context *context, spr_kind kind, spr
 }
 
 /* Whether `value` is a number or enumerant that fits a parameter of `kind`. */
-static bool attribute_to_word(const sprig_context *context, spr_kind kind, spr_ref value,
+SPR_INLINE bool attribute_to_word(const sprig_context *context, spr_kind kind, spr_ref value,
                               uint32_t *word)
 {
     unsigned value_kind = spr_kind_of(context, value);
@@ -114,16 +114,18 @@ static spr_ref value_of(sprig_context *context, uint32_t decoration, spr_refs pa
 }
 
 /* One value for each time that the decoration is given. The view may be of `*value` itself. */
-static spr_refs repeats_of(const sprig_context *context, uint32_t decoration, const spr_ref *value)
+SPR_INLINE spr_refs repeats_of(const sprig_context *context, uint32_t decoration, const spr_ref *value)
 {
+    if (SPR_LIKELY(spr_kind_of(context, *value) != SPR_NODE_ARRAY)) {
+        return (spr_refs){value, *value != 0};
+    }
     spr_refs items = spr_node_operands(context, *value);
-    bool is_list = spr_kind_of(context, *value) == SPR_NODE_ARRAY && items.count > 0 &&
-                   !spr_node_link(context, *value);
+    bool is_list = items.count > 0 && !spr_node_link(context, *value);
     if (is_list && takes_several(rules_of(decoration))) {
         unsigned kind = spr_kind_of(context, items.items[0]);
         is_list = kind == SPR_NODE_ARRAY || kind == SPR_NODE_RECORD;
     }
-    return is_list ? items : (spr_refs){value, *value != 0};
+    return is_list ? items : (spr_refs){value, 1};
 }
 
 spr_node spr_decorate(sprig_context *context, spr_node dictionary, uint32_t decoration,
@@ -180,39 +182,50 @@ bool spr_decoration_word(const sprig_context *context, spr_node dictionary, uint
                                       repeats_of(context, decoration, &value).items[0], word);
 }
 
-static bool unpack(sprig_context *context, spr_decorations *walk, spr_ref value)
+SPR_RARE static bool unpack_several(sprig_context *context, spr_decorations *walk,
+                                    const spr_operand_rule *rule, spr_ref value)
 {
-    const spr_operand_rule *rule = rules_of(walk->decoration);
     spr_refs items = spr_node_operands(context, value);
     if (record_of(walk->decoration) != SPR_RECORD_COUNT) {
-        items = spr_refs_after(items, 1);
-        spr_words_append(walk->pool, &walk->parameters, items.items, items.count);
+        walk->parameters = spr_refs_after(items, 1);
         return spr_is_record(context, value, record_of(walk->decoration));
     }
-    if (!rule->kind) {
-        return value == SPR_UNIT;
-    }
-    if (!takes_several(rule)) {
-        items = (spr_refs){&value, 1};
-    } else if (spr_kind_of(context, value) != SPR_NODE_ARRAY) {
+    if (spr_kind_of(context, value) != SPR_NODE_ARRAY) {
         return false;
     }
+    spr_ref *parameters = spr_pool_take(walk->pool, items.count * sizeof *parameters);
+    walk->parameters.items = parameters;
     for (uint32_t index = 0; index < items.count; index++) {
-        spr_ref parameter =
+        parameters[index] =
             rule->kind ? attribute_to_parameter(context, rule->kind, items.items[index]) : 0;
-        if (!parameter) {
+        if (!parameters[index]) {
             return false;
         }
-        spr_words_push(walk->pool, &walk->parameters, parameter);
+        walk->parameters.count++;
         rule += rule->quantity != SPR_ANY;
     }
     return !rule->kind || rule->quantity == SPR_ANY;
 }
 
+SPR_INLINE bool unpack(sprig_context *context, spr_decorations *walk, spr_ref value)
+{
+    walk->enumerant = spr_enumerant_by_value(SPR_KIND_Decoration, walk->decoration);
+    walk->parameters = (spr_refs){&walk->only_parameter, 0};
+    const spr_operand_rule *rule = spr_operand_rules + walk->enumerant->parameters;
+    if (!rule->kind) {
+        return value == SPR_UNIT;
+    }
+    if (takes_several(rule)) {
+        return unpack_several(context, walk, rule, value);
+    }
+    walk->only_parameter = attribute_to_parameter(context, rule->kind, value);
+    walk->parameters.count = walk->only_parameter != 0;
+    return walk->only_parameter != 0;
+}
+
 bool spr_decorations_next(sprig_context *context, spr_decorations *walk)
 {
     spr_refs entries = spr_node_operands(context, walk->dictionary);
-    walk->parameters.count = 0;
     for (; walk->entry < entries.count; walk->entry += 2, walk->repeat = 0) {
         spr_ref key = entries.items[walk->entry];
         const spr_ref *value = &entries.items[walk->entry + 1];

@@ -29,10 +29,12 @@ typedef struct spr_decorations {
     spr_pool *pool;
     uint32_t entry;
     uint32_t repeat;
+    spr_ref only_parameter;
 
     uint32_t decoration;
-    spr_words parameters;
-    bool is_malformed; /* The attribute's value is not what the decoration takes. */
+    const spr_enumerant *enumerant;
+    spr_refs parameters; /* Valid until the next step. */
+    bool is_malformed;   /* The attribute's value is not what the decoration takes. */
 } spr_decorations;
 
 /** Returns false after the last. Attributes that are no decoration are passed over. */

@@ -44,86 +44,115 @@ static spr_node newest_node(const sprig_context *context)
     return SPR_TAG_NODE | (context->nodes.count - 1);
 }
 
-/* The bits of an entry that its index does not need hold those of the hash, so that a probe seldom
- * looks at the wrong node. */
-SPR_RARE static void grow_table(sprig_context *context)
+SPR_RARE static void resize_table(sprig_context *context, uint32_t size)
 {
-    spr_words old = context->node_table;
-    spr_words table = {0};
-    spr_words_resize(context->pool, &table, old.count ? old.count * 2 : 256);
-    for (uint32_t index = 1; index < context->nodes.count; index++) {
-        const spr_node_record *record = &context->nodes.items[index];
-        if (record->traits & SPR_IS_RECURSIVE_STRUCT) {
+    spr_node_entry *old = context->node_table;
+    spr_node_entry *table = spr_pool_zeroed(context->pool, size, sizeof *table);
+    for (uint32_t index = 0; old && index <= context->node_table_mask; index++) {
+        uint32_t slot = old[index].hash & (size - 1);
+        if (!old[index].node) {
             continue;
         }
-        uint32_t slot = record->hash & (table.count - 1);
-        while (table.items[slot]) {
-            slot = (slot + 1) & (table.count - 1);
+        while (table[slot].node) {
+            slot = (slot + 1) & (size - 1);
         }
-        table.items[slot] = index | (record->hash & ~(table.count - 1));
+        table[slot] = old[index];
     }
     context->node_table = table;
-    spr_pool_free(context->pool, old.items);
-}
-
-SPR_INLINE uint32_t node_hash(unsigned kind, spr_node link, uint64_t contents)
-{
-    return (uint32_t)spr_hash_mix(contents, spr_pair(kind, link));
+    context->node_table_mask = size - 1;
+    spr_pool_free(context->pool, old);
 }
 
 /* A node is made of `count` items at `payload`, each of `item_size` bytes; or, if that size is 0,
  * of `bits`. */
-SPR_INLINE spr_node intern(sprig_context *context, unsigned kind, spr_node link,
-                           const void *payload, uint32_t count, size_t item_size, uint64_t bits)
+typedef struct node_key {
+    unsigned kind;
+    spr_node link;
+    const void *payload;
+    uint32_t count;
+    size_t item_size;
+    uint64_t bits;
+} node_key;
+
+SPR_INLINE uint32_t hash_node(node_key key)
 {
-    if (SPR_UNLIKELY(context->nodes.count >= context->node_table.count / 2)) {
-        grow_table(context);
-    }
-    uint64_t contents = item_size == 0   ? spr_hash_mix(0, bits)
-                        : item_size == 1 ? spr_hash_bytes(payload, count)
-                                         : spr_hash_words(payload, count);
-    uint32_t hash = node_hash(kind, link, contents);
-    uint32_t mask = context->node_table.count - 1;
-    uint32_t slot = hash & mask;
-    for (; context->node_table.items[slot]; slot = (slot + 1) & mask) {
-        uint32_t index = context->node_table.items[slot] ^ (hash & ~mask);
-        const spr_node_record *known = context->nodes.items + (index & mask);
-        if (index <= mask && known->kind == kind && known->link == link && known->count == count &&
-            (item_size ? spr_memory_equal(known->operands, payload, count * item_size)
-                       : known->bits == bits)) {
-            return SPR_TAG_NODE | index;
-        }
-    }
-    const void *copy = item_size ? spr_pool_copy(context->pool, payload, count * item_size) : NULL;
-    spr_node_record *record = add_node(context, kind, link);
-    if (item_size) {
+    uint64_t contents = key.item_size == 0   ? spr_hash_mix(0, key.bits)
+                        : key.item_size == 1 ? spr_hash_bytes(key.payload, key.count)
+                                             : spr_hash_words(key.payload, key.count);
+    return (uint32_t)spr_hash_mix(contents, spr_pair(key.kind, key.link));
+}
+
+SPR_INLINE bool has_key(const sprig_context *context, spr_node node, node_key key)
+{
+    const spr_node_record *known = &context->nodes.items[spr_index(node)];
+    return known->kind == key.kind && known->link == key.link && known->count == key.count &&
+           (key.item_size ? spr_memory_equal(known->operands, key.payload, key.count * key.item_size)
+                          : known->bits == key.bits);
+}
+
+SPR_INLINE spr_node create_node(sprig_context *context, node_key key)
+{
+    const void *copy =
+        key.item_size ? spr_pool_copy(context->pool, key.payload, key.count * key.item_size) : NULL;
+    spr_node_record *record = add_node(context, key.kind, key.link);
+    if (key.item_size) {
         record->operands = copy;
     } else {
-        record->bits = bits;
+        record->bits = key.bits;
     }
-    record->count = count;
-    record->hash = hash;
-    summarize(context, record, (spr_refs){payload, item_size == sizeof(spr_ref) ? count : 0});
-    context->node_table.items[slot] = (context->nodes.count - 1) | (hash & ~mask);
+    record->count = key.count;
+    summarize(context, record, (spr_refs){key.payload, key.item_size == sizeof(spr_ref) ? key.count : 0});
     return newest_node(context);
 }
 
+SPR_INLINE spr_node intern(sprig_context *context, node_key key)
+{
+    uint32_t hash = hash_node(key);
+    uint32_t mask = context->node_table_mask;
+    uint32_t slot = hash & mask;
+    for (; context->node_table[slot].node; slot = (slot + 1) & mask) {
+        spr_node_entry entry = context->node_table[slot];
+        if (entry.hash == hash && has_key(context, entry.node, key)) {
+            return entry.node;
+        }
+    }
+    spr_node node = create_node(context, key);
+    context->node_table[slot] = (spr_node_entry){hash, node};
+    if (SPR_UNLIKELY(++context->node_table_count > mask / 2)) {
+        resize_table(context, 2 * (mask + 1));
+    }
+    return node;
+}
+
+/* Most new nodes are the first to hold a part that was just made. They hang on that part, which is
+ * in the cache as the table is not. */
 spr_node spr_node_make(sprig_context *context, unsigned kind, spr_node link, spr_refs operands)
 {
-    return intern(context, kind, link, operands.items, operands.count, sizeof(spr_ref), 0);
+    node_key key = {kind, link, operands.items, operands.count, sizeof(spr_ref)};
+    spr_node newest = link;
+    for (uint32_t index = 0; index < operands.count; index++) {
+        spr_ref part = operands.items[index];
+        newest = spr_is_node(part) && part > newest ? part : newest;
+    }
+    spr_node first_user = spr_node_at(context, newest)->first_user;
+    if (first_user) {
+        return has_key(context, first_user, key) ? first_user : intern(context, key);
+    }
+    first_user = create_node(context, key);
+    ((spr_node_record *)spr_node_at(context, newest))->first_user = first_user;
+    return first_user;
 }
 
 spr_node spr_node_of_bits(sprig_context *context, unsigned kind, spr_node link, uint64_t bits)
 {
-    return intern(context, kind, link, NULL, 0, 0, bits);
+    return intern(context, (node_key){kind, link, .bits = bits});
 }
 
 void spr_prefetch_node_of_bits(const sprig_context *context, unsigned kind, spr_node link,
                                uint64_t bits)
 {
-    uint32_t mask = context->node_table.count - 1;
-    uint32_t entry = context->node_table.items[node_hash(kind, link, spr_hash_mix(0, bits)) & mask];
-    __builtin_prefetch(context->nodes.items + (entry & mask));
+    uint32_t slot = hash_node((node_key){kind, link, .bits = bits}) & context->node_table_mask;
+    __builtin_prefetch(spr_node_at(context, context->node_table[slot].node));
 }
 
 spr_node spr_node_with_link(sprig_context *context, spr_node node, spr_node link)
@@ -136,7 +165,7 @@ spr_node spr_node_with_link(sprig_context *context, spr_node node, spr_node link
 
 spr_node spr_string(sprig_context *context, spr_text text)
 {
-    return intern(context, SPR_NODE_STRING, 0, text.bytes, (uint32_t)text.length, 1, 0);
+    return intern(context, (node_key){SPR_NODE_STRING, 0, text.bytes, (uint32_t)text.length, 1});
 }
 
 spr_type spr_recursive_struct_create(sprig_context *context, spr_node attributes)
@@ -162,6 +191,7 @@ void spr_recursive_struct_fill(sprig_context *context, spr_type type, spr_node a
 void spr_nodes_start(sprig_context *context)
 {
     SPR_RESERVE(context->pool, &context->nodes, 128);
+    resize_table(context, 128);
     add_node(context, SPR_NODE_NONE, 0);
     /* In the order of the SPR_TYPE_ constants. */
     spr_node_make(context, SPR_OP_TypeVoid, 0, SPR_NO_REFS);

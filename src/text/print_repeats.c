@@ -5,6 +5,8 @@
 enum {
     PATTERN_OPERANDS = 5,
     KEPT_BYTES_PER_SLOT = 128,
+    /* A longer text is mostly types, which are kept already. */
+    LONGEST_KEPT_OP = 256,
 };
 
 /* All that the text of an op depends on. A value is given by its type, without the tag. */
@@ -99,7 +101,7 @@ static void remember_op(spr_printer *printer, spr_op op, size_t start, spr_known
                         spr_known_op known)
 {
     spr_refs operands = spr_operands(printer->context, op);
-    if (printer->noted_count > SPR_NOTED_NAME_LIMIT || printer->out.length - start > UINT16_MAX ||
+    if (printer->noted_count > SPR_NOTED_NAME_LIMIT || printer->out.length - start > LONGEST_KEPT_OP ||
         !text_follows_from_pattern(printer, op, operands)) {
         return;
     }

@@ -112,7 +112,7 @@ static bool has_parameter_attribute(spr_reflector *reflector, spr_node attribute
     spr_decorations walk = {attributes, reflector->pool};
     while (spr_decorations_next(reflector->context, &walk)) {
         if (walk.decoration == SPR_Decoration_FuncParamAttr &&
-            spr_table_get(&walk.parameters, 0) == SPR_LITERAL(wanted)) {
+            spr_refs_at(walk.parameters, 0) == SPR_LITERAL(wanted)) {
             return true;
         }
     }

@@ -413,29 +413,26 @@ static bool validate_decoration(spr_validator *validator, const decorated *targe
 
 static bool validate_dictionary(spr_validator *validator, decorated target)
 {
-    spr_decorations *walk = &validator->decorations;
-    walk->dictionary = target.dictionary;
-    walk->entry = 0;
-    walk->repeat = 0;
-    while (spr_decorations_next(validator->context, walk)) {
-        target.decoration = walk->decoration;
-        target.parameter = spr_refs_at(SPR_REFS_OF(&walk->parameters), 0);
+    spr_decorations walk = {.dictionary = target.dictionary, .pool = validator->pool};
+    while (spr_decorations_next(validator->context, &walk)) {
+        target.decoration = walk.decoration;
+        target.parameter = spr_refs_at(walk.parameters, 0);
         target.word = spr_literal_value(validator->context, target.parameter);
-        if (walk->is_malformed) {
+        if (walk.is_malformed) {
             return decoration_fault(validator, &target, "but not with a value that it takes", "");
         }
-        for (uint32_t index = 0; index < walk->parameters.count; index++) {
-            spr_ref parameter = walk->parameters.items[index];
+        for (uint32_t index = 0; index < walk.parameters.count; index++) {
+            spr_ref parameter = walk.parameters.items[index];
             if (!spr_validate_mention(validator, parameter)) {
                 return false;
             }
-            if (is_layout_by_id(walk->decoration) &&
+            if (is_layout_by_id(walk.decoration) &&
                 spr_kind_of(validator->context, spr_type_of(validator->context, parameter)) !=
                     SPR_OP_TypeInt) {
                 return decoration_fault(validator, &target, "which takes a constant integer", "");
             }
         }
-        if (walk->repeat > 1 && !may_repeat(walk->decoration)) {
+        if (walk.repeat > 1 && !may_repeat(walk.decoration)) {
             return decoration_fault(validator, &target, "and more than once", "");
         }
         if (!validate_decoration(validator, &target)) {

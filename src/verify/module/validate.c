@@ -193,7 +193,6 @@ bool spr_validate(sprig_context *context, spr_op module, const spr_validate_opti
         .environment = options->environment,
         .allowances = options->allowances,
         .follower = options->follower,
-        .decorations = {.pool = pool},
         .requirements = {.context = context, .pool = pool, .module = module},
         .calls = {.context = context, .pool = pool},
     };

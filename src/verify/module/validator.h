@@ -128,7 +128,6 @@ struct spr_validator {
 
     spr_map passed; /* Pairs of a node and a circumstance that need no second look. */
     spr_layout layouts[3];
-    spr_decorations decorations;
 
     SPR_ARRAY(spr_flow_state) flow_states;
     bool has_confined_pointers;
