@@ -1,7 +1,7 @@
 /* Times the library beside SPIRV-Tools' on a kernel of 100 instructions. Prints a line for each
  * job: its name, sprig's microseconds and the peer's, with tabs between.
  *
- * Each of sprig's runs makes and destroys a context, while the peer keeps one for all of its own.
+ * Both keep one context for a round of runs. sprig resets its own before each.
  */
 #include <spirv-tools/libspirv.h>
 #include <sprig/sprig.h>
@@ -153,16 +153,17 @@ static double microseconds_now(void)
 static double time_round(size_t job, bool is_ours, const subject *kernel)
 {
     double start = microseconds_now();
+    sprig_context *context = sprig_context_create(NULL);
     for (int run = 0; run < RUNS_IN_A_ROUND; run++) {
         if (is_ours) {
             subject copy = *kernel;
-            sprig_context *context = sprig_context_create(NULL);
+            require(sprig_context_reset(context) == SPRIG_OK);
             jobs[job].ours(context, &copy);
-            sprig_context_destroy(context);
         } else {
             jobs[job].theirs(kernel);
         }
     }
+    sprig_context_destroy(context);
     return (microseconds_now() - start) / RUNS_IN_A_ROUND;
 }
 

@@ -29,7 +29,7 @@ typedef struct sprig_op {
 typedef enum sprig_status {
     SPRIG_OK = 0,
     SPRIG_ERROR_INVALID_INPUT, /**< The diagnostic callback was told where and why. */
-    SPRIG_ERROR_OUT_OF_MEMORY, /**< The context is now good only for sprig_context_destroy. */
+    SPRIG_ERROR_OUT_OF_MEMORY, /**< The context is now fit only to be reset or destroyed. */
     SPRIG_ERROR_SINK,          /**< The sink refused some output. */
 } sprig_status;
 
@@ -81,6 +81,11 @@ typedef struct sprig_sink {
 sprig_context *sprig_context_create(const sprig_options *options);
 /** Frees all that was made through `context`, which may be NULL. */
 void sprig_context_destroy(sprig_context *context);
+/**
+ * Makes the context as good as new, even after it ran out of memory. All that was made through it
+ * is gone, but it keeps some memory for the next job. Do not call this from a callback.
+ */
+sprig_status sprig_context_reset(sprig_context *context);
 /** Whether the context has read text that says `spv.`, and so prints that way too. */
 bool sprig_context_has_older_spelling(const sprig_context *context);
 

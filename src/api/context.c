@@ -20,6 +20,11 @@ void sprig_context_destroy(sprig_context *context)
     }
 }
 
+sprig_status sprig_context_reset(sprig_context *context)
+{
+    return spr_context_reset(context) ? SPRIG_OK : SPRIG_ERROR_OUT_OF_MEMORY;
+}
+
 bool sprig_context_has_older_spelling(const sprig_context *context)
 {
     return context->has_older_spelling;

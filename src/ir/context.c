@@ -34,6 +34,14 @@ sprig_context *spr_context_create(const sprig_options *options)
     return context;
 }
 
+bool spr_context_reset(sprig_context *context)
+{
+    spr_heap_recycle(&context->heap);
+    *context = (sprig_context){.heap = context->heap, .options = context->options};
+    context->is_exhausted = !fill_context(context);
+    return !context->is_exhausted;
+}
+
 void spr_context_destroy(sprig_context *context)
 {
     spr_heap_release(&context->heap);

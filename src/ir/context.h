@@ -104,6 +104,8 @@ struct sprig_context {
 
 /** Returns NULL when out of memory. */
 sprig_context *spr_context_create(const sprig_options *options);
+/** Returns false when out of memory. */
+bool spr_context_reset(sprig_context *context);
 void spr_context_destroy(sprig_context *context);
 
 /** Memory for one job. Destroy it when the job ends; if memory runs out, the context does. */

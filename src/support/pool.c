@@ -64,11 +64,25 @@ spr_pool *spr_pool_create(spr_heap *heap)
     return pool;
 }
 
+static bool is_worth_keeping(const spr_heap *heap, const large_header *header)
+{
+    return heap->keeps_blocks && header->room <= LARGEST_CHUNK_SIZE;
+}
+
 static void free_large_block(spr_heap *heap, large_header *header)
 {
     header->previous->next = header->next;
     header->next->previous = header->previous;
-    heap->reallocate(heap->user, header, (size_t)header->size, 0);
+    if (is_worth_keeping(heap, header)) {
+        /* Once all places are taken, a block displaces another, so that stale sizes go in time. */
+        uint32_t place = heap->spare_count < SPR_SPARE_BLOCK_LIMIT ? heap->spare_count++ : heap->turn++ % SPR_SPARE_BLOCK_LIMIT;
+        large_header *displaced = heap->spare_blocks[place];
+        heap->spare_blocks[place] = header;
+        header = displaced;
+    }
+    if (header) {
+        heap->reallocate(heap->user, header, (size_t)header->size, 0);
+    }
 }
 
 void spr_pool_destroy(spr_pool *pool)
@@ -86,10 +100,28 @@ void spr_pool_destroy(spr_pool *pool)
     heap->spare_pools = pool;
 }
 
-void spr_heap_release(spr_heap *heap)
+static void destroy_pools(spr_heap *heap)
 {
     while (heap->pools) {
         spr_pool_destroy(heap->pools);
+    }
+}
+
+void spr_heap_recycle(spr_heap *heap)
+{
+#ifndef SPRIG_IS_SANITIZED
+    heap->keeps_blocks = true;
+#endif
+    destroy_pools(heap);
+}
+
+void spr_heap_release(spr_heap *heap)
+{
+    heap->keeps_blocks = false;
+    destroy_pools(heap);
+    while (heap->spare_count > 0) {
+        large_header *header = heap->spare_blocks[--heap->spare_count];
+        heap->reallocate(heap->user, header, (size_t)header->size, 0);
     }
     while (heap->spare_pools) {
         spr_pool *pool = heap->spare_pools;
@@ -103,24 +135,57 @@ void spr_pool_exhausted(spr_pool *pool)
     longjmp(*pool->heap->out_of_memory, 1);
 }
 
-SPR_RARE static void *resize_large_block(spr_pool *pool, void *block, size_t room)
+/* The smallest spare block that has the room and not far more, or NULL. */
+static large_header *take_spare_block(spr_heap *heap, size_t room)
+{
+    large_header *best = NULL;
+    uint32_t best_index = 0;
+    for (uint32_t index = 0; index < heap->spare_count; index++) {
+        large_header *spare = heap->spare_blocks[index];
+        if (spare->room >= room && spare->room / 4 <= room && (!best || spare->room < best->room)) {
+            best = spare;
+            best_index = index;
+        }
+    }
+    if (best) {
+        heap->spare_blocks[best_index] = heap->spare_blocks[--heap->spare_count];
+        heap->spare_blocks[heap->spare_count] = NULL;
+    }
+    return best;
+}
+
+/* `old` may be NULL. Its links are copied, and are not yet followed back. */
+static large_header *reallocate_large_block(spr_pool *pool, large_header *old, size_t room)
 {
     if (room > SIZE_MAX / 2) {
         spr_pool_exhausted(pool);
     }
     size_t size = room + sizeof(large_header);
-    large_header *old = block ? (large_header *)block - 1 : NULL;
     large_header *header =
         pool->heap->reallocate(pool->heap->user, old, old ? (size_t)old->size : 0, size);
     if (!header) {
         spr_pool_exhausted(pool);
     }
-    if (!block) {
+    header->size = size;
+    header->room = room;
+    return header;
+}
+
+SPR_RARE static void *resize_large_block(spr_pool *pool, void *block, size_t room)
+{
+    large_header *old = block ? (large_header *)block - 1 : NULL;
+    large_header *header = take_spare_block(pool->heap, room);
+    if (old && !header && !is_worth_keeping(pool->heap, old)) {
+        header = reallocate_large_block(pool, old, room);
+    } else {
+        header = header ? header : reallocate_large_block(pool, NULL, room);
+        if (old) {
+            memcpy(header + 1, block, (size_t)old->room);
+            free_large_block(pool->heap, old);
+        }
         header->previous = &pool->large_blocks;
         header->next = pool->large_blocks.next;
     }
-    header->size = size;
-    header->room = room;
     header->previous->next = header;
     header->next->previous = header;
     return header + 1;

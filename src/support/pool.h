@@ -13,6 +13,10 @@
 
 #include <setjmp.h>
 
+enum {
+    SPR_SPARE_BLOCK_LIMIT = 32
+};
+
 typedef struct spr_pool spr_pool;
 
 typedef struct spr_heap {
@@ -21,6 +25,9 @@ typedef struct spr_heap {
     jmp_buf *out_of_memory;
     spr_pool *pools;
     spr_pool *spare_pools;
+    bool keeps_blocks; /* Freed blocks of middling size wait among the spare ones. */
+    uint32_t spare_count, turn;
+    void *spare_blocks[SPR_SPARE_BLOCK_LIMIT];
 } spr_heap;
 
 /** The C allocator in the shape of `spr_heap.reallocate`. */
@@ -28,6 +35,8 @@ void *spr_default_reallocate(void *user, void *block, size_t old_size, size_t ne
 
 /** Destroys every pool that is still alive, and gives all memory back. */
 void spr_heap_release(spr_heap *heap);
+/** Destroys every pool too, but from then on keeps memory for later ones. */
+void spr_heap_recycle(spr_heap *heap);
 
 spr_pool *spr_pool_create(spr_heap *heap);
 void spr_pool_destroy(spr_pool *pool);

@@ -6,7 +6,9 @@
 #include <stddef.h>
 
 #include <cmocka.h>
+#include <limits.h>
 #include <sprig/sprig.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -90,6 +92,32 @@ static void any_allocation_may_fail(void **state)
             return;
         }
     }
+}
+
+/* Each round runs out of memory a little later than the one before, and then starts over. */
+static void a_reset_context_is_as_new(void **state)
+{
+    (void)state;
+    observer seen;
+    const char *text = NULL;
+    sprig_context *context = observed_context(&seen, LONG_MAX);
+    assert_int_equal(take_there_and_back(&seen, &text), SPRIG_OK);
+    char expected[1024];
+    assert_in_range(snprintf(expected, sizeof expected, "%s", text), 1, sizeof expected - 1);
+    for (long allocations = 0; allocations < 20; allocations++) {
+        seen.heap.allocations_left = allocations;
+        if (sprig_context_reset(context) == SPRIG_OK) {
+            (void)take_there_and_back(&seen, &text);
+        }
+        seen.heap.allocations_left = LONG_MAX;
+        assert_int_equal(sprig_context_reset(context), SPRIG_OK);
+        assert_int_equal(take_there_and_back(&seen, &text), SPRIG_OK);
+        assert_string_equal(text, expected);
+    }
+    assert_int_equal(sprig_context_reset(context), SPRIG_OK);
+    assert_int_equal(sprig_op_verify(context, seen.root), SPRIG_ERROR_INVALID_INPUT);
+    sprig_context_destroy(context);
+    assert_int_equal(seen.heap.live_bytes, 0);
 }
 
 static bool refuse_output(void *user, const void *bytes, size_t size)
@@ -201,6 +229,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_allocation_may_fail),
+        cmocka_unit_test(a_reset_context_is_as_new),
         cmocka_unit_test(a_refusing_sink_is_no_diagnostic),
         cmocka_unit_test(each_misuse_is_one_diagnostic),
         cmocka_unit_test(an_inner_op_prints_with_the_names_of_its_function),

@@ -78,6 +78,17 @@ static void blocks_keep_their_bytes_while_others_come_and_go(void **state)
     }
 }
 
+static void a_recycled_heap_keeps_bytes_and_stops_growing(void **state)
+{
+    fixture *test = *state;
+    for (int round = 0; round < 20; round++) {
+        spr_heap_recycle(&test->heap);
+        assert_in_range(test->bytes_held, 0, (SPR_SPARE_BLOCK_LIMIT + 1) * 33 * 1024);
+        test->pool = spr_pool_create(&test->heap);
+        blocks_keep_their_bytes_while_others_come_and_go(state);
+    }
+}
+
 static void an_impossible_size_unwinds(void **state)
 {
     fixture *test = *state;
@@ -199,6 +210,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(taken_bytes_never_move),
         TEST(blocks_keep_their_bytes_while_others_come_and_go),
+        TEST(a_recycled_heap_keeps_bytes_and_stops_growing),
         TEST(an_impossible_size_unwinds),
         TEST(arrays_keep_their_items_as_they_grow),
         TEST(a_table_reads_zero_where_nothing_was_set),

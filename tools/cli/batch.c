@@ -83,10 +83,12 @@ static void *run_jobs(void *user)
 {
     batch_state *state = user;
     const cli_batch *batch = state->batch;
+    cli_session session = {0};
     for (size_t index = 0; (index = state->next_job++) < batch->job_count;) {
         job_result result = {.is_done = true};
         FILE *errors = open_memstream(&result.messages, &result.length);
-        bool has_succeeded = batch->run(batch->user, index, errors ? errors : stderr);
+        session.errors = errors ? errors : stderr;
+        bool has_succeeded = batch->run(batch->user, index, &session);
         if (errors) {
             (void)fclose(errors);
         }
@@ -96,6 +98,7 @@ static void *run_jobs(void *user)
         show_finished_jobs(state);
         pthread_mutex_unlock(&state->lock);
     }
+    cli_session_end(&session);
     return NULL;
 }
 
@@ -121,7 +124,10 @@ static void run_on_threads(batch_state *state)
 bool cli_batch_run(const cli_batch *batch)
 {
     if (batch->job_count == 1) {
-        return batch->run(batch->user, 0, stderr);
+        cli_session session = {.errors = stderr};
+        bool has_succeeded = batch->run(batch->user, 0, &session);
+        cli_session_abandon(&session);
+        return has_succeeded;
     }
     batch_state state = {
         .batch = batch,

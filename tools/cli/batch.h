@@ -2,15 +2,13 @@
 #ifndef SPRIG_CLI_BATCH_H
 #define SPRIG_CLI_BATCH_H
 
-#include "cli/options.h"
-
-#include <stdio.h>
+#include "cli/session.h"
 
 typedef struct cli_batch {
     size_t job_count;
     unsigned thread_count; /* 0 is 1. */
-    /** Does job number `index`, on any thread, and writes its messages to `errors`. */
-    bool (*run)(void *user, size_t index, FILE *errors);
+    /** Does job number `index`, on any thread. It starts `session`, and leaves it to the batch. */
+    bool (*run)(void *user, size_t index, cli_session *session);
     void *user;
 } cli_batch;
 

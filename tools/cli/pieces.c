@@ -47,24 +47,20 @@ bool cli_pieces_print(cli_pieces *pieces, cli_session *session, sprig_op root)
                         sprig_text_print(session->context, root, &pieces->printing, &sink));
 }
 
-static bool run_piece(cli_pieces *pieces, const sprig_source *source, bool is_last)
+static bool run_piece(cli_pieces *pieces, cli_session *session, const sprig_source *source)
 {
-    cli_expectations expectations;
-    cli_session session = {.errors = stderr};
-    if (!cli_session_start(&session)) {
+    if (!cli_session_start(session)) {
         return false;
     }
-    if (pieces->verifies_diagnostics) {
-        cli_expectations_read(&expectations, source, stderr);
-        session.expectations = &expectations;
+    if (!pieces->verifies_diagnostics) {
+        return pieces->handle(pieces, session, source);
     }
-    bool has_succeeded = pieces->handle(pieces, &session, source);
-    if (pieces->verifies_diagnostics) {
-        has_succeeded |= expectations.was_last_error_expected;
-        has_succeeded &= cli_expectations_finish(&expectations, stderr);
-    }
-    (is_last ? cli_session_abandon : cli_session_end)(&session);
-    return has_succeeded;
+    cli_expectations expectations;
+    cli_expectations_read(&expectations, source, stderr);
+    session->expectations = &expectations;
+    bool has_succeeded = pieces->handle(pieces, session, source) || expectations.was_last_error_expected;
+    session->expectations = NULL;
+    return cli_expectations_finish(&expectations, stderr) && has_succeeded;
 }
 
 /* Finds a marker that ends its line, so that a longer rule of dashes stays a comment. */
@@ -97,13 +93,14 @@ int cli_pieces_run(cli_pieces *pieces, const char *input_path)
         return CLI_BAD_INPUT;
     }
     bool has_succeeded = true;
+    cli_session session = {.errors = stderr};
     sprig_source rest = pieces->input.source;
     const char *marker = sprig_source_is_binary(&rest) ? NULL : pieces->input_marker;
     for (const char *end = NULL; marker && (end = find_marker(&rest, marker)) != NULL;) {
         sprig_source piece = rest;
         piece.size = (size_t)(end - (const char *)rest.bytes);
         piece.is_padded = false;
-        has_succeeded &= run_piece(pieces, &piece, false);
+        has_succeeded &= run_piece(pieces, &session, &piece);
         if (pieces->output_marker) {
             cli_output_text(&pieces->output, pieces->output_marker);
             cli_output_text(&pieces->output, "\n");
@@ -112,7 +109,8 @@ int cli_pieces_run(cli_pieces *pieces, const char *input_path)
         rest.bytes = end + strlen(marker);
         rest.size -= piece.size + strlen(marker);
     }
-    has_succeeded &= run_piece(pieces, &rest, true);
+    has_succeeded &= run_piece(pieces, &session, &rest);
+    cli_session_abandon(&session);
     cli_input_close(&pieces->input);
     return cli_output_close(&pieces->output, has_succeeded, stderr) ? CLI_SUCCESS : CLI_BAD_INPUT;
 }

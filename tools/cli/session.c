@@ -19,6 +19,9 @@ static void *reallocate_in_session(void *user, void *block, size_t old_size, siz
 
 bool cli_session_start(cli_session *session)
 {
+    if (session->context) {
+        return cli_succeeds(session, sprig_context_reset(session->context));
+    }
     session->context =
         sprig_context_create(&(sprig_options){reallocate_in_session, take_diagnostic, session});
     return cli_succeeds(session, session->context ? SPRIG_OK : SPRIG_ERROR_OUT_OF_MEMORY);

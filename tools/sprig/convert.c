@@ -123,14 +123,12 @@ static bool convert_source(const conversion *job, cli_session *session, const cl
     return true;
 }
 
-static bool convert_input(void *user, size_t index, FILE *errors)
+static bool convert_input(void *user, size_t index, cli_session *session)
 {
     const conversion *job = user;
     cli_input input;
-    cli_session session = {.errors = errors};
-    bool has_succeeded = cli_input_open(&input, job->parser.inputs[index], errors) &&
-                         cli_session_start(&session) && convert_source(job, &session, &input);
-    (job->batch.job_count == 1 ? cli_session_abandon : cli_session_end)(&session);
+    bool has_succeeded = cli_input_open(&input, job->parser.inputs[index], session->errors) &&
+                         cli_session_start(session) && convert_source(job, session, &input);
     cli_input_close(&input);
     return has_succeeded;
 }
