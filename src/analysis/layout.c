@@ -106,6 +106,10 @@ static spr_extent struct_extent(spr_layout *layout, spr_type type)
 spr_matrix_layout spr_member_matrix_layout(const sprig_context *context, spr_type type,
                                            uint32_t index)
 {
+    spr_type element = spr_without_arrays(context, spr_node_operand(context, type, index));
+    if (spr_kind_of(context, element) != SPR_OP_TypeMatrix) {
+        return (spr_matrix_layout){0};
+    }
     spr_node member = spr_struct_member_attributes(context, type, index);
     spr_matrix_layout matrix = {0, spr_has_decoration(context, member, SPR_Decoration_RowMajor)};
     spr_decoration_word(context, member, SPR_Decoration_MatrixStride, &matrix.stride);

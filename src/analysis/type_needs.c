@@ -276,8 +276,7 @@ static void visit_parts(spr_requirements *requirements, spr_type type)
     if (!attributes) {
         return;
     }
-    spr_refs members =
-        spr_node_operands(context, spr_dictionary_get(context, attributes, SPR_KEY_MEMBERS));
+    spr_refs members = spr_struct_member_list(context, type);
     spr_need_decorations(requirements, attributes);
     for (uint32_t index = 0; index < members.count; index++) {
         spr_need_decorations(requirements, members.items[index]);

@@ -339,7 +339,8 @@ SPR_RARE static spr_op read_module(spr_reader *reader, spr_text bytes)
     read_header(reader);
     survey_module(reader);
     uint32_t slot_count = 1U << spr_cache_bits(reader->note_links.count / 2, 0, 10);
-    reader->known_decorations = spr_pool_zeroed(reader->pool, slot_count, sizeof(spr_known_decoration));
+    reader->known_decorations =
+        spr_pool_zeroed(reader->pool, slot_count, sizeof(spr_known_decoration));
     reader->known_decoration_mask = slot_count - 1;
     spr_expect_ops(context, reader->word_count / WORDS_PER_OP);
 

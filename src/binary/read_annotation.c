@@ -91,7 +91,8 @@ void spr_check_annotation_targets(spr_reader *reader)
 
 static bool is_of_member(const spr_encoded *note)
 {
-    return spr_operand_rules[spr_instructions[note->opcode].operands + 1].kind == SPR_KIND_LiteralInteger;
+    return spr_operand_rules[spr_instructions[note->opcode].operands + 1].kind ==
+           SPR_KIND_LiteralInteger;
 }
 
 /* Moves past the target and the member, and returns the member. */
@@ -173,23 +174,29 @@ static spr_node with_decoration(spr_reader *reader, const spr_encoded *note, spr
     if (decoration != SPR_Decoration_BuiltIn || !is_member || !reader->options.is_for_mlir) {
         return attributes;
     }
-    return spr_dictionary_with(context, attributes, key, spr_i32(context, spr_literal_value(context, operands.items[1])));
+    return spr_dictionary_with(context, attributes, key,
+                               spr_i32(context, spr_literal_value(context, operands.items[1])));
 }
 
-/* Most decorations repeat an earlier one but for their target, and then give the same dictionary. */
-static spr_node decorate_by_note(spr_reader *reader, spr_encoded *note, spr_node attributes, bool is_member)
+/* Most decorations repeat an earlier one but for their target, and then give the same dictionary.
+ */
+static spr_node decorate_by_note(spr_reader *reader, spr_encoded *note, spr_node attributes,
+                                 bool is_member)
 {
     const uint32_t *words = reader->words + note->next;
     uint32_t count = note->end - note->next;
-    spr_known_decoration fresh = {attributes, reader->words[note->at] ^ (uint32_t)is_member << 15, count > 0 ? words[0] : 0, count > 1 ? words[1] : 0};
+    spr_known_decoration fresh = {attributes, reader->words[note->at] ^ (uint32_t)is_member << 15,
+                                  count > 0 ? words[0] : 0, count > 1 ? words[1] : 0};
     uint64_t hash = spr_hash_mix(spr_pair(attributes, fresh.decoration), fresh.parameter);
     spr_known_decoration *known = &reader->known_decorations[hash & reader->known_decoration_mask];
-    if (known->before == attributes && known->head == fresh.head && known->decoration == fresh.decoration && known->parameter == fresh.parameter) {
+    if (known->before == attributes && known->head == fresh.head &&
+        known->decoration == fresh.decoration && known->parameter == fresh.parameter) {
         return known->after;
     }
     uint32_t base = reader->stack.count;
     push_note_operands(reader, note);
-    fresh.after = with_decoration(reader, note, attributes, spr_pushed_from(reader, base), is_member);
+    fresh.after =
+        with_decoration(reader, note, attributes, spr_pushed_from(reader, base), is_member);
     reader->stack.count = base;
     if (count <= 2) {
         *known = fresh;
@@ -216,7 +223,9 @@ static void apply_note(spr_reader *reader, spr_note_link link, spr_notes *notes,
     if (spr_string_text(context, name).length == 0) {
         return;
     }
-    spr_node earlier = member == SPR_NO_MEMBER ? notes->name : spr_dictionary_get(context, *attributes, SPR_KEY_NAME);
+    spr_node earlier = member == SPR_NO_MEMBER
+                           ? notes->name
+                           : spr_dictionary_get(context, *attributes, SPR_KEY_NAME);
     if (earlier && earlier != name) {
         *attributes = with_other_name(reader, &note, *attributes, earlier);
     }
@@ -280,7 +289,8 @@ spr_node spr_unique_name(spr_reader *reader, spr_sparse_table *names, spr_node w
         reader->text.length = 0;
         spr_put_text(&reader->text, spr_string_text(context, wanted));
         spr_put_char(&reader->text, '_');
-        spr_put_unsigned(&reader->text, (*spr_sparse_slot(reader->pool, names, spr_index(wanted)))++);
+        spr_put_unsigned(&reader->text,
+                         (*spr_sparse_slot(reader->pool, names, spr_index(wanted)))++);
         name = spr_string(context, spr_buffer_text(&reader->text));
     }
     spr_sparse_set(reader->pool, names, spr_index(name), 1);
@@ -329,7 +339,8 @@ void spr_name_symbol(spr_reader *reader, spr_op op, const spr_encoded *encoded)
     sprig_context *context = reader->context;
     spr_notes notes = spr_notes_of(reader, encoded->id, encoded->at, 0);
     spr_add_attributes(context, op, notes.attributes);
-    spr_node wanted = notes.name ? notes.name : spr_string(context, telling_name(reader, op, encoded->id));
+    spr_node wanted =
+        notes.name ? notes.name : spr_string(context, telling_name(reader, op, encoded->id));
     spr_set_attribute(context, op, SPR_KEY_SYMBOL_NAME,
                       spr_unique_name(reader, &reader->symbol_names, wanted));
     spr_set_debug_location(context, op, reader->line);

@@ -49,8 +49,7 @@ static void annotate_type(spr_writer *writer, spr_type type, uint32_t id, spr_no
     const sprig_context *context = writer->context;
     spr_emit_names(writer, id, SPR_NO_MEMBER, spr_type_debug_name(context, type), attributes);
     spr_emit_decorations(writer, id, SPR_NO_MEMBER, attributes);
-    spr_refs members =
-        spr_node_operands(context, spr_dictionary_get(context, attributes, SPR_KEY_MEMBERS));
+    spr_refs members = spr_struct_member_list(context, type);
     for (uint32_t index = 0; index < members.count; index++) {
         spr_node member = members.items[index];
         spr_emit_names(writer, id, index, spr_dictionary_get(context, member, SPR_KEY_NAME),
@@ -63,8 +62,7 @@ static void define_type_operands(spr_writer *writer, spr_type type)
 {
     const sprig_context *context = writer->context;
     spr_node attributes = spr_node_link(context, type);
-    spr_refs members =
-        spr_node_operands(context, spr_dictionary_get(context, attributes, SPR_KEY_MEMBERS));
+    spr_refs members = spr_struct_member_list(context, type);
     spr_define_operands(writer, spr_node_operands(context, type));
     spr_define_decoration_operands(writer, attributes);
     for (uint32_t index = 0; index < members.count; index++) {

@@ -27,10 +27,10 @@ struct spr_writer {
 
     spr_words sections[SPR_SECTION_COUNT];
     uint32_t next_id;
-    uint32_t *ids;           /* By op. Op 0, an absent operand, seems to have one. */
+    uint32_t *ids;                  /* By op. Op 0, an absent operand, seems to have one. */
     spr_sparse_table global_states; /* By op of the module: how far it has been written. */
-    spr_map started_structs; /* The recursive ones. */
-    spr_words node_ids;      /* By node. */
+    spr_map started_structs;        /* The recursive ones. */
+    spr_words node_ids;             /* By node. */
     spr_text_map by_words;   /* Types and constants, so that those alike in a binary are one. */
     spr_map typed_constants; /* By type and node, for a node that takes its type from elsewhere. */
     spr_map scalar_types;    /* By id: the first of the types that have it. */

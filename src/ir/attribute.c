@@ -92,7 +92,8 @@ enum {
 
 static spr_ref *room_for_entries(sprig_context *context, uint32_t count, spr_ref *short_room)
 {
-    return count <= SHORT_DICTIONARY ? short_room : spr_pool_resize(context->pool, NULL, count, sizeof(spr_ref));
+    return count <= SHORT_DICTIONARY ? short_room
+                                     : spr_pool_resize(context->pool, NULL, count, sizeof(spr_ref));
 }
 
 static void free_entries(sprig_context *context, spr_ref *entries, const spr_ref *short_room)

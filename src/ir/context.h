@@ -51,10 +51,10 @@ typedef struct spr_node_record {
         const spr_ref *operands; /* Never moves. */
         uint64_t bits;           /* Of a number or a word. */
     };
-    uint32_t count; /* Of operands; of bytes, in a string; 0 with `bits`. */
-    spr_node link;  /* A type's attributes, or a constant's type. */
+    uint32_t count;      /* Of operands; of bytes, in a string; 0 with `bits`. */
+    spr_node link;       /* A type's attributes, or a constant's type. */
     spr_node first_user; /* The first node that had this one as its newest part. */
-    uint32_t weight; /* How many nodes its spelling mentions, saturating. */
+    uint32_t weight; /* How many nodes its spelling mentions; a long string counts as several. */
     uint16_t kind;
     uint16_t depth;
     uint8_t traits;

@@ -56,7 +56,7 @@ static spr_ref parameter_to_attribute(sprig_context *context, spr_kind kind, spr
 
 /* Whether `value` is a number or enumerant that fits a parameter of `kind`. */
 SPR_INLINE bool attribute_to_word(const sprig_context *context, spr_kind kind, spr_ref value,
-                              uint32_t *word)
+                                  uint32_t *word)
 {
     unsigned value_kind = spr_kind_of(context, value);
     if (value_kind == SPR_NODE_STRING) {
@@ -114,7 +114,8 @@ static spr_ref value_of(sprig_context *context, uint32_t decoration, spr_refs pa
 }
 
 /* One value for each time that the decoration is given. The view may be of `*value` itself. */
-SPR_INLINE spr_refs repeats_of(const sprig_context *context, uint32_t decoration, const spr_ref *value)
+SPR_INLINE spr_refs repeats_of(const sprig_context *context, uint32_t decoration,
+                               const spr_ref *value)
 {
     if (SPR_LIKELY(spr_kind_of(context, *value) != SPR_NODE_ARRAY)) {
         return (spr_refs){value, *value != 0};

@@ -2,11 +2,16 @@
 
 #include "ir/attribute.h"
 
+enum {
+    STRING_BYTES_PER_WEIGHT = 32
+};
+
 SPR_INLINE void summarize(const sprig_context *context, spr_node_record *record, spr_refs parts)
 {
     bool is_foreign = record->kind == SPR_NODE_FOREIGN_TYPE || record->kind == SPR_NODE_TENSOR;
     const spr_node_record *child = spr_node_at(context, record->link);
     uint64_t weight = 1 + (uint64_t)child->weight;
+    weight += record->kind == SPR_NODE_STRING ? record->count / STRING_BYTES_PER_WEIGHT : 0;
     unsigned traits = child->traits | (is_foreign ? SPR_HOLDS_FOREIGN : 0);
     if (record->kind == SPR_OP_TypeInt || record->kind == SPR_OP_TypeFloat) {
         spr_ref width = spr_refs_at(parts, 0);
@@ -86,8 +91,9 @@ SPR_INLINE bool has_key(const sprig_context *context, spr_node node, node_key ke
 {
     const spr_node_record *known = &context->nodes.items[spr_index(node)];
     return known->kind == key.kind && known->link == key.link && known->count == key.count &&
-           (key.item_size ? spr_memory_equal(known->operands, key.payload, key.count * key.item_size)
-                          : known->bits == key.bits);
+           (key.item_size
+                ? spr_memory_equal(known->operands, key.payload, key.count * key.item_size)
+                : known->bits == key.bits);
 }
 
 SPR_INLINE spr_node create_node(sprig_context *context, node_key key)
@@ -101,7 +107,8 @@ SPR_INLINE spr_node create_node(sprig_context *context, node_key key)
         record->bits = key.bits;
     }
     record->count = key.count;
-    summarize(context, record, (spr_refs){key.payload, key.item_size == sizeof(spr_ref) ? key.count : 0});
+    summarize(context, record,
+              (spr_refs){key.payload, key.item_size == sizeof(spr_ref) ? key.count : 0});
     return newest_node(context);
 }
 

@@ -148,10 +148,10 @@ uint64_t spr_type_element_count(const sprig_context *context, spr_type type)
     }
 }
 
-spr_node spr_struct_member_attributes(const sprig_context *context, spr_type type, uint32_t index)
+spr_refs spr_struct_member_list(const sprig_context *context, spr_type type)
 {
-    spr_node members = spr_dictionary_get(context, spr_node_link(context, type), SPR_KEY_MEMBERS);
-    return spr_node_operand(context, members, index);
+    return spr_node_operands(
+        context, spr_dictionary_get(context, spr_node_link(context, type), SPR_KEY_MEMBERS));
 }
 
 spr_node spr_struct_attributes(sprig_context *context, spr_node attributes, spr_refs members)

@@ -123,8 +123,15 @@ static inline spr_refs spr_function_type_parameters(const sprig_context *context
     return spr_refs_after(spr_node_operands(context, function), 1);
 }
 
-/** The dictionary with a member's name and decorations, or 0. */
-spr_node spr_struct_member_attributes(const sprig_context *context, spr_type type, uint32_t index);
+/** For each member, the dictionary with its name and decorations, or 0. Empty if none has any. */
+spr_refs spr_struct_member_list(const sprig_context *context, spr_type type);
+
+static inline spr_node spr_struct_member_attributes(const sprig_context *context, spr_type type,
+                                                    uint32_t index)
+{
+    return spr_refs_at(spr_struct_member_list(context, type), index);
+}
+
 /** `attributes` with one dictionary, or 0, for each member. */
 spr_node spr_struct_attributes(sprig_context *context, spr_node attributes, spr_refs members);
 

@@ -111,16 +111,15 @@ static void close_dialect_type(spr_speller *speller, spr_type type, const char *
 }
 
 /* The short form of an offset is for all members or none. */
-static bool has_every_offset(const sprig_context *context, spr_type type)
+static bool has_every_offset(const sprig_context *context, spr_refs dictionaries)
 {
-    for (uint32_t index = 0; index < spr_node_operands(context, type).count; index++) {
-        spr_node attributes = spr_struct_member_attributes(context, type, index);
-        if (!is_plain_count(context,
-                            spr_dictionary_get(context, attributes, SPR_DECORATION_KEY(Offset)))) {
+    for (uint32_t index = 0; index < dictionaries.count; index++) {
+        if (!is_plain_count(context, spr_dictionary_get(context, dictionaries.items[index],
+                                                        SPR_DECORATION_KEY(Offset)))) {
             return false;
         }
     }
-    return true;
+    return dictionaries.count > 0;
 }
 
 static void spell_member(spr_speller *speller, spr_type member, spr_node attributes,
@@ -165,7 +164,8 @@ static void spell_struct(spr_speller *speller, spr_type type, bool is_definition
     open_struct(speller, type);
     spr_put(speller->out, speller->out->bytes[speller->out->length - 1] == '<' ? "(" : ", (");
     spr_words_push(speller->out->pool, &speller->open_structs, type);
-    bool has_short_offsets = has_every_offset(context, type);
+    spr_refs dictionaries = spr_struct_member_list(context, type);
+    bool has_short_offsets = has_every_offset(context, dictionaries);
     bool has_line_each = is_definition && speller->is_for_people && members.count > 1;
     for (uint32_t index = 0; index < members.count && !spr_speller_is_full(speller); index++) {
         if (has_line_each) {
@@ -173,8 +173,8 @@ static void spell_struct(spr_speller *speller, spr_type type, bool is_definition
         } else {
             spr_put_separator(speller->out, index);
         }
-        spell_member(speller, members.items[index],
-                     spr_struct_member_attributes(context, type, index), has_short_offsets);
+        spell_member(speller, members.items[index], spr_refs_at(dictionaries, index),
+                     has_short_offsets);
     }
     speller->open_structs.count--;
     spr_put(speller->out, has_line_each ? "\n)" : ")");

@@ -47,7 +47,11 @@ static int compare_sorted_keys(const void *left, const void *right)
 
 void spr_sort_keys(uint64_t *keys, uint32_t count)
 {
-    if (count > 1) {
+    uint32_t sorted = 1;
+    while (sorted < count && keys[sorted - 1] <= keys[sorted]) {
+        sorted++;
+    }
+    if (sorted < count) {
         qsort(keys, count, sizeof *keys, compare_sorted_keys);
     }
 }

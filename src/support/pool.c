@@ -75,7 +75,9 @@ static void free_large_block(spr_heap *heap, large_header *header)
     header->next->previous = header->previous;
     if (is_worth_keeping(heap, header)) {
         /* Once all places are taken, a block displaces another, so that stale sizes go in time. */
-        uint32_t place = heap->spare_count < SPR_SPARE_BLOCK_LIMIT ? heap->spare_count++ : heap->turn++ % SPR_SPARE_BLOCK_LIMIT;
+        uint32_t place = heap->spare_count < SPR_SPARE_BLOCK_LIMIT
+                             ? heap->spare_count++
+                             : heap->turn++ % SPR_SPARE_BLOCK_LIMIT;
         large_header *displaced = heap->spare_blocks[place];
         heap->spare_blocks[place] = header;
         header = displaced;

@@ -234,32 +234,68 @@ static void parse_tensor_parameters(spr_parser *parser)
     }
 }
 
-/* `name: type [offset, decorations]`. Pushes the type, then the attributes. */
-static bool parse_member(spr_parser *parser, bool keeps_order)
+static spr_node parse_member_decorations_afresh(spr_parser *parser, bool keeps_order)
 {
     sprig_context *context = parser->context;
     spr_node attributes = 0;
+    spr_expect(parser, '[');
+    if (spr_is_digit(spr_peek(parser))) {
+        attributes = spr_dictionary_with(context, 0, SPR_DECORATION_KEY(Offset),
+                                         spr_i32(context, spr_parse_word(parser)));
+    }
+    for (bool is_first = !attributes; spr_list_continues(parser, ']', is_first); is_first = false) {
+        attributes = parse_type_decoration(parser, attributes, keeps_order);
+    }
+    return attributes;
+}
+
+/* The same few lists follow most members, so they share the memory of types. */
+static spr_node parse_member_decorations(spr_parser *parser, bool keeps_order)
+{
+    enum {
+        LONGEST_KEPT = SPRIG_SOURCE_PADDING
+    };
+    const char *at = parser->at;
+    const char *end = memchr(at, ']', LONGEST_KEPT);
+    spr_text guess = {at, end ? (size_t)(end + 1 - at) : 0};
+    spr_known_type *slot = spr_slot_for_spelling(parser, guess, keeps_order);
+    if (spr_has_spelling(parser, slot, guess)) {
+        parser->at += guess.length;
+        return slot->type;
+    }
+    spr_node attributes = parse_member_decorations_afresh(parser, keeps_order);
+    if (parser->at == at + guess.length &&
+        !(spr_node_at(parser->context, attributes)->traits &
+          (SPR_HOLDS_SYMBOL | SPR_HOLDS_RECURSION | SPR_HOLDS_IDENTIFIER))) {
+        *slot =
+            (spr_known_type){(uint32_t)(at - parser->begin), (uint32_t)guess.length, attributes};
+    }
+    return attributes;
+}
+
+/* `name: type [offset, decorations]`. Pushes the type, then the attributes. Returns whether the
+ * offset is there in that short form. */
+static bool parse_member(spr_parser *parser, bool keeps_order)
+{
+    sprig_context *context = parser->context;
+    spr_node name = 0;
     spr_text word = spr_peek_word(parser);
     const char *after_word = word.bytes + word.length;
     if (*parser->at == '"' || (word.length > 0 && *spr_spaces_end(after_word) == ':')) {
-        spr_node name = spr_string(context, spr_parse_name(parser, "a name"));
-        attributes = spr_dictionary_with(context, 0, SPR_KEY_NAME, name);
+        name = spr_string(context, spr_parse_name(parser, "a name"));
         spr_expect(parser, ':');
     }
     parse_element_parameter(parser);
+    spr_node attributes = 0;
     bool has_offset = false;
     if (spr_accept(parser, '[')) {
+        const char *opening = parser->at - 1;
         has_offset = spr_is_digit(spr_peek(parser));
-        if (has_offset) {
-            attributes = spr_dictionary_with(context, attributes, SPR_DECORATION_KEY(Offset),
-                                             spr_i32(context, spr_parse_word(parser)));
-        }
-        for (bool is_first = !has_offset; spr_list_continues(parser, ']', is_first);
-             is_first = false) {
-            attributes = parse_type_decoration(parser, attributes, keeps_order);
-        }
+        parser->at = opening;
+        attributes = parse_member_decorations(parser, keeps_order);
     }
-    spr_stack_push(parser, attributes);
+    spr_stack_push(parser, name ? spr_dictionary_with(context, attributes, SPR_KEY_NAME, name)
+                                : attributes);
     return has_offset;
 }
 

@@ -274,10 +274,9 @@ spr_type spr_parse_type(spr_parser *parser, spr_type likely)
         return likely;
     }
     spr_text guess = {at, (size_t)(guess_type_end(at) - at)};
-    spr_known_type *slot =
-        &parser->known_types[spr_hash_bytes(at, guess.length) & parser->known_type_mask];
-    if (!slot->type || at[guess.length] == '-' || !may_reuse(parser, slot->type) ||
-        !spr_text_equal(guess, (spr_text){parser->begin + slot->offset, slot->length})) {
+    spr_known_type *slot = spr_slot_for_spelling(parser, guess, false);
+    if (at[guess.length] == '-' || !spr_has_spelling(parser, slot, guess) ||
+        !may_reuse(parser, slot->type)) {
         return parse_and_remember_type(parser, guess, slot);
     }
     parser->at += guess.length;

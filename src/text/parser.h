@@ -79,7 +79,7 @@ typedef struct spr_recent_word {
     uint32_t value;
 } spr_recent_word;
 
-/** A type, and a place where the source spells it. */
+/** A type or a member's decorations, and a place where the source spells it. */
 typedef struct spr_known_type {
     uint32_t offset, length;
     spr_type type;
@@ -294,6 +294,22 @@ spr_node spr_stack_to_node(spr_parser *parser, unsigned kind, spr_node link, uin
 
 /** `likely` is a type that is expected here, or 0; it only saves time. */
 spr_type spr_parse_type(spr_parser *parser, spr_type likely);
+
+/** One text has another place for each `variant`. */
+SPR_INLINE spr_known_type *spr_slot_for_spelling(const spr_parser *parser, spr_text text,
+                                                 bool variant)
+{
+    return &parser->known_types[(spr_hash_bytes(text.bytes, text.length) ^ variant) &
+                                parser->known_type_mask];
+}
+
+SPR_INLINE bool spr_has_spelling(const spr_parser *parser, const spr_known_type *slot,
+                                 spr_text text)
+{
+    return slot->type &&
+           spr_text_equal(text, (spr_text){parser->begin + slot->offset, slot->length});
+}
+
 /** Empties the memory of what each spelling stands for. */
 void spr_forget_types(spr_parser *parser);
 bool spr_starts_builtin_type(spr_text word);

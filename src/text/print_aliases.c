@@ -6,7 +6,7 @@ enum {
     /* Shared parts can make a type's spelling exponentially long. Past this, even text that is
      * meant to look like MLIR's gets aliases. */
     LONGEST_BEARABLE = 256 * 1024,
-    LIGHT_WEIGHT = 1024,
+    LIGHT_WEIGHT = LONGEST_BEARABLE / 32,
 };
 
 typedef struct alias_chooser {

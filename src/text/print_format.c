@@ -324,7 +324,9 @@ static void print_header_part(format_writer *writer, const spr_step *step, const
     case SPR_STEP_SPEC_ID:
         if (has_spec_id(context, writer->attributes)) {
             spr_ref id = take_attribute(context, &writer->attributes, SPR_DECORATION_KEY(SpecId));
-            spr_put_format(&printer->out, " spec_id(%u)", (unsigned)spr_number_bits(context, id));
+            spr_put(&printer->out, " spec_id(");
+            spr_put_unsigned(&printer->out, (uint32_t)spr_number_bits(context, id));
+            spr_put_char(&printer->out, ')');
         }
         break;
     case SPR_STEP_VISIBILITY:

@@ -101,7 +101,8 @@ static void remember_op(spr_printer *printer, spr_op op, size_t start, spr_known
                         spr_known_op known)
 {
     spr_refs operands = spr_operands(printer->context, op);
-    if (printer->noted_count > SPR_NOTED_NAME_LIMIT || printer->out.length - start > LONGEST_KEPT_OP ||
+    if (printer->noted_count > SPR_NOTED_NAME_LIMIT ||
+        printer->out.length - start > LONGEST_KEPT_OP ||
         !text_follows_from_pattern(printer, op, operands)) {
         return;
     }
@@ -160,7 +161,8 @@ void spr_print_op_body(spr_printer *printer, spr_op op)
     const spr_op_record *ops = printer->context->ops.items;
     spr_refs operands = spr_operands(printer->context, op);
     if (SPR_UNLIKELY(operands.count > PATTERN_OPERANDS ||
-                     spr_op_traits[ops[op].opcode] & SPR_HAS_CHILDREN)) {
+                     spr_op_traits[ops[op].opcode] &
+                         (SPR_HAS_CHILDREN | SPR_IS_SYMBOL | SPR_IN_MODULE))) {
         spr_print_op_afresh(printer, op);
         return;
     }

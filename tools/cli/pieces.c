@@ -58,7 +58,8 @@ static bool run_piece(cli_pieces *pieces, cli_session *session, const sprig_sour
     cli_expectations expectations;
     cli_expectations_read(&expectations, source, stderr);
     session->expectations = &expectations;
-    bool has_succeeded = pieces->handle(pieces, session, source) || expectations.was_last_error_expected;
+    bool has_succeeded =
+        pieces->handle(pieces, session, source) || expectations.was_last_error_expected;
     session->expectations = NULL;
     return cli_expectations_finish(&expectations, stderr) && has_succeeded;
 }

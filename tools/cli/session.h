@@ -18,7 +18,8 @@ typedef struct cli_session {
     cli_expectations *expectations; /* If set, it takes the diagnostics that it expects. */
 } cli_session;
 
-/** Makes the context, or resets the one that it has. Returns false after reporting that memory ran out. */
+/** Makes the context, or resets the one that it has. Returns false after reporting that memory ran
+ * out. */
 bool cli_session_start(cli_session *session);
 void cli_session_end(cli_session *session);
 /** For the last session of a process, whose memory is quicker left to the system. */

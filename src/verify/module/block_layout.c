@@ -2,7 +2,6 @@
 #include "verify/module/validator.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 typedef struct layout_check {
     spr_validator *validator;
@@ -76,19 +75,12 @@ static bool check_part_layout(const layout_check *check, spr_type type, spr_node
     return check_part_layout(&inner, element, member, matrix, start);
 }
 
-static int compare_placed_members(const void *left, const void *right)
-{
-    uint64_t first = *(const uint64_t *)left;
-    uint64_t second = *(const uint64_t *)right;
-    return (first > second) - (first < second);
-}
-
 /* `placed` pairs each offset with its member's index. */
 static bool check_offsets(const layout_check *check, spr_type type, uint64_t *placed,
                           uint32_t count, uint64_t start)
 {
     sprig_context *context = check->validator->context;
-    qsort(placed, count, sizeof *placed, compare_placed_members);
+    spr_sort_keys(placed, count);
     uint64_t end = start;
     for (uint32_t rank = 0; rank < count; rank++) {
         uint32_t index = (uint32_t)placed[rank];
@@ -127,9 +119,10 @@ static bool check_struct_layout(const layout_check *check, spr_type type, uint64
         return true;
     }
     uint64_t *placed = spr_pool_take(validator->pool, (members.count + 1) * sizeof *placed);
+    spr_refs dictionaries = spr_struct_member_list(context, type);
     uint32_t count = 0;
     for (uint32_t index = 0; index < members.count; index++) {
-        spr_node member = spr_struct_member_attributes(context, type, index);
+        spr_node member = spr_refs_at(dictionaries, index);
         uint32_t offset = 0;
         if (spr_decoration_word(context, member, SPR_Decoration_Offset, &offset)) {
             placed[count++] = spr_pair(offset, index);

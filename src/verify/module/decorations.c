@@ -523,12 +523,12 @@ bool spr_validate_type_decorations(spr_validator *validator, spr_type type)
 {
     sprig_context *context = validator->context;
     decorated target = {spr_node_link(context, type), place_of_type(context, type), .owner = type};
-    spr_refs members = target.place == ON_STRUCT ? spr_node_operands(context, type) : SPR_NO_REFS;
+    spr_refs dictionaries = spr_struct_member_list(context, type);
     bool is_valid = validate_dictionary(validator, target);
     target.place = ON_MEMBER;
-    for (uint32_t index = 0; is_valid && index < members.count; index++) {
-        target.dictionary = spr_struct_member_attributes(context, type, index);
-        target.type = members.items[index];
+    for (uint32_t index = 0; is_valid && index < dictionaries.count; index++) {
+        target.dictionary = dictionaries.items[index];
+        target.type = spr_node_operand(context, type, index);
         is_valid = validate_dictionary(validator, target);
     }
     return is_valid;

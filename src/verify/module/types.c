@@ -193,6 +193,7 @@ static bool validate_struct_type(spr_validator *validator, spr_type type, uint32
 {
     sprig_context *context = validator->context;
     uint32_t count = spr_node_operands(context, type).count;
+    spr_refs dictionaries = spr_struct_member_list(context, type);
     uint32_t built_ins = 0;
     *facts += 1U << SPR_FACT_DEPTH_SHIFT;
     if (count > MOST_STRUCT_MEMBERS || *facts >> SPR_FACT_DEPTH_SHIFT > MOST_STRUCT_DEPTH) {
@@ -200,7 +201,7 @@ static bool validate_struct_type(spr_validator *validator, spr_type type, uint32
                               MOST_STRUCT_MEMBERS, MOST_STRUCT_DEPTH);
     }
     for (uint32_t index = 0; index < count; index++) {
-        spr_node member = spr_struct_member_attributes(context, type, index);
+        spr_node member = spr_refs_at(dictionaries, index);
         built_ins += spr_has_decoration(context, member, SPR_Decoration_BuiltIn);
         if (spr_has_decoration(context, member, SPR_Decoration_Offset) ||
             spr_has_decoration(context, member, SPR_Decoration_MatrixStride)) {
