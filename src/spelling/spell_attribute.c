@@ -37,11 +37,21 @@ static size_t visible_character_length(spr_text text)
     return 0;
 }
 
+static bool is_plain_in_string(unsigned char byte)
+{
+    return byte >= ' ' && byte < 0x7F && byte != '"' && byte != '\\';
+}
+
 void spr_spell_string(spr_speller *speller, spr_text text)
 {
     spr_buffer *out = speller->out;
     spr_put_char(out, '"');
-    for (size_t index = 0; index < text.length; index++) {
+    size_t plain = 0;
+    while (plain < text.length && is_plain_in_string((unsigned char)text.bytes[plain])) {
+        plain++;
+    }
+    spr_put_text(out, (spr_text){text.bytes, plain});
+    for (size_t index = plain; index < text.length; index++) {
         unsigned char byte = (unsigned char)text.bytes[index];
         size_t length = byte >= 0x80 && speller->is_for_people
                             ? visible_character_length(spr_text_after(text, index))
@@ -52,7 +62,7 @@ void spr_spell_string(spr_speller *speller, spr_text text)
         } else if (byte == '\\' || (speller->is_for_people && byte == '"')) {
             spr_put_char(out, '\\');
             spr_put_char(out, (char)byte);
-        } else if (byte >= ' ' && byte < 0x7F && byte != '"') {
+        } else if (is_plain_in_string(byte)) {
             spr_put_char(out, (char)byte);
         } else if (speller->is_for_people && (byte == '\n' || byte == '\t')) {
             spr_put(out, byte == '\n' ? "\\n" : "\\t");

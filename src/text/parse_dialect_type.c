@@ -265,8 +265,7 @@ static spr_node parse_member_decorations(spr_parser *parser, bool keeps_order)
     }
     spr_node attributes = parse_member_decorations_afresh(parser, keeps_order);
     if (parser->at == at + guess.length &&
-        !(spr_node_at(parser->context, attributes)->traits &
-          (SPR_HOLDS_SYMBOL | SPR_HOLDS_RECURSION | SPR_HOLDS_IDENTIFIER))) {
+        !(spr_node_at(parser->context, attributes)->traits & SPR_IS_UNSETTLED)) {
         *slot =
             (spr_known_type){(uint32_t)(at - parser->begin), (uint32_t)guess.length, attributes};
     }

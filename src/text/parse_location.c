@@ -15,7 +15,9 @@ static unsigned parse_file_or_name(spr_parser *parser)
     if (!spr_accept(parser, ':')) {
         bool has_child = spr_accept(parser, '(');
         spr_stack_push(parser, has_child ? parse_inner_location(parser) : 0);
-        spr_expect_tokens(parser, has_child ? ")" : "");
+        if (has_child) {
+            spr_expect(parser, ')');
+        }
         return SPR_NODE_NAME_LOCATION;
     }
     push_location_number(parser);
@@ -39,6 +41,9 @@ static unsigned parse_file_or_name(spr_parser *parser)
 
 static unsigned parse_location_operands(spr_parser *parser)
 {
+    if (spr_peek(parser) == '"') {
+        return parse_file_or_name(parser);
+    }
     if (spr_accept_word(parser, "unknown")) {
         return SPR_NODE_UNKNOWN_LOCATION;
     }
@@ -58,10 +63,7 @@ static unsigned parse_location_operands(spr_parser *parser)
         }
         return SPR_NODE_FUSED_LOCATION;
     }
-    if (spr_peek(parser) != '"') {
-        spr_parse_expected(parser, "a location");
-    }
-    return parse_file_or_name(parser);
+    spr_parse_expected(parser, "a location");
 }
 
 static spr_node aliased_location(spr_parser *parser, spr_text name)
@@ -102,10 +104,26 @@ spr_node spr_parse_location(spr_parser *parser)
     return location;
 }
 
+/* Neighbours often have the same location. */
 spr_node spr_accept_location(spr_parser *parser)
 {
-    return spr_peek(parser) == 'l' && spr_accept_word(parser, "loc") ? spr_parse_location(parser)
-                                                                     : 0;
+    if (spr_peek(parser) != 'l') {
+        return 0;
+    }
+    const char *at = parser->at;
+    spr_text last = parser->last_location_text;
+    if (last.length > 0 && last.length <= (size_t)(parser->end - at) &&
+        spr_memory_equal(at, last.bytes, last.length)) {
+        parser->at += last.length;
+        return parser->last_location;
+    }
+    spr_node location = spr_accept_word(parser, "loc") ? spr_parse_location(parser) : 0;
+    if (spr_is_node(location) &&
+        !(spr_node_at(parser->context, location)->traits & SPR_IS_UNSETTLED)) {
+        parser->last_location = location;
+        parser->last_location_text = (spr_text){at, (size_t)(parser->at - at)};
+    }
+    return location;
 }
 
 void spr_attach_location(spr_parser *parser, spr_op op, spr_node location)

@@ -299,6 +299,13 @@ static void define_results(spr_parser *parser, const spr_draft *draft, uint32_t 
     parser->result_names.count = first_name;
 }
 
+SPR_INLINE void accept_op_location(spr_parser *parser, spr_op op)
+{
+    if (SPR_UNLIKELY(spr_peek(parser) == 'l')) {
+        spr_attach_location(parser, op, spr_accept_location(parser));
+    }
+}
+
 SPR_RARE static spr_op parse_op_afresh(spr_parser *parser, spr_op block, const spr_line *line)
 {
     spr_draft draft = {.block = block, .stack_base = parser->stack.count};
@@ -316,13 +323,10 @@ SPR_RARE static spr_op parse_op_afresh(spr_parser *parser, spr_op block, const s
     } else {
         parse_custom(parser, &draft);
     }
-    if (SPR_UNLIKELY(spr_peek(parser) == 'l')) {
-        spr_attach_location(parser, draft.op, spr_accept_location(parser));
-        draft.is_unique |= !spr_debug_location(parser->context, draft.op); /* It comes later. */
-    }
     if (line->slot && !draft.is_unique && draft.at == line->start) {
         spr_remember_line(parser, line, draft.op);
     }
+    accept_op_location(parser, draft.op);
     define_results(parser, &draft, first_name);
     return draft.op;
 }
@@ -354,6 +358,7 @@ SPR_INLINE spr_op parse_one_op(spr_parser *parser, spr_op block)
         return parse_op_afresh(parser, block, &line);
     }
     spr_op op = spr_repeat_line(parser, known, &line, block);
+    accept_op_location(parser, op);
     if (name.at) {
         spr_define_value(parser, name, op);
     }

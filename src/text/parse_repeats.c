@@ -127,13 +127,12 @@ void spr_remember_line(spr_parser *parser, const spr_line *line, spr_op op)
     const spr_op_record *record = spr_op_at(context, op);
     spr_refs operands = spr_operands(context, op);
     spr_known_line *known = spr_known_line_at(parser, parser->known_line_end);
-    known->location = spr_debug_location(context, op);
     known->operand_count = (uint16_t)operands.count;
     known->is_terminator = spr_op_has(context, op, SPR_IS_TERMINATOR);
     known->record = (spr_op_record){record->opcode, record->inline_count, record->flags,
                                     record->type, record->attributes};
     if (holds_symbol(context, record->type) || holds_symbol(context, record->attributes) ||
-        holds_symbol(context, known->location) || !take_operands(parser, line, operands, known)) {
+        !take_operands(parser, line, operands, known)) {
         return;
     }
     *line->slot = (uint16_t)parser->known_line_end;

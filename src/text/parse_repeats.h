@@ -1,12 +1,11 @@
 /* The memory of lines. Most lines of a module repeat an earlier one but for the names of their
  * values and symbols, and if those have the same types, the op is the same too.
  *
- * A line's key is its text from the op's name on, with the type of each in place of its name. This
- * knows no syntax but that of names: a line is remembered once the parser proper has read it. */
+ * A line's key is its text from the op's name up to any location, with the type of each in place of
+ * its name. This knows no other syntax: a line is remembered once the parser proper has read it. */
 #ifndef SPRIG_TEXT_PARSE_REPEATS_H
 #define SPRIG_TEXT_PARSE_REPEATS_H
 
-#include "ir/debug.h"
 #include "text/parser.h"
 
 enum {
@@ -19,7 +18,6 @@ enum {
 /** What a line stands for. Its key follows it, and then any operands that do not fit inline. */
 typedef struct spr_known_line {
     _Alignas(sizeof(uint64_t)) uint32_t key_length;
-    spr_node location;
     uint16_t operand_count;
     bool is_terminator;
     spr_op_record record; /* An operand that the line names is given by its place there, from 1. */
@@ -72,8 +70,13 @@ SPR_INLINE uint64_t spr_hash_stride(uint64_t hash, const char *at, unsigned leng
     return (hash << 7 | hash >> 57) + (words[0] + 3 * words[1]) + 5 * (words[2] + 3 * words[3]);
 }
 
-/* Copies the key and moves to the end of the line. Returns the key's end, or NULL if it has none.
- */
+/* No op can go on with a token that starts like these, but that a terminator may take a value. */
+SPR_INLINE bool spr_ends_any_op(char next)
+{
+    return (next == '%') | (next == 's') | (next == '}') | (next == '^') | (next == '"');
+}
+
+/* Copies the key and moves to the line's end or location. Returns the key's end, or NULL. */
 SPR_INLINE char *spr_scan_line_key(spr_parser *parser, spr_line *line, char *key, uint64_t *hash)
 {
     const char *limit = key + SPR_LINE_KEY_LIMIT;
@@ -88,9 +91,15 @@ SPR_INLINE char *spr_scan_line_key(spr_parser *parser, spr_line *line, char *key
             continue;
         }
         parser->at = at;
+        line->name_count = count;
         if (*at == '\n') {
-            line->name_count = count;
-            return key;
+            return spr_ends_any_op(spr_peek(parser)) ? key : NULL;
+        }
+        if (*at == 'c') {
+            bool is_location = at - line->start > 3 && memcmp(at - 3, " lo", 3) == 0;
+            parser->at -= is_location ? 2 : 0;
+            key[1] = '('; /* So that it differs from a line that ends in "lo". */
+            return is_location ? key + 2 : NULL;
         }
         spr_ref named = count < SPR_LINE_NAME_LIMIT ? spr_accept_defined_name(parser) : 0;
         if (!named) {
@@ -108,12 +117,6 @@ SPR_INLINE char *spr_scan_line_key(spr_parser *parser, spr_line *line, char *key
     return NULL;
 }
 
-/* No op can go on with a token that starts like these, but that a terminator may take a value. */
-SPR_INLINE bool spr_ends_any_op(char next)
-{
-    return (next == '%') | (next == 's') | (next == '}') | (next == '^') | (next == '"');
-}
-
 /** Moves past the line at hand if it is known. If not, returns NULL, and may have moved too. */
 SPR_INLINE const spr_known_line *spr_find_line(spr_parser *parser, spr_line *line)
 {
@@ -123,7 +126,7 @@ SPR_INLINE const spr_known_line *spr_find_line(spr_parser *parser, spr_line *lin
     line->start = parser->at;
     uint64_t hash = 0;
     char *end = spr_scan_line_key(parser, line, key, &hash);
-    if (!end || !spr_ends_any_op(spr_peek(parser))) {
+    if (!end) {
         return NULL;
     }
     bool may_take_value = *parser->at == '%';
@@ -153,9 +156,6 @@ SPR_INLINE spr_op spr_repeat_line(spr_parser *parser, const spr_known_line *know
     spr_append(context, block, op);
     if (known->operand_count > SPR_INLINE_OPERANDS) {
         spr_repeat_pooled_operands(parser, known, line, op);
-    }
-    if (SPR_UNLIKELY(known->location)) {
-        spr_set_debug_location(context, op, known->location);
     }
     return op;
 }

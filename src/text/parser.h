@@ -13,6 +13,11 @@
 #include "text/format.h"
 #include "text/scan.h"
 
+enum {
+    /** Node traits with which the same text may mean something else in another place. */
+    SPR_IS_UNSETTLED = SPR_HOLDS_SYMBOL | SPR_HOLDS_RECURSION | SPR_HOLDS_IDENTIFIER
+};
+
 /** A value's name as a dense number. */
 typedef uint32_t spr_name_id;
 
@@ -134,6 +139,8 @@ typedef struct spr_parser {
     spr_sparse_table
         type_spellings; /* Pairs by node: the offset and length of how it was last written. */
     unsigned type_depth;
+    spr_text last_location_text;
+    spr_node last_location;
     spr_formats formats;
 } spr_parser;
 

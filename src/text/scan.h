@@ -70,13 +70,13 @@ SPR_INLINE void spr_load_prefix(uint64_t *words, size_t size, const char *at, si
     }
 }
 
-/** Copies a stride. Returns how much of it comes before a '%', '@', line feed or odd byte. */
+/** Copies a stride. Returns how much comes before a '%', '@', line feed, odd byte or "c(". */
 static inline unsigned spr_copy_up_to_name_portable(char *target, const char *at)
 {
     memcpy(target, at, SPR_COPY_STRIDE);
     unsigned length = 0;
     while (length < SPR_COPY_STRIDE && at[length] != '%' && at[length] != '@' &&
-           (signed char)at[length] > '\n') {
+           (signed char)at[length] > '\n' && memcmp(at + length, "c(", 2) != 0) {
         length++;
     }
     return length;
@@ -153,7 +153,10 @@ SPR_INLINE unsigned spr_copy_up_to_name(char *target, const char *at)
         memcpy(target + offset, &bytes, sizeof bytes);
         __m128i odd = _mm_cmplt_epi8(bytes, _mm_set1_epi8('\n' + 1));
         __m128i sigils = _mm_or_si128(spr_bytes_equal(bytes, '%'), spr_bytes_equal(bytes, '@'));
-        stops |= (unsigned)_mm_movemask_epi8(_mm_or_si128(odd, sigils)) << offset;
+        __m128i locations = _mm_and_si128(spr_bytes_equal(bytes, 'c'),
+                                          spr_bytes_equal(spr_load_bytes(at + offset + 1), '('));
+        stops |= (unsigned)_mm_movemask_epi8(_mm_or_si128(_mm_or_si128(odd, sigils), locations))
+                 << offset;
     }
     return (unsigned)__builtin_ctzll(stops);
 }

@@ -114,11 +114,11 @@ static void floats_for_people_are_short(void **state)
 static void fast_scans_agree_with_portable_ones(void **state)
 {
     (void)state;
-    static const char *const alphabets[] = {"azAZ09_$.", "<<>>x=", "        "};
+    static const char *const alphabets[] = {"azAZ09_$.", "<<>>x=", "        ", "lo c(xyzuvw"};
     uint64_t seed = 3;
-    for (int round = 0; round < 30000; round++) {
+    for (unsigned round = 0; round < 30000; round++) {
         char text[128] = {0};
-        const char *alphabet = alphabets[round % 3];
+        const char *alphabet = alphabets[round % SPR_COUNT(alphabets)];
         for (size_t index = 0; index < 64; index++) {
             uint64_t roll = next_random(&seed) >> 8;
             text[index] =

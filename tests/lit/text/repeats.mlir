@@ -51,6 +51,38 @@ func.func @names_that_are_text(%a: i32, %b: i32) {
   return
 }
 
+// CHECK-LABEL: @locations_are_no_part_of_a_line
+func.func @locations_are_no_part_of_a_line(%a: i32) {
+  // CHECK-NEXT: BitReverse %arg0 : i32 loc("one")
+  // CHECK-NEXT: BitReverse %arg0 : i32 loc("one")
+  // CHECK-NEXT: BitReverse %arg0 : i32 loc("one"("f":1:2))
+  // CHECK-NEXT: BitReverse %arg0 : i32 loc("{{.*}}repeats.mlir":[[@LINE+8]]:8)
+  // CHECK-NEXT: BitReverse %arg0 : i32 loc("{{.*}}repeats.mlir":[[@LINE+8]]:8)
+  // CHECK-NEXT: BitReverse %arg0 : i32 loc("{{.*}}repeats.mlir":[[@LINE+8]]:8)
+  // CHECK-NEXT: BitReverse %arg0 : i32 {x.y = loc("first")} loc("one")
+  // CHECK-NEXT: BitReverse %arg0 : i32 {x.y = loc("second")} loc("one")
+  %0 = spirv.BitReverse %a : i32 loc("one")
+  %1 = spirv.BitReverse %a : i32 loc("one")
+  %2 = spirv.BitReverse %a : i32 loc("one"("f":1:2))
+  %3 = spirv.BitReverse %a : i32 // lo
+  %4 = spirv.BitReverse %a : i32 // loc("comment")
+  %5 = spirv.BitReverse %a : i32 // loc("comment")
+  %6 = spirv.BitReverse %a : i32 {x.y = loc("first")} loc("one")
+  %7 = spirv.BitReverse %a : i32 {x.y = loc("second")} loc("one")
+  return
+}
+
+// CHECK-LABEL: @member_lists
+func.func @member_lists() {
+  // CHECK-NEXT: <(f32 [0, NonWritable, NonReadable], a: f32 [0, NonWritable, NonReadable])>
+  // CHECK-NEXT: <Kept, (f32 [0, NonReadable, NonWritable], f32 [0, NonReadable, NonWritable])>
+  // CHECK-NEXT: <(f32 [UserSemantic="]a"], f32 [UserSemantic="]b"])>
+  %0 = spirv.Undef : !spirv.struct<(f32 [0, NonReadable, NonWritable], a: f32 [0, NonReadable, NonWritable])>
+  %1 = spirv.Undef : !spirv.struct<Kept, (f32 [0, NonReadable, NonWritable], f32 [0, NonReadable, NonWritable])>
+  %2 = spirv.Undef : !spirv.struct<(f32 [UserSemantic="]a"], f32 [UserSemantic="]b"])>
+  return
+}
+
 // CHECK-LABEL: @lines_that_go_on
 func.func @lines_that_go_on(%a: i32, %p: !spirv.ptr<i32, Function>) {
   // CHECK-NEXT: Not %arg0 : i32 loc("{{.*}}repeats.mlir":[[@LINE+6]]:8)
