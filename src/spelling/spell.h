@@ -15,9 +15,9 @@ typedef struct spr_speller {
     size_t limit;           /* If not 0, spelling gives up once `out` is longer. */
     spr_words aliases;      /* By node: the string to write in its place, or a location's number. */
     spr_words open_structs; /* The recursive structs that are being spelled. */
-    /* If it has a pool, types are spelled once. The aliases must then stay as they are. */
-    spr_buffer type_texts;
-    spr_words type_places; /* Pairs by node: the offset in `type_texts`, and the length or 0. */
+    /* If it has a pool, nodes are spelled once. The aliases must then stay as they are. */
+    spr_buffer kept_texts;
+    spr_words kept_places; /* Pairs by node: the offset in `kept_texts`, and the length or 0. */
 } spr_speller;
 
 /** When a number's type is left out. */
@@ -41,6 +41,8 @@ void spr_spell_results(spr_speller *speller, spr_refs types);
 
 /** Also takes a type or a symbol. */
 void spr_spell_attribute(spr_speller *speller, spr_ref ref, spr_elision elision);
+/** The same with SPR_KEEP_TYPE, by a copy of its text if that was kept. */
+void spr_spell_once(spr_speller *speller, spr_node node);
 /** Any operand but a value or block, as the default syntax has it where the grammar has `kind`. */
 void spr_spell_operand(spr_speller *speller, spr_kind kind, spr_ref ref);
 /** What stands inside `loc(...)`, even if the location has an alias. */

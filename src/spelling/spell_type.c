@@ -439,24 +439,39 @@ static bool is_open_struct(const spr_speller *speller, spr_type type)
     return false;
 }
 
-static void spell_once(spr_speller *speller, spr_type type)
+static void spell_afresh(spr_speller *speller, spr_type type)
+{
+    sprig_context *context = speller->context;
+    spr_node alias = spr_table_get(&speller->aliases, spr_index(type));
+    if (alias) {
+        spr_put_text(speller->out, spr_string_text(context, alias));
+    } else if ((spr_node_at(context, type)->traits & SPR_HOLDS_RECURSION) &&
+               spr_dictionary_get(context, spr_node_link(context, type), SPR_KEY_IDENTIFIER) &&
+               is_open_struct(speller, type)) {
+        open_struct(speller, type);
+        spr_put_char(speller->out, '>');
+    } else {
+        spell_in_full(speller, type, false);
+    }
+}
+
+SPR_RARE static void spell_and_keep(spr_speller *speller, spr_node node)
 {
     enum {
         LONGEST_SHORT = 64,
-        MOST_KEPT_BYTES = 4 << 20,
+        MOST_KEPT_BYTES = 64 << 20,
     };
-    spr_buffer *texts = &speller->type_texts;
-    spr_words *places = &speller->type_places;
-    uint32_t place = 2 * spr_index(type);
-    uint32_t length = spr_table_get(places, place + 1);
-    if (length) {
-        spr_put_text(speller->out, (spr_text){texts->bytes + places->items[place], length});
-        return;
-    }
+    spr_buffer *texts = &speller->kept_texts;
+    spr_words *places = &speller->kept_places;
+    uint32_t place = 2 * spr_index(node);
     size_t start = speller->out->length;
-    spell_in_full(speller, type, false);
+    if (spr_is_type(speller->context, node)) {
+        spell_afresh(speller, node);
+    } else {
+        spr_spell_attribute(speller, node, SPR_KEEP_TYPE);
+    }
     spr_text text = {speller->out->bytes + start, speller->out->length - start};
-    /* Most long types are spelled just once, so the first time only leaves a mark. */
+    /* Most long texts are spelled just once, so the first time only leaves a mark. */
     bool is_kept = (text.length <= LONGEST_SHORT || spr_table_get(places, place)) &&
                    texts->length + text.length <= MOST_KEPT_BYTES;
     spr_table_set(texts->pool, places, place + 1, is_kept ? (uint32_t)text.length : 0);
@@ -466,25 +481,30 @@ static void spell_once(spr_speller *speller, spr_type type)
     }
 }
 
+void spr_spell_once(spr_speller *speller, spr_node node)
+{
+    uint32_t place = 2 * spr_index(node);
+    uint32_t length = spr_table_get(&speller->kept_places, place + 1);
+    if (SPR_LIKELY(length)) {
+        const char *kept = speller->kept_texts.bytes + speller->kept_places.items[place];
+        spr_put_text(speller->out, (spr_text){kept, length});
+    } else {
+        spell_and_keep(speller, node);
+    }
+}
+
 void spr_spell_type(spr_speller *speller, spr_type type)
 {
-    sprig_context *context = speller->context;
-    spr_node alias = spr_table_get(&speller->aliases, spr_index(type));
     if (spr_speller_is_full(speller)) {
         return;
     }
-    if (alias) {
-        spr_put_text(speller->out, spr_string_text(context, alias));
-    } else if ((spr_node_at(context, type)->traits & SPR_HOLDS_RECURSION) &&
-               spr_dictionary_get(context, spr_node_link(context, type), SPR_KEY_IDENTIFIER) &&
-               is_open_struct(speller, type)) {
-        open_struct(speller, type);
-        spr_put_char(speller->out, '>');
-    } else if (speller->type_texts.pool &&
-               !(spr_node_at(context, type)->traits & SPR_HOLDS_RECURSION)) {
-        spell_once(speller, type);
+    /* How a recursive type is spelled depends on the structs around it. */
+    bool is_recursive = spr_node_at(speller->context, type)->traits & SPR_HOLDS_RECURSION;
+    if (speller->kept_texts.pool && spr_is_type(speller->context, type) &&
+        !(is_recursive && speller->open_structs.count > 0)) {
+        spr_spell_once(speller, type);
     } else {
-        spell_in_full(speller, type, false);
+        spell_afresh(speller, type);
     }
 }
 

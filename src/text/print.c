@@ -1,4 +1,4 @@
-/* The output as a whole, and the memory of what has been spelled. */
+/* The output as a whole. */
 #include "text/printer.h"
 
 void spr_flush_printer(spr_printer *printer, size_t size)
@@ -11,39 +11,15 @@ void spr_flush_printer(spr_printer *printer, size_t size)
     memmove(out->bytes, out->bytes + size, out->length);
 }
 
-/* Keeps a copy of what was printed from `start` on. */
-static void keep_node_text(spr_printer *printer, size_t start, uint32_t index)
-{
-    spr_text text = {printer->out.bytes + start, printer->out.length - start};
-    if (printer->texts.length + text.length <= INT32_MAX) {
-        spr_table_set(printer->pool, &printer->node_texts, 2 * index + 1, (uint32_t)text.length);
-        printer->node_texts.items[(size_t)2 * index] = (uint32_t)printer->texts.length;
-        spr_put_text(&printer->texts, text);
-        spr_buffer_reserve(&printer->texts, SPR_SHORT_COPY);
-    }
-}
-
-SPR_RARE static void spell_and_keep_node(spr_printer *printer, spr_ref ref)
-{
-    size_t start = printer->out.length;
-    spr_set_colour(printer, spr_is_symbol(ref) ? SPR_COLOUR_SYMBOL : SPR_COLOUR_NODE);
-    spr_spell_attribute(&printer->speller, ref ? ref : SPR_TYPE_VOID, SPR_KEEP_TYPE);
-    spr_set_colour(printer, SPR_COLOUR_PLAIN);
-    if (spr_is_node(ref)) {
-        keep_node_text(printer, start, spr_index(ref));
-    }
-}
-
 void spr_print_node(spr_printer *printer, spr_ref ref)
 {
-    const spr_words *table = &printer->node_texts;
-    uint32_t place = 2 * spr_index(ref);
-    uint32_t length = spr_is_node(ref) ? spr_table_get(table, place + 1) : 0;
-    if (SPR_LIKELY(length)) {
-        spr_print_kept(printer, &printer->texts, (spr_kept_text){table->items[place], length});
+    spr_set_colour(printer, spr_is_symbol(ref) ? SPR_COLOUR_SYMBOL : SPR_COLOUR_NODE);
+    if (spr_is_node(ref)) {
+        spr_spell_once(&printer->speller, ref);
     } else {
-        spell_and_keep_node(printer, ref);
+        spr_spell_attribute(&printer->speller, ref ? ref : SPR_TYPE_VOID, SPR_KEEP_TYPE);
     }
+    spr_set_colour(printer, SPR_COLOUR_PLAIN);
 }
 
 /* MLIR leaves out the dialect that the enclosing op makes the default. */
@@ -90,7 +66,7 @@ static void print_file(spr_printer *printer, spr_op root)
             spr_choose_location_aliases(printer, root, &later_locations);
         }
     }
-    printer->speller.type_texts.pool = printer->pool;
+    printer->speller.kept_texts.pool = printer->pool;
     spr_name_surroundings(printer, root);
     if (options->is_generic && !printer->is_named_ahead) {
         spr_name_generically(printer, root);
@@ -110,7 +86,7 @@ bool spr_print(sprig_context *context, spr_op root, const spr_print_options *opt
     spr_pool *pool = spr_scratch_create(context);
     spr_printer *printer = spr_pool_zeroed(pool, 1, sizeof *printer);
     printer->context = context;
-    printer->pool = printer->out.pool = printer->texts.pool = printer->formats.pool = pool;
+    printer->pool = printer->out.pool = printer->formats.pool = pool;
     printer->name_texts.pool = printer->op_texts.pool = pool;
     printer->options = *options;
     printer->sink = sink;

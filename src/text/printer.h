@@ -63,9 +63,7 @@ typedef struct spr_printer {
     spr_words used_stems;
     spr_words source_locations; /* By op. */
 
-    /* What was spelled once is not spelled again. */
-    spr_buffer texts;
-    spr_words node_texts; /* Pairs by node, as spr_kept_text. */
+    /* See print_repeats.c. */
     spr_known_op *known_ops;
     unsigned known_op_bits;
     spr_buffer op_texts;
