@@ -62,7 +62,7 @@ PASSES = [
     "spirv-promote-to-replicated-constants",
 ]
 MANY_FILES = 50
-MOST_SHADERS = 400
+MOST_SHADERS = 600
 RUN_NUMBERS = 50_000
 HEADING = ["Job", "Input", "Peer", "sprig ms", "MB/s", "Peak MB", "Peer ms", "Peer MB", "Ratio"]
 
@@ -201,10 +201,10 @@ def shader_jobs(folder: Path) -> Iterator[Job]:
         yield Job(name, label, f"{ours} {listed}", "\n".join(f"{theirs} {f}" for f in files), files)
     # A struct's identifier is global to the file, so each module needs its own.
     texts = [re.sub(rb"struct<(?=\w)", b"struct<m%d_" % n, text) for n, text in enumerate(texts)]
-    # Several copies, so that start-up is not what is timed. The wrappers keep the names apart.
-    Path("shaders.mlir").write_bytes(b"".join(b"module {\n" + text + b"}\n" for text in texts * 4))
+    # The wrappers keep the names apart. No module is there twice, which would flatter sprig.
+    Path("shaders.mlir").write_bytes(b"".join(b"module {\n" + text + b"}\n" for text in texts))
     job = conversion("parse and print", "shaders")
-    job.input = f"{4 * len(texts)} modules in one file"
+    job.input = f"{len(texts)} modules in one file"
     yield job
 
 

@@ -171,6 +171,20 @@ def many_types(size: int) -> Lines:
     return module(function("work", variables()), ["work"])
 
 
+def long_structs(size: int) -> Lines:
+    """Nearly all of the text is the members of buffers, each of which has a struct of its own."""
+    choices = random.Random(0)
+
+    def buffers() -> Lines:
+        for number in range(size):
+            types = choices.choices(["f32", "si32", "vector<2xf32>", VECTOR], k=32)
+            members = ", ".join(f"{kind} [{16 * place}]" for place, kind in enumerate(types))
+            pointer = f"!spirv.ptr<!spirv.struct<Block{number}, ({members}), Block>, Uniform>"
+            yield f"  spirv.GlobalVariable @buffer{number} bind(1, {number}) : {pointer}"
+
+    return module(buffers(), [])
+
+
 def one_name(size: int) -> Lines:
     """In a binary, every function has the same debug name."""
     names = [f"helper{number}" for number in range(size)]
@@ -216,6 +230,7 @@ SHAPES: dict[str, tuple[Callable[[int], Lines], int]] = {
     "many-blocks": (many_blocks, 2500),
     "wide-switch": (wide_switch, 1600),
     "many-types": (many_types, 20000),
+    "long-structs": (long_structs, 5000),
     "one-name": (one_name, 20000),
     "many-entries": (many_entries, 6000),
     "huge-constant": (huge_constant, 1200),
