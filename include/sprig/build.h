@@ -133,14 +133,15 @@ sprig_type sprig_type_laid_out(sprig_builder *builder, sprig_type type, sprig_la
 /** Stands for the type itself where the index of a member is asked for. */
 #define SPRIG_WHOLE_TYPE UINT32_MAX
 
-/** Names and decorations are part of a type, so these return another type. */
+/** Names and decorations are part of a type, so these return another type. NULL adds no name. */
 sprig_type sprig_type_named(sprig_builder *builder, sprig_type type, uint32_t member,
                             const char *name);
 sprig_type sprig_type_decorated(sprig_builder *builder, sprig_type type, uint32_t member,
                                 sprig_Decoration decoration, sprig_words parameters);
 /**
- * The same for the first members of a struct, with a name or one parameter for each. A call copies
- * the whole struct, so these suit a large one.
+ * The same for the first members of a struct, with a name or one parameter for each. A decoration
+ * with no parameters goes to all members. A call copies the whole struct, so these suit a large
+ * one.
  */
 sprig_type sprig_members_named(sprig_builder *builder, sprig_type type, const char *const *names,
                                size_t count);

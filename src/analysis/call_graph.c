@@ -183,7 +183,11 @@ static uint64_t walk_calls(spr_call_graph *graph, spr_op root, spr_words *global
 
 static void summarize_calls(spr_call_graph *graph, spr_op function)
 {
-    graph->summary_steps += walk_calls(graph, function, &graph->found);
+    enum {
+        LEAST_SAVING = 16
+    };
+    uint64_t steps = walk_calls(graph, function, &graph->found);
+    graph->summary_steps += steps;
     spr_call_node *node = (spr_call_node *)spr_call_node_of(graph, function);
     for (uint32_t index = 1; index < graph->walked.count; index++) {
         const spr_call_node *reached = spr_call_node_of(graph, graph->walked.items[index]);
@@ -193,6 +197,9 @@ static void summarize_calls(spr_call_graph *graph, spr_op function)
             node->global_count = 0;
             return;
         }
+    }
+    if (steps < 2 * (uint64_t)graph->found.count + LEAST_SAVING) {
+        return; /* A list of its own would cost memory and save little. */
     }
     node->summary = function;
     node->first_global = graph->globals.count;

@@ -128,37 +128,18 @@ static void check_decorating_opcode(spr_reader *reader, const spr_encoded *note,
 }
 
 /* Each repeat makes a new list of all those before it. */
-static void check_repeats(spr_reader *reader, const spr_encoded *note, spr_ref given,
-                          const char *what)
+static void check_repeats(spr_reader *reader, const spr_encoded *note, spr_node attributes,
+                          uint32_t decoration)
 {
     enum {
         MOST_REPEATS = 255
     };
+    spr_ref given = spr_dictionary_get(reader->context, attributes, SPR_LITERAL(decoration));
     if (spr_kind_of(reader->context, given) == SPR_NODE_ARRAY &&
         spr_node_operands(reader->context, given).count >= MOST_REPEATS) {
-        spr_read_fail(reader, note->at, "gives one target %s more than %d times", what,
-                      MOST_REPEATS);
+        spr_read_fail(reader, note->at, "gives one target %s more than %d times",
+                      spr_enumerant_string(SPR_KIND_Decoration, decoration), MOST_REPEATS);
     }
-}
-
-/* `attributes` with a name that a later one displaces. */
-static spr_node with_other_name(spr_reader *reader, const spr_encoded *note, spr_node attributes,
-                                spr_node name)
-{
-    sprig_context *context = reader->context;
-    spr_node list = spr_dictionary_get(context, attributes, SPR_KEY_OTHER_NAMES);
-    spr_refs others = spr_node_operands(context, list);
-    if (reader->options.strips_debug || reader->options.is_for_mlir ||
-        spr_refs_hold(others, name)) {
-        return attributes;
-    }
-    check_repeats(reader, note, list, "another name");
-    uint32_t base = reader->stack.count;
-    spr_words_append(reader->pool, &reader->stack, others.items, others.count);
-    spr_words_push(reader->pool, &reader->stack, name);
-    list = spr_array(context, 0, spr_pushed_from(reader, base));
-    reader->stack.count = base;
-    return spr_dictionary_with(context, attributes, SPR_KEY_OTHER_NAMES, list);
 }
 
 static spr_node with_decoration(spr_reader *reader, const spr_encoded *note, spr_node attributes,
@@ -168,8 +149,7 @@ static spr_node with_decoration(spr_reader *reader, const spr_encoded *note, spr
     spr_ref key = operands.items[0];
     uint32_t decoration = spr_literal_value(context, key);
     check_decorating_opcode(reader, note, decoration);
-    check_repeats(reader, note, spr_dictionary_get(context, attributes, key),
-                  spr_enumerant_string(SPR_KIND_Decoration, decoration));
+    check_repeats(reader, note, attributes, decoration);
     attributes = spr_decorate(context, attributes, decoration, spr_refs_after(operands, 1));
     if (decoration != SPR_Decoration_BuiltIn || !is_member || !reader->options.is_for_mlir) {
         return attributes;
@@ -204,7 +184,37 @@ static spr_node decorate_by_note(spr_reader *reader, spr_encoded *note, spr_node
     return fresh.after;
 }
 
-static void apply_note(spr_reader *reader, spr_note_link link, spr_notes *notes, spr_words *members)
+/* Names that a later one follows, each paired with its member. */
+typedef SPR_ARRAY(uint64_t) displaced_names;
+
+static void keep_displaced_names(spr_reader *reader, displaced_names *displaced, spr_notes *notes,
+                                 spr_words *members)
+{
+    const uint64_t *pairs = displaced->items;
+    uint32_t base = reader->stack.count;
+    spr_sort_keys(displaced->items, displaced->count);
+    for (uint32_t index = 0; index < displaced->count; index++) {
+        uint32_t member = (uint32_t)(pairs[index] >> 32);
+        if (index == 0 || pairs[index] != pairs[index - 1]) {
+            spr_words_push(reader->pool, &reader->stack, (spr_node)pairs[index]);
+        }
+        if (index + 1 < displaced->count && pairs[index + 1] >> 32 == member) {
+            continue;
+        }
+        spr_node names = spr_array(reader->context, 0, spr_pushed_from(reader, base));
+        reader->stack.count = base;
+        if (member == SPR_NO_MEMBER) {
+            notes->other_names = names;
+        } else {
+            members->items[member] = spr_dictionary_with(reader->context, members->items[member],
+                                                         SPR_KEY_OTHER_NAMES, names);
+        }
+    }
+    spr_pool_free(reader->pool, displaced->items);
+}
+
+static void apply_note(spr_reader *reader, spr_note_link link, spr_notes *notes, spr_words *members,
+                       displaced_names *displaced)
 {
     sprig_context *context = reader->context;
     spr_encoded note = spr_decode(reader, link.at);
@@ -226,8 +236,9 @@ static void apply_note(spr_reader *reader, spr_note_link link, spr_notes *notes,
     spr_node earlier = member == SPR_NO_MEMBER
                            ? notes->name
                            : spr_dictionary_get(context, *attributes, SPR_KEY_NAME);
-    if (earlier && earlier != name) {
-        *attributes = with_other_name(reader, &note, *attributes, earlier);
+    if (earlier && earlier != name && !reader->options.strips_debug &&
+        !reader->options.is_for_mlir) {
+        SPR_PUSH(reader->pool, displaced, spr_pair(member, earlier));
     }
     if (member == SPR_NO_MEMBER) {
         notes->name = name;
@@ -242,13 +253,18 @@ spr_notes spr_notes_of(spr_reader *reader, uint32_t id, uint32_t at, uint32_t me
     if (!spr_has_notes(reader, id, at)) {
         return notes;
     }
+    displaced_names displaced = {0};
     spr_words members = {0};
     spr_words_resize(reader->pool, &members, member_count);
     uint32_t base = push_links(reader, id, at);
     for (uint32_t index = base; index < reader->stack.count; index++) {
-        apply_note(reader, reader->note_links.items[reader->stack.items[index]], &notes, &members);
+        apply_note(reader, reader->note_links.items[reader->stack.items[index]], &notes, &members,
+                   &displaced);
     }
     reader->stack.count = base;
+    if (displaced.count > 0) {
+        keep_displaced_names(reader, &displaced, &notes, &members);
+    }
     notes.attributes =
         spr_struct_attributes(reader->context, notes.attributes, SPR_REFS_OF(&members));
     spr_pool_free(reader->pool, members.items);
@@ -343,6 +359,7 @@ void spr_name_symbol(spr_reader *reader, spr_op op, const spr_encoded *encoded)
         notes.name ? notes.name : spr_string(context, telling_name(reader, op, encoded->id));
     spr_set_attribute(context, op, SPR_KEY_SYMBOL_NAME,
                       spr_unique_name(reader, &reader->symbol_names, wanted));
-    spr_set_debug_location(context, op, reader->line);
+    spr_set_debug_location(context, op,
+                           spr_with_other_names(context, reader->line, notes.other_names));
     spr_set_debug_name(context, op, notes.name);
 }

@@ -23,6 +23,7 @@ static void annotate_value(spr_reader *reader, spr_op op, const spr_encoded *enc
     if (SPR_UNLIKELY(encoded->id && spr_has_notes(reader, encoded->id, encoded->at))) {
         spr_notes notes = spr_notes_of(reader, encoded->id, encoded->at, 0);
         spr_add_attributes(reader->context, op, notes.attributes);
+        line = spr_with_other_names(reader->context, line, notes.other_names);
         line =
             spr_location_of(reader->context, reader->options.strips_debug ? 0 : notes.name, line);
     }

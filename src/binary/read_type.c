@@ -101,6 +101,8 @@ static spr_node type_attributes(spr_reader *reader, const spr_encoded *encoded,
     }
     bool is_struct = encoded->opcode == SPR_OP_TypeStruct;
     spr_notes notes = spr_notes_of(reader, encoded->id, encoded->at, is_struct ? operand_count : 0);
+    notes.attributes = spr_dictionary_with(reader->context, notes.attributes, SPR_KEY_OTHER_NAMES,
+                                           notes.other_names);
     if (is_struct) {
         return name_struct(reader, encoded, notes,
                            spr_entry_for_id(reader, &reader->open_structs, encoded->id,

@@ -224,6 +224,7 @@ bool spr_read_line(spr_reader *reader, spr_encoded *encoded);
 /** What the annotations of an id say. */
 typedef struct spr_notes {
     spr_node name;
+    spr_node other_names; /* An array, or 0. */
     spr_node attributes;
 } spr_notes;
 

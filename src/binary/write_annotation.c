@@ -34,13 +34,11 @@ static void emit_other_names(spr_writer *writer, uint32_t id, uint32_t member, s
     }
 }
 
-void spr_emit_names(spr_writer *writer, uint32_t id, uint32_t member, spr_node name,
-                    spr_node attributes)
+void spr_emit_names(spr_writer *writer, uint32_t id, uint32_t member, spr_node name, spr_ref others)
 {
     if (!id || writer->options.strips_debug) {
         return;
     }
-    spr_ref others = spr_dictionary_get(writer->context, attributes, SPR_KEY_OTHER_NAMES);
     if (others) {
         emit_other_names(writer, id, member, others);
     }
@@ -163,9 +161,9 @@ void spr_emit_annotations(spr_writer *writer, spr_op op, uint32_t id)
 {
     spr_op outer = writer->current_op;
     writer->current_op = op;
-    spr_node attributes = spr_attributes(writer->context, op);
-    spr_emit_names(writer, id, SPR_NO_MEMBER, spr_debug_name(writer->context, op), attributes);
-    spr_emit_decorations(writer, id, SPR_NO_MEMBER, attributes);
+    spr_emit_names(writer, id, SPR_NO_MEMBER, spr_debug_name(writer->context, op),
+                   spr_other_names(writer->context, op));
+    spr_emit_decorations(writer, id, SPR_NO_MEMBER, spr_attributes(writer->context, op));
     writer->current_op = outer;
 }
 

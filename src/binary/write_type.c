@@ -47,13 +47,14 @@ uint32_t spr_emit_global(spr_writer *writer, unsigned opcode, uint32_t base, uin
 static void annotate_type(spr_writer *writer, spr_type type, uint32_t id, spr_node attributes)
 {
     const sprig_context *context = writer->context;
-    spr_emit_names(writer, id, SPR_NO_MEMBER, spr_type_debug_name(context, type), attributes);
+    spr_emit_names(writer, id, SPR_NO_MEMBER, spr_type_debug_name(context, type),
+                   spr_dictionary_get(context, attributes, SPR_KEY_OTHER_NAMES));
     spr_emit_decorations(writer, id, SPR_NO_MEMBER, attributes);
     spr_refs members = spr_struct_member_list(context, type);
     for (uint32_t index = 0; index < members.count; index++) {
         spr_node member = members.items[index];
         spr_emit_names(writer, id, index, spr_dictionary_get(context, member, SPR_KEY_NAME),
-                       member);
+                       spr_dictionary_get(context, member, SPR_KEY_OTHER_NAMES));
         spr_emit_decorations(writer, id, index, member);
     }
 }

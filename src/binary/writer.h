@@ -170,9 +170,9 @@ void spr_define_decoration_operands(spr_writer *writer, spr_node attributes);
 void spr_define_decorated_node(spr_writer *writer, spr_ref target, spr_refs parameters);
 /** `id` is 0 for an op that has none, which can then have no decoration. */
 void spr_emit_decorations(spr_writer *writer, uint32_t id, uint32_t member, spr_node attributes);
-/** The other names in `attributes`, and then `name`, which may be 0. */
+/** The array of `others`, and then `name`. Either may be 0. */
 void spr_emit_names(spr_writer *writer, uint32_t id, uint32_t member, spr_node name,
-                    spr_node attributes);
+                    spr_ref others);
 void spr_emit_annotations(spr_writer *writer, spr_op op, uint32_t id);
 /** The line that the op is to have, or 0. */
 spr_node spr_line_of(spr_writer *writer, spr_op op);

@@ -26,7 +26,7 @@
 #define SPR_KEY_FORWARD_REFERENCES SPR_NAMED_KEY(10)
 /** On a debug instruction that ends its block: it is written after the terminator. */
 #define SPR_KEY_AFTER_TERMINATOR SPR_NAMED_KEY(11)
-/** On an op, type or member that has several debug names: an array of all but the last. */
+/** On a type, a member or an op's fused location: an array of all its names but the last. */
 #define SPR_KEY_OTHER_NAMES SPR_NAMED_KEY(12)
 /** On a type or member: its debug name. A struct without one is named by its identifier. */
 #define SPR_KEY_NAME SPR_NAMED_KEY(13)

@@ -70,9 +70,34 @@ spr_node spr_debug_name(const sprig_context *context, spr_op op)
     return implied_name(context, op);
 }
 
+spr_node spr_with_other_names(sprig_context *context, spr_node line, spr_node names)
+{
+    if (!names) {
+        return line;
+    }
+    spr_ref parts[] = {spr_dictionary_with(context, 0, SPR_KEY_OTHER_NAMES, names), line};
+    return spr_node_make(context, SPR_NODE_FUSED_LOCATION, 0, (spr_refs){parts, line ? 2 : 1});
+}
+
+spr_ref spr_other_names(const sprig_context *context, spr_op op)
+{
+    spr_node location = spr_debug_location(context, op);
+    if (spr_kind_of(context, location) == SPR_NODE_NAME_LOCATION) {
+        location = spr_node_operand(context, location, 1);
+    }
+    if (spr_kind_of(context, location) != SPR_NODE_FUSED_LOCATION) {
+        return 0;
+    }
+    spr_node metadata = spr_node_operand(context, location, 0);
+    return spr_kind_of(context, metadata) == SPR_NODE_DICTIONARY
+               ? spr_dictionary_get(context, metadata, SPR_KEY_OTHER_NAMES)
+               : 0;
+}
+
 void spr_set_debug_name(sprig_context *context, spr_op op, spr_node name)
 {
     spr_node line = spr_location_line(context, spr_debug_location(context, op));
+    line = spr_with_other_names(context, line, spr_other_names(context, op));
     spr_node spoken = 0;
     if (name != implied_name(context, op)) {
         spoken = name ? name : spr_string(context, spr_text_of(""));

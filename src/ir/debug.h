@@ -40,6 +40,12 @@ spr_node spr_debug_name(const sprig_context *context, spr_op op);
 /** Makes `spr_debug_name` give `name`, which may be 0. Call it after naming a symbol. */
 void spr_set_debug_name(sprig_context *context, spr_op op, spr_node name);
 
+/** `line`, which may be 0, with the array of an op's other names, which may be 0 too. */
+spr_node spr_with_other_names(sprig_context *context, spr_node line, spr_node names);
+
+/** What the op's location has under SPR_KEY_OTHER_NAMES, or 0. */
+spr_ref spr_other_names(const sprig_context *context, spr_op op);
+
 /** Renames a symbol and keeps its debug name. */
 void spr_rename_symbol(sprig_context *context, spr_op symbol, spr_node name);
 

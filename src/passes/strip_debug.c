@@ -14,9 +14,7 @@ typedef struct debug_stripper {
 
 static spr_node without_debug_names(sprig_context *context, spr_node attributes)
 {
-    return attributes ? spr_dictionary_without(context, attributes,
-                                               SPR_REFS(SPR_KEY_NAME, SPR_KEY_OTHER_NAMES))
-                      : 0;
+    return spr_dictionary_without(context, attributes, SPR_REFS(SPR_KEY_NAME, SPR_KEY_OTHER_NAMES));
 }
 
 /* Two aggregates that differ only in a name are still two types, so each gets a made-up one. */
@@ -130,7 +128,6 @@ bool spr_pass_strip_debug(const spr_pass_call *call)
     bool is_whole = spr_op_has(context, call->op, SPR_HAS_SYMBOL_TABLE);
     for (spr_op op = call->op; op; op = spr_walk_next(context, call->op, op)) {
         spr_set_debug_location(context, op, 0);
-        spr_set_attribute(context, op, SPR_KEY_OTHER_NAMES, 0);
         if (is_whole) {
             spr_substitute_in_op(&stripper.names, op);
             strip_symbol_name(&stripper, op);

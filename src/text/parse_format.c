@@ -113,7 +113,7 @@ static spr_ref parse_list_item(spr_parser *parser, spr_directive directive)
 static void parse_slot_list(spr_parser *parser, spr_directive directive)
 {
     char next = spr_peek(parser);
-    if (next == ']' || next == ')' || next == ':') {
+    if (next == ']' || next == ')' || next == ':' || next == '{') {
         return;
     }
     do {

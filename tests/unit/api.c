@@ -8,7 +8,6 @@
 #include <cmocka.h>
 #include <limits.h>
 #include <sprig/sprig.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -94,30 +93,32 @@ static void any_allocation_may_fail(void **state)
     }
 }
 
-/* Each round runs out of memory a little later than the one before, and then starts over. */
 static void a_reset_context_is_as_new(void **state)
 {
     (void)state;
     observer seen;
-    const char *text = NULL;
-    sprig_context *context = observed_context(&seen, LONG_MAX);
-    assert_int_equal(take_there_and_back(&seen, &text), SPRIG_OK);
-    char expected[1024];
-    assert_in_range(snprintf(expected, sizeof expected, "%s", text), 1, sizeof expected - 1);
-    for (long allocations = 0; allocations < 20; allocations++) {
-        seen.heap.allocations_left = allocations;
-        if (sprig_context_reset(context) == SPRIG_OK) {
-            (void)take_there_and_back(&seen, &text);
-        }
-        seen.heap.allocations_left = LONG_MAX;
+    const char *expected = NULL;
+    sprig_context *first = observed_context(&seen, LONG_MAX);
+    assert_int_equal(take_there_and_back(&seen, &expected), SPRIG_OK);
+    long allocations = 0;
+    for (bool has_run_out = true; has_run_out; allocations++) {
+        observer again;
+        const char *text = NULL;
+        sprig_context *context = observed_context(&again, LONG_MAX);
+        again.heap.allocations_left = allocations;
+        has_run_out = sprig_context_reset(context) != SPRIG_OK ||
+                      take_there_and_back(&again, &text) != SPRIG_OK;
+        again.heap.allocations_left = LONG_MAX;
         assert_int_equal(sprig_context_reset(context), SPRIG_OK);
-        assert_int_equal(take_there_and_back(&seen, &text), SPRIG_OK);
+        assert_int_equal(take_there_and_back(&again, &text), SPRIG_OK);
         assert_string_equal(text, expected);
+        assert_int_equal(sprig_context_reset(context), SPRIG_OK);
+        assert_int_equal(sprig_op_verify(context, again.root), SPRIG_ERROR_INVALID_INPUT);
+        sprig_context_destroy(context);
+        assert_int_equal(again.heap.live_bytes, 0);
     }
-    assert_int_equal(sprig_context_reset(context), SPRIG_OK);
-    assert_int_equal(sprig_op_verify(context, seen.root), SPRIG_ERROR_INVALID_INPUT);
-    sprig_context_destroy(context);
-    assert_int_equal(seen.heap.live_bytes, 0);
+    assert_true(allocations > 1);
+    sprig_context_destroy(first);
 }
 
 static bool refuse_output(void *user, const void *bytes, size_t size)

@@ -225,6 +225,10 @@ static void members_are_annotated_at_once(void **state)
     assert_int_equal(at_once.id, in_turn.id);
     assert_type(&f, sprig_Undef(b, at_once),
                 "!spirv.struct<(count: i32 [0], f32 [8], weight: f32 [16])>");
+    assert_type(
+        &f,
+        sprig_Undef(b, sprig_members_decorated(b, plain, SPRIG_Decoration_Flat, SPRIG_NO_WORDS)),
+        "!spirv.struct<(i32 [Flat], f32 [Flat], f32 [Flat])>");
     sprig_members_named(b, plain, names, 4);
     assert_refused(&f, "has no member 3");
 }

@@ -87,6 +87,12 @@ static void a_recycled_heap_keeps_bytes_and_stops_growing(void **state)
         test->pool = spr_pool_create(&test->heap);
         blocks_keep_their_bytes_while_others_come_and_go(state);
     }
+#ifndef SPRIG_IS_SANITIZED
+    spr_pool_free(test->pool, spr_pool_resize(test->pool, NULL, 500000, 1));
+    size_t held = test->bytes_held;
+    assert_non_null(spr_pool_resize(test->pool, NULL, 400000, 1));
+    assert_int_equal(test->bytes_held, held);
+#endif
 }
 
 static void an_impossible_size_unwinds(void **state)

@@ -218,7 +218,8 @@ static sprig_type annotated_type(sprig_builder *builder, const char *action, spr
 sprig_type sprig_type_named(sprig_builder *builder, sprig_type type, uint32_t member,
                             const char *name)
 {
-    return annotated_type(builder, "name a type", type, (type_annotation){member, 1, &name});
+    return name ? annotated_type(builder, "name a type", type, (type_annotation){member, 1, &name})
+                : type;
 }
 
 sprig_type sprig_type_decorated(sprig_builder *builder, sprig_type type, uint32_t member,
@@ -238,9 +239,14 @@ sprig_type sprig_members_named(sprig_builder *builder, sprig_type type, const ch
 sprig_type sprig_members_decorated(sprig_builder *builder, sprig_type type,
                                    sprig_Decoration decoration, sprig_words parameters)
 {
-    return annotated_type(
-        builder, "decorate members", type,
-        (type_annotation){0, parameters.count, NULL, decoration, {parameters.items, 1}});
+    type_annotation annotation = {0, parameters.count, NULL, decoration, {parameters.items, 1}};
+    if (builder && parameters.count == 0) {
+        annotation.count =
+            spr_node_operands(builder->context, spr_live_type(builder->context, type) ? type.id : 0)
+                .count;
+        annotation.parameters = SPRIG_NO_WORDS;
+    }
+    return annotated_type(builder, "decorate members", type, annotation);
 }
 
 spr_type spr_lay_out_type(sprig_builder *builder, spr_type type, sprig_layout layout)

@@ -234,7 +234,8 @@ bool spr_validate_call_trees(spr_validator *validator)
             return false;
         }
     }
-    return true;
+    return spr_validate_mesh_room(validator, SPR_ExecutionMode_OutputVertices) &&
+           spr_validate_mesh_room(validator, SPR_ExecutionMode_OutputPrimitivesEXT);
 }
 
 bool spr_validate_call(spr_validator *validator, spr_op call)

@@ -153,39 +153,27 @@ static bool validate_reached_function(spr_validator *validator, const spr_entry 
     return true;
 }
 
-/* All that `validate_limit` asks about an entry point. */
-static spr_ref traits_of_entry(const spr_validator *validator, const spr_entry *entry)
+/* All that `validate_limit` asks about an entry point, but for the room in a mesh. */
+static uint32_t traits_of_entry(const spr_validator *validator, const spr_entry *entry)
 {
-    sprig_context *context = validator->context;
     spr_op function = entry->function;
-    uint32_t flags =
-        entry->model |
-        (spr_mode_count(validator, function, SPR_MODES_DERIVATIVE) ? SPR_NEEDS_DERIVATIVES : 0) |
-        (spr_mode_count(validator, function, SPR_MODES_INTERLOCK) ? SPR_NEEDS_INTERLOCK : 0) |
-        (spr_mode_of(validator, function, SPR_ExecutionMode_MaximallyReconvergesKHR)
-             ? 0
-             : SPR_NEEDS_LOOSE_RECONVERGENCE);
-    if (entry->model != SPR_MESH_EXT) {
-        return SPR_LITERAL(flags);
-    }
-    spr_ref vertices = spr_literal(
-        context, spr_mode_number(validator, function, SPR_ExecutionMode_OutputVertices));
-    spr_ref primitives = spr_literal(
-        context, spr_mode_number(validator, function, SPR_ExecutionMode_OutputPrimitivesEXT));
-    return spr_array(context, 0, SPR_REFS(SPR_LITERAL(flags), vertices, primitives));
+    bool is_loose = !spr_mode_of(validator, function, SPR_ExecutionMode_MaximallyReconvergesKHR);
+    return entry->model |
+           (spr_mode_count(validator, function, SPR_MODES_DERIVATIVE) ? SPR_NEEDS_DERIVATIVES : 0) |
+           (spr_mode_count(validator, function, SPR_MODES_INTERLOCK) ? SPR_NEEDS_INTERLOCK : 0) |
+           (is_loose ? SPR_NEEDS_LOOSE_RECONVERGENCE : 0);
 }
 
-/* What an earlier entry point of the same traits has reached needs no second look. */
-bool spr_validate_reached_functions(spr_validator *validator, const spr_entry *entry)
+/* What an earlier walk of the same `group` has reached needs no second look. */
+static bool validate_newly_reached(spr_validator *validator, const spr_entry *entry, uint32_t group)
 {
     const spr_call_graph *calls = &validator->calls;
-    spr_ref traits = traits_of_entry(validator, entry);
     spr_words *functions = &validator->newly_reached;
     functions->count = 0;
     spr_words_push(validator->pool, functions, entry->function);
     for (uint32_t index = 0; index < functions->count; index++) {
         const spr_call_node *node = spr_call_node_of(calls, functions->items[index]);
-        if (!node || !spr_first_time(validator, &validator->reached, node->function, traits)) {
+        if (!node || !spr_first_time(validator, &validator->reached, node->function, group)) {
             continue;
         }
         if (!validate_reached_function(validator, entry, node)) {
@@ -194,6 +182,32 @@ bool spr_validate_reached_functions(spr_validator *validator, const spr_entry *e
         for (uint32_t callee = 0; callee < node->callee_count; callee++) {
             spr_words_push(validator->pool, functions,
                            calls->callees.items[node->first_callee + callee]);
+        }
+    }
+    return true;
+}
+
+bool spr_validate_reached_functions(spr_validator *validator, const spr_entry *entry)
+{
+    return validate_newly_reached(validator, entry, traits_of_entry(validator, entry));
+}
+
+/* In rising order of their room, the first mesh to reach a function is the strictest. */
+bool spr_validate_mesh_room(spr_validator *validator, uint32_t mode)
+{
+    const spr_entry *entries = validator->entries.items;
+    SPR_ARRAY(uint64_t) meshes = {0};
+    for (uint32_t index = 0; index < validator->entries.count; index++) {
+        if (entries[index].model == SPR_MESH_EXT) {
+            SPR_PUSH(validator->pool, &meshes,
+                     spr_pair(spr_mode_number(validator, entries[index].function, mode), index));
+        }
+    }
+    spr_sort_keys(meshes.items, meshes.count);
+    for (uint32_t rank = 0; rank < meshes.count; rank++) {
+        if (!validate_newly_reached(validator, &entries[(uint32_t)meshes.items[rank]],
+                                    SPR_NEEDS_MESH_ROOM | mode)) {
+            return false;
         }
     }
     return true;

@@ -137,7 +137,7 @@ struct spr_validator {
     SPR_ARRAY(spr_model_limit) limits;
     spr_words limit_ends; /* For each node of `calls`, where its run of `limits` ends. */
     spr_call_graph calls;
-    spr_map reached; /* Pairs of a function and the traits of an entry point that it suits. */
+    spr_map reached;         /* Pairs of a function and a group of entry points that it suits. */
     spr_words newly_reached; /* By the entry point at hand. */
 
     SPR_ARRAY(spr_entry) entries;
@@ -273,6 +273,8 @@ uint32_t spr_opcode_models(const spr_validator *validator, unsigned opcode);
 /** Notes that only entry points of `models` may reach `op`, in the function at hand. */
 void spr_limit_models(spr_validator *validator, spr_model_limit limit);
 bool spr_validate_reached_functions(spr_validator *validator, const spr_entry *entry);
+/** Holds what mesh entry points reach against `mode`, which limits their vertices or primitives. */
+bool spr_validate_mesh_room(spr_validator *validator, uint32_t mode);
 bool spr_validate_reached_variable(spr_validator *validator, const spr_entry *entry,
                                    spr_op variable);
 /** Follows an error with a note at the entry point, and returns false. */
