@@ -63,6 +63,19 @@ spr_node spr_take_string(spr_reader *reader, spr_encoded *encoded)
     }
 }
 
+/* The numbers of a table stand one after another, each in an instruction like this one. */
+static void prefetch_later_number(const spr_reader *reader, const spr_encoded *encoded,
+                                  spr_type type)
+{
+    enum {
+        DISTANCE = 4
+    };
+    uint64_t later = encoded->next + (uint64_t)DISTANCE * (encoded->end - encoded->at);
+    if (later < reader->word_count) {
+        spr_prefetch_node_of_bits(reader->context, SPR_NODE_NUMBER, type, reader->words[later]);
+    }
+}
+
 spr_node spr_take_number(spr_reader *reader, spr_encoded *encoded, spr_type type)
 {
     sprig_context *context = reader->context;
@@ -74,6 +87,7 @@ spr_node spr_take_number(spr_reader *reader, spr_encoded *encoded, spr_type type
         spr_read_fail(reader, encoded->at, "cannot have a literal of type %s",
                       spr_quote(context, type));
     }
+    prefetch_later_number(reader, encoded, type);
     uint64_t bits = spr_take_word(reader, encoded);
     bits |= width > 32 ? (uint64_t)spr_take_word(reader, encoded) << 32 : 0;
     spr_node number = spr_number(context, type, bits);

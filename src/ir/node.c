@@ -53,11 +53,15 @@ SPR_RARE static void resize_table(sprig_context *context, uint32_t size)
 {
     spr_node_entry *old = context->node_table;
     spr_node_entry *table = spr_pool_zeroed(context->pool, size, sizeof *table);
+    uint32_t count = 0;
+    /* Which slots are empty cannot be predicted, so they are squeezed out without a branch. */
     for (uint32_t index = 0; old && index <= context->node_table_mask; index++) {
+        spr_node_entry entry = old[index];
+        old[count] = entry;
+        count += entry.node != 0;
+    }
+    for (uint32_t index = 0; index < count; index++) {
         uint32_t slot = old[index].hash & (size - 1);
-        if (!old[index].node) {
-            continue;
-        }
         while (table[slot].node) {
             slot = (slot + 1) & (size - 1);
         }
@@ -159,7 +163,7 @@ void spr_prefetch_node_of_bits(const sprig_context *context, unsigned kind, spr_
                                uint64_t bits)
 {
     uint32_t slot = hash_node((node_key){kind, link, .bits = bits}) & context->node_table_mask;
-    __builtin_prefetch(spr_node_at(context, context->node_table[slot].node));
+    __builtin_prefetch(&context->node_table[slot]);
 }
 
 spr_node spr_node_with_link(sprig_context *context, spr_node node, spr_node link)

@@ -272,17 +272,17 @@ void spr_skip_balanced(spr_parser *parser)
     const char *at = opening;
     size_t depth = 0;
     do {
+        at += strcspn(at, "\"<>()[]{}");
         if (at >= parser->end) {
             spr_parse_fail(parser, opening, "this '%c' is never closed", *opening);
         }
         if (*at == '"') {
             at = end_of_string(parser, at);
-        } else if ((at[0] == '-' && at[1] == '>') ||
-                   ((at[0] == '>' || at[0] == '<') && at[1] == '=' && at[-1] == ' ')) {
+        } else if ((*at == '>' || *at == '<') && at[1] == '=' && at[-1] == ' ') {
             at++;
         } else if (*at == '<' || *at == '(' || *at == '[' || *at == '{') {
             depth++;
-        } else if (*at == '>' || *at == ')' || *at == ']' || *at == '}') {
+        } else if ((*at == '>' && at[-1] != '-') || *at == ')' || *at == ']' || *at == '}') {
             depth--;
         }
         at++;
