@@ -184,10 +184,20 @@ static void spell_struct(spr_speller *speller, spr_type type, bool is_definition
 static void spell_array(spr_speller *speller, spr_type type, spr_refs operands)
 {
     open_dialect_type(speller, "array<");
-    if (is_plain_count(speller->context, operands.items[1])) {
-        spr_put_unsigned(speller->out, spr_number_bits(speller->context, operands.items[1]));
+    const sprig_context *context = speller->context;
+    spr_ref length = operands.items[1];
+    spr_type length_type = spr_node_link(context, length);
+    /* A signless length with its top bit set is large, and not negative. */
+    if (spr_kind_of(context, length) == SPR_NODE_NUMBER &&
+        spr_kind_of(context, length_type) == SPR_OP_TypeInt &&
+        spr_type_signedness(context, length_type) != SPR_SIGNED) {
+        spr_put_unsigned(speller->out, spr_number_bits(context, length));
+        if (length_type != SPR_TYPE_I32) {
+            spr_put(speller->out, " : ");
+            spr_spell_type(speller, length_type);
+        }
     } else {
-        spr_spell_attribute(speller, operands.items[1], SPR_KEEP_TYPE);
+        spr_spell_attribute(speller, length, SPR_KEEP_TYPE);
     }
     spr_put(speller->out, " x ");
     spr_spell_type(speller, operands.items[0]);
