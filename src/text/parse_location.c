@@ -110,6 +110,7 @@ spr_node spr_accept_location(spr_parser *parser)
     if (spr_peek(parser) != 'l') {
         return 0;
     }
+    parser->has_locations = true;
     const char *at = parser->at;
     spr_text last = parser->last_location_text;
     if (last.length > 0 && last.length <= (size_t)(parser->end - at) &&

@@ -83,7 +83,7 @@ SPR_INLINE char *spr_scan_line_key(spr_parser *parser, spr_line *line, char *key
     const char *at = parser->at;
     line->named[0] = 0;
     for (uint32_t count = 0; key < limit;) {
-        unsigned length = spr_copy_up_to_name(key, at);
+        unsigned length = spr_copy_up_to_name(key, at, parser->has_locations);
         *hash = spr_hash_stride(*hash, at, length);
         key += length;
         at += length;

@@ -139,6 +139,7 @@ typedef struct spr_parser {
     spr_sparse_table
         type_spellings; /* Pairs by node: the offset and length of how it was last written. */
     unsigned type_depth;
+    bool has_locations; /* Until one is met, lines are not searched for them. */
     spr_text last_location_text;
     spr_node last_location;
     spr_formats formats;

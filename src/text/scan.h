@@ -70,13 +70,16 @@ SPR_INLINE void spr_load_prefix(uint64_t *words, size_t size, const char *at, si
     }
 }
 
-/** Copies a stride. Returns how much comes before a '%', '@', line feed, odd byte or "c(". */
-static inline unsigned spr_copy_up_to_name_portable(char *target, const char *at)
+/** Copies a stride. Returns how much comes before a '%', '@', line feed, odd byte or perhaps "c(".
+ */
+static inline unsigned spr_copy_up_to_name_portable(char *target, const char *at,
+                                                    bool stops_at_locations)
 {
     memcpy(target, at, SPR_COPY_STRIDE);
     unsigned length = 0;
     while (length < SPR_COPY_STRIDE && at[length] != '%' && at[length] != '@' &&
-           (signed char)at[length] > '\n' && memcmp(at + length, "c(", 2) != 0) {
+           (signed char)at[length] > '\n' &&
+           !(stops_at_locations && memcmp(at + length, "c(", 2) == 0)) {
         length++;
     }
     return length;
@@ -145,20 +148,34 @@ SPR_INLINE const char *spr_angles_end(const char *at)
     }
 }
 
-SPR_INLINE unsigned spr_copy_up_to_name(char *target, const char *at)
+SPR_INLINE uint32_t spr_stride_mask(__m128i first, __m128i second)
 {
-    uint64_t stops = UINT64_C(1) << SPR_COPY_STRIDE;
-    for (unsigned offset = 0; offset < SPR_COPY_STRIDE; offset += 16) {
-        __m128i bytes = spr_load_bytes(at + offset);
-        memcpy(target + offset, &bytes, sizeof bytes);
-        __m128i odd = _mm_cmplt_epi8(bytes, _mm_set1_epi8('\n' + 1));
-        __m128i sigils = _mm_or_si128(spr_bytes_equal(bytes, '%'), spr_bytes_equal(bytes, '@'));
-        __m128i locations = _mm_and_si128(spr_bytes_equal(bytes, 'c'),
-                                          spr_bytes_equal(spr_load_bytes(at + offset + 1), '('));
-        stops |= (unsigned)_mm_movemask_epi8(_mm_or_si128(_mm_or_si128(odd, sigils), locations))
-                 << offset;
+    return (uint32_t)_mm_movemask_epi8(first) | (uint32_t)_mm_movemask_epi8(second) << 16;
+}
+
+SPR_INLINE __m128i spr_name_stops(__m128i bytes)
+{
+    __m128i sigils = _mm_or_si128(spr_bytes_equal(bytes, '%'), spr_bytes_equal(bytes, '@'));
+    return _mm_or_si128(sigils, _mm_cmplt_epi8(bytes, _mm_set1_epi8('\n' + 1)));
+}
+
+SPR_INLINE __m128i spr_location_stops(const char *at)
+{
+    return _mm_and_si128(spr_bytes_equal(spr_load_bytes(at), 'c'),
+                         spr_bytes_equal(spr_load_bytes(at + 1), '('));
+}
+
+SPR_INLINE unsigned spr_copy_up_to_name(char *target, const char *at, bool stops_at_locations)
+{
+    __m128i first = spr_load_bytes(at);
+    __m128i second = spr_load_bytes(at + 16);
+    uint64_t stops = spr_stride_mask(spr_name_stops(first), spr_name_stops(second));
+    if (stops_at_locations) {
+        stops |= spr_stride_mask(spr_location_stops(at), spr_location_stops(at + 16));
     }
-    return (unsigned)__builtin_ctzll(stops);
+    memcpy(target, &first, sizeof first);
+    memcpy(target + 16, &second, sizeof second);
+    return (unsigned)__builtin_ctzll(stops | UINT64_C(1) << SPR_COPY_STRIDE);
 }
 
 #else

@@ -127,8 +127,8 @@ static void fast_scans_agree_with_portable_ones(void **state)
         assert_ptr_equal(spr_word_end(text), spr_word_end_portable(text));
         assert_ptr_equal(spr_spaces_end(text), spr_spaces_end_portable(text));
         char copies[2][SPR_COPY_STRIDE];
-        assert_int_equal(spr_copy_up_to_name(copies[0], text),
-                         spr_copy_up_to_name_portable(copies[1], text));
+        assert_int_equal(spr_copy_up_to_name(copies[0], text, round % 3),
+                         spr_copy_up_to_name_portable(copies[1], text, round % 3));
         assert_memory_equal(copies[0], copies[1], SPR_COPY_STRIDE);
         text[0] = '<';
         assert_ptr_equal(spr_angles_end(text), spr_angles_end_portable(text));
