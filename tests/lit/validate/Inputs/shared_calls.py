@@ -11,23 +11,23 @@ POINTER = "!spirv.ptr<f32, Private>"
 TARGET = "#spirv.target_env<#spirv.vce<v1.4, [Shader], []>, #spirv.resource_limits<>>"
 
 
-def function(name, variables, callees):
+def function(name: str, variables: set[int], callees: set[int]) -> list[str]:
     lines = [f'spirv.func @{name}() "None" {{']
     lines += [f"%{each} = spirv.mlir.addressof @v{each} : {POINTER}" for each in variables]
     lines += [f"spirv.FunctionCall @f{each}() : () -> ()" for each in callees]
     return [*lines, "spirv.Return", "}"]
 
 
-def reached(root, uses, calls):
+def reached(root: int, uses: list[set[int]], calls: list[set[int]]) -> set[int]:
     functions, waiting = {root}, [root]
     while waiting:
         fresh = calls[waiting.pop()] - functions
         functions |= fresh
         waiting += fresh
-    return set().union(*(uses[each] for each in functions))
+    return {variable for each in functions for variable in uses[each]}
 
 
-def check(seed):
+def check(seed: int) -> None:
     numbers = random.Random(seed)
     uses = [
         {numbers.randrange(VARIABLES)} if numbers.random() < 0.1 else set()
@@ -42,7 +42,7 @@ def check(seed):
     lines += [f"spirv.GlobalVariable @v{each} : {POINTER}" for each in range(VARIABLES)]
     for each in numbers.sample(range(FUNCTIONS), FUNCTIONS):
         lines += function(f"f{each}", uses[each], calls[each])
-        lines += function(f"main{each}", [], [each])
+        lines += function(f"main{each}", set(), {each})
         lines.append(f'spirv.EntryPoint "Vertex" @main{each}')
     binary = subprocess.check_output(
         ["sprig", "as", "-", "-o", "-"], input="\n".join([*lines, "}"]).encode()
