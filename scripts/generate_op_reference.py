@@ -165,7 +165,7 @@ def reference(folder: Path) -> str:
     }
     imports = {prefix: name for prefix, name, _ in grammar.sets}
     names = (ROOT / "src/spelling/names.c").read_text()
-    special = {"Function": "func"} | dict(re.findall(r'OWN_NAME\((\w+), "(.*)"\)', names))
+    special = dict(re.findall(r'\{SPR_OP_(\w+), "(.*)"\}', names))
     sections: dict[str, list[str]] = defaultdict(list)
     for op, name in special.items():
         prefix = (

@@ -165,11 +165,11 @@ static spr_node decorate_by_note(spr_reader *reader, spr_encoded *note, spr_node
 {
     const uint32_t *words = reader->words + note->next;
     uint32_t count = note->end - note->next;
-    spr_known_decoration fresh = {attributes, reader->words[note->at] ^ (uint32_t)is_member << 15,
-                                  count > 0 ? words[0] : 0, count > 1 ? words[1] : 0};
+    spr_known_decoration fresh = {attributes, reader->words[note->at], count > 0 ? words[0] : 0,
+                                  count > 1 ? words[1] : 0, is_member};
     uint64_t hash = spr_hash_mix(spr_pair(attributes, fresh.decoration), fresh.parameter);
     spr_known_decoration *known = &reader->known_decorations[hash & reader->known_decoration_mask];
-    if (known->before == attributes && known->head == fresh.head &&
+    if (known->before == attributes && known->head == fresh.head && known->is_member == is_member &&
         known->decoration == fresh.decoration && known->parameter == fresh.parameter) {
         return known->after;
     }
@@ -224,7 +224,7 @@ static void apply_note(spr_reader *reader, spr_note_link link, spr_notes *notes,
         spr_read_fail(reader, link.at, "is of member %u, which its target lacks", (unsigned)member);
     }
     spr_node *attributes = member == SPR_NO_MEMBER ? &notes->attributes : &members->items[member];
-    if (note.opcode != SPR_OP_Name && note.opcode != SPR_OP_MemberName) {
+    if (spr_section_of(note.opcode) == SPR_SECTION_ANNOTATIONS) {
         *attributes = decorate_by_note(reader, &note, *attributes, member != SPR_NO_MEMBER);
         return;
     }

@@ -26,8 +26,9 @@ typedef struct spr_note_link {
 /** What a decoration of up to two words made of a dictionary. */
 typedef struct spr_known_decoration {
     spr_node before;
-    uint32_t head; /* The instruction's first word, with a bit flipped if it went to a member. */
+    uint32_t head; /* The instruction's first word. */
     uint32_t decoration, parameter;
+    bool is_member; /* The head does not tell, since a group can go to either. */
     spr_node after;
 } spr_known_decoration;
 
@@ -74,7 +75,7 @@ typedef struct spr_reader {
     spr_words refs;  /* By slot: what the id stands for. */
     spr_words notes; /* By slot: its last link. */
     SPR_ARRAY(spr_note_link) note_links;
-    spr_known_decoration *known_decorations; /* By a hash of all but `after`. */
+    spr_known_decoration *known_decorations; /* By a hash of `before` and the two words. */
     uint32_t known_decoration_mask;
     spr_words annotated;          /* Pairs: an id that must get a definition, and who says so. */
     spr_words definitions;        /* By slot: where a global instruction is. */

@@ -86,23 +86,6 @@ spr_node spr_dictionary(sprig_context *context, spr_ref *entries, uint32_t entry
     return sorted_dictionary(context, entries, 2 * entry_count);
 }
 
-enum {
-    SHORT_DICTIONARY = 32 /* In keys and values. */
-};
-
-static spr_ref *room_for_entries(sprig_context *context, uint32_t count, spr_ref *short_room)
-{
-    return count <= SHORT_DICTIONARY ? short_room
-                                     : spr_pool_resize(context->pool, NULL, count, sizeof(spr_ref));
-}
-
-static void free_entries(sprig_context *context, spr_ref *entries, const spr_ref *short_room)
-{
-    if (entries != short_room) {
-        spr_pool_free(context->pool, entries);
-    }
-}
-
 spr_node spr_dictionary_with(sprig_context *context, spr_node dictionary, spr_ref key,
                              spr_ref value)
 {
@@ -110,8 +93,7 @@ spr_node spr_dictionary_with(sprig_context *context, spr_node dictionary, spr_re
         return dictionary;
     }
     spr_refs old = spr_node_operands(context, dictionary);
-    spr_ref short_room[SHORT_DICTIONARY];
-    spr_ref *entries = room_for_entries(context, old.count + 2, short_room);
+    spr_ref *entries = spr_pool_resize(context->pool, NULL, old.count + 2, sizeof *entries);
     uint32_t count = 0;
     for (; count < old.count && old.items[count] < key; count += 2) {
         memcpy(entries + count, old.items + count, 2 * sizeof *entries);
@@ -124,22 +106,21 @@ spr_node spr_dictionary_with(sprig_context *context, spr_node dictionary, spr_re
         memcpy(entries + count, old.items + later, 2 * sizeof *entries);
     }
     dictionary = sorted_dictionary(context, entries, count);
-    free_entries(context, entries, short_room);
+    spr_pool_free(context->pool, entries);
     return dictionary;
 }
 
 spr_node spr_dictionary_without(sprig_context *context, spr_node dictionary, spr_refs keys)
 {
     spr_refs old = spr_node_operands(context, dictionary);
-    spr_ref short_room[SHORT_DICTIONARY];
-    spr_ref *entries = room_for_entries(context, old.count, short_room);
+    spr_ref *entries = spr_pool_resize(context->pool, NULL, old.count, sizeof *entries);
     uint32_t count = 0;
     for (uint32_t index = 0; index < old.count; index += 2) {
         memcpy(entries + count, old.items + index, 2 * sizeof *entries);
         count += spr_refs_hold(keys, old.items[index]) ? 0 : 2;
     }
     dictionary = count < old.count ? sorted_dictionary(context, entries, count) : dictionary;
-    free_entries(context, entries, short_room);
+    spr_pool_free(context->pool, entries);
     return dictionary;
 }
 

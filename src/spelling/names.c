@@ -1,25 +1,27 @@
 #include "spelling/names.h"
 
-#define OWN_NAME(opcode, name) [SPR_OP_##opcode - SPR_INSTRUCTION_COUNT] = name
-
-/* Of the ops that the grammar lacks. The dialect's own go without its prefix. */
-static const char own_names[SPR_OPCODE_COUNT - SPR_INSTRUCTION_COUNT][22] = {
-    OWN_NAME(MODULE, "module"),
-    OWN_NAME(GLOBAL_VARIABLE, "GlobalVariable"),
-    OWN_NAME(ADDRESS_OF, "mlir.addressof"),
-    OWN_NAME(REFERENCE_OF, "mlir.referenceof"),
-    OWN_NAME(SELECTION, "mlir.selection"),
-    OWN_NAME(LOOP, "mlir.loop"),
-    OWN_NAME(MERGE, "mlir.merge"),
-    OWN_NAME(SPEC_OPERATION, "SpecConstantOperation"),
-    OWN_NAME(YIELD, "mlir.yield"),
-    OWN_NAME(GRAPH_OUTPUTS, "ARM.GraphOutputs"),
-    OWN_NAME(BUILTIN_MODULE, "builtin.module"),
-    OWN_NAME(GPU_MODULE, "gpu.module"),
-    OWN_NAME(FUNC_FUNC, "func.func"),
-    OWN_NAME(FUNC_RETURN, "func.return"),
-    OWN_NAME(FUNC_CALL, "func.call"),
-    OWN_NAME(ARITH_CONSTANT, "arith.constant"),
+/* Ops whose name is not the grammar's. The dialect's own go without its prefix. */
+static const struct special_name {
+    uint16_t opcode;
+    char name[22];
+} special_names[] = {
+    {SPR_OP_Function, "func"},
+    {SPR_OP_MODULE, "module"},
+    {SPR_OP_GLOBAL_VARIABLE, "GlobalVariable"},
+    {SPR_OP_ADDRESS_OF, "mlir.addressof"},
+    {SPR_OP_REFERENCE_OF, "mlir.referenceof"},
+    {SPR_OP_SELECTION, "mlir.selection"},
+    {SPR_OP_LOOP, "mlir.loop"},
+    {SPR_OP_MERGE, "mlir.merge"},
+    {SPR_OP_SPEC_OPERATION, "SpecConstantOperation"},
+    {SPR_OP_YIELD, "mlir.yield"},
+    {SPR_OP_GRAPH_OUTPUTS, "ARM.GraphOutputs"},
+    {SPR_OP_BUILTIN_MODULE, "builtin.module"},
+    {SPR_OP_GPU_MODULE, "gpu.module"},
+    {SPR_OP_FUNC_FUNC, "func.func"},
+    {SPR_OP_FUNC_RETURN, "func.return"},
+    {SPR_OP_FUNC_CALL, "func.call"},
+    {SPR_OP_ARITH_CONSTANT, "arith.constant"},
 };
 
 bool spr_strip_dialect_prefix(spr_text *name, bool *is_older)
@@ -62,15 +64,16 @@ void spr_put_opcode_name(spr_buffer *out, unsigned opcode, spr_spelling spelling
         spr_put(out, "func");
         return;
     }
-    const char *prefix = spr_dialect_prefix(spelling != SPR_SPELLING_TODAY);
-    if (opcode == SPR_OP_Function) {
-        spr_put(out, prefix);
-        spr_put(out, "func");
-    } else if (!spr_opcode_is_instruction(opcode)) {
-        const char *name = own_names[opcode - SPR_INSTRUCTION_COUNT];
-        spr_put(out, *name && spr_opcode_is_in_dialect(opcode) ? prefix : "");
-        spr_put(out, name);
-    } else if (!spr_instructions[opcode].is_type && !(spr_op_traits[opcode] & SPR_IS_ENCODING)) {
+    for (size_t index = 0; index < SPR_COUNT(special_names); index++) {
+        if (special_names[index].opcode == opcode) {
+            bool is_older = spelling != SPR_SPELLING_TODAY;
+            spr_put(out, spr_opcode_is_in_dialect(opcode) ? spr_dialect_prefix(is_older) : "");
+            spr_put(out, special_names[index].name);
+            return;
+        }
+    }
+    if (spr_opcode_is_instruction(opcode) && !spr_instructions[opcode].is_type &&
+        !(spr_op_traits[opcode] & SPR_IS_ENCODING)) {
         put_instruction_name(out, &spr_instructions[opcode], spelling);
     }
 }
@@ -91,12 +94,9 @@ static unsigned find_opcode(spr_buffer *scratch, spr_text name, spr_text stem,
     if (opcode != SPR_NO_INSTRUCTION && is_spelled(scratch, opcode, spelling, name)) {
         return opcode;
     }
-    if (is_spelled(scratch, SPR_OP_Function, spelling, name)) {
-        return SPR_OP_Function;
-    }
-    for (opcode = SPR_INSTRUCTION_COUNT; opcode < SPR_OPCODE_COUNT; opcode++) {
-        if (is_spelled(scratch, opcode, spelling, name)) {
-            return opcode;
+    for (size_t index = 0; index < SPR_COUNT(special_names); index++) {
+        if (is_spelled(scratch, special_names[index].opcode, spelling, name)) {
+            return special_names[index].opcode;
         }
     }
     for (opcode = 0; spelling != SPR_SPELLING_TODAY && opcode < SPR_INSTRUCTION_COUNT; opcode++) {

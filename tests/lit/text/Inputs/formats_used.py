@@ -11,8 +11,7 @@ INDIRECT = {"MODULE_OF_2019", "FUNCTION_OF_2019"}
 
 
 def main() -> int:
-    special = re.findall(r'OWN_NAME\((\w+), "(.*)"\)', (SOURCE / "spelling/names.c").read_text())
-    special.append(("Function", "func"))
+    special = re.findall(r'\{SPR_OP_(\w+), "(.*)"\}', (SOURCE / "spelling/names.c").read_text())
     rows = re.findall(r"(?m)^SPR_OP\((\w+), (?:OWN\()?(\w+)", (SOURCE / "ir/ops.def").read_text())
     tests = [path.read_text(encoding="utf-8") for path in HERE.parent.glob("*.mlir")]
     text = re.sub(r"//.*", "", "".join(test for test in tests if "%reprint" in test))
