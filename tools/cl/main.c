@@ -4,6 +4,7 @@
 
 #include "api/entry.h"
 #include "cli/input.h"
+#include "cli/output.h"
 #include "cli/report.h"
 #include "opencl/opencl.h"
 #include "passes/legalize.h"
@@ -108,7 +109,7 @@ static void read_command_line(compilation *job, int count, char **arguments)
     cli_parser *parser = &job->parser;
     cli_add_string(parser, "o", "FILE", &job->output_path,
                    "Write to this file, not to standard output");
-    add_emit_option(parser, &job->emitting, "Write text or binary, which is the default");
+    add_emit_option(parser, &job->emitting);
     cli_add_flag(parser, "strip-debug", &job->emitting.writing.strips_debug,
                  "Write no names or lines");
     cli_add_flag(parser, "source", &job->is_opencl_c,
@@ -122,12 +123,43 @@ static void read_command_line(compilation *job, int count, char **arguments)
         cli_usage_error(parser, "name an input file, or - for standard input");
     }
     job->input_path = cli_single_input(parser);
-    const char *extension = strrchr(job->input_path, '.');
-    job->is_opencl_c |= extension && strcmp(extension, ".cl") == 0;
+    job->is_opencl_c |= cli_has_extension(job->input_path, ".cl");
     if (!job->is_opencl_c && job->clang_option_count > 0) {
         cli_usage_error(parser, "'%s' is for OpenCL C, but '%s' is read as LLVM IR",
                         job->clang_options[0], job->input_path);
     }
+}
+
+/* clang hands names on to its compiler proper, which takes a leading '-' for an option and a
+ * leading '@' for a file of options, whatever comes before them. */
+static char *as_plain_path(spr_pool *pool, const char *option, const char *path)
+{
+    spr_buffer text = {.pool = pool};
+    bool is_special = (*path == '-' && path[1]) || *path == '@';
+    spr_put_format(&text, "%s%s%s", option, is_special ? "./" : "", path);
+    return (char *)spr_buffer_text(&text).bytes;
+}
+
+static void put_clang_arguments(const compilation *job, spr_pool *pool, char **command)
+{
+    for (size_t index = 0; index < job->clang_option_count; index++) {
+        char *option = job->clang_options[index];
+        const char *before = index > 0 ? job->clang_options[index - 1] : "";
+        if (strcmp(before, "-I") == 0 || strcmp(before, "-include") == 0) {
+            option = as_plain_path(pool, "", option);
+        } else if (strncmp(option, "-I", 2) == 0) {
+            option = as_plain_path(pool, "-I", option + 2);
+        }
+        *command++ = option;
+    }
+    /* It also hands on the source's name without its folder, so such a source is only included. */
+    const char *slash = strrchr(job->input_path, '/');
+    bool is_included = *(slash ? slash + 1 : job->input_path) == '@';
+    if (is_included) {
+        *command++ = "-include";
+    }
+    *command++ = as_plain_path(pool, "", job->input_path);
+    *command = is_included ? "/dev/null" : NULL;
 }
 
 /* The user's options come after the defaults, and so win. */
@@ -137,11 +169,8 @@ static bool run_clang(compilation *job, sprig_source *bitcode)
         "-x", "cl", "-cl-std=CL3.0", "--target=spirv64", "-O2", "-emit-llvm", "-c", "-o", "-"};
     spr_pool *pool = job->session.context->pool;
     char **command =
-        spr_pool_zeroed(pool, SPR_COUNT(defaults) + job->clang_option_count + 4, sizeof *command);
-    char **rest = mempcpy(command + 1, defaults, sizeof defaults);
-    rest = mempcpy(rest, job->clang_options, job->clang_option_count * sizeof *rest);
-    rest[0] = "--";
-    rest[1] = (char *)job->input_path;
+        spr_pool_zeroed(pool, SPR_COUNT(defaults) + job->clang_option_count + 5, sizeof *command);
+    put_clang_arguments(job, pool, mempcpy(command + 1, defaults, sizeof defaults));
 
     spr_buffer output = {.pool = pool};
     const char *first_choice = job->clang ? job->clang : "clang-22";
@@ -211,13 +240,7 @@ static bool compile(compilation *job)
         return false;
     }
     cli_start("sprig");
-    bool is_binary = job->emitting.form != SPRIG_FORM_TEXT;
-    const sprig_write_options *writing = &job->emitting.writing;
-    if (!is_binary && !writing->skips_validation &&
-        !cli_succeeds(session,
-                      sprig_module_validate(session->context, job->module, &writing->target))) {
-        return false;
-    }
+    bool is_binary = emits_binary(&job->emitting, job->output_path, NULL);
     return emit(&job->emitting, is_binary, session, job->module, job->output_path);
 }
 
@@ -232,6 +255,7 @@ int main(int count, char **arguments)
                    "sprig cl kernel.cl -o kernel.spv\n"
                    "sprig cl -O0 -DTILE=16 -I include --emit=text kernel.cl\n"
                    "sprig cl --target-env opencl2.2 kernel.bc -o kernel.spv\n"},
+        .emitting = {.default_form = SPRIG_FORM_BINARY, .validates_text = true},
     };
     job.session.errors = stderr;
     job.clang_options = calloc((size_t)count, sizeof *job.clang_options);

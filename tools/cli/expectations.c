@@ -1,5 +1,6 @@
 #include "cli/expectations.h"
 
+#include "cli/input.h"
 #include "cli/report.h"
 
 #include <regex.h>
@@ -110,10 +111,13 @@ void cli_expectations_read(cli_expectations *expectations, const sprig_source *s
     size_t placed_count = 0;
     for (size_t offset = 0; offset < source->size; offset += place.line_length + 1) {
         const char *line = (const char *)source->bytes + offset;
-        const char *end = memchr(line, '\n', source->size - offset);
         place.line++;
         place.line_text = line;
-        place.line_length = end ? (size_t)(end - line) : source->size - offset;
+        place.line_length = 0;
+        while (offset + place.line_length < source->size &&
+               !cli_ends_line(line + place.line_length)) {
+            place.line_length++;
+        }
         const char *start = memmem(line, place.line_length, "expected-", strlen("expected-"));
         place.column = start ? (uint32_t)(start - line) + 1 : 0;
         char *text = start ? strndup(start, place.line_length + 1 - place.column) : NULL;

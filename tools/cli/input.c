@@ -18,6 +18,7 @@ enum {
     /* Below this, copying is quicker than changing page tables. */
     SMALLEST_MAPPED_FILE = 128 * 1024,
     SMALLEST_FILE_TO_SET_ASIDE = 4 * 1024 * 1024,
+    ERROR_SHRANK = -1, /* No error number is negative. */
     FIRST_READ_SIZE = 16 * 1024,
     LARGEST_INPUT = INT32_MAX - SPRIG_SOURCE_PADDING,
 };
@@ -37,7 +38,8 @@ static bool map_file(cli_input *input, int descriptor, size_t size)
     }
     input->source.bytes = bytes;
     input->source.size = size;
-    input->mapped_size = padded_size;
+    input->mapping = (cli_mapping){input->source.name, bytes, padded_size};
+    cli_guard_mapping(&input->mapping);
     return true;
 }
 
@@ -83,7 +85,10 @@ static int read_descriptor(cli_input *input, int descriptor)
         map_file(input, descriptor, (size_t)size)) {
         return 0;
     }
-    return read_stream(&input->source, descriptor, (size_t)size);
+    int error = read_stream(&input->source, descriptor, (size_t)size);
+    bool has_shrunk = input->source.size < (size_t)size && fstat(descriptor, &status) == 0 &&
+                      status.st_size < size;
+    return has_shrunk ? ERROR_SHRANK : error;
 }
 
 bool cli_input_open(cli_input *input, const char *path, FILE *errors)
@@ -97,7 +102,9 @@ bool cli_input_open(cli_input *input, const char *path, FILE *errors)
     }
     if (error) {
         cli_error(errors, "cannot read '%s': %s", input->source.name,
-                  error == EFBIG ? "it is larger than the limit of 2 GiB" : strerror(error));
+                  error == EFBIG          ? "it is larger than the limit of 2 GiB"
+                  : error == ERROR_SHRANK ? CLI_SHRANK_MESSAGE
+                                          : strerror(error));
         cli_input_close(input);
     }
     return !error;
@@ -105,15 +112,16 @@ bool cli_input_open(cli_input *input, const char *path, FILE *errors)
 
 void cli_input_set_aside(const cli_input *input)
 {
-    if (input->mapped_size >= SMALLEST_FILE_TO_SET_ASIDE) {
-        madvise((void *)input->source.bytes, input->mapped_size, MADV_DONTNEED);
+    if (input->mapping.size >= SMALLEST_FILE_TO_SET_ASIDE) {
+        madvise((void *)input->source.bytes, input->mapping.size, MADV_DONTNEED);
     }
 }
 
 void cli_input_close(cli_input *input)
 {
-    if (input->mapped_size > 0) {
-        munmap((void *)input->source.bytes, input->mapped_size);
+    if (input->mapping.size > 0) {
+        cli_unguard_mapping(&input->mapping);
+        munmap((void *)input->source.bytes, input->mapping.size);
     } else {
         free((void *)input->source.bytes);
     }

@@ -1,13 +1,16 @@
 #include "cli/output.h"
 
 #include "cli/report.h"
+#include "cli/signals.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,6 +18,12 @@ enum {
     MOST_LINKS = 40,
     MOST_NAME_ATTEMPTS = 100,
 };
+
+bool cli_has_extension(const char *path, const char *extension)
+{
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    return dot && strcasecmp(dot, extension) == 0;
+}
 
 bool cli_output_is_standard(const cli_output *output)
 {
@@ -38,8 +47,18 @@ static char *path_beside(const char *path, const char *name)
 /* Such a link stands for a file that is already open, which a rename would not reach. */
 static bool names_descriptor(const char *path)
 {
-    return strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0 ||
-           strncmp(path, "/proc/", strlen("/proc/")) == 0;
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    if (name[strspn(name, "0123456789")]) {
+        return false;
+    }
+    char *beside = path_beside(path, ".");
+    char folder[PATH_MAX];
+    bool is_found = beside && realpath(beside, folder);
+    free(beside);
+    return is_found && (strcmp(folder, "/dev/fd") == 0 ||
+                        fnmatch("/proc/[0-9]*/fd", folder, FNM_PATHNAME) == 0 ||
+                        fnmatch("/proc/[0-9]*/task/[0-9]*/fd", folder, FNM_PATHNAME) == 0);
 }
 
 /* Unlike `realpath`, this follows a link to a file that does not exist yet. */
@@ -67,17 +86,32 @@ static int open_temporary(cli_output *output)
         char name[64];
         (void)snprintf(name, sizeof name, ".sprig-%ld-%u.tmp", (long)getpid(), made_count++);
         char *path = path_beside(output->final_path, name);
-        int descriptor = path ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1;
+        if (!path) {
+            break;
+        }
+        cli_guard_temporary(path);
+        int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (descriptor >= 0) {
             output->temporary_path = path;
             return descriptor;
         }
+        cli_unguard_temporary(path);
         free(path);
         if (errno != EEXIST) {
             break;
         }
     }
     return -1;
+}
+
+/* Only root may give a file away, and some file systems have no owners or modes. */
+static void copy_permissions(int descriptor, const struct stat *old)
+{
+    bool has_group = fchown(descriptor, old->st_uid, old->st_gid) == 0 ||
+                     fchown(descriptor, (uid_t)-1, old->st_gid) == 0;
+    /* What the old group was allowed does not pass to another one. */
+    mode_t group_limit = has_group ? 0777 : 0707 | (old->st_mode & 07) << 3;
+    (void)fchmod(descriptor, old->st_mode & group_limit);
 }
 
 static int open_file(cli_output *output)
@@ -99,7 +133,7 @@ static int open_file(cli_output *output)
     }
     int descriptor = open_temporary(output);
     if (descriptor >= 0 && exists) {
-        (void)fchmod(descriptor, old.st_mode & 0777); /* Some file systems have no modes. */
+        copy_permissions(descriptor, &old);
     }
     return descriptor;
 }
@@ -172,6 +206,7 @@ bool cli_output_close(cli_output *output, bool is_complete, FILE *errors)
         if (!is_complete || output->error) {
             unlink(output->temporary_path);
         }
+        cli_unguard_temporary(output->temporary_path);
     }
     int error = output->error;
     if (error && is_standard) {

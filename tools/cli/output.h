@@ -20,6 +20,9 @@ typedef struct cli_output {
     char gathered[8192]; /* Small pieces, which then cost one system call. */
 } cli_output;
 
+/** Whether a file's name ends in `extension`, such as ".spv", in either case. */
+bool cli_has_extension(const char *path, const char *extension);
+
 bool cli_output_is_standard(const cli_output *output);
 /** Whether text for this output should be in colour. */
 bool cli_output_has_colour(const cli_output *output);

@@ -71,8 +71,8 @@ static const char *find_marker(const sprig_source *source, const char *marker)
     const char *at = source->bytes;
     const char *end = at + source->size;
     for (; (at = memmem(at, (size_t)(end - at), marker, length)) != NULL; at++) {
-        const char *after = at + length + strspn(at + length, " \t\r");
-        if (after >= end || *after == '\n') {
+        const char *after = at + length + strspn(at + length, " \t");
+        if (after >= end || *after == '\n' || *after == '\r') {
             return at;
         }
     }
@@ -82,8 +82,8 @@ static const char *find_marker(const sprig_source *source, const char *marker)
 static uint32_t count_lines(const char *start, const char *end)
 {
     uint32_t count = 0;
-    for (; (start = memchr(start, '\n', (size_t)(end - start))) != NULL; start++) {
-        count++;
+    for (; start < end; start++) {
+        count += cli_ends_line(start);
     }
     return count;
 }

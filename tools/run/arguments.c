@@ -351,10 +351,9 @@ void print_argument(FILE *out, const run_argument *argument)
 
 bool save_argument(const run_argument *argument)
 {
-    const char *extension = strrchr(argument->save_path, '.');
     cli_output output = {.path = argument->save_path};
     sprig_sink sink = cli_output_sink(&output);
-    bool is_written = extension && strcmp(extension, ".npy") == 0
+    bool is_written = cli_has_extension(argument->save_path, ".npy")
                           ? write_npy(argument, &sink)
                           : sink.write(sink.user, argument->bytes, argument->size);
     return cli_output_close(&output, is_written, stderr);

@@ -42,7 +42,8 @@ static file_stem stem_of(const char *path)
 static bool emit_result(const conversion *job, cli_session *session, const sprig_source *input,
                         sprig_op root)
 {
-    bool is_binary = emits_binary(&job->emitting, input);
+    bool is_binary =
+        emits_binary(&job->emitting, job->is_output_folder ? NULL : job->output_path, input);
     emit_settings settings = job->emitting;
     settings.printing.allows_invalid = job->shows_invalid && sprig_source_is_binary(input);
     if (!job->is_output_folder) {
@@ -202,6 +203,7 @@ static void add_common_options(conversion *job)
     if (!job->only_checks) {
         cli_add_string(parser, "o", "PATH", &job->output_path,
                        "Write to this file, or into this folder, not to standard output");
+        add_emit_option(parser, &job->emitting);
     }
     cli_add_batch_options(parser, &job->batch);
     cli_add_string(parser, "module", "NAME", &job->module_name,
@@ -237,7 +239,7 @@ int command_as(int argument_count, char **arguments)
              "sprig as kernel.mlir -o kernel.spv\n"
              "sprig as --target-env vulkan1.1 --module=add kernels.mlir -o add.spv\n"
              "sprig as -j -o out/ *.mlir\n"},
-        .emitting.form = SPRIG_FORM_BINARY,
+        .emitting = {.default_form = SPRIG_FORM_BINARY, .validates_text = true},
     };
     add_common_options(&job);
     add_strip_option(&job);
@@ -255,7 +257,7 @@ int command_dis(int argument_count, char **arguments)
              "sprig dis shader.spv\n"
              "sprig dis --strip-debug shader.spv -o shader.mlir\n"
              "sprig dis -j -o text/ *.spv\n"},
-        .emitting.form = SPRIG_FORM_TEXT,
+        .emitting.default_form = SPRIG_FORM_TEXT,
         .shows_invalid = true,
     };
     add_common_options(&job);
@@ -286,11 +288,9 @@ int command_opt(int argument_count, char **arguments)
                    "Run passes on text or a binary. A binary is validated before it is written.",
                    "sprig opt --inline --canonicalize --cse shader.spv -o small.spv\n"
                    "sprig opt --spirv-update-vce kernel.mlir\n"
-                   "sprig opt --canonicalize --emit=binary kernel.mlir -o kernel.spv\n"},
+                   "sprig opt --canonicalize kernel.mlir -o kernel.spv\n"},
     };
     add_common_options(&job);
-    add_emit_option(&job.parser, &job.emitting,
-                    "Write text or binary; by default, the form of the input");
     cli_add_print_options(&job.parser, &job.emitting.printing);
     cli_add_pass_options(&job.parser, &job.passes);
     add_validation_options(&job.parser, &job.emitting);

@@ -14,8 +14,10 @@ static bool set_form(const cli_option *option, const char *value)
            cli_error(stderr, "--emit is text or binary, not '%s'", value);
 }
 
-void add_emit_option(cli_parser *parser, emit_settings *settings, const char *help)
+void add_emit_option(cli_parser *parser, emit_settings *settings)
 {
+    const char *help =
+        "Write text or binary, whether or not the output's name ends in .mlir or .spv";
     cli_add_option(parser, (cli_option){"emit", "FORM", help, set_form, &settings->form});
 }
 
@@ -26,10 +28,13 @@ void add_validation_options(cli_parser *parser, emit_settings *settings)
                  "Write a binary even if it breaks the module rules");
 }
 
-bool emits_binary(const emit_settings *settings, const sprig_source *input)
+bool emits_binary(const emit_settings *settings, const char *path, const sprig_source *input)
 {
-    return settings->form == SPRIG_FORM_EITHER ? sprig_source_is_binary(input)
-                                               : settings->form == SPRIG_FORM_BINARY;
+    sprig_form form = settings->form != SPRIG_FORM_EITHER ? settings->form
+                      : cli_has_extension(path, ".spv")   ? SPRIG_FORM_BINARY
+                      : cli_has_extension(path, ".mlir")  ? SPRIG_FORM_TEXT
+                                                          : settings->default_form;
+    return form == SPRIG_FORM_EITHER ? sprig_source_is_binary(input) : form == SPRIG_FORM_BINARY;
 }
 
 bool emit(const emit_settings *settings, bool is_binary, cli_session *session, sprig_op root,
@@ -39,6 +44,11 @@ bool emit(const emit_settings *settings, bool is_binary, cli_session *session, s
     if (is_binary && cli_output_is_standard(&output) && isatty(STDOUT_FILENO)) {
         return cli_error(session->errors,
                          "a binary would garble the terminal; name a file with -o");
+    }
+    if (!is_binary && settings->validates_text && !settings->writing.skips_validation &&
+        !cli_succeeds(session,
+                      sprig_module_validate(session->context, root, &settings->writing.target))) {
+        return false;
     }
     sprig_sink sink = cli_output_sink(&output);
     sprig_print_options printing = settings->printing;

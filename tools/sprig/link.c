@@ -29,8 +29,8 @@ static bool link_inputs(const link_job *job, cli_session *session, cli_input *in
     sprig_op module;
     return cli_succeeds(session, sprig_modules_link(session->context, roots, count, &job->linking,
                                                     &module)) &&
-           emit(&job->emitting, job->emitting.form != SPRIG_FORM_TEXT, session, module,
-                job->output_path);
+           emit(&job->emitting, emits_binary(&job->emitting, job->output_path, NULL), session,
+                module, job->output_path);
 }
 
 static void add_link_options(link_job *job)
@@ -38,7 +38,7 @@ static void add_link_options(link_job *job)
     cli_parser *parser = &job->parser;
     cli_add_string(parser, "o", "FILE", &job->output_path,
                    "Write to this file, not to standard output");
-    add_emit_option(parser, &job->emitting, "Write text or binary; by default, binary");
+    add_emit_option(parser, &job->emitting);
     cli_add_flag(parser, "create-library", &job->linking.makes_library,
                  "Keep the exports, even if there is an entry point");
     cli_add_flag(parser, "allow-partial-linkage", &job->linking.allows_unresolved,
@@ -55,6 +55,7 @@ int command_link(int argument_count, char **arguments)
                    "Make one module of all those in the inputs, which are text or binaries.",
                    "sprig link kernel.spv library.mlir -o program.spv\n"
                    "sprig link shader.vert.spv shader.frag.spv -o pipeline.spv\n"},
+        .emitting.default_form = SPRIG_FORM_BINARY,
     };
     add_link_options(&job);
     cli_parse(&job.parser, argument_count, arguments);
@@ -70,8 +71,8 @@ int command_link(int argument_count, char **arguments)
                          ? cli_session_start(&session) && link_inputs(&job, &session, inputs, roots)
                          : cli_succeeds(&session, SPRIG_ERROR_OUT_OF_MEMORY);
     cli_session_end(&session);
-    for (size_t index = 0; inputs && index < count; index++) {
-        cli_input_close(&inputs[index]);
+    while (inputs && count > 0) {
+        cli_input_close(&inputs[--count]);
     }
     free(inputs);
     free(roots);
