@@ -46,7 +46,7 @@ DIRECTIVES = {
     "keyword": "#",
     "control": "⟦ control(#)⟧",
     "alignment": "$",
-    "integer": "n : i32",
+    "integer": " {graph_constant_id = n : i32}",
     "integers": "$ : i32...",
     "numbers": "$...",
     "attribute": "$",

@@ -51,6 +51,7 @@ struct sprig_shape {
     uint32_t struct_index; /**< A struct's place in sprig_reflection.structs. */
     bool is_row_major;
     bool is_specialized; /**< The count is by specialization constants' defaults; 0 if unknown. */
+    uint32_t index;      /**< Tells it from all others; below sprig_reflection.shape_count. */
 };
 
 typedef enum sprig_role {
@@ -140,6 +141,7 @@ typedef struct sprig_reflection {
     size_t capability_count;
     const sprig_feature *extensions;
     size_t extension_count;
+    size_t shape_count;
 } sprig_reflection;
 
 /** First lowers any ABI attributes and deduces a missing `requires`, as writing does. */

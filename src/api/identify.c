@@ -69,7 +69,7 @@ static spr_text first_significant_text(spr_text text)
         if (text.bytes[0] && strchr(" \t\r\n", text.bytes[0])) {
             text = spr_text_after(text, 1);
         } else if (text.bytes[0] == ';' || spr_text_starts_with(text, "//")) {
-            text = text_past(text, "\n");
+            text = spr_text_after(text, spr_line_length(text));
         } else if (spr_text_starts_with(text, "/*")) {
             text = text_past(text, "*/");
         } else {

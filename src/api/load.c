@@ -30,7 +30,8 @@ static spr_op load_text_source(sprig_context *context, const sprig_source *sourc
     if (!spr_check_source_is_text(context, source, options->is_for_mlir)) {
         return 0;
     }
-    spr_op root = spr_parse(context, source, !options->has_no_implicit_module);
+    spr_parse_options parsing = {!options->has_no_implicit_module, options->is_for_mlir};
+    spr_op root = spr_parse(context, source, parsing);
     if (!root || !options->strips_debug) {
         return root;
     }

@@ -33,14 +33,26 @@ const spr_source_record *spr_source_add(sprig_context *context, const sprig_sour
     return &SPR_LAST(&context->sources);
 }
 
+size_t spr_line_length(spr_text text)
+{
+    size_t length = 0;
+    while (length < text.length && text.bytes[length] != '\n' && text.bytes[length] != '\r') {
+        length++;
+    }
+    return length;
+}
+
 static void index_lines(sprig_context *context, spr_source_record *source)
 {
     const char *first = source->text.bytes;
     const char *end = first + source->text.length;
     bool has_byte_order_mark = spr_text_starts_with(source->text, "\xEF\xBB\xBF");
     spr_words_push(context->pool, &source->line_starts, has_byte_order_mark ? 3 : 0);
-    for (const char *at = first; (at = memchr(at, '\n', (size_t)(end - at))) != NULL;) {
-        spr_words_push(context->pool, &source->line_starts, (uint32_t)(++at - first));
+    /* Text is followed by zeros, and may hold some. */
+    for (const char *at = first; (at += strcspn(at, "\r\n")) < end; at++) {
+        if (*at == '\n' || (*at == '\r' && at[1] != '\n')) {
+            spr_words_push(context->pool, &source->line_starts, (uint32_t)(at + 1 - first));
+        }
     }
 }
 

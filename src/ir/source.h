@@ -12,6 +12,9 @@
 const spr_source_record *spr_source_add(sprig_context *context, const sprig_source *source,
                                         bool is_binary);
 
+/** The bytes up to the first line end, which may be LF, CR LF or CR. */
+size_t spr_line_length(spr_text text);
+
 /** Fills in the fields of a diagnostic that say where `position` is. */
 sprig_diagnostic spr_locate(sprig_context *context, spr_position position);
 /** The name, as a string, of the source that holds `position`, which is not 0. */

@@ -72,8 +72,22 @@ static bool may_remove_symbol(const sprig_context *context, spr_op op, bool is_p
            !acts_without_uses(context, op);
 }
 
+/* Text that sprig does not understand may mention any symbol beside it. */
+static bool holds_foreign_text(const sprig_context *context, spr_op table)
+{
+    SPR_FOR_CHILDREN (context, op, spr_first_child(context, table)) {
+        if (spr_opcode(context, op) == SPR_OP_FOREIGN_TEXT) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void spr_remove_dead_symbols(sprig_context *context, spr_op table, bool only_private_functions)
 {
+    if (holds_foreign_text(context, table)) {
+        return;
+    }
     spr_pool *pool = spr_scratch_create(context);
     symbol_marker marker = {.pool = pool};
     spr_substitution visit = {context, pool, SPR_HOLDS_SYMBOL | SPR_HOLDS_RECURSION, reach_symbol,

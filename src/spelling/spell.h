@@ -55,6 +55,8 @@ void spr_spell_record(spr_speller *speller, spr_node record);
 void spr_spell_string(spr_speller *speller, spr_text text);
 /** A word as it is, anything else as a string. */
 void spr_spell_name(spr_speller *speller, spr_text name);
+/** The same for a string node, which may have an alias. */
+void spr_spell_name_node(spr_speller *speller, spr_node name);
 /** An enumerant's name, or a mask's names with bars between. */
 void spr_spell_enum(spr_speller *speller, spr_kind kind, uint32_t value);
 

@@ -74,6 +74,16 @@ void spr_spell_string(spr_speller *speller, spr_text text)
     spr_put_char(out, '"');
 }
 
+void spr_spell_name_node(spr_speller *speller, spr_node name)
+{
+    spr_node alias = spr_table_get(&speller->aliases, spr_index(name));
+    if (alias) {
+        spr_spell_alias(speller, alias);
+    } else {
+        spr_spell_name(speller, spr_string_text(speller->context, name));
+    }
+}
+
 void spr_spell_name(spr_speller *speller, spr_text name)
 {
     if (spr_is_bare_word(name)) {
@@ -187,7 +197,7 @@ static void spell_dense(spr_speller *speller, spr_node dense)
 
 typedef struct named_entry {
     spr_text name;
-    spr_ref value;
+    spr_ref key, value;
 } named_entry;
 
 static int compare_entry_names(const void *left, const void *right)
@@ -203,7 +213,7 @@ void spr_spell_dictionary(spr_speller *speller, spr_refs entries)
     named_entry *sorted = spr_pool_resize(out->pool, NULL, count, sizeof *sorted);
     for (size_t index = 0; index < count; index++) {
         sorted[index] = (named_entry){spr_key_name(speller->context, entries.items[2 * index]),
-                                      entries.items[2 * index + 1]};
+                                      entries.items[2 * index], entries.items[2 * index + 1]};
     }
     qsort(sorted, count, sizeof *sorted, compare_entry_names);
     spr_put_char(out, '{');
@@ -215,6 +225,8 @@ void spr_spell_dictionary(spr_speller *speller, spr_refs entries)
             spr_strip_dialect_prefix(&name, &was_older)) {
             spr_put(out, spr_dialect_prefix(true));
             spr_put_text(out, name);
+        } else if (spr_is_node(sorted[index].key)) {
+            spr_spell_name_node(speller, sorted[index].key);
         } else {
             spr_spell_name(speller, name);
         }
@@ -251,7 +263,7 @@ static void spell_inner_location(spr_speller *speller, spr_node location)
 
 static void spell_file_location(spr_speller *speller, spr_refs operands)
 {
-    spr_spell_string(speller, spr_string_text(speller->context, operands.items[0]));
+    spr_spell_attribute(speller, operands.items[0], SPR_KEEP_TYPE);
     for (uint32_t index = 1; index < operands.count; index++) {
         spr_put(speller->out, index == 3 ? " to " : ":");
         if (index == 3 && operands.items[3] == operands.items[1]) {
@@ -285,7 +297,7 @@ void spr_spell_location(spr_speller *speller, spr_node location)
         spell_file_location(speller, operands);
         break;
     case SPR_NODE_NAME_LOCATION:
-        spr_spell_string(speller, spr_string_text(speller->context, operands.items[0]));
+        spr_spell_attribute(speller, operands.items[0], SPR_KEEP_TYPE);
         if (operands.items[1]) {
             spr_put_char(speller->out, '(');
             spell_inner_location(speller, operands.items[1]);
@@ -369,7 +381,7 @@ static void spell_plain_attribute(spr_speller *speller, spr_node node)
     case SPR_NODE_IMPORT:
     case SPR_NODE_DEBUG_STRING:
         spr_put(speller->out, spr_kind_of(context, node) == SPR_NODE_IMPORT ? "import " : "");
-        spr_spell_string(speller, spr_string_text(context, first));
+        spr_spell_attribute(speller, first, SPR_KEEP_TYPE);
         break;
     case SPR_NODE_UNIT:
         spr_put(speller->out, "unit");
@@ -412,7 +424,7 @@ void spr_spell_attribute(spr_speller *speller, spr_ref ref, spr_elision elision)
         spr_spell_alias(speller, alias);
     } else if (spr_is_symbol(ref)) {
         spr_put_char(speller->out, '@');
-        spr_spell_name(speller, spr_symbol_name(context, ref));
+        spr_spell_name_node(speller, spr_attribute(context, ref, SPR_KEY_SYMBOL_NAME));
     } else if (spr_is_literal(context, ref)) {
         spr_put_unsigned(speller->out, spr_literal_value(context, ref));
     } else if (spr_is_constant_node(context, ref)) {

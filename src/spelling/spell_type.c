@@ -128,7 +128,7 @@ static void spell_member(spr_speller *speller, spr_type member, spr_node attribu
     sprig_context *context = speller->context;
     spr_node name = spr_dictionary_get(context, attributes, SPR_KEY_NAME);
     if (name) {
-        spr_spell_name(speller, spr_string_text(context, name));
+        spr_spell_name_node(speller, name);
         spr_put(speller->out, ": ");
     }
     spr_spell_type(speller, member);
@@ -153,7 +153,7 @@ static void open_struct(spr_speller *speller, spr_type type)
     spr_node identifier =
         spr_dictionary_get(context, spr_node_link(context, type), SPR_KEY_IDENTIFIER);
     if (identifier) {
-        spr_spell_name(speller, spr_string_text(context, identifier));
+        spr_spell_name_node(speller, identifier);
     }
 }
 
@@ -477,6 +477,9 @@ SPR_RARE static void spell_and_keep(spr_speller *speller, spr_node node)
     size_t start = speller->out->length;
     if (spr_is_type(speller->context, node)) {
         spell_afresh(speller, node);
+    } else if (spr_kind_of(speller->context, node) == SPR_NODE_DICTIONARY) {
+        /* It is that of an op, where no alias can stand. */
+        spr_spell_dictionary(speller, spr_node_operands(speller->context, node));
     } else {
         spr_spell_attribute(speller, node, SPR_KEEP_TYPE);
     }

@@ -110,10 +110,9 @@ static void compile_directive(spr_step *step, const char **at)
 
 static void compile_lead(spr_step *step, const char **at)
 {
-    while (**at && (**at != '{' || (*at)[1] == '{')) {
+    while (**at && **at != '{') {
         assert(step->lead_length + 1 < SPR_STEP_TEXT_LIMIT);
-        step->lead[step->lead_length++] = **at;
-        *at += **at == '{' || **at == '}' ? 2 : 1;
+        step->lead[step->lead_length++] = *(*at)++;
     }
     /* Spaces alone do not show that no attributes come first. */
     bool is_telling = !step->follows_attributes || step->lead[strspn(step->lead, " ")];

@@ -14,9 +14,9 @@
     X(CONTROL, control)           /* ` control(Unroll)`, or nothing for None. */                 \
     X(RESULT_CLASS, result_class) /* Unwritten: the storage class of the result. */              \
     X(ALIGNMENT, alignment)       /* There just if the mask in the slot before says Aligned. */  \
-    X(INTEGER, integer)           /* A literal: `1 : i32`. */                                    \
-    X(INTEGERS, integers)                                                                        \
-    X(NUMBERS, numbers) /* Literals: `1, 2`. */                                                  \
+    X(INTEGER, integer)           /* A literal, among the attributes. */                         \
+    X(INTEGERS, integers)         /* Literals: `1 : i32, 2 : i32`. */                            \
+    X(NUMBERS, numbers)           /* Literals: `1, 2`. */                                        \
     X(ATTRIBUTE, attribute)                                                                      \
     X(LIST, list)         /* An array attribute. */                                              \
     X(CONSTANT, constant) /* An attribute that gives the result its type, unless one follows. */ \

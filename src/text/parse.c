@@ -1,7 +1,6 @@
 /* A whole file: aliases, ops, and the module around them. */
 #include "ir/rewrite.h"
 #include "text/parse_repeats.h"
-#include "text/text.h"
 
 enum {
     BYTES_PER_OP = 56 /* In most text, or more. */
@@ -76,12 +75,13 @@ static void parse_top_level(spr_parser *parser, spr_op block, outer_text *outer)
     }
 }
 
-static spr_op choose_root(spr_parser *parser, spr_op implicit_module, bool adds_module)
+static spr_op choose_root(spr_parser *parser, spr_op implicit_module)
 {
     sprig_context *context = parser->context;
     spr_op first = spr_first_child(context, spr_first_child(context, implicit_module));
     spr_op second = spr_next(context, first);
-    if (adds_module && (second || spr_opcode(context, first) != SPR_OP_BUILTIN_MODULE)) {
+    if (parser->options.adds_module &&
+        (second || spr_opcode(context, first) != SPR_OP_BUILTIN_MODULE)) {
         return implicit_module;
     }
     if (!first || second) {
@@ -115,7 +115,7 @@ static void start_memories(spr_parser *parser)
 }
 
 /* Apart from the function that calls setjmp, which the compiler has to treat with caution. */
-SPR_RARE static spr_op parse_file(spr_parser *parser, bool adds_module)
+SPR_RARE static spr_op parse_file(spr_parser *parser)
 {
     sprig_context *context = parser->context;
     if (memcmp(parser->at, "\xEF\xBB\xBF", 3) == 0) {
@@ -138,7 +138,7 @@ SPR_RARE static spr_op parse_file(spr_parser *parser, bool adds_module)
     spr_attach_late_locations(parser);
     spr_resolve_nested(context, module);
 
-    spr_op root = choose_root(parser, module, adds_module);
+    spr_op root = choose_root(parser, module);
     if (parser->needs_alias_text) {
         keep_outer_text(context, root, SPR_KEY_LEADING_TEXT, &outer.leading);
         keep_outer_text(context, root, SPR_KEY_TRAILING_TEXT, &outer.trailing);
@@ -146,17 +146,17 @@ SPR_RARE static spr_op parse_file(spr_parser *parser, bool adds_module)
     return root;
 }
 
-static spr_op parse_or_fail(spr_parser *parser, bool adds_module)
+static spr_op parse_or_fail(spr_parser *parser)
 {
     jmp_buf on_failure;
     if (setjmp(on_failure)) {
         return 0;
     }
     parser->on_failure = &on_failure;
-    return parse_file(parser, adds_module);
+    return parse_file(parser);
 }
 
-spr_op spr_parse(sprig_context *context, const sprig_source *source, bool adds_module)
+spr_op spr_parse(sprig_context *context, const sprig_source *source, spr_parse_options options)
 {
     const spr_source_record *record = spr_source_add(context, source, false);
     if (!record) {
@@ -167,12 +167,13 @@ spr_op spr_parse(sprig_context *context, const sprig_source *source, bool adds_m
         .at = record->text.bytes,
         .context = context,
         .pool = pool,
+        .options = options,
         .begin = record->text.bytes,
         .end = record->text.bytes + record->text.length,
         .base = record->base,
         .formats = {.pool = pool},
     };
-    spr_op root = parse_or_fail(&parser, adds_module);
+    spr_op root = parse_or_fail(&parser);
     spr_pool_destroy(pool);
     return root;
 }

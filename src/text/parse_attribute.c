@@ -338,7 +338,7 @@ static spr_ref parse_id_operand(spr_parser *parser, spr_kind kind)
     }
     const char *at = parser->at;
     bool is_import = spr_accept_word(parser, "import");
-    if (is_import || *at == '"') {
+    if (is_import || spr_peek_string(parser)) {
         spr_node text = spr_string(context, spr_parse_string(parser));
         return spr_node_make(context, is_import ? SPR_NODE_IMPORT : SPR_NODE_DEBUG_STRING, 0,
                              SPR_REFS(text));

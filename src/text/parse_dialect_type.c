@@ -280,7 +280,8 @@ static bool parse_member(spr_parser *parser, bool keeps_order)
     spr_node name = 0;
     spr_text word = spr_peek_word(parser);
     const char *after_word = word.bytes + word.length;
-    if (*parser->at == '"' || (word.length > 0 && *spr_spaces_end(after_word) == ':')) {
+    if (*parser->at == '"' || *parser->at == '#' ||
+        (word.length > 0 && *spr_spaces_end(after_word) == ':')) {
         name = spr_string(context, spr_parse_name(parser, "a name"));
         spr_expect(parser, ':');
     }

@@ -9,7 +9,7 @@ static spr_op add_text_piece(spr_parser *parser, spr_op op, const char *begin, c
     spr_buffer text = {.pool = parser->pool};
     for (const char *at = begin; at < end; at++) {
         if (at[0] != '\r' || at[1] != '\n') {
-            spr_put_char(&text, *at);
+            spr_put_char(&text, (char)(*at == '\r' ? '\n' : *at));
         }
     }
     spr_node string = spr_string(context, spr_buffer_text(&text));

@@ -46,7 +46,8 @@ SPR_INLINE void parse_lead(spr_parser *parser, spr_draft *draft, const spr_step 
         parser->at += step->lead_length - 1;
         return;
     }
-    if (step->follows_attributes) {
+    /* Whatever their own place, attributes may stand ahead of the types. */
+    if (step->follows_attributes || step->lead[step->lead[0] == ' '] == ':') {
         accept_attributes(parser, draft);
     }
     if (step->lead[step->lead[0] == ' ']) {
@@ -68,7 +69,7 @@ static bool may_start(spr_parser *parser, const spr_step *step)
     case SPR_STEP_ALIGNMENT:
         return spr_is_digit(next) || next == '-';
     case SPR_STEP_LIST:
-        return next == '[';
+        return next == '[' || next == '#';
     default:
         return true;
     }
@@ -94,6 +95,21 @@ static spr_ref parse_i32_literal(spr_parser *parser)
         spr_parse_fail(parser, at, "this integer needs its type, as in '1 : i32'");
     }
     return spr_literal(parser->context, word);
+}
+
+static spr_ref parse_integer_attribute(spr_parser *parser, spr_draft *draft, const char *name)
+{
+    sprig_context *context = parser->context;
+    spr_ref key = spr_key_by_name(context, spr_text_of(name));
+    spr_node attributes = spr_parse_dictionary(parser, draft->attributes);
+    spr_node number = spr_dictionary_get(context, attributes, key);
+    if (spr_kind_of(context, number) != SPR_NODE_NUMBER ||
+        spr_node_link(context, number) != SPR_TYPE_I32) {
+        spr_parse_fail(parser, draft->at, "this op needs an attribute such as '%s = 1 : i32'",
+                       name);
+    }
+    draft->attributes = spr_dictionary_with(context, attributes, key, 0);
+    return spr_literal(context, (uint32_t)spr_number_bits(context, number));
 }
 
 static spr_ref parse_list_item(spr_parser *parser, spr_directive directive)
@@ -148,6 +164,8 @@ static spr_ref parse_enum_slot(spr_parser *parser, const spr_step *step)
 static spr_ref parse_constant_slot(spr_parser *parser, spr_draft *draft)
 {
     sprig_context *context = parser->context;
+    parser->is_in_foreign_value =
+        draft->opcode == SPR_OP_ARITH_CONSTANT && spr_may_keep_as_text(parser);
     spr_ref value = spr_parse_attribute(parser);
     draft->type = spr_type_of(context, value);
     if (spr_kind_of(context, value) == SPR_NODE_ARRAY) {
@@ -155,11 +173,10 @@ static spr_ref parse_constant_slot(spr_parser *parser, spr_draft *draft)
     }
     if (spr_accept(parser, ':')) {
         draft->type = spr_parse_type(parser, 0);
-    } else if (!draft->type && spr_kind_of(context, value) == SPR_NODE_FOREIGN_ATTRIBUTE) {
-        spr_unknown_op(parser, spr_text_of("arith.constant of this kind"), draft->at);
     } else if (!draft->type) {
         spr_parse_expected(parser, "':' and the constant's type");
     }
+    parser->is_in_foreign_value = false;
     return value;
 }
 
@@ -197,7 +214,7 @@ static spr_ref parse_single_slot(format_reader *reader, const spr_step *step)
     case SPR_STEP_ALIGNMENT:
         return spr_literal(context, spr_parse_word(parser));
     case SPR_STEP_INTEGER:
-        return parse_i32_literal(parser);
+        return parse_integer_attribute(parser, reader->draft, step->property);
     case SPR_STEP_ATTRIBUTE:
     case SPR_STEP_LIST:
         return spr_parse_attribute(parser);
@@ -234,6 +251,7 @@ static void parse_slot(format_reader *reader, const spr_step *step)
     case SPR_STEP_INTEGERS:
     case SPR_STEP_NUMBERS:
     case SPR_STEP_SYMBOLS:
+        accept_attributes(parser, reader->draft);
         parse_slot_list(parser, (spr_directive)step->directive);
         break;
     case SPR_STEP_SUCCESSOR:

@@ -41,7 +41,7 @@ static unsigned parse_file_or_name(spr_parser *parser)
 
 static unsigned parse_location_operands(spr_parser *parser)
 {
-    if (spr_peek(parser) == '"') {
+    if (spr_peek_string(parser)) {
         return parse_file_or_name(parser);
     }
     if (spr_accept_word(parser, "unknown")) {
@@ -78,7 +78,7 @@ static spr_node aliased_location(spr_parser *parser, spr_text name)
 
 static spr_node parse_inner_location(spr_parser *parser)
 {
-    if (spr_peek(parser) == '#') {
+    if (spr_peek(parser) == '#' && !spr_peek_string(parser)) {
         return aliased_location(parser, spr_parse_sigil_name(parser));
     }
     uint32_t base = parser->stack.count;
@@ -92,7 +92,7 @@ spr_node spr_parse_location(spr_parser *parser)
 {
     spr_expect(parser, '(');
     spr_node location = 0;
-    if (spr_peek(parser) == '#') {
+    if (spr_peek(parser) == '#' && !spr_peek_string(parser)) {
         spr_text name = spr_parse_sigil_name(parser);
         location = spr_find_alias(parser, name)
                        ? aliased_location(parser, name)

@@ -25,12 +25,12 @@ static numeral scan_numeral(spr_parser *parser)
         spr_parse_expected(parser, "a number");
     }
     const char *at = skip_digits(parser->at);
-    number.is_float = *at == '.';
+    const char *mantissa_end = *at == '.' ? skip_digits(at + 1) : at;
+    const char *exponent = mantissa_end + 1 + (mantissa_end[1] == '-' || mantissa_end[1] == '+');
+    bool has_exponent = (*mantissa_end | 0x20) == 'e' && spr_is_digit(*exponent);
+    number.is_float = *at == '.' || has_exponent;
     if (number.is_float) {
-        at = skip_digits(at + 1);
-        const char *exponent = at + 1 + (at[1] == '-' || at[1] == '+');
-        parser->at =
-            (*at == 'e' || *at == 'E') && spr_is_digit(*exponent) ? skip_digits(exponent) : at;
+        parser->at = has_exponent ? skip_digits(exponent) : mantissa_end;
     } else {
         number.magnitude = spr_parse_unsigned(parser, true);
         number.is_hexadecimal = parser->at != at;
@@ -62,10 +62,15 @@ static uint64_t bits_from(spr_parser *parser, const numeral *number, spr_type ty
     sprig_context *context = parser->context;
     spr_float_format format;
     bool is_float_type = spr_type_float_format(context, type, &format);
-    if (is_float_type && number->is_float) {
-        return spr_float_from_text(format, number->text);
-    }
     const char *at = number->text.bytes;
+    if (is_float_type && number->is_float) {
+        uint64_t bits = spr_float_from_text(format, number->text);
+        if (!spr_float_is_finite(format, bits) && !parser->options.is_for_mlir) {
+            spr_parse_fail(parser, at, "%.*s is too large for %s; write an infinity by its bits",
+                           SPR_TEXT_ARGUMENTS(number->text), spr_quote(context, type));
+        }
+        return bits;
+    }
     if (is_float_type && (!number->is_hexadecimal || number->is_negative)) {
         spr_parse_fail(parser, at, "a constant of type %s needs a decimal point, as in '%.*s.0'",
                        spr_quote(context, type), SPR_TEXT_ARGUMENTS(number->text));
@@ -99,12 +104,23 @@ spr_node spr_parse_number_of(spr_parser *parser, spr_type type)
     return spr_number(parser->context, type, parse_bits_of(parser, type));
 }
 
+/* Whether another dialect's op may have a number of the type, though no node can hold it. */
+static bool is_foreign_number_type(const sprig_context *context, spr_type type)
+{
+    return !is_index_type(context, type) && (spr_kind_of(context, type) == SPR_NODE_FOREIGN_TYPE ||
+                                             spr_type_width(context, type) > 64);
+}
+
 spr_node spr_parse_number(spr_parser *parser, spr_type integer_type)
 {
     numeral number = scan_numeral(parser);
     spr_type type = number.is_float ? SPR_TYPE_F64 : integer_type;
     if (spr_accept(parser, ':')) {
         type = spr_parse_type(parser, 0);
+    }
+    if (SPR_UNLIKELY(spr_may_keep_as_text(parser) &&
+                     is_foreign_number_type(parser->context, type))) {
+        return spr_parse_foreign_node(parser, SPR_NODE_FOREIGN_ATTRIBUTE, number.text.bytes);
     }
     return spr_number(parser->context, type, bits_from(parser, &number, type));
 }

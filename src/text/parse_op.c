@@ -76,7 +76,7 @@ void spr_unknown_op(spr_parser *parser, spr_text name, const char *at)
     bool is_foreign =
         !spr_strip_dialect_prefix(&stem, &is_older) && memchr(name.bytes, '.', name.length);
     spr_suggestion suggestion = {.misspelt = name};
-    if (is_foreign && parser->on_foreign_op && !parser->scope->is_in_spirv_module) {
+    if (is_foreign && spr_may_keep_as_text(parser)) {
         longjmp(*parser->on_foreign_op, 1);
     }
     spr_opcode_suggest(parser->pool, (spr_spelling)spr_look_up_op(parser, name).spelling,

@@ -7,7 +7,7 @@ static spr_node parse_requirement_list(spr_parser *parser, spr_kind kind)
     uint32_t base = parser->stack.count;
     spr_expect_tokens(parser, ", [");
     while (spr_list_continues(parser, ']', parser->stack.count == base)) {
-        if (kind != SPR_KIND_Extension || spr_peek(parser) != '"') {
+        if (kind != SPR_KIND_Extension || !spr_peek_string(parser)) {
             spr_stack_push(parser, SPR_LITERAL(spr_parse_enum(parser, kind)));
             continue;
         }

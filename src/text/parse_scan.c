@@ -8,6 +8,10 @@ void spr_parse_abandon(spr_parser *parser)
 
 void spr_parse_fail(spr_parser *parser, const char *at, const char *format, ...)
 {
+    if (parser->is_in_foreign_value) {
+        parser->is_in_foreign_value = false;
+        longjmp(*parser->on_foreign_op, 1);
+    }
     va_list arguments;
     va_start(arguments, format);
     spr_report(parser->context, SPRIG_SEVERITY_ERROR, spr_position_at(parser, at), format,
@@ -16,9 +20,14 @@ void spr_parse_fail(spr_parser *parser, const char *at, const char *format, ...)
     spr_parse_abandon(parser);
 }
 
+static bool ends_line(char character)
+{
+    return character == '\r' || character == '\n';
+}
+
 static bool is_blank(char character)
 {
-    return character == ' ' || character == '\t' || character == '\r' || character == '\n';
+    return character == ' ' || character == '\t' || ends_line(character);
 }
 
 /* The end of the token before `at`, past blank lines and comments. */
@@ -29,7 +38,7 @@ static const char *end_of_last_token(const spr_parser *parser, const char *at)
             at--;
         }
         const char *line = at;
-        while (line > parser->begin && line[-1] != '\n') {
+        while (line > parser->begin && !ends_line(line[-1])) {
             line--;
         }
         may_be_comment = false;
@@ -51,7 +60,7 @@ void spr_parse_expected(spr_parser *parser, const char *wanted)
     const char *found = parser->at;
     const char *last = end_of_last_token(parser, found);
     /* What is missing from the end of a line is reported there, not at the next line. */
-    bool is_far = last > parser->begin && memchr(last, '\n', (size_t)(found - last));
+    bool is_far = last > parser->begin && last + strcspn(last, "\r\n") < found;
     const char *at = is_far ? last : found;
     if (found >= parser->end) {
         spr_parse_fail(parser, at, "expected %s, but the text ends", wanted);
@@ -171,8 +180,8 @@ static int hexadecimal_digit(char character)
 static const char *end_of_string(spr_parser *parser, const char *quote)
 {
     const char *at = quote + 1;
-    for (; *at != '"'; at += *at == '\\' && at[1] && at[1] != '\n' ? 2 : 1) {
-        if (at >= parser->end || *at == '\n') {
+    for (; *at != '"'; at += *at == '\\' && at[1] && !ends_line(at[1]) ? 2 : 1) {
+        if (at >= parser->end || ends_line(*at)) {
             spr_parse_fail(parser, quote, "this string has no closing quote on its line");
         }
     }
@@ -196,10 +205,26 @@ static char unescape(spr_parser *parser, const char **at)
     return (char)(hexadecimal_digit(escape[1]) * 16 + hexadecimal_digit(escape[2]));
 }
 
+bool spr_peek_string(spr_parser *parser)
+{
+    char first = spr_peek(parser);
+    if (first != '#') {
+        return first == '"';
+    }
+    const char *start = parser->at;
+    spr_ref meaning = spr_find_alias(parser, spr_parse_sigil_name(parser));
+    parser->at = start;
+    return spr_kind_of(parser->context, meaning) == SPR_NODE_STRING;
+}
+
 spr_text spr_parse_string(spr_parser *parser)
 {
-    if (spr_peek(parser) != '"') {
+    if (!spr_peek_string(parser)) {
         spr_parse_expected(parser, "a string");
+    }
+    if (*parser->at == '#') {
+        return spr_string_text(parser->context,
+                               spr_find_alias(parser, spr_parse_sigil_name(parser)));
     }
     const char *at = parser->at + 1;
     const char *end = end_of_string(parser, parser->at);
@@ -217,7 +242,7 @@ spr_text spr_parse_string(spr_parser *parser)
 
 spr_text spr_parse_name(spr_parser *parser, const char *wanted)
 {
-    if (spr_peek(parser) == '"') {
+    if (spr_peek_string(parser)) {
         return spr_parse_string(parser);
     }
     spr_text word = spr_peek_word(parser);

@@ -333,7 +333,8 @@ spr_text spr_parse_symbol_name(spr_parser *parser)
     if (!spr_accept(parser, '@')) {
         spr_parse_expected(parser, "a symbol, such as '@main'");
     }
-    if (*parser->at != '"' && !spr_character_is(*parser->at, SPR_CHARACTER_STARTS_WORD)) {
+    if (*parser->at != '"' && *parser->at != '#' &&
+        !spr_character_is(*parser->at, SPR_CHARACTER_STARTS_WORD)) {
         spr_parse_fail(parser, parser->at - 1,
                        "a symbol's name is in quotes, or starts with an ASCII letter or '_'");
     }

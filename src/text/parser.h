@@ -12,6 +12,7 @@
 #include "support/sparse.h"
 #include "text/format.h"
 #include "text/scan.h"
+#include "text/text.h"
 
 enum {
     /** Node traits with which the same text may mean something else in another place. */
@@ -94,13 +95,15 @@ typedef struct spr_parser {
     const char *at;
     sprig_context *context;
     spr_pool *pool;
+    spr_parse_options options;
     const char *begin, *end;
     spr_position base;
     unsigned depth;
     spr_words stack; /* Lists under construction. Each user leaves it as it found it. */
     spr_scope *scope;
     jmp_buf *on_failure;
-    jmp_buf *on_foreign_op; /* Set while the op at hand may yet be kept as text. */
+    jmp_buf *on_foreign_op;   /* Set while the op at hand may yet be kept as text. */
+    bool is_in_foreign_value; /* What cannot be read here is not wrong, but another dialect's. */
 
     spr_text_map names; /* Of values and blocks. */
     spr_words bindings; /* By name id: a value and its state. */
@@ -272,6 +275,8 @@ SPR_INLINE spr_text spr_parse_sigil_name(spr_parser *parser)
     return (spr_text){start, (size_t)(end - start)};
 }
 
+/** Whether a string comes next, in quotes or as an alias. */
+bool spr_peek_string(spr_parser *parser);
 /** The text, with escapes undone; it lasts as long as the parser. */
 spr_text spr_parse_string(spr_parser *parser);
 /** A word or a string. */
@@ -485,6 +490,11 @@ void spr_parse_body(spr_parser *parser, spr_op function);
 void spr_match_entry_block(spr_parser *parser, spr_op function);
 /** `{ blocks }` as the children of `holder`. `continue_name` is where a loop names its block. */
 void spr_parse_region(spr_parser *parser, spr_op owner, spr_op holder, const char *continue_name);
+
+static inline bool spr_may_keep_as_text(const spr_parser *parser)
+{
+    return parser->on_foreign_op && !parser->scope->is_in_spirv_module;
+}
 
 /** An op directly in a module that is no `spirv.module`: kept as text if sprig cannot read it. */
 void spr_parse_possibly_foreign_op(spr_parser *parser, spr_op block);

@@ -57,14 +57,11 @@ static void print_file(spr_printer *printer, spr_op root)
     spr_node leading = spr_attribute(context, root, SPR_KEY_LEADING_TEXT);
     spr_node trailing = spr_attribute(context, root, SPR_KEY_TRAILING_TEXT);
     spr_words later_locations = {0};
-    /* Foreign text keeps the aliases that it came with, and no new one may clash with them. */
-    if (leading || trailing) {
-        spr_put_text(&printer->out, spr_string_text(context, leading));
-    } else {
-        spr_print_type_aliases(printer, root);
-        if (options->has_locations && !options->is_local_scope) {
-            spr_choose_location_aliases(printer, root, &later_locations);
-        }
+    bool numbers_locations =
+        options->has_locations && !options->is_local_scope && !leading && !trailing;
+    spr_print_aliases(printer, root, numbers_locations);
+    if (numbers_locations) {
+        spr_choose_location_aliases(printer, root, &later_locations);
     }
     printer->speller.kept_texts.pool = printer->pool;
     spr_name_surroundings(printer, root);

@@ -148,7 +148,7 @@ static void print_continue_block(spr_printer *printer, spr_op loop, spr_ref bloc
 static void print_slot_item(format_writer *writer, const spr_step *step, uint32_t index)
 {
     spr_printer *printer = writer->printer;
-    const sprig_context *context = printer->context;
+    sprig_context *context = printer->context;
     spr_ref operand = writer->operands.items[index];
     switch (step->directive) {
     case SPR_STEP_VALUES:
@@ -156,12 +156,16 @@ static void print_slot_item(format_writer *writer, const spr_step *step, uint32_
         break;
     case SPR_STEP_RESULT_CLASS:
         break;
+    case SPR_STEP_INTEGER:
+        writer->attributes = spr_dictionary_with(
+            context, writer->attributes, spr_key_by_name(context, spr_text_of(step->property)),
+            spr_i32(context, spr_literal_value(context, operand)));
+        break;
     case SPR_STEP_ALIGNMENT:
     case SPR_STEP_NUMBERS:
-    case SPR_STEP_INTEGER:
     case SPR_STEP_INTEGERS:
         spr_put_signed(&printer->out, (int32_t)spr_literal_value(context, operand));
-        if (step->directive == SPR_STEP_INTEGER || step->directive == SPR_STEP_INTEGERS) {
+        if (step->directive == SPR_STEP_INTEGERS) {
             spr_put(&printer->out, " : i32");
         }
         break;

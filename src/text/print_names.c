@@ -105,8 +105,12 @@ SPR_RARE static spr_node constant_stem(spr_printer *printer, spr_op op)
 
 static spr_node stem_from_text(spr_printer *printer, spr_text text, const char *suffix)
 {
+    enum {
+        LONGEST_STEM = 64 /* A value's name is repeated at each use. */
+    };
     spr_buffer word = {.pool = printer->pool};
-    spr_put_text(&word, text);
+    bool is_cut = printer->options.is_for_people && text.length > LONGEST_STEM;
+    spr_put_text(&word, (spr_text){text.bytes, is_cut ? LONGEST_STEM : text.length});
     spr_put(&word, suffix);
     return make_stem(printer, &word);
 }

@@ -176,8 +176,11 @@ void spr_print_op_body(spr_printer *printer, spr_op op);
 
 /* print_aliases.c */
 
-/** Chooses aliases for long types, and prints their definitions. */
-void spr_print_type_aliases(spr_printer *printer, spr_op root);
+/** Prints the definitions of the aliases that foreign text needs, and of those that it chooses. */
+void spr_print_aliases(spr_printer *printer, spr_op root, bool numbers_locations);
+
+/* print_locations.c */
+
 /** Chooses an alias for every location, prints those that must come first, and lists the rest. */
 void spr_choose_location_aliases(spr_printer *printer, spr_op root, spr_words *later);
 void spr_print_location_alias(spr_printer *printer, spr_node location);

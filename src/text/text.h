@@ -4,11 +4,14 @@
 
 #include "ir/op.h"
 
-/**
- * Returns the root, or 0 after an error. Nothing is verified. With `adds_module`, text that is not
- * one `module` op is wrapped in one; without, it must be a single op.
- */
-spr_op spr_parse(sprig_context *context, const sprig_source *source, bool adds_module);
+typedef struct spr_parse_options {
+    /** Text that is not one `module` op is wrapped in one. Without this, it must be a single op. */
+    bool adds_module;
+    bool is_for_mlir; /* A float that is too large for its type is infinity, as in MLIR. */
+} spr_parse_options;
+
+/** Returns the root, or 0 after an error. Nothing is verified. */
+spr_op spr_parse(sprig_context *context, const sprig_source *source, spr_parse_options options);
 
 typedef struct spr_print_options {
     /** Aliases for long types, values under their debug names, and all debug information. */

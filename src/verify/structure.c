@@ -349,6 +349,9 @@ bool spr_verify_call(spr_op_check *check)
 {
     const sprig_context *context = check->context;
     unsigned opcode = symbol_opcode_at(check, 0);
+    if (opcode == SPR_OP_FOREIGN_TEXT && check->opcode == SPR_OP_FUNC_CALL) {
+        return true; /* The callee is kept as text, so its type is not known. */
+    }
     if (opcode != SPR_OP_FUNC_FUNC && opcode != SPR_OP_Function) {
         return wrong_symbol(check, 0, "a function");
     }

@@ -210,7 +210,8 @@ static bool survives(const word_list *module, const word_list *instruction)
     spr_op root = spr_read(context, &source, &(spr_read_options){0});
     if (root && spr_print(context, root, &(spr_print_options){.is_for_people = true},
                           &(sprig_sink){collect, &text})) {
-        root = spr_parse(context, &(sprig_source){.bytes = text.bytes, .size = text.length}, false);
+        root = spr_parse(context, &(sprig_source){.bytes = text.bytes, .size = text.length},
+                         (spr_parse_options){0});
     }
     bool is_back = root &&
                    spr_writer_finish(spr_writer_create(context, root, &(spr_write_options){0}),
@@ -365,8 +366,8 @@ static bool attribute_survives(spr_kind kind, const spr_enumerant *enumerant)
     spr_put_format(&text, "module attributes {location = #spirv.%s<%s>} {\n}\n",
                    spr_name_string(spr_kinds[kind].attribute_name),
                    spr_name_string(enumerant->name));
-    spr_op root =
-        spr_parse(context, &(sprig_source){.bytes = text.bytes, .size = text.length}, false);
+    spr_op root = spr_parse(context, &(sprig_source){.bytes = text.bytes, .size = text.length},
+                            (spr_parse_options){0});
     bool is_back =
         root &&
         spr_attribute(context, root, SPR_DECORATION_KEY(Location)) ==

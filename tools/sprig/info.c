@@ -69,11 +69,7 @@ static bool describe_source(FILE *out, const info_request *request, const cli_se
     if (!cli_succeeds(session, sprig_module_reflect(context, module, &reflection))) {
         return false;
     }
-    if (request->is_json) {
-        print_info_json(out, context, &reflection);
-        return true;
-    }
-    return print_info_table(out, context, &reflection) ||
+    return (request->is_json ? print_info_json : print_info_table)(out, context, &reflection) ||
            cli_succeeds(session, SPRIG_ERROR_OUT_OF_MEMORY);
 }
 

@@ -5,9 +5,15 @@
 #include <sprig/sprig.h>
 #include <stdio.h>
 
-/** Returns false when out of memory. */
+enum {
+    /** In bytes. A longer name is whole where its owner is described, and cut where it is
+     * mentioned. */
+    LONGEST_REPEATED_NAME = 200
+};
+
+/** These two return false when out of memory. */
 bool print_info_table(FILE *out, sprig_context *context, const sprig_reflection *module);
-void print_info_json(FILE *out, sprig_context *context, const sprig_reflection *module);
+bool print_info_json(FILE *out, sprig_context *context, const sprig_reflection *module);
 /** One cluster of a Graphviz graph. `number` tells it from the others. */
 sprig_status print_info_graph(FILE *out, sprig_context *context, sprig_op function,
                               unsigned number);

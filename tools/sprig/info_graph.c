@@ -11,7 +11,7 @@ enum {
 static size_t plain_length(const char *text)
 {
     size_t length = 0;
-    while (isalnum((unsigned char)text[length])) {
+    while (length < LONGEST_REPEATED_NAME && isalnum((unsigned char)text[length])) {
         length++;
     }
     return length;
@@ -20,7 +20,7 @@ static size_t plain_length(const char *text)
 /* Inside a quoted label, where backslashes and character entities would otherwise be read. */
 static void put_label_text(FILE *out, const char *text)
 {
-    while (*text) {
+    for (const char *start = text; *text && text - start < LONGEST_REPEATED_NAME;) {
         size_t length = plain_length(text);
         length = length ? length : utf8_length(text);
         if (length == 0 || (unsigned char)*text < ' ' || *text == 0x7F) {
@@ -34,6 +34,7 @@ static void put_label_text(FILE *out, const char *text)
         }
         text += length ? length : 1;
     }
+    (void)fputs(*text ? "..." : "", out);
 }
 
 static const char *name_of(const sprig_context *context, sprig_op op)

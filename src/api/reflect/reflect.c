@@ -328,6 +328,7 @@ static void describe_module(spr_reflector *reflector, sprig_reflection *reflecti
         .spec_constant_count = constants.count,
         .structs = reflector->structs.items,
         .struct_count = reflector->structs.count,
+        .shape_count = reflector->shapes.count,
     };
 }
 

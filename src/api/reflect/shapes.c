@@ -127,7 +127,7 @@ static void put_array_name(spr_buffer *name, const sprig_shape *shape)
     while (base->kind == SPRIG_SHAPE_ARRAY) {
         base = base->element;
     }
-    spr_put(name, base->name);
+    spr_put_format(name, "%.*s", LONGEST_SHAPE_NAME, base->name);
     for (; shape != base && name->length < LONGEST_SHAPE_NAME; shape = shape->element) {
         spr_put_char(name, '[');
         if (shape->count) {
@@ -172,7 +172,7 @@ static const sprig_shape *shape_of(spr_reflector *reflector, spr_type type,
     }
     /* Entered first, and with no parts, in case it holds itself. */
     sprig_shape *stub = spr_pool_take(context->pool, sizeof *stub);
-    *stub = (sprig_shape){.type = {type}, .name = "?"};
+    *stub = (sprig_shape){.type = {type}, .name = "?", .index = reflector->shapes.count};
     SPR_PUSH(reflector->pool, &reflector->shapes, stub);
     place = *spr_map_slot(reflector->pool, &reflector->shape_places, key) = reflector->shapes.count;
 

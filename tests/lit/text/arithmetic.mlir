@@ -15,6 +15,7 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.6, [Shader], []> {
     %8 = spirv.MatrixTimesScalar %m, %f : !m, f32
     %9 = spirv.MatrixTimesVector %m, %v : !m, !v4 -> !v4
     %10 = spirv.Transpose %m : !m -> !m
+    %11 = spirv.GL.PackSnorm4x8 {relaxed_precision} %v : !v4 -> i32
     spirv.Return
   }
   spirv.func @bits(%i: i32, %j: i32, %b: i8) "None" {

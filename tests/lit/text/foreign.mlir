@@ -1,5 +1,6 @@
 // Ops of other dialects print back as they came, and a spirv.module among them is found.
 //
+// REQUIRES: spirv-tools
 // RUN: sprig-opt %s -o %t && FileCheck %s --input-file %t
 // RUN: sprig-opt %t | diff %t -
 // RUN: sprig as %s -o %t.spv && spirv-dis %t.spv | FileCheck %s --check-prefix=BINARY

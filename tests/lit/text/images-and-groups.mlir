@@ -11,6 +11,10 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.6, [Shader], []> {
     %1 = spirv.ImageSampleImplicitLod %s, %uv : !sampled, !v2 -> !v4
     %2 = spirv.ImageSampleExplicitLod %s, %uv ["Grad"], %uv, %uv : !sampled, !v2, !v2, !v2 -> !v4
     %3 = spirv.ImageDrefGather %s, %uv, %f : !sampled, !v2, f32 -> !v4
+    %4 = spirv.ImageFetch %0, %xy : !texture, vector<2xi32> -> !v4
+    %5 = spirv.ImageRead %out, %xy : !storage, vector<2xi32> -> !v4
+    %6 = spirv.ImageQuerySize %out : !storage -> vector<2xi32>
+    %7 = spirv.ImageSampleProjDrefImplicitLod %s, %3, %f : !sampled, !v4, f32 -> f32
     spirv.ImageWrite %out, %xy, %3 : !storage, vector<2xi32>, !v4
     spirv.Return
   }
@@ -27,11 +31,13 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.6, [Shader], []> {
     %8 = spirv.GroupNonUniformFMax <Subgroup> <ClusteredReduce> %f cluster_size(%two) : f32, i32 -> f32
     %9 = spirv.GroupNonUniformIAdd <Subgroup> <Reduce> %n : i32 -> i32
     %10 = spirv.GroupNonUniformQuadSwap <Subgroup> %f %two : f32, i32
+    %11 = spirv.GroupNonUniformBroadcast <Subgroup> %f, %two : f32, i32
+    %12 = spirv.GroupNonUniformAll <Subgroup> %c : i1
     spirv.Return
   }
   spirv.func @stages(%n: i32) "None" {
     spirv.EmitVertex
     spirv.EXT.SetMeshOutputs %n, %n : i32, i32
-    spirv.Return
+    spirv.EXT.EmitMeshTasks %n, %n, %n : i32, i32, i32
   }
 }

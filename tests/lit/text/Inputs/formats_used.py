@@ -6,8 +6,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 SOURCE = HERE.parents[3] / "src"
-# No row of ops.def has these, which are in oldest.mlir.
-INDIRECT = {"MODULE_OF_2019", "FUNCTION_OF_2019"}
+# No row of ops.def has the first two, which are in oldest.mlir. Only generic form shows the last.
+INDIRECT = {"MODULE_OF_2019", "FUNCTION_OF_2019", "YIELD_VALUE"}
 
 
 def main() -> int:

@@ -1,0 +1,48 @@
+// Host code is carried along, whatever it calls and whatever its constants are.
+// RUN: sprig as %s -o %t.spv
+// RUN: sprig opt --inline --symbol-dce %s | FileCheck %s
+
+// CHECK: func.func private @helper
+func.func private @helper() {
+  return
+}
+func.func private @host() {
+  %buffer = memref.alloc() : memref<4xf32>
+  call @helper() : () -> ()
+  return
+}
+// CHECK: call @host()
+// CHECK: call @later()
+func.func @main() {
+  call @host() : () -> ()
+  %0 = call @later() : () -> f128
+  return
+}
+func.func @later() -> f128 {
+  %0 = arith.constant 1.0 : f128
+  return %0 : f128
+}
+// CHECK: 340282366920938463463374607431768211455 : i128
+func.func @wide() {
+  %0 = arith.constant 340282366920938463463374607431768211455 : i128
+  return
+}
+// CHECK: dense<(1.0,2.0)> : tensor<2xcomplex<f32>>
+func.func @complex() {
+  %0 = arith.constant dense<(1.0,2.0)> : tensor<2xcomplex<f32>>
+  return
+}
+// CHECK: dense<1> : vector<[4]xi32>
+func.func @scalable() {
+  %0 = arith.constant dense<1> : vector<[4]xi32>
+  return
+}
+// CHECK: "llvm.mlir.constant"() <{value = 1.5 : f80}>
+// CHECK: {wide = 7 : i256}
+func.func @generic() {
+  %0 = "llvm.mlir.constant"() <{value = 1.5 : f80}> : () -> f80
+  "host.op"() {wide = 7 : i256} : () -> ()
+  return
+}
+spirv.module Logical GLSL450 {
+}
