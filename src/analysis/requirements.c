@@ -87,15 +87,6 @@ static bool is_first_sight(spr_requirements *requirements, uint64_t key)
     return (*spr_map_slot(requirements->pool, &requirements->seen, key))++ == 0;
 }
 
-static size_t list_length(const uint16_t *list)
-{
-    size_t length = 0;
-    while (list[length] != SPR_LIST_END) {
-        length++;
-    }
-    return length;
-}
-
 static uint64_t hash_list(uint64_t hash, const uint16_t *list)
 {
     do {
@@ -106,14 +97,14 @@ static uint64_t hash_list(uint64_t hash, const uint16_t *list)
 
 static uint16_t *copy_list(spr_pool *pool, const uint16_t *list)
 {
-    return spr_pool_copy(pool, list, (list_length(list) + 1) * sizeof *list);
+    return spr_pool_copy(pool, list, (spr_list_length(list) + 1) * sizeof *list);
 }
 
 /* No driver takes a kernel that declares Shader, or a shader that declares Kernel. */
 static void put_foreign_choices_last(const spr_requirements *requirements, uint16_t *capabilities)
 {
     bool is_kernel = spr_module_has_model(requirements, SPR_MemoryModel_OpenCL);
-    size_t length = list_length(capabilities);
+    size_t length = spr_list_length(capabilities);
     for (size_t index = length; requirements->module && index-- > 0;) {
         uint16_t choice = capabilities[index];
         if (is_kernel ? choice == SPR_Capability_Shader

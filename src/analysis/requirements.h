@@ -17,6 +17,7 @@ typedef struct spr_requirement {
     uint8_t last_version;
     /** A driver may need it, so deduction meets it; but a module that does not is still valid. */
     bool is_advisory;
+    bool is_ordered; /* A later capability is narrower, but may not be enough. */
 
     spr_op op; /* The first that needs it. */
     /* What about the op needs it: any of these, or else its opcode. */
@@ -25,6 +26,15 @@ typedef struct spr_requirement {
     spr_type type;
     const char *reason; /* A noun phrase. */
 } spr_requirement;
+
+static inline size_t spr_list_length(const uint16_t *list)
+{
+    size_t length = 0;
+    while (list[length] != SPR_LIST_END) {
+        length++;
+    }
+    return length;
+}
 
 /** A noun phrase such as "StorageClass 'Uniform'" or "type 'f16'". Valid as long as the context. */
 const char *spr_requirement_subject(sprig_context *context, const spr_requirement *requirement);

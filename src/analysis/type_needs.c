@@ -56,9 +56,13 @@ static void need_float(spr_requirements *requirements, spr_type type, uint32_t w
     if (width != 16 || spr_node_operand(requirements->context, type, 1)) {
         return;
     }
+    /* Computing with halves has a need of its own, so a kernel that only stores them does without.
+     */
+    bool is_kernel = spr_module_has_model(requirements, SPR_MemoryModel_OpenCL);
     SPR_NEED(requirements, .type = type,
-             .capabilities =
-                 SPR_ANY_OF(SPR_Capability_Float16, SPR_Capability_Float16Buffer, INT16_STORAGE),
+             .capabilities = SPR_ANY_OF(
+                 is_kernel ? SPR_Capability_Float16Buffer : SPR_Capability_Float16,
+                 is_kernel ? SPR_Capability_Float16 : SPR_Capability_Float16Buffer, INT16_STORAGE),
              .is_advisory = spr_module_declares_extension(
                                 requirements, SPR_Extension_SPV_AMD_gpu_shader_half_float) ||
                             spr_module_declares_extension(
@@ -97,7 +101,7 @@ static void need_image_dimension(spr_requirements *requirements, spr_type type)
         return;
     }
     const uint16_t *either = choices[dimension];
-    SPR_NEED(requirements, .type = type, .is_advisory = true,
+    SPR_NEED(requirements, .type = type, .is_advisory = true, .is_ordered = true,
              .capabilities = sampled == 0 ? either : SPR_ANY_OF(either[sampled == 1]));
 }
 

@@ -37,7 +37,8 @@ static void need_pointer_choice(spr_requirements *requirements, spr_type type)
     const sprig_context *context = requirements->context;
     if (spr_type_is_pointer(context, type) &&
         spr_type_storage_class(context, type) == SPR_StorageClass_StorageBuffer) {
-        SPR_NEED(requirements, .is_advisory = true, .reason = "a choice between pointers",
+        SPR_NEED(requirements, .is_advisory = true, .is_ordered = true,
+                 .reason = "a choice between pointers",
                  .capabilities = SPR_ANY_OF(SPR_Capability_VariablePointers,
                                             SPR_Capability_VariablePointersStorageBuffer));
     }
@@ -244,6 +245,7 @@ bool spr_need_for_use(spr_requirements *requirements, spr_op op)
         need_variable_pointer(requirements, type);
         return true;
     case SPR_OP_FunctionCall:
+    case SPR_OP_PtrDiff:
     case SPR_OP_PtrEqual:
     case SPR_OP_PtrNotEqual:
         need_variable_pointer(requirements, type);
@@ -323,9 +325,14 @@ bool spr_need_for_use(spr_requirements *requirements, spr_op op)
     return false;
 }
 
-/* With a storage capability alone, a narrow number may only be moved and converted in width. */
-static bool only_moves(const sprig_context *context, spr_op op, spr_type type)
+/* With a storage capability alone, a narrow number may only be moved and converted in width. A
+ * kernel may not even do that: it may only point to halves. */
+static bool only_moves(const spr_requirements *requirements, spr_op op, spr_type type)
 {
+    const sprig_context *context = requirements->context;
+    if (spr_module_has_model(requirements, SPR_MemoryModel_OpenCL)) {
+        return false;
+    }
     switch (spr_opcode(context, op)) {
     case SPR_OP_Load:
     case SPR_OP_Store:
@@ -344,7 +351,7 @@ static bool only_moves(const sprig_context *context, spr_op op, spr_type type)
 static uint32_t narrow_types_computed(spr_requirements *requirements, spr_op op, spr_type type)
 {
     uint32_t narrow = spr_need_type(requirements, type);
-    return narrow && !only_moves(requirements->context, op, type) ? narrow : 0;
+    return narrow && !only_moves(requirements, op, type) ? narrow : 0;
 }
 
 void spr_need_for_narrow_values(spr_requirements *requirements, spr_op op)

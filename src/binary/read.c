@@ -325,6 +325,10 @@ static void finish_module(spr_reader *reader, const preamble *found)
         context, SPR_RECORD_VCE,
         SPR_REFS(SPR_LITERAL(reader->words[1] >> 8 & 0xFF), capabilities, extensions));
     spr_set_operands(context, reader->module, SPR_REFS(found->models[0], found->models[1], vce));
+    if (reader->options.strips_debug) {
+        spr_set_operand(context, reader->module, SPR_MODULE_REQUIRES,
+                        spr_requires_without_debug(context, reader->module));
+    }
     spr_map implied = {0};
     spr_find_implied_blocks(context, reader->module, reader->pool, &implied);
     spr_set_attribute(context, reader->module, SPR_KEY_EXPLICIT_BLOCKS,

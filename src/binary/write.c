@@ -164,7 +164,8 @@ static void write_preamble(spr_writer *writer, spr_op module)
 {
     sprig_context *context = writer->context;
     spr_words *sections = writer->sections;
-    spr_node vce = spr_operand(context, module, 2);
+    spr_node vce = writer->options.strips_debug ? spr_requires_without_debug(context, module)
+                                                : spr_operand(context, module, 2);
     spr_refs capabilities = spr_node_operands(context, spr_record_field(context, vce, 1));
     for (uint32_t index = 0; index < capabilities.count; index++) {
         writer->allows_long_composites |=

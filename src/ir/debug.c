@@ -1,5 +1,7 @@
 #include "ir/debug.h"
 
+#include "ir/constant.h"
+#include "ir/record.h"
 #include "ir/source.h"
 
 spr_node spr_source_location(sprig_context *context, spr_op op)
@@ -119,4 +121,52 @@ spr_node spr_type_debug_name(const sprig_context *context, spr_node type)
     return name ? unless_empty(context, name)
                 : unless_made_up(context,
                                  spr_dictionary_get(context, attributes, SPR_KEY_IDENTIFIER));
+}
+
+/* Whether the op is non-semantic, and no debug information. */
+static bool is_other_information(const sprig_context *context, spr_op op)
+{
+    unsigned opcode = spr_opcode(context, op);
+    return (opcode == SPR_OP_ExtInst || opcode == SPR_OP_ExtInstImport ||
+            spr_set_is_non_semantic(spr_opcode_set(opcode))) &&
+           !spr_is_of_debug_set(context, op);
+}
+
+static spr_node list_without(sprig_context *context, spr_node list, spr_refs unwanted)
+{
+    spr_refs items = spr_node_operands(context, list);
+    spr_words kept = {0};
+    for (uint32_t index = 0; index < items.count; index++) {
+        if (!spr_refs_hold(unwanted, items.items[index])) {
+            spr_words_push(context->pool, &kept, items.items[index]);
+        }
+    }
+    spr_node result = spr_array(context, 0, SPR_REFS_OF(&kept));
+    spr_pool_free(context->pool, kept.items);
+    return result;
+}
+
+spr_node spr_requires_without_debug(sprig_context *context, spr_op module)
+{
+    spr_node vce = spr_operand(context, module, SPR_MODULE_REQUIRES);
+    spr_ref unneeded[] = {SPR_LITERAL(SPR_Extension_SPV_KHR_non_semantic_info),
+                          SPR_LITERAL(SPR_Extension_SPV_KHR_relaxed_extended_instruction),
+                          SPR_LITERAL(SPR_Extension_SPV_INTEL_debug_module)};
+    spr_node extensions = spr_record_field(context, vce, SPR_VCE_EXTENSIONS);
+    if (!vce || list_without(context, extensions, (spr_refs){unneeded, 3}) == extensions) {
+        return vce;
+    }
+    SPR_FOR_NESTED (context, op, module) {
+        if (is_other_information(context, op)) {
+            unneeded[0] = 0;
+            unneeded[1] = spr_attribute(context, op, SPR_KEY_FORWARD_REFERENCES) ? 0 : unneeded[1];
+        }
+    }
+    spr_node capabilities =
+        list_without(context, spr_record_field(context, vce, SPR_VCE_CAPABILITIES),
+                     SPR_REFS(SPR_LITERAL(SPR_Capability_DebugInfoModuleINTEL)));
+    extensions = list_without(context, extensions, (spr_refs){unneeded, 3});
+    return spr_record_make(
+        context, SPR_RECORD_VCE,
+        SPR_REFS(spr_record_field(context, vce, SPR_VCE_VERSION), capabilities, extensions));
 }

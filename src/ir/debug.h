@@ -25,6 +25,9 @@ bool spr_names_debug_set(const sprig_context *context, spr_ref import);
 /** True also of an instruction that the grammar here does not fit, and of the set's import. */
 bool spr_is_of_debug_set(const sprig_context *context, spr_op op);
 
+/** The module's `requires`, less what only debug information needs. 0 if it has none. */
+spr_node spr_requires_without_debug(sprig_context *context, spr_op module);
+
 /** The location with a name and a file location, either of which may be 0. */
 spr_node spr_location_of(sprig_context *context, spr_node name, spr_node line);
 

@@ -47,6 +47,13 @@ enum {
     SPR_OPCODE_COUNT
 };
 
+/** The operands of a MODULE. */
+enum {
+    SPR_MODULE_ADDRESSING,
+    SPR_MODULE_MEMORY_MODEL,
+    SPR_MODULE_REQUIRES,
+};
+
 typedef enum spr_op_trait {
     /** No effect, and equal operands give an equal result wherever it stands. */
     SPR_IS_PURE = 1 << 0,

@@ -24,6 +24,13 @@ typedef enum spr_record {
     SPR_RECORD_COUNT,
 } spr_record;
 
+/** The fields of a VCE record. */
+enum {
+    SPR_VCE_VERSION,
+    SPR_VCE_CAPABILITIES,
+    SPR_VCE_EXTENSIONS,
+};
+
 enum {
     SPR_MOST_FIELDS = 9
 };

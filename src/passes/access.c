@@ -44,3 +44,11 @@ spr_op spr_access_part(sprig_context *context, spr_op whole, spr_op pointer, spr
     }
     return copy;
 }
+
+spr_ref spr_widen_index(const spr_builder *builder, spr_ref index, spr_type least)
+{
+    const sprig_context *context = builder->context;
+    bool is_narrow =
+        spr_type_width(context, spr_type_of(context, index)) < spr_type_width(context, least);
+    return is_narrow ? spr_build(builder, SPR_OP_SConvert, least, SPR_REFS(index)) : index;
+}

@@ -16,4 +16,7 @@ bool spr_is_only_accessed(const spr_uses *uses, spr_op pointer);
  */
 spr_op spr_access_part(sprig_context *context, spr_op whole, spr_op pointer, spr_ref value);
 
+/** An index, which is signed, at least as wide as `least`, so that arithmetic on it has room. */
+spr_ref spr_widen_index(const spr_builder *builder, spr_ref index, spr_type least);
+
 #endif

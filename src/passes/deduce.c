@@ -90,6 +90,36 @@ static void choose_extension(deduction *state, spr_ref extension, uint32_t core_
     }
 }
 
+static bool has_prefix(uint32_t extension, const char *prefix)
+{
+    return spr_text_starts_with(spr_text_of(spr_enumerant_string(SPR_KIND_Extension, extension)),
+                                prefix);
+}
+
+static bool is_vendor_extension(uint32_t extension)
+{
+    return !has_prefix(extension, "SPV_KHR_") && !has_prefix(extension, "SPV_EXT_");
+}
+
+static bool is_vendor_capability(uint32_t capability)
+{
+    spr_requirement own = spr_capability_requirement(capability);
+    bool is_vendors = own.first_version == SPR_VERSION_NONE;
+    for (const uint16_t *extension = own.extensions; *extension != SPR_LIST_END; extension++) {
+        is_vendors &= is_vendor_extension(*extension);
+    }
+    return is_vendors;
+}
+
+/* Whether every device that has `wide` can do what `narrow` allows, and some others can too. */
+static bool is_narrower(uint32_t narrow, uint32_t wide)
+{
+    spr_features implied = {0};
+    spr_add_capability(&implied, wide);
+    return spr_has_capability(&implied, narrow) ||
+           (narrow == SPR_Capability_RayQueryKHR && wide == SPR_Capability_RayTracingKHR);
+}
+
 /* How good a way an extension is to meet a need; 0 if it is none. */
 static unsigned extension_rank(const deduction *state, const spr_requirement *need,
                                uint32_t extension)
@@ -112,8 +142,7 @@ static unsigned extension_rank(const deduction *state, const spr_requirement *ne
         return 3;
     }
     /* Whoever has a version knows the Khronos extensions that it took in, but not a vendor's. */
-    const char *name = spr_enumerant_string(SPR_KIND_Extension, extension);
-    return spr_text_starts_with(spr_text_of(name), "SPV_KHR_") ? 2 : !is_core;
+    return has_prefix(extension, "SPV_KHR_") ? 2 : !is_core;
 }
 
 static const uint16_t *best_extension(const deduction *state, const spr_requirement *need)
@@ -122,7 +151,8 @@ static const uint16_t *best_extension(const deduction *state, const spr_requirem
     unsigned best_rank = 0;
     for (const uint16_t *choice = need->extensions; *choice != SPR_LIST_END; choice++) {
         unsigned rank = extension_rank(state, need, *choice);
-        if (rank > best_rank) {
+        if (rank > best_rank || (best && rank == best_rank && is_vendor_extension(*best) &&
+                                 !is_vendor_extension(*choice))) {
             best = choice;
             best_rank = rank;
         }
@@ -182,17 +212,33 @@ static unsigned capability_rank(const deduction *state, uint32_t capability)
     return spr_has_capability(&state->preferred, capability) ? 3 : 2;
 }
 
-static bool meet_capabilities(deduction *state, const spr_requirement *need)
+/* Of equal ranks, KHR or EXT comes before a vendor's, then the narrower, then the earlier. */
+static bool wins_tie(uint32_t challenger, uint32_t holder)
 {
-    uint32_t best = 0;
+    bool is_vendors = is_vendor_capability(challenger);
+    return is_vendors != is_vendor_capability(holder) ? !is_vendors
+                                                      : is_narrower(challenger, holder);
+}
+
+/* Returns the rank of the choice. */
+static unsigned best_capability(const deduction *state, const spr_requirement *need, uint32_t *best)
+{
     unsigned best_rank = 0;
     for (const uint16_t *choice = need->capabilities; *choice != SPR_LIST_END; choice++) {
         unsigned rank = capability_rank(state, *choice);
-        if (rank > best_rank) {
-            best = *choice;
+        if (rank > best_rank ||
+            (rank > 0 && rank == best_rank && !need->is_ordered && wins_tie(*choice, *best))) {
+            *best = *choice;
             best_rank = rank;
         }
     }
+    return best_rank;
+}
+
+static bool meet_capabilities(deduction *state, const spr_requirement *need)
+{
+    uint32_t best = 0;
+    unsigned best_rank = best_capability(state, need, &best);
     if (best_rank >= (need->is_advisory && !state->options->takes_advice ? 3 : 2)) {
         /* Tools tell a shader from a kernel by these two, and may not follow implications. */
         if (!spr_has_capability(&state->chosen, best) || best == SPR_Capability_Shader ||
@@ -248,7 +294,29 @@ static bool meet_needs(deduction *state, const spr_requirements *needs)
     return true;
 }
 
-/* Finds the latest version that will do, and the capabilities that leave no choice. */
+/* The needs with the fewest choices settle the others, whatever the order of the ops: a closest-hit
+ * shader has its PrimitiveId by ray tracing, and not by Geometry. */
+static void prefer_settled_choices(deduction *state, const spr_requirements *needs)
+{
+    enum {
+        MOST_CHOICES = 8
+    };
+    for (size_t count = 1; count <= MOST_CHOICES; count++) {
+        for (uint32_t index = 0; index < needs->found.count; index++) {
+            const spr_requirement *need = &needs->found.items[index];
+            uint32_t best = 0;
+            /* Within a target, types and ops take its first offer, as in MLIR. */
+            bool counts = state->target.holder ? need->kind && !need->is_advisory
+                                               : !need->is_advisory || state->options->takes_advice;
+            if (counts && spr_list_length(need->capabilities) == count &&
+                (count == 1 || best_capability(state, need, &best) >= 2)) {
+                spr_add_capability(&state->preferred, count == 1 ? need->capabilities[0] : best);
+            }
+        }
+    }
+}
+
+/* Finds the latest version that will do. */
 static void survey_needs(deduction *state, const spr_requirements *needs)
 {
     const spr_environment *environment = state->options->environment;
@@ -261,10 +329,6 @@ static void survey_needs(deduction *state, const spr_requirements *needs)
         if (need->last_version < state->last_version && !need->is_advisory) {
             state->last_version = need->last_version;
             state->limiter = need;
-        }
-        if (!state->target.holder && !need->is_advisory && need->capabilities[0] != SPR_LIST_END &&
-            need->capabilities[1] == SPR_LIST_END) {
-            spr_add_capability(&state->preferred, need->capabilities[0]);
         }
     }
 }
@@ -380,6 +444,7 @@ bool spr_deduce_requirements(sprig_context *context, spr_pool *pool, spr_op modu
     spr_requirements needs = {.context = context, .pool = pool, .module = module};
     spr_requirements_add_module(&needs);
     survey_needs(&state, &needs);
+    prefer_settled_choices(&state, &needs);
 
     raise_version(&state, options->wanted_version < state.last_version ? options->wanted_version
                                                                        : state.last_version);

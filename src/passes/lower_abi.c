@@ -1,5 +1,6 @@
 /* --spirv-lower-abi-attrs: turns a function with `spirv.entry_point_abi` into an entry point, and
  * its parameters with `spirv.interface_var_abi` into global variables. */
+#include "analysis/call_graph.h"
 #include "ir/decoration.h"
 #include "passes/common.h"
 #include "passes/legalize.h"
@@ -21,6 +22,7 @@ typedef struct abi_lowering {
     spr_features features;
     spr_map names;        /* Of the module's symbols. */
     spr_map entry_points; /* The functions that were entry points from the start. */
+    spr_words pushers;    /* The functions that had push constants as parameters. */
     spr_op first_entry_point;
     bool has_variables;
 } abi_lowering;
@@ -97,30 +99,80 @@ static spr_type home_of_value(sprig_context *context, spr_type type, spr_node ab
     return spr_pointer_type(context, type, given ? spr_literal_value(context, given) : implied);
 }
 
-static void lower_parameter(abi_lowering *pass, spr_builder *builder, spr_op parameter,
-                            uint32_t index)
+static bool is_passed_as_value(const sprig_context *context, spr_op parameter)
+{
+    spr_type type = spr_op_type(context, parameter);
+    return !spr_type_pointee(context, type) ||
+           spr_type_storage_class(context, type) == SPR_StorageClass_PhysicalStorageBuffer;
+}
+
+/* The type of the pointer through which the function reaches a parameter. */
+static spr_type home_of_parameter(sprig_context *context, spr_op parameter)
+{
+    spr_type type = spr_op_type(context, parameter);
+    spr_node abi = interface_abi_of(context, spr_attributes(context, parameter));
+    return is_passed_as_value(context, parameter) ? home_of_value(context, type, abi) : type;
+}
+
+/* An entry point has one block of push constants, so several become the members of one. */
+typedef struct push_block {
+    spr_type pointer; /* 0 if there are fewer than two. */
+    spr_op variable;
+    uint32_t next_member;
+} push_block;
+
+static push_block plan_push_block(abi_lowering *pass, spr_op function)
+{
+    sprig_context *context = pass->context;
+    spr_words members = {0};
+    for (spr_op parameter = first_parameter_of(context, function); parameter;
+         parameter = parameter_after(context, parameter)) {
+        spr_type home = home_of_parameter(context, parameter);
+        if (spr_type_storage_class(context, home) == SPR_StorageClass_PushConstant) {
+            spr_type data = spr_type_pointee(context, home);
+            spr_node attributes = spr_dictionary_with(context, spr_node_link(context, data),
+                                                      SPR_DECORATION_KEY(Block), 0);
+            spr_words_push(pass->pool, &members, spr_node_with_link(context, data, attributes));
+        }
+    }
+    if (members.count > 0) {
+        spr_words_push(pass->pool, &pass->pushers, function);
+    }
+    if (members.count < 2) {
+        return (push_block){0};
+    }
+    spr_type block = spr_node_make(context, SPR_OP_TypeStruct, 0, SPR_REFS_OF(&members));
+    return (push_block){spr_pointer_type(context, block, SPR_StorageClass_PushConstant)};
+}
+
+static void lower_parameter(abi_lowering *pass, spr_builder *builder, push_block *pushed,
+                            spr_op parameter, uint32_t index)
 {
     sprig_context *context = pass->context;
     spr_node abi = interface_abi_of(context, spr_attributes(context, parameter));
     spr_type type = spr_op_type(context, parameter);
-    bool is_value = !spr_type_pointee(context, type) ||
-                    spr_type_storage_class(context, type) == SPR_StorageClass_PhysicalStorageBuffer;
-    spr_type pointer = is_value ? home_of_value(context, type, abi) : type;
+    bool is_value = is_passed_as_value(context, parameter);
+    spr_type pointer = home_of_parameter(context, parameter);
     spr_type data = spr_type_pointee(context, pointer);
-    spr_type variable_type = pointer;
-    if (needs_wrapping(context, pointer)) {
+    uint32_t storage = spr_type_storage_class(context, pointer);
+    bool is_member = pushed->pointer && storage == SPR_StorageClass_PushConstant;
+    spr_type variable_type = is_member ? pushed->pointer : pointer;
+    if (!is_member && needs_wrapping(context, pointer)) {
         spr_type wrapper = spr_node_make(context, SPR_OP_TypeStruct, 0, SPR_REFS(data));
-        variable_type =
-            spr_pointer_type(context, wrapper, spr_type_storage_class(context, pointer));
+        variable_type = spr_pointer_type(context, wrapper, storage);
     }
-    spr_op variable = add_interface_variable(pass, spr_owner(context, parameter), "arg", index,
-                                             variable_type, abi);
+    spr_op variable = is_member && pushed->variable
+                          ? pushed->variable
+                          : add_interface_variable(pass, spr_owner(context, parameter), "arg",
+                                                   index, variable_type, abi);
+    pushed->variable = is_member ? variable : pushed->variable;
     builder->position = spr_op_at(context, parameter)->position;
     spr_op value =
         spr_build(builder, SPR_OP_ADDRESS_OF, variable_type, SPR_REFS(spr_symbol_ref(variable)));
     if (variable_type != pointer) {
-        spr_op zero = spr_build_splat(builder, SPR_TYPE_I32, 0);
-        value = spr_build(builder, SPR_OP_AccessChain, pointer, SPR_REFS(value, zero));
+        spr_op member =
+            spr_build_splat(builder, SPR_TYPE_I32, is_member ? pushed->next_member++ : 0);
+        value = spr_build(builder, SPR_OP_AccessChain, pointer, SPR_REFS(value, member));
     }
     if (is_value) {
         value = spr_build(builder, SPR_OP_Load, data, SPR_REFS(value));
@@ -151,13 +203,14 @@ static bool lower_parameters(abi_lowering *pass, spr_op function)
     }
     spr_op block = spr_first_child(context, function);
     spr_builder builder = spr_builder_before(context, spr_first_instruction(context, block));
+    push_block pushed = plan_push_block(pass, function);
     spr_op parameter = 0;
     for (uint32_t index = 0; (parameter = first_parameter_of(context, function)) != 0; index++) {
         /* The MLIR that has the older spelling puts the last parameter first. */
         if (context->has_older_spelling) {
             builder.before = spr_first_instruction(context, block);
         }
-        lower_parameter(pass, &builder, parameter, index);
+        lower_parameter(pass, &builder, &pushed, parameter, index);
     }
     spr_type result = spr_node_operand(context, spr_op_type(context, function), 0);
     spr_type type = spr_function_type(context, result, SPR_NO_REFS);
@@ -295,6 +348,32 @@ static bool is_unlowered_graph(const sprig_context *context, spr_op op)
            interface_abi_of(context, spr_node_operand(context, results, 0));
 }
 
+/* A parameter's push constants would lie over those of a global variable. */
+static bool check_push_blocks(abi_lowering *pass)
+{
+    sprig_context *context = pass->context;
+    spr_call_graph graph = {.context = context, .pool = pass->pool};
+    spr_words used = {0};
+    spr_call_graph_build(&graph, pass->module);
+    for (uint32_t index = 0; index < pass->pushers.count; index++) {
+        spr_op first = 0;
+        spr_reached_globals(&graph, spr_symbol_ref(pass->pushers.items[index]), &used);
+        for (const spr_op *variable = used.items; variable < used.items + used.count; variable++) {
+            if (spr_type_storage_class(context, spr_op_type(context, *variable)) !=
+                SPR_StorageClass_PushConstant) {
+                continue;
+            }
+            if (first) {
+                spr_op_error(context, pass->pushers.items[index],
+                             "has push constants both as parameters and in a global variable");
+                return spr_op_note(context, first < *variable ? first : *variable, "this one");
+            }
+            first = *variable;
+        }
+    }
+    return true;
+}
+
 static bool lower_module_abi(abi_lowering *pass)
 {
     sprig_context *context = pass->context;
@@ -315,6 +394,9 @@ static bool lower_module_abi(abi_lowering *pass)
         }
     }
     spr_resolve_nested(context, pass->module);
+    if (pass->pushers.count > 0 && !check_push_blocks(pass)) {
+        return false;
+    }
     spr_complete_interfaces(context, pass->pool, pass->first_entry_point, pass->features.version,
                             true);
     spr_mend_conversion(context, pass->pool, pass->module);

@@ -81,7 +81,7 @@ static spr_op point_to_lane(const spr_builder *builder, spr_op chain, uint32_t l
         return chain;
     }
     uint32_t last = spr_operands(context, chain).count - 1;
-    spr_ref first = spr_operand(context, chain, last);
+    spr_ref first = spr_widen_index(builder, spr_operand(context, chain, last), SPR_TYPE_I32);
     spr_type type = spr_type_of(context, first);
     spr_op distance = spr_build_splat(builder, type, lane);
     spr_op index = spr_build(builder, SPR_OP_IAdd, type, SPR_REFS(first, distance));

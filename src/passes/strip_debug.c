@@ -128,6 +128,11 @@ bool spr_pass_strip_debug(const spr_pass_call *call)
     bool is_whole = spr_op_has(context, call->op, SPR_HAS_SYMBOL_TABLE);
     for (spr_op op = call->op; op; op = spr_walk_next(context, call->op, op)) {
         spr_set_debug_location(context, op, 0);
+        if (spr_opcode(context, op) == SPR_OP_MODULE &&
+            spr_operand(context, op, SPR_MODULE_REQUIRES)) {
+            spr_set_operand(context, op, SPR_MODULE_REQUIRES,
+                            spr_requires_without_debug(context, op));
+        }
         if (is_whole) {
             spr_substitute_in_op(&stripper.names, op);
             strip_symbol_name(&stripper, op);

@@ -289,7 +289,7 @@ static bool has_zero_lane(const sprig_context *context, spr_node constant)
 static const char *built_in_target_fault(spr_validator *validator, const decorated *target)
 {
     bool is_size = target->word == SPR_BuiltIn_WorkgroupSize;
-    validator->has_workgroup_size |= is_size;
+    validator->workgroup_size = is_size ? target->op : validator->workgroup_size;
     if (target->place == ON_MEMBER) {
         return NULL;
     }

@@ -233,13 +233,31 @@ bool spr_validate_mode(spr_validator *validator, spr_op op)
     return true;
 }
 
+/* Returns false if some dimension is not known before specialization. */
+static bool workgroup_size_of(const spr_validator *validator, spr_op function, uint64_t size[3])
+{
+    const sprig_context *context = validator->context;
+    if (!validator->workgroup_size ||
+        !spr_op_has(context, validator->workgroup_size, SPR_IS_CONSTANT)) {
+        spr_op op = spr_mode_of(validator, function, SPR_ExecutionMode_LocalSize);
+        return local_size_of(
+            context, op ? op : spr_mode_of(validator, function, SPR_ExecutionMode_LocalSizeId),
+            size);
+    }
+    spr_refs lanes = spr_node_operands(
+        context, spr_constant_of(context, spr_symbol_ref(validator->workgroup_size)));
+    bool is_known = true;
+    for (uint32_t index = 0; index < 3; index++) {
+        is_known &= spr_constant_integer(context, spr_refs_at(lanes, lanes.count == 1 ? 0 : index),
+                                         &size[index]);
+    }
+    return is_known;
+}
+
 static const char *derivative_group_fault(const spr_validator *validator, spr_op function)
 {
-    spr_op op = spr_mode_of(validator, function, SPR_ExecutionMode_LocalSize);
     uint64_t size[3];
-    if (!local_size_of(validator->context,
-                       op ? op : spr_mode_of(validator, function, SPR_ExecutionMode_LocalSizeId),
-                       size)) {
+    if (!workgroup_size_of(validator, function, size)) {
         return NULL;
     }
     if (spr_mode_of(validator, function, SPR_ExecutionMode_DerivativeGroupQuadsKHR) &&
@@ -266,8 +284,7 @@ bool spr_validate_entry_modes(spr_validator *validator, const spr_entry *entry)
     }
     const char *fault = derivative_group_fault(validator, entry->function);
     if (validator->is_vulkan && (entry->model & SPR_WORKGROUP_SHADERS) &&
-        !validator->has_workgroup_size &&
-        !spr_mode_count(validator, entry->function, SPR_MODES_SIZE)) {
+        !validator->workgroup_size && !spr_mode_count(validator, entry->function, SPR_MODES_SIZE)) {
         fault = "needs the execution mode LocalSize or LocalSizeId, or a WorkgroupSize "
                 "constant" SPR_VUID("None-10685");
     }

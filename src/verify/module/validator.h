@@ -141,10 +141,10 @@ struct spr_validator {
     spr_words newly_reached; /* By the entry point at hand. */
 
     SPR_ARRAY(spr_entry) entries;
-    spr_map entry_models; /* By function. */
-    spr_map modes;        /* By function and execution mode: the op. */
-    spr_map mode_counts;  /* By function and group. */
-    bool has_workgroup_size;
+    spr_map entry_models;           /* By function. */
+    spr_map modes;                  /* By function and execution mode: the op. */
+    spr_map mode_counts;            /* By function and group. */
+    spr_op workgroup_size;          /* The built-in, which overrides the execution modes. */
     bool has_workgroup_matrix;      /* A cooperative matrix that a whole workgroup shares. */
     bool has_maximal_reconvergence; /* In some entry point. */
     uint8_t plans[SPR_OPCODE_COUNT];
