@@ -1,9 +1,10 @@
 #!/bin/sh
-# From a bare Debian 12: installs a compiler if there is none, builds sprig and compiles a kernel.
+# From a bare Debian 12: installs a compiler if there is none, and builds sprig into build/bin.
+# `build.sh cl` and `build.sh run` first install what `sprig cl` and `sprig run` need.
 set -eu
 cd "$(dirname "$0")/.."
 
-scripts/install_tools.sh build
-make
-build/bin/sprig as --target-env vulkan1.1 examples/scale.mlir -o build/scale.spv
-echo "Compiled examples/scale.mlir to build/scale.spv. The programs are in build/bin."
+for part in build "$@"; do
+    scripts/install_tools.sh "$part"
+done
+exec make

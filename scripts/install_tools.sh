@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs whichever tools are missing: install_tools.sh build|test|bench|all
+# Installs whichever tools are missing: install_tools.sh build|cl|run|test|bench|all
 #
 # Debian packages go in with apt-get. Those that Debian 12 has only in old versions come from
 # conda-forge into .tools/, if micromamba, mamba or conda is at hand.
@@ -8,9 +8,11 @@ cd "$(dirname "$0")/.."
 
 build_packages="gcc libc6-dev make cmake"
 test_packages="python3 libcmocka-dev llvm-22-tools"
-bench_packages="python3 mlir-22-tools llvm-22 llvm-22-dev clang-22 g++"
-# For sprig-run, the linters and the packaging checks.
-other_packages="libvulkan-dev mesa-vulkan-drivers ocl-icd-opencl-dev graphviz
+cl_packages="llvm-22 llvm-22-dev clang-22 g++"
+run_packages="libvulkan-dev ocl-icd-opencl-dev"
+bench_packages="python3 mlir-22-tools $cl_packages"
+# For the tests of sprig-run, the linters, the packaging checks and the shared checks.
+other_packages="$run_packages mesa-vulkan-drivers graphviz jq
     clang-format clang-tidy shellcheck libclang-rt-22-dev
     git pkgconf dpkg-dev file gcc-mingw-w64-x86-64-win32 libc6-dev-i386 lib32gcc-12-dev"
 conda_packages="spirv-tools=2026.2 spirv-headers=1.4.350.0 glslang=16 lit=22 ruff=0.16 mypy=2.3"
@@ -66,6 +68,12 @@ case ${1-} in
 build)
     install_debian $build_packages
     ;;
+cl)
+    install_debian $cl_packages
+    ;;
+run)
+    install_debian $run_packages
+    ;;
 test)
     install_debian $build_packages $test_packages
     install_conda .tools $conda_packages
@@ -80,7 +88,7 @@ all)
     install_conda .tools/pocl pocl-cpu=7.1
     ;;
 *)
-    echo "usage: $0 build|test|bench|all" >&2
+    echo "usage: $0 build|cl|run|test|bench|all" >&2
     exit 2
     ;;
 esac

@@ -33,6 +33,7 @@ def written_files() -> list[str]:
 def commands() -> list[Command]:
     written = written_files()
     compiled = compiled_files()
+    sources = [name for name in project_files("*.py") if not name.startswith("tests/")]
     # The database holds flags that only the build's compiler knows.
     tidy: Command = [
         "clang-tidy",
@@ -42,7 +43,7 @@ def commands() -> list[Command]:
         "--extra-arg=-Wno-ignored-optimization-argument",
     ]
     return [
-        *(type_check(folder) for folder in {Path(name).parent for name in project_files("*.py")}),
+        *map(type_check, {Path(name).parent for name in sources}),
         ["ruff", "check", "--quiet"],
         ["ruff", "format", "--diff", "--quiet", *project_files("*.py")],
         ["shellcheck", ".ci/run", *project_files("*.sh", "*.bash")],

@@ -17,6 +17,11 @@ foreach(program sprig sprig-opt sprig-translate)
     sprig_link_optimized(${program})
 endforeach()
 
+function(sprig_leave_out command needs)
+    set_property(GLOBAL APPEND PROPERTY SPRIG_LEFT_OUT COMMAND "${CMAKE_COMMAND}" -E echo
+        "Left out 'sprig ${command}', which needs ${needs}. To add it: scripts/build.sh ${command}")
+endfunction()
+
 # These look for the large libraries that they need, and define no target without them.
 add_subdirectory(cl)
 add_subdirectory(run)

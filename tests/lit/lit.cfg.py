@@ -61,21 +61,6 @@ def has_recent_spirv_tools() -> bool:
     return bool(year and int(year[1]) >= 2026)
 
 
-def names_needing_spirv_tools() -> list[str]:
-    """Each test that runs it, and each folder whose shared settings or scripts do."""
-    call = re.compile(rb"(?<![-\w])spirv-(as|dis|val|opt|link)\b")
-    names = []
-    for folder in filter(Path.is_dir, Path(config.test_source_root).iterdir()):
-        shared = [*folder.glob("lit.local.cfg"), *folder.glob("Inputs/*.py")]
-        if any(call.search(file.read_bytes()) for file in shared):
-            names.append(folder.name)
-        for test in folder.glob("*.*"):
-            if call.search(b"\n".join(re.findall(rb"RUN:.*", test.read_bytes()))):
-                names.append(test.name)
-    return names
-
-
 # An older SPIRV-Tools misjudges the newer instructions.
-if not has_recent_spirv_tools():
-    config.excludes += names_needing_spirv_tools()
-    lit_config.warning(f"with no SPIRV-Tools 2026, leaving out {', '.join(config.excludes[1:])}")
+if has_recent_spirv_tools():
+    config.available_features.add("spirv-tools")

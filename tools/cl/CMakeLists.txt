@@ -1,7 +1,7 @@
 # sprig-cl, if LLVM 22's headers and static libraries are installed. The shared libLLVM would take
 # longer to load than most kernels take to compile.
 
-find_program(SPRIG_LLVM_CONFIG NAMES llvm-config-22 llvm-config PATHS /usr/lib/llvm-22/bin
+find_program(SPRIG_LLVM_CONFIG NAMES llvm-config-22 llvm-config HINTS /usr/lib/llvm-22/bin
              DOC "The llvm-config of the LLVM 22 that sprig-cl links")
 if(SPRIG_LLVM_CONFIG)
     execute_process(COMMAND "${SPRIG_LLVM_CONFIG}" --version --includedir --libdir
@@ -16,7 +16,12 @@ if(llvm_version MATCHES "^22\\." AND EXISTS "${llvm_headers}/llvm-c/Core.h"
     set(has_llvm ON)
 endif()
 if(NOT has_llvm OR NOT CMAKE_CXX_COMPILER)
-    message(STATUS "Leaving out sprig-cl, which needs LLVM 22 (llvm-22-dev) and a C++ linker")
+    # Forget what was found, or the next build would not look for what is installed by then.
+    unset(SPRIG_LLVM_CONFIG CACHE)
+    if(NOT CMAKE_CXX_COMPILER)
+        unset(CMAKE_CXX_COMPILER CACHE)
+    endif()
+    sprig_leave_out(cl "LLVM 22 and a C++ linker")
     return()
 endif()
 enable_language(CXX)

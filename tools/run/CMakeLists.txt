@@ -3,7 +3,7 @@
 find_path(VULKAN_HEADERS vulkan/vulkan_core.h)
 find_path(OPENCL_HEADERS CL/cl.h)
 if(NOT VULKAN_HEADERS OR NOT OPENCL_HEADERS)
-    message(STATUS "Leaving out sprig-run, which needs the Vulkan and OpenCL headers")
+    sprig_leave_out(run "the Vulkan and OpenCL headers")
     return()
 endif()
 

@@ -24,8 +24,8 @@ static const command commands[] = {
     {"link", command_link, "Make one module of several"},
     {"info", command_info, "Describe a module's interface, or draw a function"},
     {"run", NULL, "Run a compute kernel on a Vulkan or OpenCL device",
-     "the Vulkan and OpenCL headers (Debian: libvulkan-dev and ocl-icd-opencl-dev)"},
-    {"cl", NULL, "Compile OpenCL C or LLVM IR", "LLVM 22 (Debian: clang-22 and llvm-22-dev)"},
+     "the Vulkan and OpenCL headers"},
+    {"cl", NULL, "Compile OpenCL C or LLVM IR", "LLVM 22"},
 };
 
 enum {
@@ -53,8 +53,10 @@ static int execute_program(const command *chosen, const char *own_path, char **a
         execvp(name, arguments);
     }
     if (errno == ENOENT) {
-        cli_error(stderr, "'sprig %s' needs the program %s; install %s, and build sprig again",
-                  chosen->name, name, chosen->requirement);
+        cli_error(stderr,
+                  "'sprig %s' needs the program %s, which is built with %s; in sprig's source "
+                  "folder, run 'scripts/build.sh %s'",
+                  chosen->name, name, chosen->requirement, chosen->name);
     } else {
         cli_error(stderr, "cannot run %s: %s", name, strerror(errno));
     }

@@ -1,4 +1,4 @@
-// REQUIRES: sprig-cl, clang-22
+// REQUIRES: spirv-tools, sprig-cl, clang-22
 // RUN: sprig cl -O2 %s -o %t.spv && spirv-val %t.spv
 // RUN: spirv-dis %t.spv | FileCheck %s --implicit-check-not=Import{{$}} --implicit-check-not=OpFunctionCall
 // RUN: sprig cl -O0 %s -o %t.spv && spirv-val %t.spv

@@ -1,3 +1,4 @@
+// REQUIRES: spirv-tools
 // RUN: sprig-opt %s --inline='default-pipeline=' | FileCheck %s
 // RUN: sprig opt --inline --emit=binary %s -o %t.spv
 // RUN: spirv-val %t.spv

@@ -1,3 +1,4 @@
+// REQUIRES: spirv-tools
 // RUN: sprig-opt %s --decorate-spirv-composite-type-layout | FileCheck %s
 // RUN: sprig opt %s --decorate-spirv-composite-type-layout --emit=binary -o %t.spv
 // RUN: spirv-val --target-env vulkan1.1 %t.spv

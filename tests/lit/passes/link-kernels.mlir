@@ -1,3 +1,4 @@
+// REQUIRES: spirv-tools
 // RUN: sprig link %s --target-env opencl2.2 -o %t.spv
 // RUN: spirv-val --target-env opencl2.2 %t.spv
 // RUN: spirv-dis %t.spv | FileCheck %s

@@ -1,3 +1,4 @@
+// REQUIRES: spirv-tools
 // RUN: sprig link %s --emit=text | FileCheck %s
 // RUN: sprig link %s --target-env vulkan1.2 -o %t.spv
 // RUN: spirv-val --target-env vulkan1.2 %t.spv

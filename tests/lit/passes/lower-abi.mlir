@@ -1,3 +1,4 @@
+// REQUIRES: spirv-tools
 // RUN: sprig-opt %s --spirv-lower-abi-attrs | FileCheck %s
 // Writing lowers by itself, and takes what the pass leaves.
 // RUN: sprig as %s --target-env vulkan1.2 -o %t.spv

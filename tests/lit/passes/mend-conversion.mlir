@@ -1,3 +1,4 @@
+// REQUIRES: spirv-tools
 // RUN: sprig-opt %s --spirv-lower-abi-attrs | FileCheck %s
 // RUN: sprig as %s --module=lanes -o %t.spv
 // RUN: spirv-val --target-env vulkan1.1 %t.spv

@@ -1,3 +1,4 @@
+// REQUIRES: spirv-tools
 // RUN: sprig-opt %s --spirv-promote-to-replicated-constants | FileCheck %s
 // RUN: sprig opt --spirv-promote-to-replicated-constants --module=able --emit=binary %s -o %t.spv
 // RUN: spirv-val %t.spv

@@ -1,3 +1,4 @@
+// REQUIRES: spirv-tools
 // RUN: sprig-opt %s --spirv-unify-aliased-resource --canonicalize | FileCheck %s
 // RUN: sprig opt %s --spirv-unify-aliased-resource --emit=binary -o %t.spv
 // RUN: spirv-val --target-env vulkan1.2 %t.spv

@@ -1,3 +1,4 @@
+// REQUIRES: spirv-tools
 // RUN: sprig opt --spirv-webgpu-prepare --emit=binary %s -o %t.spv
 // RUN: spirv-val %t.spv
 // RUN: spirv-dis %t.spv | FileCheck %s --implicit-check-not=Extended --implicit-check-not=OpIsNan
