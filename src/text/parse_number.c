@@ -104,6 +104,12 @@ spr_node spr_parse_number_of(spr_parser *parser, spr_type type)
     return spr_number(parser->context, type, parse_bits_of(parser, type));
 }
 
+/* An alias may be for host code too. */
+static bool may_be_host_code(const spr_parser *parser)
+{
+    return parser->is_in_alias || spr_may_keep_as_text(parser);
+}
+
 /* Whether another dialect's op may have a number of the type, though no node can hold it. */
 static bool is_foreign_number_type(const sprig_context *context, spr_type type)
 {
@@ -111,16 +117,38 @@ static bool is_foreign_number_type(const sprig_context *context, spr_type type)
                                              spr_type_width(context, type) > 64);
 }
 
+/* Steps over a number of such a type, however many digits it has, or else over nothing. */
+static bool skip_foreign_number(spr_parser *parser)
+{
+    const char *start = parser->at;
+    const char *digits = start + (*start == '-');
+    bool is_hexadecimal = digits[0] == '0' && digits[1] == 'x';
+    const char *end = is_hexadecimal ? digits + 2 + strspn(digits + 2, "0123456789abcdefABCDEF")
+                                     : skip_digits(digits);
+    if (end == digits || *end == '.' || (*end | 0x20) == 'e') {
+        scan_numeral(parser);
+    } else {
+        parser->at = end;
+    }
+    if (spr_accept(parser, ':') &&
+        is_foreign_number_type(parser->context, spr_parse_type(parser, 0))) {
+        return true;
+    }
+    parser->at = start;
+    return false;
+}
+
 spr_node spr_parse_number(spr_parser *parser, spr_type integer_type)
 {
+    spr_peek(parser);
+    const char *start = parser->at;
+    if (SPR_UNLIKELY(may_be_host_code(parser)) && skip_foreign_number(parser)) {
+        return spr_parse_foreign_node(parser, SPR_NODE_FOREIGN_ATTRIBUTE, start);
+    }
     numeral number = scan_numeral(parser);
     spr_type type = number.is_float ? SPR_TYPE_F64 : integer_type;
     if (spr_accept(parser, ':')) {
         type = spr_parse_type(parser, 0);
-    }
-    if (SPR_UNLIKELY(spr_may_keep_as_text(parser) &&
-                     is_foreign_number_type(parser->context, type))) {
-        return spr_parse_foreign_node(parser, SPR_NODE_FOREIGN_ATTRIBUTE, number.text.bytes);
     }
     return spr_number(parser->context, type, bits_from(parser, &number, type));
 }
@@ -218,7 +246,8 @@ spr_node spr_parse_dense(spr_parser *parser)
 
     spr_words shape = {0};
     spr_type element = spr_type_dense_shape(context, type, parser->pool, &shape);
-    if (spr_kind_of(context, element ? element : type) == SPR_NODE_FOREIGN_TYPE) {
+    if (spr_kind_of(context, element ? element : type) == SPR_NODE_FOREIGN_TYPE ||
+        (element && may_be_host_code(parser) && is_foreign_number_type(context, element))) {
         return spr_parse_foreign_node(parser, SPR_NODE_FOREIGN_ATTRIBUTE, start);
     }
     if (!element) {

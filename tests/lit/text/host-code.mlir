@@ -44,5 +44,20 @@ func.func @generic() {
   "host.op"() {wide = 7 : i256} : () -> ()
   return
 }
+// CHECK: value = 340282366920938463463374607431768211455 : i128
+// CHECK: value = 0x7FFF0000000000000000000000000000 : f128
+// CHECK: value = dense<1> : tensor<2xi128>
+func.func @generic_and_wide() {
+  %0 = "llvm.mlir.constant"() <{value = 340282366920938463463374607431768211455 : i128}> : () -> i128
+  %1 = "llvm.mlir.constant"() <{value = 0x7FFF0000000000000000000000000000 : f128}> : () -> f128
+  %2 = "llvm.mlir.constant"() <{value = dense<1> : tensor<2xi128>}> : () -> tensor<2xi128>
+  return
+}
+// CHECK: arith.constant #scale
+#scale = -1.5e3 : tf32
+func.func @aliased() {
+  %0 = arith.constant #scale
+  return
+}
 spirv.module Logical GLSL450 {
 }
