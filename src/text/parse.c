@@ -70,7 +70,7 @@ static void parse_top_level(spr_parser *parser, spr_op block, outer_text *outer)
             text.length--;
         }
         spr_put(kept, is_resource ? "\n" : "");
-        spr_put_text(kept, text);
+        spr_put_kept_text(kept, text.bytes, text.bytes + text.length);
         spr_put_char(kept, '\n');
     }
 }

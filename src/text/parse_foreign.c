@@ -3,15 +3,20 @@
 #include "ir/rewrite.h"
 #include "text/parser.h"
 
+void spr_put_kept_text(spr_buffer *kept, const char *begin, const char *end)
+{
+    for (const char *at = begin; at < end; at++) {
+        if (at[0] != '\r' || at[1] != '\n') {
+            spr_put_char(kept, (char)(*at == '\r' ? '\n' : *at));
+        }
+    }
+}
+
 static spr_op add_text_piece(spr_parser *parser, spr_op op, const char *begin, const char *end)
 {
     sprig_context *context = parser->context;
     spr_buffer text = {.pool = parser->pool};
-    for (const char *at = begin; at < end; at++) {
-        if (at[0] != '\r' || at[1] != '\n') {
-            spr_put_char(&text, (char)(*at == '\r' ? '\n' : *at));
-        }
-    }
+    spr_put_kept_text(&text, begin, end);
     spr_node string = spr_string(context, spr_buffer_text(&text));
     spr_pool_free(parser->pool, text.bytes);
     spr_builder builder = {context, op, 0, spr_position_at(parser, begin)};

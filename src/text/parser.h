@@ -496,6 +496,8 @@ static inline bool spr_may_keep_as_text(const spr_parser *parser)
     return parser->on_foreign_op && !parser->scope->is_in_spirv_module;
 }
 
+/** Copies text that is to be printed back, with LF for every line end. */
+void spr_put_kept_text(spr_buffer *kept, const char *begin, const char *end);
 /** An op directly in a module that is no `spirv.module`: kept as text if sprig cannot read it. */
 void spr_parse_possibly_foreign_op(spr_parser *parser, spr_op block);
 
