@@ -8,6 +8,7 @@
 enum {
     LONGEST_UNALIASED = 64,
     LONGEST_REPEATED = 128,
+    LONGEST_BESIDE_FOREIGN_TEXT = 256,
     LIGHTEST_LONG_LIST = 8, /* The weight of a list that may be longer than that. */
     /* Shared parts can make a type's spelling exponentially long. Past this, even text that is
      * meant to look like MLIR's gets aliases. */
@@ -24,6 +25,7 @@ typedef struct alias_chooser {
     uint32_t module_count;
     uint32_t candidates_left; /* Once each has been met, the rest of the ops add nothing. */
     bool takes_types, takes_attributes, takes_locations;
+    bool spares_short_types; /* Foreign text has aliases of its own, which people chose. */
     bool only_measures;
     bool found_unbearable;
 } alias_chooser;
@@ -156,11 +158,16 @@ static bool type_deserves_alias(alias_chooser *chooser, spr_type type)
 {
     const sprig_context *context = chooser->printer->context;
     unsigned kind = spr_kind_of(context, type);
-    return chooser->takes_types && kind != SPR_NODE_RESULTS && may_leave_module(chooser, type) &&
-           (spr_dictionary_get(context, spr_node_link(context, type), SPR_KEY_IDENTIFIER) ||
-            kind == SPR_OP_TypeSampledImage ||
-            is_longer_than(chooser, type,
-                           kind == SPR_OP_TypePointer ? 2 * LONGEST_UNALIASED : LONGEST_UNALIASED));
+    if (!chooser->takes_types || kind == SPR_NODE_RESULTS || !may_leave_module(chooser, type)) {
+        return false;
+    }
+    if (chooser->spares_short_types) {
+        return is_longer_than(chooser, type, LONGEST_BESIDE_FOREIGN_TEXT);
+    }
+    return spr_dictionary_get(context, spr_node_link(context, type), SPR_KEY_IDENTIFIER) ||
+           kind == SPR_OP_TypeSampledImage ||
+           is_longer_than(chooser, type,
+                          kind == SPR_OP_TypePointer ? 2 * LONGEST_UNALIASED : LONGEST_UNALIASED);
 }
 
 /* Whether it is of a kind that may get an alias when it is repeated, and perhaps long enough. */
@@ -358,12 +365,12 @@ void spr_print_aliases(spr_printer *printer, spr_op root, bool numbers_locations
     alias_chooser chooser = {
         .printer = printer,
         .scratch = {.pool = printer->pool},
-        .takes_types =
-            (options->is_for_people && !has_foreign_aliases) || has_unbearable_type(printer, root),
+        .takes_types = options->is_for_people || has_unbearable_type(printer, root),
+        .spares_short_types = has_foreign_aliases,
         .takes_attributes = options->is_for_people,
         .takes_locations =
-            !numbers_locations &&
-            (options->is_for_people || (options->has_locations && !options->is_local_scope)),
+            options->is_for_people ||
+            (!numbers_locations && options->has_locations && !options->is_local_scope),
     };
     if (has_foreign_aliases) {
         spr_put_text(&printer->out, leading);

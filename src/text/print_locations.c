@@ -19,6 +19,7 @@ typedef struct location_list {
     spr_words found;
     spr_words levels;     /* By node: 1, plus how deeply it nests other locations. */
     spr_words come_first; /* By node. */
+    spr_words searched;   /* By node. */
     uint32_t deepest;
 } location_list;
 
@@ -27,7 +28,9 @@ static uint32_t list_location(location_list *list, spr_ref location, bool comes_
     spr_pool *pool = list->printer->pool;
     const sprig_context *context = list->printer->context;
     uint32_t place = spr_index(location);
-    if (spr_kind_of(context, location) < SPR_NODE_UNKNOWN_LOCATION) {
+    /* A long one that is shared may have an alias already. */
+    if (spr_kind_of(context, location) < SPR_NODE_UNKNOWN_LOCATION ||
+        spr_table_get(&list->printer->speller.aliases, place)) {
         return 0;
     }
     uint32_t level = spr_table_get(&list->levels, place);
@@ -49,6 +52,22 @@ static uint32_t list_location(location_list *list, spr_ref location, bool comes_
     return level;
 }
 
+/* An attribute cannot use an alias that is defined later. */
+static void list_held_locations(location_list *list, spr_ref attribute)
+{
+    const sprig_context *context = list->printer->context;
+    unsigned kind = spr_kind_of(context, attribute);
+    if (kind != SPR_NODE_ARRAY && kind != SPR_NODE_DICTIONARY) {
+        list_location(list, attribute, true);
+    } else if (!spr_table_get(&list->searched, spr_index(attribute))) {
+        spr_table_set(list->printer->pool, &list->searched, spr_index(attribute), true);
+        spr_refs parts = spr_node_operands(context, attribute);
+        for (uint32_t index = 0; index < parts.count; index++) {
+            list_held_locations(list, parts.items[index]);
+        }
+    }
+}
+
 void spr_print_location_alias(spr_printer *printer, spr_node location)
 {
     spr_spell_attribute(&printer->speller, location, SPR_KEEP_TYPE);
@@ -65,6 +84,7 @@ void spr_choose_location_aliases(spr_printer *printer, spr_op root, spr_words *l
         unsigned opcode = spr_opcode(context, op);
         if (opcode != SPR_OP_Label && opcode != SPR_OP_RESULT && opcode != SPR_OP_REGION) {
             list_location(&list, spr_full_location(printer, op), opcode == SPR_OP_ARGUMENT);
+            list_held_locations(&list, spr_attributes(context, op));
         }
     }
     uint32_t count = 0;

@@ -59,6 +59,15 @@ TEXTS = {
     "dictionaries": module(
         doubling("1", "{x = $, y = $}"), "spirv.SpecConstant @k = 1 {a.b = #a40}"
     ),
+    "locations as attributes": module(LOCATIONS, "spirv.SpecConstant @k = 1 {a.b = #a40}"),
+    "locations as both": module(
+        LOCATIONS,
+        "spirv.SpecConstant @j = 1 loc(#a40)\nspirv.SpecConstant @k = 1 {a.b = #a40} loc(#a40)",
+    ),
+    "type beside host code": module(
+        f"!s = !spirv.struct<({', '.join(['i32'] * 2000)})>\nhost.op",
+        each("spirv.GlobalVariable @v$ : !spirv.ptr<!s, Private>"),
+    ),
     "beside host code": module(
         LOCATIONS + "\nhost.op", 'spirv.func @f() "None" { spirv.Return loc(#a40) }'
     ),
