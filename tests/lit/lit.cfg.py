@@ -34,7 +34,7 @@ config.environment["PATH"] = path
 config.environment["ASAN_OPTIONS"] = "abort_on_error=1"
 config.environment["UBSAN_OPTIONS"] = "abort_on_error=1:print_stacktrace=1"
 
-for program in [*OPTIONAL_PROGRAMS, "example-saxpy", "example-collatz", "dot"]:
+for program in [*OPTIONAL_PROGRAMS, "example-saxpy", "example-collatz", "dot", "cmake"]:
     if shutil.which(program, path=path):
         config.available_features.add(program)
 

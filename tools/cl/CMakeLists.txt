@@ -1,13 +1,24 @@
 # sprig-cl, if LLVM 22's headers and static libraries are installed. The shared libLLVM would take
 # longer to load than most kernels take to compile.
 
-find_program(SPRIG_LLVM_CONFIG NAMES llvm-config-22 llvm-config HINTS /usr/lib/llvm-22/bin
-             DOC "The llvm-config of the LLVM 22 that sprig-cl links")
-if(SPRIG_LLVM_CONFIG)
-    execute_process(COMMAND "${SPRIG_LLVM_CONFIG}" --version --includedir --libdir
-                    OUTPUT_VARIABLE answers OUTPUT_STRIP_TRAILING_WHITESPACE)
+macro(sprig_find_llvm)
+    find_program(SPRIG_LLVM_CONFIG NAMES llvm-config-22 llvm-config HINTS /usr/lib/llvm-22/bin
+                 DOC "The llvm-config of the LLVM 22 that sprig-cl links")
+    set(answers "")
+    if(SPRIG_LLVM_CONFIG)
+        execute_process(COMMAND "${SPRIG_LLVM_CONFIG}" --version --includedir --libdir
+                        OUTPUT_VARIABLE answers OUTPUT_STRIP_TRAILING_WHITESPACE)
+    endif()
     string(REPLACE "\n" ";" answers "${answers}")
     list(POP_FRONT answers llvm_version llvm_headers llvm_libraries)
+endmacro()
+
+sprig_find_llvm()
+# An earlier build may have cached that of another LLVM, or one that is gone.
+if(SPRIG_LLVM_CONFIG AND NOT llvm_version MATCHES "^22\\.")
+    message(STATUS "${SPRIG_LLVM_CONFIG} is not that of LLVM 22; looking for another")
+    unset(SPRIG_LLVM_CONFIG CACHE)
+    sprig_find_llvm()
 endif()
 include(CheckLanguage)
 if(llvm_version MATCHES "^22\\." AND EXISTS "${llvm_headers}/llvm-c/Core.h"
