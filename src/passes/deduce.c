@@ -305,9 +305,11 @@ static void prefer_settled_choices(deduction *state, const spr_requirements *nee
         for (uint32_t index = 0; index < needs->found.count; index++) {
             const spr_requirement *need = &needs->found.items[index];
             uint32_t best = 0;
-            /* Within a target, types and ops take its first offer, as in MLIR. */
-            bool counts = state->target.holder ? need->kind && !need->is_advisory
-                                               : !need->is_advisory || state->options->takes_advice;
+            /* Within a target, types and ops take its first offer, as in MLIR. A dimension's own
+             * capability is only that of a sampled image. */
+            bool counts = state->target.holder
+                              ? need->kind && need->kind != SPR_KIND_Dim && !need->is_advisory
+                              : !need->is_advisory || state->options->takes_advice;
             if (counts && spr_list_length(need->capabilities) == count &&
                 (count == 1 || best_capability(state, need, &best) >= 2)) {
                 spr_add_capability(&state->preferred, count == 1 ? need->capabilities[0] : best);

@@ -35,3 +35,11 @@ spirv.module @loads_halves Physical64 OpenCL {
     spirv.Return
   }
 }
+
+// An image of unknown use may be written, so SampledBuffer may not be enough.
+// CHECK: @texels {{.*}}requires {{.*}}ImageBuffer{{.*}} attributes
+spirv.module @texels Logical GLSL450 attributes {
+  spirv.target_env = #spirv.target_env<#spirv.vce<v1.0, [Shader, ImageBuffer], []>, #spirv.resource_limits<>>
+} {
+  spirv.GlobalVariable @image : !spirv.ptr<!spirv.image<f32, Buffer, NoDepth, NonArrayed, SingleSampled, SamplerUnknown, R32f>, UniformConstant>
+}
