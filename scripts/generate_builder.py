@@ -25,7 +25,7 @@ OWN_OPCODES_START = 0x7F0000
 # The ops of src/ir/op_table.h that a walk can meet.
 OWN_OPCODES = """MODULE GLOBAL_VARIABLE ADDRESS_OF REFERENCE_OF SELECTION LOOP MERGE SPEC_OPERATION
     YIELD GRAPH_OUTPUTS BUILTIN_MODULE GPU_MODULE FUNC_FUNC FUNC_RETURN FUNC_CALL ARITH_CONSTANT
-    FOREIGN REGION FOREIGN_TEXT ARGUMENT RESULT"""
+    FOREIGN REGION FOREIGN_TEXT ARGUMENT RESULT UNUSED"""
 # IR holds these in another way, or <sprig/build.h> has a function for them.
 NOT_GENERATED = """Constant ConstantComposite ConstantNull Decorate DecorateId DecorateString
     EntryPoint ExecutionMode ExtInst ExtInstImport Function GraphARM Label Name SpecConstant TypeFunction

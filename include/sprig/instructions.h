@@ -1553,6 +1553,12 @@ static inline sprig_value sprig_AtomicXor(sprig_builder *builder, sprig_value po
     return sprig_build(builder, SPRIG_OP_AtomicXor, SPRIG_INFER, SPRIG_OPERANDS);
 }
 
+static inline sprig_value sprig_Phi(sprig_builder *builder, sprig_type result_type,
+        sprig_values variable)
+{
+    return sprig_build_with(builder, SPRIG_OP_Phi, result_type, SPRIG_NO_VALUES, variable);
+}
+
 static inline void sprig_LoopMerge(sprig_builder *builder, sprig_value merge_block,
         sprig_value continue_target, uint32_t loop_control)
 {

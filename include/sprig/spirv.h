@@ -1396,6 +1396,7 @@ typedef enum sprig_opcode {
     SPRIG_OP_FOREIGN_TEXT = 8323091,
     SPRIG_OP_ARGUMENT = 8323092,
     SPRIG_OP_RESULT = 8323093,
+    SPRIG_OP_UNUSED = 8323094,
 } sprig_opcode;
 
 enum {

@@ -155,6 +155,9 @@ typedef struct sprig_write_options {
     bool skips_preparation; /**< Writes the module as it stands, and so needs its `requires`. */
     bool strips_debug;
     bool has_source_lines; /**< An op with no debug line gets its line in the text it came from. */
+    /** Saves a copy of the module. It keeps its meaning, but handles to ops in its functions die.
+     */
+    bool may_reshape;
 } sprig_write_options;
 
 /** Does all that sprig_module_validate does, then writes. The sink gets nothing after an error. */

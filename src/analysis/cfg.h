@@ -1,26 +1,19 @@
-/* A function's control flow with its regions flattened: the graph that a binary has.
- *
- * The first block of a selection or loop continues the block that holds the op, and what follows
- * the op continues its merge block. So each flat block is a run of ops in source order, and MERGE
- * ends none. */
+/* The control-flow graph of a flat function. structure/view.h gives the same for one with regions.
+ */
 #ifndef SPRIG_ANALYSIS_CFG_H
 #define SPRIG_ANALYSIS_CFG_H
 
 #include "ir/op.h"
 
-/** Blocks are numbered from 1, the entry, in source order. 0 is "no block". */
-typedef struct spr_flat_block {
-    /** 0 for the second half of a loop header, which is split if it cannot hold the loop's merge.
-     */
+/** Blocks are numbered from 1, the entry, in the function's order. 0 is "no block". */
+typedef struct spr_cfg_block {
     spr_op label;
-    spr_op terminator;   /* 0 for the first half of such a header, which falls into the second. */
-    uint32_t begin, end; /* Its run in `ops`. */
-    /** The SELECTION or LOOP that it heads, or its own SelectionMerge or LoopMerge op, or 0. */
-    spr_op construct;
+    spr_op terminator;
+    spr_op merge_op; /* Its SelectionMerge or LoopMerge, or 0. */
     uint32_t merge, continue_target;
     uint32_t first_edge, edge_count; /* The edges that leave it, in operand order. */
     uint32_t first_incoming;         /* Follow `next_incoming`; 0 ends the list. */
-} spr_flat_block;
+} spr_cfg_block;
 
 typedef struct spr_edge {
     uint32_t from, to;
@@ -33,15 +26,14 @@ typedef struct spr_cfg {
     sprig_context *context;
     spr_pool *pool;
     spr_op function;
-    spr_words ops;       /* In source order. Blocks, and all in a SPEC_OPERATION, are left out. */
-    spr_words variables; /* Those among `ops`. */
-    SPR_ARRAY(spr_flat_block) blocks;
-    SPR_ARRAY(spr_edge) edges; /* Edge 0 is unused. */
-    spr_words block_by_rank;
-    /* By op: `base` plus its rank, or for a block its number, plus 1. Raising `base` clears it. */
-    spr_sparse_table places;
-    uint32_t base;
+    SPR_ARRAY(spr_cfg_block) blocks;
+    SPR_ARRAY(spr_edge) edges; /* Edge 0 is unused. Those from one block stand together. */
+    spr_sparse_table numbers;  /* By label. Those of earlier functions are stale. */
 } spr_cfg;
+
+#define SPR_FOR_INCOMING(cfg, edge, block)                                                      \
+    for (const spr_edge *edge = (cfg)->edges.items + (cfg)->blocks.items[block].first_incoming; \
+         (edge)->to; (edge) = (cfg)->edges.items + (edge)->next_incoming)
 
 /** Lets one job share another's walk over the functions of a module, while each is in the cache. */
 typedef struct spr_function_visitor {
@@ -52,25 +44,53 @@ typedef struct spr_function_visitor {
 /** The function's blocks must end in terminators. Branches to blocks of no function are skipped. */
 void spr_cfg_build(spr_cfg *cfg, spr_op function);
 
-/** The place of an op in `ops`; past its end if the op is not in the function. */
-static inline uint32_t spr_cfg_rank_of(const spr_cfg *cfg, spr_ref op)
+/** The same in steps: start, add each block and fill it in, then connect them. */
+void spr_cfg_start(spr_cfg *cfg, spr_op function);
+spr_cfg_block *spr_cfg_add_block(spr_cfg *cfg, spr_op label);
+/** A block with no terminator falls into the next. */
+void spr_cfg_connect(spr_cfg *cfg);
+
+/** 0 if `label` is no block of the function. */
+static inline uint32_t spr_cfg_number(const spr_cfg *cfg, spr_ref label)
 {
-    return spr_sparse_get(&cfg->places, spr_index(op)) - cfg->base - 1;
+    uint32_t number = spr_sparse_get(&cfg->numbers, spr_index(label));
+    bool is_current =
+        number < cfg->blocks.count && cfg->blocks.items[number].label == spr_index(label);
+    return is_current ? number : 0;
 }
 
-/** The flat block of an op, or the one that a block starts in; 0 if it is not in the function. */
-static inline uint32_t spr_cfg_block_of(const spr_cfg *cfg, spr_ref op)
+static inline uint32_t spr_cfg_block_of(const spr_cfg *cfg, spr_op op)
 {
-    uint32_t place = spr_cfg_rank_of(cfg, op);
-    if (spr_opcode(cfg->context, op) == SPR_OP_Label) {
-        return place < cfg->blocks.count ? place : 0;
-    }
-    return spr_table_get(&cfg->block_by_rank, place);
+    return spr_cfg_number(cfg, spr_parent(cfg->context, op));
 }
 
-static inline bool spr_flat_block_is_loop(const spr_flat_block *block)
+static inline uint32_t spr_cfg_successor(const spr_cfg *cfg, uint32_t block, uint32_t index)
+{
+    return cfg->edges.items[cfg->blocks.items[block].first_edge + index].to;
+}
+
+/** Whether no later edge has the same two ends. A phi has one value for each such edge. */
+static inline bool spr_is_last_between(const spr_cfg *cfg, const spr_edge *edge)
+{
+    return cfg->edges.items[edge->next_incoming].from != edge->from;
+}
+
+/** How many different blocks branch to one. */
+uint32_t spr_cfg_predecessor_count(const spr_cfg *cfg, uint32_t block);
+
+/** Whether each block but the first has a predecessor before it, and so its dominators too. */
+bool spr_cfg_is_in_order(const spr_cfg *cfg);
+
+static inline bool spr_is_loop_header(const spr_cfg_block *block)
 {
     return block->continue_target != 0;
+}
+
+/** The SelectionMerge or LoopMerge ahead of a terminator, or 0. */
+static inline spr_op spr_merge_op_before(const sprig_context *context, spr_op terminator)
+{
+    spr_op previous = spr_previous(context, terminator);
+    return spr_op_has(context, previous, SPR_IS_MERGE_HEADER) ? previous : 0;
 }
 
 #endif

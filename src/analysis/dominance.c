@@ -16,7 +16,7 @@ typedef struct dominator_search {
 /* The block's successors in turn, then 0. */
 static uint32_t successor_of(const dominator_search *search, uint32_t number, uint32_t index)
 {
-    const spr_flat_block *block = &search->cfg->blocks.items[number];
+    const spr_cfg_block *block = &search->cfg->blocks.items[number];
     if (index < block->edge_count) {
         return search->cfg->edges.items[block->first_edge + index].to;
     }
@@ -146,4 +146,14 @@ void spr_dominance_build(spr_dominance *dominance, const spr_cfg *cfg, bool is_s
     number_vertices(&search);
     find_dominators(&search);
     lay_out_tree(&search, dominance);
+}
+
+uint32_t spr_first_misplaced_block(const spr_dominance *dominance)
+{
+    for (uint32_t number = 2; number < dominance->blocks.count; number++) {
+        if (dominance->blocks.items[number].parent > number) {
+            return number;
+        }
+    }
+    return 0;
 }

@@ -19,6 +19,9 @@ typedef struct spr_dominance {
 /** With `is_structural`, a header also leads to its merge block and its continue target. */
 void spr_dominance_build(spr_dominance *dominance, const spr_cfg *cfg, bool is_structural);
 
+/** The first block that stands before its dominator, or 0. */
+uint32_t spr_first_misplaced_block(const spr_dominance *dominance);
+
 static inline bool spr_is_reachable(const spr_dominance *dominance, uint32_t block)
 {
     return dominance->blocks.items[block].enter != 0;

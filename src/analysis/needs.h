@@ -31,6 +31,8 @@ void spr_need_narrow_storage(spr_requirements *requirements, spr_type pointer, b
 /** Adds what depends on how the op is used. Returns false if nothing does, for this opcode. */
 bool spr_need_for_use(spr_requirements *requirements, spr_op op);
 void spr_need_for_narrow_values(spr_requirements *requirements, spr_op op);
+/** For a constant or a computed value whose type has these SPR_HOLDS_ bits. */
+void spr_need_arithmetic_on(spr_requirements *requirements, uint32_t narrow);
 
 /** What the op needs for the built-ins and descriptors that it reaches. */
 void spr_need_for_accesses(spr_requirements *requirements, spr_op op);

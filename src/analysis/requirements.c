@@ -256,7 +256,8 @@ static void need_node(spr_requirements *requirements, spr_ref operand)
         need_extended_set(requirements,
                           spr_string_text(context, spr_node_operand(context, operand, 0)));
     } else if (spr_is_constant_node(context, operand)) {
-        spr_need_type(requirements, spr_node_link(context, operand));
+        spr_need_arithmetic_on(requirements,
+                               spr_need_type(requirements, spr_node_link(context, operand)));
     }
 }
 
@@ -352,6 +353,12 @@ static uint8_t inspect_instruction(spr_requirements *requirements, spr_op op)
     /* Use comes first for this op alone, since it settles which of the op's capabilities fits. */
     if (opcode == SPR_OP_PtrAccessChain) {
         spr_need_for_use(requirements, op);
+    }
+    if (opcode == SPR_OP_UNUSED) {
+        spr_refs nodes = spr_operands(requirements->context, op);
+        for (uint32_t index = 0; index < nodes.count; index++) {
+            need_node(requirements, nodes.items[index]);
+        }
     }
     if (instruction == SPR_NO_INSTRUCTION) {
         return spr_need_for_use(requirements, op) ? ALWAYS_INSPECTED : NEVER_INSPECTED;

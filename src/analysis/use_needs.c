@@ -241,6 +241,9 @@ bool spr_need_for_use(spr_requirements *requirements, spr_op op)
             need_pointer_choice(requirements, type);
         }
         return true;
+    case SPR_OP_Phi:
+        need_pointer_choice(requirements, type);
+        return true;
     case SPR_OP_PtrAccessChain:
         need_variable_pointer(requirements, type);
         return true;
@@ -367,6 +370,11 @@ void spr_need_for_narrow_values(spr_requirements *requirements, spr_op op)
         narrow |=
             narrow_types_computed(requirements, op, spr_type_of(context, operands.items[index]));
     }
+    spr_need_arithmetic_on(requirements, narrow);
+}
+
+void spr_need_arithmetic_on(spr_requirements *requirements, uint32_t narrow)
+{
     static const uint16_t capabilities[] = {SPR_Capability_Int8, SPR_Capability_Int16,
                                             SPR_Capability_Float16};
     static const char *const reasons[] = {"computing with 8-bit integers",

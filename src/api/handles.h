@@ -7,8 +7,8 @@
 
 #include <sprig/ir.h>
 
-_Static_assert(SPRIG_OP_RESULT - SPRIG_OP_MODULE == SPR_OP_RESULT - SPR_OP_MODULE &&
-                   SPR_OP_RESULT + 1 == SPR_OP_UNDEFINED,
+_Static_assert(SPRIG_OP_UNUSED - SPRIG_OP_MODULE == SPR_OP_UNUSED - SPR_OP_MODULE &&
+                   SPR_OP_UNUSED + 1 == SPR_OP_UNDEFINED,
                "scripts/generate_builder.py must list the ops of ir/op_table.h");
 
 static inline sprig_opcode spr_public_opcode(unsigned opcode)
@@ -28,9 +28,15 @@ static inline unsigned spr_instruction_of(uint32_t opcode)
                : SPR_NO_INSTRUCTION;
 }
 
+/** Gives every flat module its regions, which are the shape that callers know. */
+void spr_show_regions(const sprig_context *context);
+
 /** These three give 0 for a handle that names nothing, or nothing any more. */
 static inline spr_op spr_live_op(const sprig_context *context, sprig_op op)
 {
+    if (SPR_UNLIKELY(context->flat_modules.count > 0)) {
+        spr_show_regions(context);
+    }
     return op.index < context->ops.count && spr_opcode(context, op.index) < SPR_OP_UNDEFINED
                ? op.index
                : 0;

@@ -4,6 +4,7 @@
 #include "binary/binary.h"
 #include "ir/source.h"
 #include "passes/passes.h"
+#include "structure/structure.h"
 #include "text/text.h"
 
 bool sprig_source_is_binary(const sprig_source *source)
@@ -16,7 +17,11 @@ static spr_op load_binary_source(sprig_context *context, const sprig_source *sou
 {
     spr_read_options reading = {.is_for_mlir = options->is_for_mlir,
                                 .strips_debug = options->strips_debug};
-    return spr_read(context, source, &reading);
+    spr_op module = spr_read(context, source, &reading);
+    if (module && options->is_for_mlir) {
+        spr_make_regions(context, module, SPR_REGIONS_FOR_MLIR);
+    }
+    return module;
 }
 
 static spr_op load_text_source(sprig_context *context, const sprig_source *source,

@@ -1,5 +1,6 @@
 /* From IR to text. */
 #include "api/entry.h"
+#include "structure/structure.h"
 #include "support/buffer.h"
 #include "text/text.h"
 
@@ -10,6 +11,7 @@ SPR_RARE static sprig_status print_entry(sprig_context *context, sprig_op root,
     if (!(options.allows_invalid ? spr_check_handle : spr_ensure_verified)(context, root)) {
         return SPRIG_ERROR_INVALID_INPUT;
     }
+    spr_make_all_regions(context);
     spr_print_options printing = {
         .is_for_people = options.is_for_people,
         .is_generic = options.is_generic,

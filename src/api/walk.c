@@ -6,6 +6,7 @@
 #include "ir/decoration.h"
 #include "spelling/report.h"
 #include "spelling/spell.h"
+#include "structure/structure.h"
 
 spr_ref spr_live_ref(sprig_context *context, sprig_value value)
 {
@@ -326,4 +327,22 @@ sprig_use sprig_use_first(const sprig_uses *uses, sprig_op used)
 {
     uint32_t first = uses ? spr_sparse_get(&uses->lists.last, used.index) : 0;
     return sprig_use_next(uses, (sprig_use){.next = first});
+}
+
+SPR_RARE static sprig_status regions_entry(sprig_context *context)
+{
+    spr_make_all_regions(context);
+    return SPRIG_OK;
+}
+
+static sprig_status make_regions_guarded(sprig_context *context)
+{
+    SPR_RETURN_GUARDED(context, regions_entry(context));
+}
+
+/* Callers cannot tell when the regions were made, so to them this changes nothing. If memory runs
+ * out, the next call that has a status says so. */
+void spr_show_regions(const sprig_context *context)
+{
+    (void)make_regions_guarded((sprig_context *)context);
 }

@@ -1,9 +1,12 @@
 /* From IR to a valid binary. */
 #include "api/entry.h"
 #include "binary/binary.h"
+#include "ir/snapshot.h"
 #include "passes/prepare.h"
 #include "spelling/report.h"
+#include "structure/structure.h"
 #include "verify/validate.h"
+#include "verify/verify.h"
 
 const char *sprig_environment_name(uint32_t index)
 {
@@ -60,7 +63,7 @@ static spr_op prepared_module(sprig_context *context, sprig_op root,
         return 0;
     }
     spr_op module = finished_module(context, root.index);
-    if ((options->skips_validation || !module) && !spr_ensure_verified(context, root)) {
+    if (!module && !spr_ensure_verified(context, root)) {
         return 0;
     }
     if (module) {
@@ -82,13 +85,48 @@ static spr_op prepared_module(sprig_context *context, sprig_op root,
     return module;
 }
 
+/* Checks a module, and writes it if there are `sections` for that. */
+static bool finish_module_flat(sprig_context *context, spr_pool *pool, spr_op module,
+                               const sprig_write_options *options,
+                               const spr_validate_options *rules, spr_words *sections)
+{
+    spr_write_options writing = {options->strips_debug, options->has_source_lines};
+    return spr_flatten(context, module) &&
+           (options->skips_validation ? spr_verify(context, module)
+                                      : spr_validate(context, module, rules)) &&
+           (!sections || spr_write(context, pool, module, &writing, sections));
+}
+
+/* The caller may hold any op of a module that has regions, so it gets them back as they were. */
+static bool finish_root(sprig_context *context, spr_pool *pool, sprig_op root,
+                        const sprig_write_options *options, spr_words *sections)
+{
+    spr_validate_options rules = {0};
+    spr_op module = prepared_module(context, root, options, &rules);
+    if (!module || spr_is_flat(context, module)) {
+        return module && finish_module_flat(context, pool, module, options, &rules, sections);
+    }
+    if (context->verified_root != root.index && !spr_verify_regions(context, module)) {
+        return false;
+    }
+    if (options->may_reshape) {
+        spr_forget_verification(context);
+        return finish_module_flat(context, pool, module, options, &rules, sections);
+    }
+    spr_snapshot snapshot = spr_snapshot_take(context, pool);
+    bool is_finished = finish_module_flat(context, pool, module, options, &rules, sections);
+    spr_snapshot_restore(context, &snapshot);
+    return is_finished;
+}
+
 SPR_RARE static sprig_status validate_entry(sprig_context *context, sprig_op root,
                                             const sprig_target *target)
 {
     sprig_write_options options = {.target = target ? *target : (sprig_target){0}};
-    spr_validate_options rules = {0};
-    spr_op module = prepared_module(context, root, &options, &rules);
-    return spr_status_of(module && spr_validate(context, module, &rules));
+    spr_pool *pool = spr_scratch_create(context);
+    bool is_valid = finish_root(context, pool, root, &options, NULL);
+    spr_pool_destroy(pool);
+    return spr_status_of(is_valid);
 }
 
 sprig_status sprig_module_validate(sprig_context *context, sprig_op module,
@@ -101,23 +139,18 @@ SPR_RARE static sprig_status write_entry(sprig_context *context, sprig_op root,
                                          const sprig_write_options *given, const sprig_sink *sink)
 {
     sprig_write_options options = given ? *given : (sprig_write_options){0};
-    spr_validate_options rules = {0};
-    spr_op module = prepared_module(context, root, &options, &rules);
-    if (!module) {
-        return SPRIG_ERROR_INVALID_INPUT;
+    spr_pool *pool = spr_scratch_create(context);
+    spr_words sections[SPR_SECTION_COUNT] = {0};
+    sprig_status status = spr_status_of(finish_root(context, pool, root, &options, sections));
+    for (const spr_words *section = sections; !status && section < sections + SPR_SECTION_COUNT;
+         section++) {
+        if (section->count > 0 &&
+            !sink->write(sink->user, section->items, section->count * sizeof(uint32_t))) {
+            status = SPRIG_ERROR_SINK;
+        }
     }
-    uint32_t earlier_errors = context->error_count;
-    spr_write_options writing = {.strips_debug = options.strips_debug,
-                                 .has_source_lines = options.has_source_lines};
-    spr_writer *writer = spr_writer_create(context, module, &writing);
-    rules.follower = (spr_function_visitor){spr_writer_visit, writer};
-    bool is_written = (options.skips_validation || spr_validate(context, module, &rules)) &&
-                      spr_writer_finish(writer, sink);
-    spr_writer_destroy(writer);
-    if (is_written) {
-        return SPRIG_OK;
-    }
-    return context->error_count == earlier_errors ? SPRIG_ERROR_SINK : SPRIG_ERROR_INVALID_INPUT;
+    spr_pool_destroy(pool);
+    return status;
 }
 
 sprig_status sprig_binary_write(sprig_context *context, sprig_op module,

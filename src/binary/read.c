@@ -1,5 +1,4 @@
 /* The module as a whole: its header, its layout and its preamble. */
-#include "analysis/implied_blocks.h"
 #include "binary/reader.h"
 #include "ir/record.h"
 #include "ir/rewrite.h"
@@ -142,7 +141,7 @@ static void read_import(spr_reader *reader, spr_encoded *encoded, spr_node name)
     spr_node import = spr_node_make(context, SPR_NODE_IMPORT, 0, SPR_REFS(name));
     *spr_map_slot(reader->pool, &reader->sets, import) =
         (reader->import_names[set] == name ? set : SPR_SET_Core) + 1U;
-    spr_bind_id(reader, encoded->id, encoded->at, import);
+    spr_declare_node(reader, encoded, import);
 }
 
 static void read_preamble_instruction(spr_reader *reader, spr_encoded *encoded, preamble *found)
@@ -160,8 +159,8 @@ static void read_preamble_instruction(spr_reader *reader, spr_encoded *encoded, 
     } else if (encoded->opcode == SPR_OP_ExtInstImport) {
         read_import(reader, encoded, first);
     } else if (encoded->opcode == SPR_OP_String) {
-        spr_bind_id(reader, encoded->id, encoded->at,
-                    spr_node_make(context, SPR_NODE_DEBUG_STRING, 0, SPR_REFS(first)));
+        spr_declare_node(reader, encoded,
+                         spr_node_make(context, SPR_NODE_DEBUG_STRING, 0, SPR_REFS(first)));
     } else if (found->models[0]) {
         spr_read_fail(reader, encoded->at, "is given twice");
     } else {
@@ -246,63 +245,20 @@ static void read_sections(spr_reader *reader, preamble *found)
     }
 }
 
-static void mark_used_symbols(spr_reader *reader, spr_ref ref, spr_map *used)
-{
-    const sprig_context *context = reader->context;
-    const spr_node_record *node = spr_node_at(context, ref);
-    if ((!spr_is_symbol(ref) && !(node->traits & (SPR_HOLDS_SYMBOL | SPR_HOLDS_RECURSION))) ||
-        (*spr_map_slot(reader->pool, used, ref))++) {
-        return;
-    }
-    spr_refs parts = spr_node_operands(context, ref);
-    mark_used_symbols(reader, node->link, used);
-    for (uint32_t index = 0; index < parts.count; index++) {
-        mark_used_symbols(reader, parts.items[index], used);
-    }
-}
-
-static void mark_symbols_used_by(spr_reader *reader, spr_op root, spr_map *used)
-{
-    const sprig_context *context = reader->context;
-    for (spr_op op = root; op; op = spr_walk_next(context, root, op)) {
-        spr_refs operands = spr_operands(context, op);
-        mark_used_symbols(reader, spr_op_type(context, op), used);
-        mark_used_symbols(reader, spr_attributes(context, op), used);
-        for (uint32_t index = 0; index < operands.count; index++) {
-            mark_used_symbols(reader, operands.items[index], used);
-        }
-    }
-}
-
-static bool is_spelled_at_uses(const spr_reader *reader, spr_op op)
-{
-    unsigned opcode = spr_opcode(reader->context, op);
-    return opcode == SPR_OP_GraphConstantARM ||
-           (reader->options.is_for_mlir &&
-            (opcode == SPR_OP_SpecConstantOp || opcode == SPR_OP_ConstantCompositeReplicateEXT));
-}
-
-/* Such a constant stays a symbol only if something outside the functions needs it. */
-static void erase_spelled_out_symbols(spr_reader *reader)
+/* What nothing mentions has no other place in the IR. */
+static void keep_unused_nodes(spr_reader *reader)
 {
     sprig_context *context = reader->context;
-    spr_op body = reader->globals.parent;
-    bool has_any = false;
-    SPR_FOR_CHILDREN (context, op, body) {
-        has_any |= is_spelled_at_uses(reader, op);
+    spr_builder builder = reader->globals;
+    builder.before = spr_first_child(context, builder.parent);
+    while (builder.before && !spr_op_has(context, builder.before, SPR_IS_FUNCTION)) {
+        builder.before = spr_next(context, builder.before);
     }
-    spr_map used = {0};
-    SPR_FOR_CHILDREN (context, op, has_any ? body : 0) {
-        if (!is_spelled_at_uses(reader, op)) {
-            mark_symbols_used_by(reader, op, &used);
-        }
-    }
-    for (spr_op op = has_any ? spr_last_child(context, body) : 0, previous = 0; op; op = previous) {
-        previous = spr_previous(context, op);
-        if (is_spelled_at_uses(reader, op) && spr_map_get(&used, spr_symbol_ref(op))) {
-            mark_symbols_used_by(reader, op, &used);
-        } else if (is_spelled_at_uses(reader, op)) {
-            spr_erase(context, op);
+    for (uint32_t index = 0; index < reader->declared.count; index += 2) {
+        spr_node node = reader->declared.items[index];
+        if (!spr_table_get(&reader->mentioned, spr_index(node))) {
+            builder.position = spr_word_position(reader, reader->declared.items[index + 1]);
+            spr_build(&builder, SPR_OP_UNUSED, 0, SPR_REFS(spr_mention(reader, node)));
         }
     }
 }
@@ -318,7 +274,9 @@ static void finish_module(spr_reader *reader, const preamble *found)
         read_module_op(reader, &encoded);
     }
     spr_check_annotation_targets(reader);
-    erase_spelled_out_symbols(reader);
+    if (!reader->options.is_for_mlir && !reader->options.strips_debug) {
+        keep_unused_nodes(reader);
+    }
     spr_node capabilities = spr_array(context, 0, SPR_REFS_OF(&found->capabilities));
     spr_node extensions = spr_array(context, 0, SPR_REFS_OF(&found->extensions));
     spr_node vce = spr_record_make(
@@ -329,10 +287,7 @@ static void finish_module(spr_reader *reader, const preamble *found)
         spr_set_operand(context, reader->module, SPR_MODULE_REQUIRES,
                         spr_requires_without_debug(context, reader->module));
     }
-    spr_map implied = {0};
-    spr_find_implied_blocks(context, reader->module, reader->pool, &implied);
-    spr_set_attribute(context, reader->module, SPR_KEY_EXPLICIT_BLOCKS,
-                      implied.count > 0 ? SPR_UNIT : 0);
+    spr_mark_flat(context, reader->module);
 }
 
 /* Apart from the function that calls setjmp, which the compiler has to treat with caution. */
@@ -342,10 +297,6 @@ SPR_RARE static spr_op read_module(spr_reader *reader, spr_text bytes)
     load_words(reader, bytes);
     read_header(reader);
     survey_module(reader);
-    uint32_t slot_count = 1U << spr_cache_bits(reader->note_links.count / 2, 0, 10);
-    reader->known_decorations =
-        spr_pool_zeroed(reader->pool, slot_count, sizeof(spr_known_decoration));
-    reader->known_decoration_mask = slot_count - 1;
     spr_expect_ops(context, reader->word_count / WORDS_PER_OP);
 
     reader->module = spr_op_allocate(context, SPR_OP_MODULE);

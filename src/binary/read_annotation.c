@@ -51,7 +51,8 @@ static void apply_group(spr_reader *reader, spr_encoded *encoded)
         for (uint32_t index = base; index < reader->stack.count; index++) {
             uint32_t at = reader->note_links.items[reader->stack.items[index]].at;
             if (spr_section_of(spr_opcode_at(reader, at)) == SPR_SECTION_ANNOTATIONS) {
-                link_note(reader, target, encoded->at, (spr_note_link){.at = at, .member = member});
+                link_note(reader, target, encoded->at,
+                          (spr_note_link){.at = at, .member = member, .is_from_group = true});
             }
         }
         spr_words_append(reader->pool, &reader->annotated, (uint32_t[]){target, encoded->at}, 2);
@@ -79,12 +80,8 @@ void spr_check_annotation_targets(spr_reader *reader)
     for (uint32_t index = 0; index < reader->annotated.count; index += 2) {
         uint32_t id = reader->annotated.items[index];
         uint32_t at = reader->annotated.items[index + 1];
-        spr_ref target = spr_known_ref(reader, id, at);
-        if (!target) {
+        if (!spr_known_ref(reader, id, at)) {
             spr_read_fail(reader, at, "is of %%%u, which nothing defines", (unsigned)id);
-        }
-        if (spr_is_block(target) && spr_opcode_at(reader, at) != SPR_OP_Name) {
-            spr_read_fail(reader, at, "cannot be of a block");
         }
     }
 }
@@ -158,30 +155,24 @@ static spr_node with_decoration(spr_reader *reader, const spr_encoded *note, spr
                                spr_i32(context, spr_literal_value(context, operands.items[1])));
 }
 
-/* Most decorations repeat an earlier one but for their target, and then give the same dictionary.
- */
 static spr_node decorate_by_note(spr_reader *reader, spr_encoded *note, spr_node attributes,
                                  bool is_member)
 {
-    const uint32_t *words = reader->words + note->next;
-    uint32_t count = note->end - note->next;
-    spr_known_decoration fresh = {attributes, reader->words[note->at], count > 0 ? words[0] : 0,
-                                  count > 1 ? words[1] : 0, is_member};
-    uint64_t hash = spr_hash_mix(spr_pair(attributes, fresh.decoration), fresh.parameter);
-    spr_known_decoration *known = &reader->known_decorations[hash & reader->known_decoration_mask];
-    if (known->before == attributes && known->head == fresh.head && known->is_member == is_member &&
-        known->decoration == fresh.decoration && known->parameter == fresh.parameter) {
-        return known->after;
-    }
     uint32_t base = reader->stack.count;
     push_note_operands(reader, note);
-    fresh.after =
+    attributes =
         with_decoration(reader, note, attributes, spr_pushed_from(reader, base), is_member);
     reader->stack.count = base;
-    if (count <= 2) {
-        *known = fresh;
-    }
-    return fresh.after;
+    return attributes;
+}
+
+/* A repeat says nothing new, but where it is a fault the validator must see it. */
+static spr_node with_repeat(sprig_context *context, spr_node attributes, uint32_t decoration)
+{
+    spr_ref key = SPR_LITERAL(decoration);
+    spr_ref value = spr_dictionary_get(context, attributes, key);
+    return spr_dictionary_with(context, attributes, key,
+                               spr_array(context, 0, SPR_REFS(value, value)));
 }
 
 /* Names that a later one follows, each paired with its member. */
@@ -225,7 +216,14 @@ static void apply_note(spr_reader *reader, spr_note_link link, spr_notes *notes,
     }
     spr_node *attributes = member == SPR_NO_MEMBER ? &notes->attributes : &members->items[member];
     if (spr_section_of(note.opcode) == SPR_SECTION_ANNOTATIONS) {
-        *attributes = decorate_by_note(reader, &note, *attributes, member != SPR_NO_MEMBER);
+        spr_node before = *attributes;
+        uint32_t decoration = note.next < note.end ? reader->words[note.next] : 0;
+        *attributes = decorate_by_note(reader, &note, before, member != SPR_NO_MEMBER);
+        notes->is_in_group |= link.is_from_group;
+        if (*attributes == before && !notes->is_in_group && !reader->options.is_for_mlir &&
+            !spr_decoration_may_repeat(decoration)) {
+            *attributes = with_repeat(context, before, decoration);
+        }
         return;
     }
     spr_node name = spr_take_string(reader, &note);
@@ -316,6 +314,9 @@ spr_node spr_unique_name(spr_reader *reader, spr_sparse_table *names, spr_node w
 /* A symbol with no debug name is called after whatever else is known of it. */
 static spr_text telling_name(spr_reader *reader, spr_op op, uint32_t id)
 {
+    enum {
+        LONGEST_HINT = 64 /* Any number of variables may have one type. */
+    };
     const sprig_context *context = reader->context;
     spr_node linkage = spr_attribute(context, op, SPR_DECORATION_KEY(LinkageAttributes));
     spr_node name = spr_map_get(&reader->entry_names, id);
@@ -336,7 +337,9 @@ static spr_text telling_name(spr_reader *reader, spr_op op, uint32_t id)
     reader->text.length = 0;
     spr_put(&reader->text, SPR_MADE_UP_PREFIX);
     if (text.length > 0) {
-        spr_put_text(&reader->text, text);
+        spr_put_text(
+            &reader->text,
+            (spr_text){text.bytes, text.length < LONGEST_HINT ? text.length : LONGEST_HINT});
     } else {
         spr_put_unsigned(&reader->text, id);
     }

@@ -1,24 +1,6 @@
 /* Plain constants, which become nodes. */
 #include "binary/reader.h"
 
-spr_ref spr_without_type(sprig_context *context, spr_ref constant)
-{
-    return spr_kind_of(context, constant) == SPR_NODE_ARRAY
-               ? spr_node_with_link(context, constant, 0)
-               : constant;
-}
-
-static bool are_numbers_of(const sprig_context *context, spr_refs parts, spr_type type)
-{
-    for (uint32_t index = 0; index < parts.count; index++) {
-        if (spr_kind_of(context, parts.items[index]) != SPR_NODE_NUMBER ||
-            spr_node_link(context, parts.items[index]) != type) {
-            return false;
-        }
-    }
-    return parts.count > 0;
-}
-
 /* The tensor as MLIR has it: all its numbers in one list. 0 if it cannot be. */
 static spr_node flatten_tensor(spr_reader *reader, spr_type type, spr_refs parts)
 {
@@ -44,34 +26,19 @@ static spr_node flatten_tensor(spr_reader *reader, spr_type type, spr_refs parts
             spr_words_push(reader->pool, &numbers, row.items[row.count > 1 ? column : 0]);
         }
     }
-    is_dense = is_dense && are_numbers_of(context, SPR_REFS_OF(&numbers), element);
+    is_dense = is_dense && spr_are_numbers_of(context, SPR_REFS_OF(&numbers), element);
     spr_node dense = is_dense ? spr_dense(context, type, SPR_REFS_OF(&numbers)) : 0;
     spr_pool_free(reader->pool, shape.items);
     spr_pool_free(reader->pool, numbers.items);
     return dense;
 }
 
-static spr_node composite_of(spr_reader *reader, spr_type type, uint32_t base)
+static spr_node composite_of(spr_reader *reader, spr_type type, spr_refs parts)
 {
-    sprig_context *context = reader->context;
-    spr_refs parts = spr_pushed_from(reader, base);
-    unsigned kind = spr_kind_of(context, type);
-    bool has_dense_form = kind == SPR_OP_TypeVector
-                              ? parts.count == spr_type_lane_count(context, type)
-                              : kind == SPR_OP_TypeCooperativeMatrixKHR && parts.count == 1 &&
-                                    !(spr_node_at(context, type)->traits & SPR_HOLDS_SYMBOL);
-    if (has_dense_form && are_numbers_of(context, parts, spr_type_element(context, type, 0))) {
-        return spr_dense(context, type, parts);
-    }
-    spr_node dense = kind == SPR_OP_TypeTensorARM && reader->options.is_for_mlir
-                         ? flatten_tensor(reader, type, parts)
-                         : 0;
-    for (uint32_t index = 0; index < parts.count; index++) {
-        if (spr_type_of(context, parts.items[index]) == spr_type_element(context, type, index)) {
-            reader->stack.items[base + index] = spr_without_type(context, parts.items[index]);
-        }
-    }
-    return dense ? dense : spr_array(context, type, parts);
+    bool is_tensor = spr_kind_of(reader->context, type) == SPR_OP_TypeTensorARM;
+    spr_node dense =
+        is_tensor && reader->options.is_for_mlir ? flatten_tensor(reader, type, parts) : 0;
+    return dense ? dense : spr_composite(reader->context, type, parts);
 }
 
 /* MLIR has no null constant, so for it one that is all numbers is spelled as zeros. */
@@ -82,7 +49,7 @@ static spr_node null_of(spr_reader *reader, spr_type type)
     spr_type element = spr_type_dense_shape(context, type, reader->pool, &shape);
     spr_pool_free(reader->pool, shape.items);
     if (!reader->options.is_for_mlir || !spr_type_is_scalar(context, element ? element : type)) {
-        return spr_node_make(context, SPR_NODE_NULL, type, SPR_NO_REFS);
+        return spr_null(context, type);
     }
     return element ? spr_dense(context, type, SPR_REFS(spr_number(context, element, 0)))
                    : spr_number(context, type, 0);
@@ -112,11 +79,11 @@ static spr_node read_constant_operands(spr_reader *reader, spr_encoded *encoded,
     case SPR_OP_ConstantNull:
         return null_of(reader, type);
     case SPR_OP_Undef:
-        return spr_node_make(reader->context, SPR_NODE_UNDEFINED, type, SPR_NO_REFS);
+        return spr_undefined(reader->context, type);
     default: {
         uint32_t base = reader->stack.count;
         spr_push_global_operands(reader, encoded);
-        spr_node composite = composite_of(reader, type, base);
+        spr_node composite = composite_of(reader, type, spr_pushed_from(reader, base));
         reader->stack.count = base;
         return composite;
     }

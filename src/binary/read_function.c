@@ -1,22 +1,84 @@
-/* Functions and graphs, block by block in the order of the binary. */
+/* Functions and graphs, instruction by instruction. */
 #include "binary/reader.h"
 #include "ir/decoration.h"
 
-static bool heads_loop(const spr_reader *reader, const spr_binary_block *block)
+/* Ids */
+
+/* An id that is used before its definition gets its op at once. */
+static spr_op await_definition(spr_reader *reader, uint32_t id, uint32_t at, spr_ref tag)
 {
-    return block->continue_target && !reader->is_flat;
+    spr_op op = spr_op_allocate(reader->context, SPR_OP_UNDEFINED);
+    spr_bind_id(reader, id, at, op | tag);
+    spr_words_append(reader->pool, &reader->awaited, (uint32_t[]){id, at}, 2);
+    return op | tag;
 }
 
-/* A loop that one plain branch enters stands in that branch's block, and takes the branch over. */
-static bool is_entered_in_line(const spr_reader *reader, uint32_t number)
+spr_ref spr_find_use(spr_reader *reader, uint32_t id, uint32_t at)
 {
-    const spr_binary_block *block = &reader->blocks.items[number];
-    const spr_binary_block *source = &reader->blocks.items[block->entered_from];
-    return heads_loop(reader, block) && block->entry_count == 1 && !block->merge_of &&
-           !block->is_continue_target && block->entered_from < number &&
-           source->target_count == 1 && !source->merge && source->region == block->region &&
-           spr_after(reader, source->branch_at) == source->branch_at + 2;
+    sprig_context *context = reader->context;
+    spr_ref ref = spr_known_ref(reader, id, at);
+    if (spr_is_value(ref) && ref < reader->first_local) {
+        spr_read_fail(reader, at, "uses %%%u, which belongs to another function", (unsigned)id);
+    }
+    if (spr_is_value(ref)) {
+        /* An instruction with a void result has a value only if something uses it. */
+        spr_op_at(context, ref)->type = SPR_TYPE_VOID;
+        return ref;
+    }
+    if (!ref && !spr_entry_for_id(reader, &reader->definitions, id, at)) {
+        return await_definition(reader, id, at, 0);
+    }
+    reader->may_look_ahead++;
+    ref = spr_global_by_id(reader, id, at);
+    reader->may_look_ahead--;
+    return ref;
 }
+
+static void push_block(spr_reader *reader, spr_encoded *encoded)
+{
+    uint32_t id = spr_take_word(reader, encoded);
+    spr_ref ref = spr_known_ref(reader, id, encoded->at);
+    ref = ref ? ref : await_definition(reader, id, encoded->at, SPR_TAG_BLOCK);
+    if (!spr_is_block(ref) || spr_index(ref) < reader->first_local) {
+        spr_read_fail(reader, encoded->at, "needs a block of its function where it has %%%u",
+                      (unsigned)id);
+    }
+    spr_words_push(reader->pool, &reader->stack, ref);
+}
+
+static spr_ref push_value(spr_reader *reader, spr_encoded *encoded)
+{
+    spr_ref value = spr_use_id(reader, spr_take_word(reader, encoded), encoded->at);
+    spr_words_push(reader->pool, &reader->stack, value);
+    return value;
+}
+
+/* The op for a local id, which earlier uses may already point to. `tag` is that of its references.
+ */
+SPR_INLINE spr_op claim_local(spr_reader *reader, const spr_encoded *encoded, unsigned opcode,
+                              spr_ref tag)
+{
+    sprig_context *context = reader->context;
+    uint32_t slot = spr_slot_of(reader, encoded->id, encoded->at);
+    spr_ref known = reader->refs.items[slot];
+    spr_op op = spr_index(known);
+    if (SPR_LIKELY(!known)) {
+        op = spr_op_allocate(context, opcode);
+        reader->refs.items[slot] = op | tag;
+    } else if (known == (op | tag) && spr_opcode(context, op) == SPR_OP_UNDEFINED) {
+        spr_op_at(context, op)->opcode = (uint16_t)opcode;
+        spr_op_at(context, op)->type = tag ? 0 : SPR_TYPE_VOID;
+    } else if (known < SPR_TAG_NODE && spr_opcode(context, op) == SPR_OP_UNDEFINED) {
+        spr_read_fail(reader, encoded->at, "defines %%%u, which was used as %s",
+                      (unsigned)encoded->id, spr_is_block(known) ? "a block" : "a value");
+    } else {
+        spr_bind_id(reader, encoded->id, encoded->at, op);
+    }
+    spr_op_at(context, op)->position = spr_word_position(reader, encoded->at);
+    return op;
+}
+
+/* Instructions */
 
 static void annotate_value(spr_reader *reader, spr_op op, const spr_encoded *encoded, spr_node line)
 {
@@ -32,18 +94,10 @@ static void annotate_value(spr_reader *reader, spr_op op, const spr_encoded *enc
     }
 }
 
-static spr_op build_at_line(spr_reader *reader, unsigned opcode, uint32_t base, spr_node line)
-{
-    spr_op op = spr_build(&reader->builder, opcode, 0, spr_pushed_from(reader, base));
-    reader->stack.count = base;
-    spr_set_debug_location(reader->context, op, line);
-    return op;
-}
-
 /* Returns false if the instruction makes no op. */
 SPR_RARE static bool prepare_unusual(spr_reader *reader, spr_encoded *encoded)
 {
-    if (spr_read_line(reader, encoded) || encoded->opcode == SPR_OP_Phi) {
+    if (spr_read_line(reader, encoded)) {
         return false;
     }
     if (encoded->opcode != SPR_OP_ExtInst && encoded->opcode != SPR_OP_ExtInstWithForwardRefsKHR) {
@@ -52,332 +106,161 @@ SPR_RARE static bool prepare_unusual(spr_reader *reader, spr_encoded *encoded)
     return spr_resolve_extended(reader, encoded);
 }
 
-static void read_instruction(spr_reader *reader, spr_encoded *encoded)
+static void push_cases(spr_reader *reader, spr_encoded *encoded)
 {
-    bool is_unusual =
-        (spr_op_traits[encoded->opcode] & (SPR_IS_ENCODING | SPR_IN_MODULE | SPR_IS_CONSTANT)) ||
-        encoded->opcode == SPR_OP_ExtInst || spr_instructions[encoded->opcode].is_type;
-    if (is_unusual && !prepare_unusual(reader, encoded)) {
-        return;
+    spr_ref selector = push_value(reader, encoded);
+    spr_type type = spr_type_of(reader->context, selector);
+    if (spr_kind_of(reader->context, type) != SPR_OP_TypeInt) {
+        spr_read_fail(reader, encoded->at,
+                      "needs an integer that is defined before it, to select by");
     }
-    uint32_t base = reader->stack.count;
-    reader->builder.position = spr_word_position(reader, encoded->at);
-    spr_push_operands(reader, encoded, spr_instructions[encoded->opcode].operands,
-                      is_unusual && spr_opcode_is_information(encoded->opcode) ? SPR_USE_IN_PLACE
-                                                                               : SPR_USE_VALUE);
-    spr_op op = spr_instructions[encoded->opcode].has_result
-                    ? spr_claim_value(reader, encoded->id, encoded->at, encoded->opcode)
-                    : spr_build(&reader->builder, encoded->opcode, 0, SPR_NO_REFS);
-    spr_fill_op(reader, op, encoded, base);
-    annotate_value(reader, op, encoded, reader->line);
+    push_block(reader, encoded);
+    while (encoded->next < encoded->end) {
+        spr_words_push(reader->pool, &reader->stack, spr_take_number(reader, encoded, type));
+        push_block(reader, encoded);
+    }
 }
 
-static void read_instructions(spr_reader *reader, uint32_t at, uint32_t end)
+/* The grammar does not tell blocks from other ids. Returns how many of its rules this has covered.
+ */
+SPR_RARE static uint16_t push_flow_operands(spr_reader *reader, spr_encoded *encoded)
 {
-    while (at < end) {
-        spr_encoded encoded = spr_decode(reader, at);
-        at = encoded.end;
-        read_instruction(reader, &encoded);
+    switch (encoded->opcode) {
+    case SPR_OP_Phi:
+        while (encoded->next < encoded->end) {
+            push_value(reader, encoded);
+            push_block(reader, encoded);
+        }
+        return 0;
+    case SPR_OP_Switch:
+        push_cases(reader, encoded);
+        return 2;
+    case SPR_OP_BranchConditional:
+        push_value(reader, encoded);
+        push_block(reader, encoded);
+        push_block(reader, encoded);
+        return 3;
+    case SPR_OP_LoopMerge:
+        push_block(reader, encoded);
+        push_block(reader, encoded);
+        return 2;
+    default:
+        push_block(reader, encoded);
+        return 1;
     }
+}
+
+/* Puts the op at the builder. Returns it, or 0 if the instruction makes none. */
+static spr_op read_instruction(spr_reader *reader, spr_encoded *encoded)
+{
+    sprig_context *context = reader->context;
+    unsigned opcode = encoded->opcode;
+    bool is_unusual =
+        (spr_op_traits[opcode] & (SPR_IS_ENCODING | SPR_IN_MODULE | SPR_IS_CONSTANT)) ||
+        opcode == SPR_OP_ExtInst || spr_instructions[opcode].is_type;
+    if (is_unusual && !prepare_unusual(reader, encoded)) {
+        return 0;
+    }
+    uint32_t base = reader->stack.count;
+    uint16_t rules = spr_instructions[encoded->opcode].operands;
+    if (opcode >= SPR_OP_Phi && opcode <= SPR_OP_Switch) {
+        rules += push_flow_operands(reader, encoded);
+    }
+    spr_push_operands(reader, encoded, rules, SPR_USE_LOCAL);
+    spr_op op = spr_instructions[opcode].has_result
+                    ? claim_local(reader, encoded, encoded->opcode, 0)
+                    : spr_op_allocate(context, opcode);
+    spr_append(context, reader->builder.parent, op);
+    spr_fill_op(reader, op, encoded, base);
+    annotate_value(reader, op, encoded,
+                   opcode == SPR_OP_Phi && reader->options.is_for_mlir ? 0 : reader->line);
+    return op;
+}
+
+/* Blocks */
+
+static void check_merge_op(spr_reader *reader, const spr_encoded *merge)
+{
+    unsigned branch =
+        merge->end < reader->word_count ? spr_opcode_at(reader, merge->end) : SPR_OP_Nop;
+    bool is_loop = merge->opcode == SPR_OP_LoopMerge;
+    if (branch != SPR_OP_BranchConditional && branch != (is_loop ? SPR_OP_Branch : SPR_OP_Switch)) {
+        spr_read_fail(reader, merge->at, "must be followed by OpBranchConditional or %s",
+                      is_loop ? "OpBranch" : "OpSwitch");
+    }
+}
+
+/* The parameters are in the first block already. Returns the place after the terminator. */
+static uint32_t read_block(spr_reader *reader, const spr_encoded *label, bool is_first)
+{
+    sprig_context *context = reader->context;
+    spr_expect_end(reader, label);
+    if (is_first) {
+        spr_bind_id(reader, label->id, label->at, spr_block_ref(reader->builder.parent));
+    } else {
+        reader->builder.parent = claim_local(reader, label, SPR_OP_Label, SPR_TAG_BLOCK);
+        spr_append(context, reader->function, reader->builder.parent);
+    }
+    annotate_value(reader, reader->builder.parent, label, 0);
+    for (uint32_t at = label->end; at < reader->word_count;) {
+        spr_prefetch_ahead(reader->words + at);
+        spr_encoded encoded = spr_decode(reader, at);
+        unsigned traits = spr_op_traits[encoded.opcode];
+        if (SPR_UNLIKELY(encoded.opcode == SPR_OP_Label || encoded.opcode == SPR_OP_FunctionEnd)) {
+            break;
+        }
+        if (SPR_UNLIKELY(traits & SPR_IS_MERGE_HEADER)) {
+            check_merge_op(reader, &encoded);
+        }
+        read_instruction(reader, &encoded);
+        at = encoded.end;
+        if (traits & SPR_IS_TERMINATOR) {
+            reader->line = 0;
+            return at;
+        }
+    }
+    spr_read_fail(reader, label->at, "starts a block that has no terminator");
 }
 
 /* spirv-opt closes a function's last scope after the terminator, where no op can stand. */
-static void read_after_terminator(spr_reader *reader, const spr_binary_block *block)
+static void read_after_terminator(spr_reader *reader, spr_encoded *encoded)
 {
     sprig_context *context = reader->context;
-    spr_node line = reader->line;
-    for (uint32_t at = spr_after(reader, block->branch_at); at < block->end;
-         at = spr_after(reader, at)) {
-        spr_op last = spr_last_child(context, reader->builder.parent);
-        read_instructions(reader, at, at + 1);
-        spr_op op = spr_last_child(context, reader->builder.parent);
-        if (op == last) {
-            continue;
-        }
-        if (!spr_opcode_is_information(spr_opcode(context, op))) {
-            spr_read_fail(reader, at, "stands in no block");
-        }
-        spr_set_attribute(context, op, SPR_KEY_AFTER_TERMINATOR, SPR_UNIT);
-    }
-    reader->line = line;
-}
-
-/* Branches */
-
-static bool is_inside(const spr_reader *reader, uint32_t number, uint32_t header)
-{
-    while (number > header) {
-        number = reader->blocks.items[number].region;
-    }
-    return number == header;
-}
-
-static spr_op use_as_value(spr_reader *reader, uint32_t id, uint32_t at)
-{
-    spr_ref value = spr_use_id(reader, id, at, SPR_USE_VALUE);
-    if (!spr_is_value(value)) {
-        spr_read_fail(reader, at, "needs a value where it has %%%u", (unsigned)id);
-    }
-    return value;
-}
-
-static void push_successor(spr_reader *reader, uint32_t from, uint32_t to, spr_op label)
-{
-    const spr_binary_block *target = &reader->blocks.items[to];
-    spr_words_push(reader->pool, &reader->stack, spr_block_ref(label));
-    uint32_t values = target->phi_count ? spr_map_get(&reader->edges, spr_pair(from, to)) : 0;
-    for (uint32_t index = 0; index < target->phi_count; index++) {
-        uint32_t id = reader->words[reader->phi_values.items[values + index]];
-        spr_op value = use_as_value(reader, id, reader->blocks.items[from].branch_at);
-        spr_words_push(reader->pool, &reader->stack, value);
-    }
-}
-
-static void push_branch_operands(spr_reader *reader, uint32_t number, spr_encoded *branch)
-{
-    const spr_binary_block *block = &reader->blocks.items[number];
-    if (block->target_count == 0) {
-        spr_push_operands(reader, branch, spr_instructions[branch->opcode].operands, SPR_USE_VALUE);
+    spr_op block = reader->builder.parent;
+    spr_op terminator = spr_last_child(context, block);
+    spr_op merge = spr_merge_op_before(context, terminator);
+    spr_op op = read_instruction(reader, encoded);
+    if (!op) {
         return;
     }
-    if (branch->opcode != SPR_OP_Branch) {
-        spr_op selector = use_as_value(reader, spr_take_word(reader, branch), branch->at);
-        spr_words_push(reader->pool, &reader->stack, selector);
+    if (!spr_opcode_is_information(spr_opcode(context, op))) {
+        spr_read_fail(reader, encoded->at, "stands in no block");
     }
-    spr_type case_type =
-        branch->opcode == SPR_OP_Switch ? spr_selector_type(reader, branch->at) : 0;
-    for (uint32_t index = 0; index < block->target_count; index++) {
-        if (case_type && index > 0) {
-            spr_words_push(reader->pool, &reader->stack,
-                           spr_take_number(reader, branch, case_type));
-        }
-        branch->next++;
-        uint32_t to = reader->targets.items[block->first_target + index];
-        const spr_binary_block *target = &reader->blocks.items[to];
-        push_successor(reader, number, to,
-                       target->header && is_inside(reader, number, to) ? target->header
-                                                                       : target->label);
-    }
-    while (branch->opcode == SPR_OP_BranchConditional && branch->next < branch->end) {
-        spr_words_push(reader->pool, &reader->stack,
-                       spr_literal(reader->context, spr_take_word(reader, branch)));
-    }
-    spr_expect_end(reader, branch);
+    spr_set_attribute(context, op, SPR_KEY_AFTER_TERMINATOR, SPR_UNIT);
+    spr_unlink(context, op);
+    spr_insert(context, block, merge ? merge : terminator, op);
 }
 
-/* Pushes what follows the blocks in a merge instruction. */
-static void push_merge_controls(spr_reader *reader, const spr_binary_block *block)
+/* Returns the place of OpFunctionEnd. */
+static uint32_t read_blocks(spr_reader *reader, uint32_t at)
 {
-    spr_encoded merge = spr_decode(reader, block->merge_at);
-    unsigned block_count = block->continue_target ? 2 : 1;
-    merge.next += block_count;
-    spr_push_operands(reader, &merge,
-                      (uint16_t)(spr_instructions[merge.opcode].operands + block_count),
-                      SPR_USE_GLOBAL);
-}
-
-/* Makes the construct with its first and last blocks, and moves the builder into the first. */
-static void open_construct(spr_reader *reader, spr_binary_block *block)
-{
-    uint32_t base = reader->stack.count;
-    if (block->continue_target) {
-        spr_words_push(reader->pool, &reader->stack, 0);
-    }
-    push_merge_controls(reader, block);
-    spr_binary_block *merge = &reader->blocks.items[block->merge];
-    merge->body = reader->builder.parent;
-    reader->builder.position = spr_word_position(reader, block->merge_at);
-    block->construct =
-        build_at_line(reader, block->continue_target ? SPR_OP_LOOP : SPR_OP_SELECTION, base, 0);
-    reader->builder.parent = block->construct;
-    reader->builder.parent = spr_build(&reader->builder, SPR_OP_Label, 0, SPR_NO_REFS);
-    spr_append(reader->context, block->construct, merge->label);
-}
-
-static void read_terminator(spr_reader *reader, uint32_t number)
-{
-    spr_binary_block *block = &reader->blocks.items[number];
-    spr_encoded branch = spr_decode(reader, block->branch_at);
-    uint32_t base = reader->stack.count;
-    block->branch_line = reader->line;
-    uint32_t target = block->target_count == 1 ? reader->targets.items[block->first_target] : 0;
-    if (reader->blocks.items[target].entered_from == number && is_entered_in_line(reader, target)) {
-        return;
-    }
-    reader->builder.position = spr_word_position(reader, branch.at);
-    push_branch_operands(reader, number, &branch);
-    if (block->merge && reader->is_flat) {
-        uint32_t merge_base = reader->stack.count;
-        spr_words_append(
-            reader->pool, &reader->stack,
-            (spr_ref[]){spr_block_ref(reader->blocks.items[block->merge].label),
-                        spr_block_ref(reader->blocks.items[block->continue_target].label)},
-            block->continue_target ? 2 : 1);
-        push_merge_controls(reader, block);
-        reader->builder.position = spr_word_position(reader, block->merge_at);
-        build_at_line(reader, spr_opcode_at(reader, block->merge_at), merge_base, 0);
-    } else if (block->merge && !block->continue_target) {
-        open_construct(reader, block);
-    }
-    reader->builder.position = spr_word_position(reader, branch.at);
-    build_at_line(reader, branch.opcode, base, reader->line);
-    if (block->construct && reader->options.is_for_mlir) {
-        spr_set_debug_location(reader->context, block->construct, reader->line);
-    }
-}
-
-/* Phis */
-
-typedef enum phi_role {
-    PHI_PASSES_ON = 0,
-    PHI_HAS_ID = 1 << 0,    /* Uses of the phi mean this op. */
-    PHI_HAS_NOTES = 1 << 1, /* This op becomes the phi again. */
-} phi_role;
-
-/* Makes an op at the builder for each of the block's phis, and pushes them. */
-static void push_phi_ops(spr_reader *reader, const spr_binary_block *block, unsigned opcode,
-                         unsigned role)
-{
-    for (uint32_t at = block->begin, made = 0; made < block->phi_count;
-         at = spr_after(reader, at)) {
-        spr_encoded phi = spr_decode(reader, at);
-        if (phi.opcode != SPR_OP_Phi) {
-            continue;
-        }
-        reader->builder.position = spr_word_position(reader, at);
-        spr_op op = role & PHI_HAS_ID ? spr_claim_value(reader, phi.id, at, opcode)
-                                      : spr_build(&reader->builder, opcode, 0, SPR_NO_REFS);
-        spr_type type = spr_type_by_id(reader, phi.type_id, at);
-        spr_op_at(reader->context, op)->type = type;
-        if (role & PHI_HAS_NOTES) {
-            annotate_value(reader, op, &phi, 0);
-        }
-        spr_words_push(reader->pool, &reader->stack, op);
-        made++;
-    }
-}
-
-static void place_label(spr_reader *reader, const spr_binary_block *block, spr_op label,
-                        uint32_t region)
-{
-    sprig_context *context = reader->context;
-    spr_op holder = region ? reader->blocks.items[region].construct : reader->function;
-    spr_op_at(context, label)->position = spr_word_position(reader, block->begin - 2);
-    spr_insert(context, holder, region ? spr_last_child(context, holder) : 0, label);
-    reader->builder.parent = label;
-}
-
-/* The merge block only yields its phis; its instructions follow the construct. */
-static void close_construct(spr_reader *reader, const spr_binary_block *block, bool has_own_phis)
-{
-    sprig_context *context = reader->context;
-    spr_op construct = reader->blocks.items[block->merge_of].construct;
-    uint32_t base = reader->stack.count;
-    reader->builder.parent = block->label;
-    push_phi_ops(reader, block, SPR_OP_ARGUMENT, has_own_phis ? PHI_HAS_NOTES : PHI_PASSES_ON);
-    reader->builder.position = spr_op_at(context, block->label)->position =
-        spr_word_position(reader, block->begin - 2);
-    build_at_line(reader, SPR_OP_MERGE, base, spr_debug_location(context, construct));
-    reader->builder.parent = block->body;
-    push_phi_ops(reader, block, SPR_OP_RESULT, has_own_phis ? PHI_HAS_ID : PHI_PASSES_ON);
-}
-
-/* Moves the builder to where the block's instructions go. */
-static void open_block(spr_reader *reader, uint32_t number)
-{
-    spr_binary_block *block = &reader->blocks.items[number];
-    const spr_binary_block *source = &reader->blocks.items[block->entered_from];
-    bool is_in_line = is_entered_in_line(reader, number);
-    uint32_t base = reader->stack.count;
-    if (block->header && !is_in_line) {
-        spr_words_push(reader->pool, &reader->stack, spr_block_ref(block->header));
-    }
-    if (is_in_line) {
-        reader->builder.parent = source->body;
-        push_successor(reader, block->entered_from, number, block->header);
-    } else if (block->merge_of) {
-        close_construct(reader, block, !block->header);
-    } else if (number > 1) {
-        place_label(reader, block, block->label, block->region);
-        push_phi_ops(reader, block, SPR_OP_ARGUMENT,
-                     block->header ? PHI_PASSES_ON : PHI_HAS_ID | PHI_HAS_NOTES);
-    }
-    if (block->header) {
-        open_construct(reader, block);
-        if (!is_in_line && !reader->options.is_for_mlir) {
-            spr_set_attribute(reader->context, block->construct, SPR_KEY_DIRECT_ENTRY, SPR_UNIT);
-        }
-        build_at_line(reader, SPR_OP_Branch, base, is_in_line ? source->branch_line : 0);
-        place_label(reader, block, block->header, number);
-        push_phi_ops(reader, block, SPR_OP_ARGUMENT, PHI_HAS_ID | PHI_HAS_NOTES);
-    }
-    reader->stack.count = base;
-    block->body = reader->builder.parent;
-}
-
-/* MLIR takes the last block but one to be the continue block, and wants the back edge there. */
-static void name_continue_block(spr_reader *reader, const spr_binary_block *header, uint32_t number)
-{
-    sprig_context *context = reader->context;
-    spr_op block = header->continue_target == number
-                       ? header->header
-                       : reader->blocks.items[header->continue_target].label;
-    spr_refs operands = spr_operands(context, spr_last_child(context, block));
-    bool is_implied = false;
-    for (uint32_t index = 0; index < operands.count; index++) {
-        is_implied |= operands.items[index] == spr_block_ref(header->header);
-    }
-    is_implied &= block != header->header &&
-                  spr_next(context, block) == spr_last_child(context, header->construct);
-    spr_set_operand(context, header->construct, 0, is_implied ? 0 : spr_block_ref(block));
-}
-
-/* Nothing reaches these values' block, so wherever they are used they are undefined. */
-static void drop_block(spr_reader *reader, const spr_binary_block *block)
-{
-    for (uint32_t at = block->begin; at < block->end; at = spr_after(reader, at)) {
+    for (bool is_first = true; at < reader->word_count;) {
         spr_encoded encoded = spr_decode(reader, at);
-        if (spr_instructions[encoded.opcode].has_result) {
-            spr_type type =
-                encoded.type_id ? spr_type_by_id(reader, encoded.type_id, at) : SPR_TYPE_VOID;
-            spr_bind_id(reader, encoded.id, at,
-                        spr_node_make(reader->context, SPR_NODE_UNDEFINED, type, SPR_NO_REFS));
+        at = encoded.end;
+        if (encoded.opcode == SPR_OP_FunctionEnd) {
+            spr_expect_end(reader, &encoded);
+            return encoded.at;
+        }
+        if (encoded.opcode == SPR_OP_Label) {
+            at = read_block(reader, &encoded, is_first);
+            is_first = false;
+        } else if (encoded.opcode == SPR_OP_ExtInst && !is_first) {
+            read_after_terminator(reader, &encoded);
+        } else if (!spr_read_line(reader, &encoded)) {
+            spr_read_fail(reader, encoded.at, "stands in no block");
         }
     }
-}
-
-static void read_blocks(spr_reader *reader)
-{
-    sprig_context *context = reader->context;
-    spr_plan_regions(reader);
-    for (uint32_t number = 2; number < reader->blocks.count; number++) {
-        spr_binary_block *block = &reader->blocks.items[number];
-        if (!block->is_kept) {
-            drop_block(reader, block);
-            continue;
-        }
-        block->label =
-            is_entered_in_line(reader, number) ? 0 : spr_op_allocate(context, SPR_OP_Label);
-        block->header = heads_loop(reader, block) ? spr_op_allocate(context, SPR_OP_Label) : 0;
-    }
-    reader->blocks.items[1].label = reader->builder.parent;
-    for (uint32_t number = 1; number < reader->blocks.count; number++) {
-        const spr_binary_block *block = &reader->blocks.items[number];
-        if (block->is_kept) {
-            open_block(reader, number);
-            read_instructions(reader, block->lead, block->begin - 2);
-            read_instructions(reader, block->begin,
-                              block->merge_at ? block->merge_at : block->branch_at);
-            read_after_terminator(reader, block);
-            read_terminator(reader, number);
-            reader->line = 0;
-        }
-    }
-    for (uint32_t number = 1; number < reader->blocks.count; number++) {
-        if (reader->blocks.items[number].header) {
-            name_continue_block(reader, &reader->blocks.items[number], number);
-        }
-    }
+    spr_read_fail(reader, at, "the binary ends inside a function");
 }
 
 /* Functions */
@@ -392,14 +275,21 @@ static void open_function(spr_reader *reader, const spr_encoded *encoded, spr_ty
     spr_name_symbol(reader, function, encoded);
     reader->function = function;
     reader->first_local = context->ops.count;
-    reader->last_hoisted = 0;
     reader->builder = (spr_builder){context, function, 0, spr_word_position(reader, encoded->at)};
     reader->builder.parent = spr_build(&reader->builder, SPR_OP_Label, 0, SPR_NO_REFS);
 }
 
 static void close_function(spr_reader *reader)
 {
-    spr_finish_values(reader);
+    for (uint32_t index = 0; index < reader->awaited.count; index += 2) {
+        uint32_t id = reader->awaited.items[index];
+        uint32_t at = reader->awaited.items[index + 1];
+        if (spr_opcode(reader->context, spr_known_ref(reader, id, at)) == SPR_OP_UNDEFINED) {
+            spr_read_fail(reader, at, "uses %%%u, which its function does not define",
+                          (unsigned)id);
+        }
+    }
+    reader->awaited.count = 0;
     reader->function = 0;
     reader->line = 0;
 }
@@ -422,7 +312,8 @@ static void add_parameter(spr_reader *reader, const spr_encoded *encoded, spr_ty
         spr_read_fail(reader, encoded->at, "must have the type %s",
                       spr_quote(reader->context, type));
     }
-    spr_op parameter = spr_claim_value(reader, encoded->id, encoded->at, SPR_OP_ARGUMENT);
+    spr_op parameter = claim_local(reader, encoded, SPR_OP_ARGUMENT, 0);
+    spr_append(reader->context, reader->builder.parent, parameter);
     spr_op_at(reader->context, parameter)->type = type;
     annotate_value(reader, parameter, encoded, 0);
     if (reader->options.is_for_mlir) {
@@ -463,14 +354,13 @@ uint32_t spr_read_function(spr_reader *reader, spr_encoded *encoded)
                       spr_quote(context, type));
     }
     open_function(reader, encoded, type, SPR_REFS(control));
-    uint32_t end = spr_find_blocks(
+    uint32_t end = read_blocks(
         reader, read_parameters(reader, encoded, spr_function_type_parameters(context, type)));
-    if (reader->blocks.count > 1) {
-        read_blocks(reader);
-    } else if (reader->has_definition) {
+    bool is_declaration = spr_function_is_declaration(context, reader->function);
+    if (is_declaration && reader->has_definition) {
         spr_read_fail(reader, encoded->at, "declares a function after one was defined");
     }
-    reader->has_definition |= reader->blocks.count > 1;
+    reader->has_definition |= !is_declaration;
     close_function(reader);
     return spr_after(reader, end);
 }
@@ -517,8 +407,11 @@ static uint32_t read_graph_body(spr_reader *reader, uint32_t at, spr_refs inputs
         if (encoded.opcode == SPR_OP_GraphInputARM) {
             read_graph_input(reader, &encoded, SPR_REFS_OF(&parameters));
         } else if (encoded.opcode == SPR_OP_GraphSetOutputARM) {
-            spr_op value = use_as_value(reader, spr_take_word(reader, &encoded), at);
+            spr_ref value = spr_use_id(reader, spr_take_word(reader, &encoded), at);
             outputs.items[take_graph_index(reader, &encoded, output_count)] = value;
+        } else if (spr_op_traits[encoded.opcode] & (SPR_IS_TERMINATOR | SPR_IS_MERGE_HEADER) ||
+                   encoded.opcode == SPR_OP_Phi) {
+            spr_read_fail(reader, at, "cannot stand in a graph");
         } else {
             read_instruction(reader, &encoded);
         }

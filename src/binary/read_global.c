@@ -75,11 +75,13 @@ static void read_plain_constant(spr_reader *reader, spr_encoded *encoded)
         add_constant_symbol(reader, encoded, opcode, constant);
         return;
     }
-    spr_bind_id(reader, encoded->id, encoded->at, constant);
+    spr_declare_node(reader, encoded, constant);
     /* MLIR has no named constants, but can read one that stands by itself in the module. */
     if (notes.attributes) {
         reader->globals.position = spr_word_position(reader, encoded->at);
-        spr_ref value = spr_without_type(context, constant);
+        spr_ref value = spr_kind_of(context, constant) == SPR_NODE_ARRAY
+                            ? spr_node_with_link(context, constant, 0)
+                            : constant;
         spr_op op = spr_build(&reader->globals, opcode, spr_node_link(context, constant),
                               (spr_refs){&value, opcode == SPR_OP_Constant});
         spr_op_at(context, op)->attributes = notes.attributes;
@@ -167,8 +169,9 @@ void spr_read_global(spr_reader *reader, spr_encoded *encoded)
     } else if (is_scalar_spec_constant(encoded->opcode)) {
         add_constant_symbol(reader, encoded, SPR_OP_SpecConstant,
                             spr_read_constant(reader, encoded));
-    } else if (spr_op_traits[encoded->opcode] & SPR_IS_ENCODING &&
-               encoded->opcode != SPR_OP_ExtInstWithForwardRefsKHR) {
+    } else if (encoded->opcode == SPR_OP_Phi ||
+               (spr_op_traits[encoded->opcode] & SPR_IS_ENCODING &&
+                encoded->opcode != SPR_OP_ExtInstWithForwardRefsKHR)) {
         spr_read_fail(reader, encoded->at, "cannot stand outside a function");
     } else {
         read_symbol(reader, encoded);
@@ -212,5 +215,5 @@ spr_ref spr_global_by_id(spr_reader *reader, uint32_t id, uint32_t at)
         spr_read_fail(reader, at, "cannot use %%%u, which is no type, constant or other global",
                       (unsigned)id);
     }
-    return ref;
+    return spr_mention(reader, ref);
 }

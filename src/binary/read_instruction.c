@@ -124,6 +124,12 @@ void spr_bind_id(spr_reader *reader, uint32_t id, uint32_t at, spr_ref ref)
     reader->refs.items[slot] = ref;
 }
 
+void spr_declare_node(spr_reader *reader, const spr_encoded *encoded, spr_node node)
+{
+    spr_bind_id(reader, encoded->id, encoded->at, node);
+    spr_words_append(reader->pool, &reader->declared, (uint32_t[]){node, encoded->at}, 2);
+}
+
 spr_type spr_type_by_id(spr_reader *reader, uint32_t id, uint32_t at)
 {
     spr_ref ref = spr_known_ref(reader, id, at);
@@ -131,26 +137,7 @@ spr_type spr_type_by_id(spr_reader *reader, uint32_t id, uint32_t at)
     if (SPR_UNLIKELY(spr_kind_of(reader->context, ref) >= SPR_NODE_NONE)) {
         spr_read_fail(reader, at, "needs a type where it has %%%u", (unsigned)id);
     }
-    return ref;
-}
-
-static spr_ref take_id(spr_reader *reader, spr_encoded *encoded, spr_kind kind, spr_id_use use)
-{
-    sprig_context *context = reader->context;
-    uint32_t id = spr_take_word(reader, encoded);
-    if (use == SPR_USE_GLOBAL) {
-        return spr_global_by_id(reader, id, encoded->at);
-    }
-    spr_ref known = spr_known_ref(reader, id, encoded->at);
-    if (kind == SPR_KIND_IdRef || spr_kind_of(context, known) != SPR_NODE_NUMBER) {
-        return spr_use_id(reader, id, encoded->at, use);
-    }
-    /* Scopes and the like stand in place. MLIR does not keep their signedness. */
-    spr_type type = spr_node_link(context, known);
-    bool is_word =
-        spr_kind_of(context, type) == SPR_OP_TypeInt && spr_type_width(context, type) == 32;
-    return reader->options.is_for_mlir && is_word ? spr_node_with_link(context, known, SPR_TYPE_I32)
-                                                  : known;
+    return spr_mention(reader, ref);
 }
 
 SPR_RARE static void push_other_operand(spr_reader *reader, spr_encoded *encoded,
@@ -162,7 +149,8 @@ SPR_RARE static void push_other_operand(spr_reader *reader, spr_encoded *encoded
     if (kind == SPR_KIND_None) {
         spr_expect_end(reader, encoded);
     } else if (spr_kinds[kind].category == SPR_CATEGORY_ID) {
-        operand = take_id(reader, encoded, kind, use);
+        uint32_t id = spr_take_word(reader, encoded);
+        operand = (use == SPR_USE_GLOBAL ? spr_global_by_id : spr_use_id)(reader, id, encoded->at);
     } else if (kind == SPR_KIND_LiteralString) {
         operand = spr_take_string(reader, encoded);
     } else {
@@ -186,7 +174,7 @@ void spr_push_operands(spr_reader *reader, spr_encoded *encoded, uint16_t rules,
     spr_cursor_start(&cursor, rules);
     while (encoded->next < encoded->end) {
         if (SPR_LIKELY(use != SPR_USE_GLOBAL && spr_cursor_take_id(&cursor))) {
-            spr_ref operand = spr_use_id(reader, reader->words[encoded->next++], encoded->at, use);
+            spr_ref operand = spr_use_id(reader, reader->words[encoded->next++], encoded->at);
             spr_words_push(reader->pool, &reader->stack, operand);
         } else {
             push_other_operand(reader, encoded, &cursor, use);
@@ -213,7 +201,7 @@ bool spr_resolve_extended(spr_reader *reader, spr_encoded *encoded)
     spr_encoded rest = *encoded;
     uint32_t set_id = spr_take_word(reader, &rest);
     uint32_t number = spr_take_word(reader, &rest);
-    spr_ref import = spr_known_ref(reader, set_id, encoded->at);
+    spr_ref import = spr_mention(reader, spr_known_ref(reader, set_id, encoded->at));
     uint32_t found = spr_map_get(&reader->sets, import);
     if (!found) {
         spr_read_fail(reader, encoded->at, "needs an imported set where it has %%%u",

@@ -119,8 +119,8 @@ static bool has_constant_operand(const sprig_context *context, spr_type type)
     return spr_kind_of(context, spr_refs_at(operands, operands.count - 1)) == SPR_NODE_NUMBER;
 }
 
-/* Equal types are one, except where OpCopyLogical needs two, or where merging them would change
- * which types a cycle runs through. */
+/* Two types with equal operands are different types. For MLIR they are one, unless OpCopyLogical
+ * needs two. */
 static spr_type keep_apart(spr_reader *reader, const spr_encoded *encoded, spr_type type)
 {
     sprig_context *context = reader->context;
@@ -131,9 +131,8 @@ static spr_type keep_apart(spr_reader *reader, const spr_encoded *encoded, spr_t
     }
     bool is_copied = reader->has_logical_copy &&
                      (encoded->opcode == SPR_OP_TypeStruct || encoded->opcode == SPR_OP_TypeArray);
-    bool shapes_cycle =
-        (spr_node_at(context, type)->traits & SPR_HOLDS_RECURSION) && !reader->options.is_for_mlir;
-    if (earlier == 0 || !spr_type_may_repeat(encoded->opcode) || (!is_copied && !shapes_cycle)) {
+    if (earlier == 0 || !spr_type_may_repeat(encoded->opcode) ||
+        (reader->options.is_for_mlir && !is_copied)) {
         return type;
     }
     return spr_node_with_link(context, type,
@@ -190,7 +189,7 @@ spr_type spr_read_type(spr_reader *reader, spr_encoded *encoded)
                 reader, encoded,
                 spr_node_make(context, encoded->opcode, attributes, spr_pushed_from(reader, base)));
         }
-        spr_bind_id(reader, encoded->id, encoded->at, type);
+        spr_declare_node(reader, encoded, type);
     }
     reader->stack.count = base;
     check_forward_pointer(reader, encoded, type);

@@ -21,41 +21,8 @@ typedef struct spr_note_link {
     uint32_t at;
     uint32_t member; /* Given by OpGroupMemberDecorate, or SPR_NO_MEMBER. */
     uint32_t previous;
+    bool is_from_group;
 } spr_note_link;
-
-/** What a decoration of up to two words made of a dictionary. */
-typedef struct spr_known_decoration {
-    spr_node before;
-    uint32_t head; /* The instruction's first word. */
-    uint32_t decoration, parameter;
-    bool is_member; /* The head does not tell, since a group can go to either. */
-    spr_node after;
-} spr_known_decoration;
-
-/** A block of the binary. They are numbered from 1. */
-typedef struct spr_binary_block {
-    uint32_t lead;      /* Any lines before its label. */
-    uint32_t begin;     /* Its first instruction after the label. */
-    uint32_t merge_at;  /* 0 if it is no header. */
-    uint32_t branch_at; /* Its terminator. */
-    uint32_t end;       /* After that, and after any debug instructions that follow it. */
-    uint32_t first_target, target_count;
-    uint32_t merge, continue_target;
-    uint32_t phi_count, predecessor_count;
-
-    bool is_kept; /* Reached, or the merge or continue block of one that is kept. */
-    bool is_open; /* The plan is inside the construct that it heads. */
-    bool is_continue_target;
-    uint32_t region;                    /* The header of the construct that it is in, or 0. */
-    uint32_t merge_of;                  /* The header whose merge block it is, or 0. */
-    uint32_t entry_count, entered_from; /* Edges into it, other than a loop's back edges. */
-
-    spr_op label;  /* What a branch to it names. */
-    spr_op header; /* The same, from inside the loop that it heads. */
-    spr_op body;   /* Where its instructions go. */
-    spr_op construct;
-    spr_node branch_line;
-} spr_binary_block;
 
 typedef struct spr_reader {
     sprig_context *context;
@@ -75,8 +42,6 @@ typedef struct spr_reader {
     spr_words refs;  /* By slot: what the id stands for. */
     spr_words notes; /* By slot: its last link. */
     SPR_ARRAY(spr_note_link) note_links;
-    spr_known_decoration *known_decorations; /* By a hash of `before` and the two words. */
-    uint32_t known_decoration_mask;
     spr_words annotated;          /* Pairs: an id that must get a definition, and who says so. */
     spr_words definitions;        /* By slot: where a global instruction is. */
     spr_map forward_pointers;     /* By id: where it was announced. */
@@ -86,6 +51,8 @@ typedef struct spr_reader {
     spr_map sets;                 /* By import node: its spr_set, plus 1. */
     spr_sparse_table symbol_names, struct_names; /* By string: the next suffix, if it is taken. */
     spr_node import_names[SPR_SET_COUNT];
+    spr_words declared;  /* Pairs: a type, constant, string or import, and where it stands. */
+    spr_words mentioned; /* By node: whether some instruction has it as an operand. */
     bool has_logical_copy, has_definition;
     bool may_merge_types; /* Sizes were made plain, so types that differed may now be equal. */
     unsigned may_look_ahead;
@@ -98,20 +65,7 @@ typedef struct spr_reader {
     spr_op function;
     spr_op first_local; /* Its ops have this handle or a later one. */
     spr_builder builder;
-    spr_op last_hoisted;
-    spr_sparse_table constant_uses; /* By node: the value that stands for it. */
-    spr_sparse_table symbol_uses;   /* The same, by op. */
-    spr_words awaited;              /* Pairs: an id that was used early, and where. */
-    SPR_ARRAY(spr_binary_block) blocks;
-    uint32_t earlier_blocks; /* How many the functions before it had. */
-    spr_words targets, waiting;
-    spr_map edges; /* By two block numbers: a place in `phi_values`. */
-    spr_words phi_values;
-    spr_map local_types; /* By id; filled only for a switch. */
-    bool is_flat;        /* Its merge instructions do not nest, so they stay ops. */
-    bool has_far_branch; /* Some branch leaves its region. */
-    spr_map yielded;     /* By value: the RESULT op that takes it out of its construct. */
-    spr_words yield_order;
+    spr_words awaited; /* Pairs: an id that was used early, and where. */
 } spr_reader;
 
 /* read_instruction.c */
@@ -195,13 +149,23 @@ static inline void spr_set_entry_for_id(spr_reader *reader, spr_words *table, ui
 }
 
 void spr_bind_id(spr_reader *reader, uint32_t id, uint32_t at, spr_ref ref);
+/** The same for a node, which is kept even if nothing mentions it. */
+void spr_declare_node(spr_reader *reader, const spr_encoded *encoded, spr_node node);
+
+static inline spr_ref spr_mention(spr_reader *reader, spr_ref ref)
+{
+    if (spr_is_node(ref)) {
+        spr_table_set(reader->pool, &reader->mentioned, spr_index(ref), true);
+    }
+    return ref;
+}
+
 spr_type spr_type_by_id(spr_reader *reader, uint32_t id, uint32_t at);
 
-/** How the ids among an instruction's operands are held. */
+/** Whether the ids among an instruction's operands may be values of the function at hand. */
 typedef enum spr_id_use {
-    SPR_USE_GLOBAL,   /* As nodes and symbols; there are no values. */
-    SPR_USE_VALUE,    /* Constants and symbols become values. */
-    SPR_USE_IN_PLACE, /* Values as values, and the rest as nodes and symbols. */
+    SPR_USE_GLOBAL,
+    SPR_USE_LOCAL,
 } spr_id_use;
 
 /** Pushes the rest of the instruction, by the grammar's rules at `rules`. */
@@ -227,6 +191,7 @@ typedef struct spr_notes {
     spr_node name;
     spr_node other_names; /* An array, or 0. */
     spr_node attributes;
+    bool is_in_group; /* Groups may overlap with each other, and with what a target has itself. */
 } spr_notes;
 
 void spr_record_annotation(spr_reader *reader, spr_encoded *encoded);
@@ -264,34 +229,22 @@ spr_type spr_read_type(spr_reader *reader, spr_encoded *encoded);
 spr_type spr_struct_in_progress(spr_reader *reader, uint32_t id, uint32_t at);
 /** A plain constant, or the default of a scalar specialization constant. */
 spr_node spr_read_constant(spr_reader *reader, spr_encoded *encoded);
-/** The constant as a Constant op or a composite holds it. */
-spr_ref spr_without_type(sprig_context *context, spr_ref constant);
 
-/* read_value.c */
+/* read_function.c */
 
-spr_ref spr_find_use(spr_reader *reader, uint32_t id, uint32_t at, spr_id_use use);
+spr_ref spr_find_use(spr_reader *reader, uint32_t id, uint32_t at);
 
 /** The operand for an id in a function. */
-static inline spr_ref spr_use_id(spr_reader *reader, uint32_t id, uint32_t at, spr_id_use use)
+static inline spr_ref spr_use_id(spr_reader *reader, uint32_t id, uint32_t at)
 {
     spr_ref ref = spr_known_ref(reader, id, at);
-    bool is_plain = ref >= reader->first_local && ref <= SPR_INDEX_MASK &&
-                    !reader->options.is_for_mlir && spr_op_type(reader->context, ref);
-    return SPR_LIKELY(is_plain) ? ref : spr_find_use(reader, id, at, use);
+    if (ref >= SPR_TAG_SYMBOL && ref != SPR_UNIT) {
+        return spr_mention(reader, ref);
+    }
+    bool is_plain =
+        ref >= reader->first_local && ref <= SPR_INDEX_MASK && spr_op_type(reader->context, ref);
+    return SPR_LIKELY(is_plain) ? ref : spr_find_use(reader, id, at);
 }
-
-/** The op for a local id, which earlier uses may already point to. It is put at the builder. */
-spr_op spr_claim_value(spr_reader *reader, uint32_t id, uint32_t at, unsigned opcode);
-void spr_finish_values(spr_reader *reader);
-
-/* read_structure.c, read_function.c */
-
-/** Lists the blocks from `at` on, and returns the place of OpFunctionEnd. */
-uint32_t spr_find_blocks(spr_reader *reader, uint32_t at);
-/** Puts each block into a region, or sets `is_flat`. */
-void spr_plan_regions(spr_reader *reader);
-/** The type of the selector of the switch at `at`. */
-spr_type spr_selector_type(spr_reader *reader, uint32_t at);
 
 /** Both return the place after the function or graph. */
 uint32_t spr_read_function(spr_reader *reader, spr_encoded *encoded);

@@ -49,13 +49,6 @@ spr_section spr_section_of(unsigned opcode)
     }
 }
 
-bool spr_type_may_repeat(unsigned opcode)
-{
-    return opcode == SPR_OP_TypeStruct || opcode == SPR_OP_TypeArray ||
-           opcode == SPR_OP_TypeRuntimeArray || opcode == SPR_OP_TypeNodePayloadArrayAMDX ||
-           opcode == SPR_OP_TypePointer || opcode == SPR_OP_TypeUntypedPointerKHR;
-}
-
 unsigned spr_continuation_of(unsigned opcode)
 {
     switch (opcode) {

@@ -5,6 +5,7 @@
 #include "ir/op_table.h"
 
 enum {
+    SPR_BOUND_WORD = 3,
     SPR_HEADER_WORDS = 5
 };
 
@@ -32,9 +33,6 @@ typedef enum spr_section {
 
 /** The section of an instruction that is not in a function. */
 spr_section spr_section_of(unsigned opcode);
-
-/** Whether a module may declare two such types with the same operands, and so tell them apart. */
-bool spr_type_may_repeat(unsigned opcode);
 
 /** The instruction that carries on where this one has no more room, or SPR_NO_INSTRUCTION. */
 unsigned spr_continuation_of(unsigned opcode);

@@ -1,5 +1,4 @@
 /* The module as a whole. */
-#include "analysis/implied_blocks.h"
 #include "binary/writer.h"
 #include "ir/record.h"
 
@@ -49,17 +48,28 @@ static void define_dependencies(spr_writer *writer, spr_op op)
     }
 }
 
+static void write_unused(spr_writer *writer, spr_op op)
+{
+    for (uint32_t index = 0; index < spr_operands(writer->context, op).count; index++) {
+        spr_node node = spr_operand(writer->context, op, index);
+        if (spr_kind_of(writer->context, node) == SPR_NODE_STRING) {
+            node = spr_node_make(writer->context, SPR_NODE_DEBUG_STRING, 0, SPR_REFS(node));
+        }
+        spr_define_operands(writer, SPR_REFS(node));
+    }
+}
+
 static void write_global(spr_writer *writer, spr_op op)
 {
     const sprig_context *context = writer->context;
     unsigned opcode = spr_opcode(context, op);
-    if (opcode == SPR_OP_Constant || opcode == SPR_OP_SpecConstant || opcode == SPR_OP_Undef ||
-        opcode == SPR_OP_ConstantCompositeReplicateEXT || opcode == SPR_OP_SpecConstantComposite) {
-        spr_write_constant_op(writer, op, spr_own_id(writer, op));
+    if (opcode == SPR_OP_Constant || opcode == SPR_OP_SpecConstant ||
+        opcode == SPR_OP_SpecConstantComposite) {
+        spr_write_constant_op(writer, op);
         return;
     }
-    if (opcode == SPR_OP_SPEC_OPERATION) {
-        spr_write_spec_operation(writer, op);
+    if (opcode == SPR_OP_UNUSED) {
+        write_unused(writer, op);
         return;
     }
     if (!spr_opcode_is_instruction(opcode) && opcode != SPR_OP_GLOBAL_VARIABLE) {
@@ -95,9 +105,11 @@ void spr_define_global(spr_writer *writer, spr_op op)
         spr_write_fail(writer, "needs %s, whose definition depends on itself",
                        spr_quote(writer->context, spr_symbol_ref(op)));
     }
-    if (state || spr_op_has(context, op, SPR_IS_FUNCTION) ||
-        spr_opcode(context, op) == SPR_OP_UNDEFINED) {
-        spr_value_id(writer, op);
+    if (spr_opcode(context, op) == SPR_OP_UNDEFINED) {
+        spr_undefined_symbol_error(writer->context, writer->current_op, op);
+        longjmp(*writer->on_failure, 1);
+    }
+    if (state || spr_op_has(context, op, SPR_IS_FUNCTION)) {
         return;
     }
     spr_op outer = writer->current_op;
@@ -136,7 +148,7 @@ static bool is_debug_op(const sprig_context *context, spr_op op)
 {
     spr_section section = spr_section_of(spr_opcode(context, op));
     return (section >= SPR_SECTION_SOURCES && section <= SPR_SECTION_PROCESSES) ||
-           spr_is_of_debug_set(context, op);
+           spr_is_of_debug_set(context, op) || spr_opcode(context, op) == SPR_OP_UNUSED;
 }
 
 static void write_module_op(spr_writer *writer, spr_op op)
@@ -153,10 +165,8 @@ static void write_module_op(spr_writer *writer, spr_op op)
     } else if (spr_op_has(context, op, SPR_IN_MODULE) ||
                spr_attribute(context, op, SPR_KEY_SYMBOL_NAME)) {
         spr_define_global(writer, op);
-    } else if (!spr_is_written_on_use(opcode)) {
+    } else {
         spr_write_fail(writer, "cannot be written outside a function");
-    } else if (spr_attributes(context, op)) {
-        spr_value_id(writer, op);
     }
 }
 
@@ -200,10 +210,6 @@ static void write_globals(spr_writer *writer)
 {
     sprig_context *context = writer->context;
     spr_op module = writer->current_op = writer->module;
-    if (spr_opcode(context, module) != SPR_OP_MODULE) {
-        spr_write_fail(writer, "is not a 'spirv.module', so it has no binary form");
-    }
-    spr_find_implied_blocks(context, module, writer->pool, &writer->implied_blocks);
     write_preamble(writer, module);
     /* Entry points come last, so that the symbols they list stay in the order of the text. */
     spr_words late = {0};
@@ -220,8 +226,6 @@ static void write_globals(spr_writer *writer)
     for (uint32_t index = 0; index < late.count; index++) {
         write_module_op(writer, late.items[index]);
     }
-    writer->unwritten = spr_first_child(context, spr_first_child(context, module));
-    writer->has_written_globals = true;
 }
 
 static void write_ending(spr_writer *writer)
@@ -244,98 +248,43 @@ static void write_ending(spr_writer *writer)
 }
 
 /* Apart from the function that calls setjmp, which the compiler has to treat with caution. */
-SPR_RARE static void write_up_to(spr_writer *writer, const spr_cfg *last)
+SPR_RARE static void write_module(spr_writer *writer)
 {
     const sprig_context *context = writer->context;
-    if (!writer->has_written_globals) {
-        write_globals(writer);
-    }
-    while (writer->unwritten) {
-        spr_op op = writer->unwritten;
-        writer->unwritten = spr_next(context, op);
-        if (last && op == last->function) {
-            writer->cfg = last;
-            spr_write_function(writer, op);
-            return;
-        }
+    spr_node vce = spr_operand(context, writer->module, SPR_MODULE_REQUIRES);
+    uint32_t minor = spr_literal_value(context, spr_record_field(context, vce, SPR_VCE_VERSION));
+    uint32_t header[SPR_HEADER_WORDS] = {SPR_MAGIC_NUMBER, 1 << 16 | minor << 8};
+    spr_words_append(writer->pool, writer->sections, header, SPR_HEADER_WORDS);
+    write_globals(writer);
+    SPR_FOR_CHILDREN (context, op, spr_first_child(context, writer->module)) {
         if (spr_opcode(context, op) == SPR_OP_Function) {
             spr_write_function(writer, op);
         }
     }
     write_ending(writer);
+    writer->sections->items[SPR_BOUND_WORD] = writer->next_id;
 }
 
-/* Writes all that is left, or all up to the end of the function of `last`. */
-static void advance(spr_writer *writer, const spr_cfg *last)
+bool spr_write(sprig_context *context, spr_pool *pool, spr_op module,
+               const spr_write_options *options, spr_words sections[SPR_SECTION_COUNT])
 {
     jmp_buf on_failure;
-    if (writer->has_failed || setjmp(on_failure)) {
-        writer->has_failed = true;
-    } else {
-        writer->on_failure = &on_failure;
-        write_up_to(writer, last);
+    spr_writer writer = {
+        .context = context,
+        .pool = pool,
+        .options = *options,
+        .on_failure = &on_failure,
+        .module = module,
+        .sections = sections,
+        .next_id = 1,
+        .ids = spr_pool_zeroed(pool, context->ops.count, sizeof(uint32_t)),
+        .has_lines = options->has_source_lines || context->debug_locations.count > 0,
+    };
+    writer.ids[0] = UINT32_MAX;
+    SPR_RESERVE(pool, &writer.stack, 64);
+    if (setjmp(on_failure)) {
+        return false;
     }
-    writer->on_failure = NULL;
-    writer->cfg = &writer->own_cfg;
-}
-
-spr_writer *spr_writer_create(sprig_context *context, spr_op module,
-                              const spr_write_options *options)
-{
-    spr_pool *pool = spr_scratch_create(context);
-    spr_writer *writer = spr_pool_zeroed(pool, 1, sizeof *writer);
-    writer->context = writer->own_cfg.context = context;
-    writer->pool = writer->own_cfg.pool = writer->failure.pool = pool;
-    writer->options = *options;
-    writer->module = module;
-    writer->next_id = 1;
-    writer->ids = spr_pool_zeroed(pool, context->ops.count, sizeof(uint32_t));
-    writer->ids[0] = UINT32_MAX;
-    writer->has_lines = options->has_source_lines || context->debug_locations.count > 0;
-    writer->cfg = &writer->own_cfg;
-    SPR_RESERVE(pool, &writer->stack, 64);
-    return writer;
-}
-
-void spr_writer_destroy(spr_writer *writer)
-{
-    spr_pool_destroy(writer->pool);
-}
-
-bool spr_writer_visit(void *user, const spr_cfg *cfg)
-{
-    spr_writer *writer = user;
-    if (spr_opcode(writer->context, cfg->function) == SPR_OP_Function) {
-        advance(writer, cfg);
-    }
+    write_module(&writer);
     return true;
-}
-
-static bool report_failure(spr_writer *writer)
-{
-    sprig_context *context = writer->context;
-    return writer->undefined_symbol
-               ? spr_undefined_symbol_error(context, writer->current_op, writer->undefined_symbol)
-               : spr_op_error(context, writer->current_op, "%s",
-                              spr_buffer_text(&writer->failure).bytes);
-}
-
-bool spr_writer_finish(spr_writer *writer, const sprig_sink *sink)
-{
-    const sprig_context *context = writer->context;
-    advance(writer, NULL);
-    if (writer->has_failed) {
-        return report_failure(writer);
-    }
-    spr_node vce = spr_operand(context, writer->module, 2);
-    uint32_t minor = spr_literal_value(context, spr_record_field(context, vce, 0));
-    uint32_t header[SPR_HEADER_WORDS] = {SPR_MAGIC_NUMBER, 1 << 16 | minor << 8, 0,
-                                         writer->next_id};
-    bool succeeded = sink->write(sink->user, header, sizeof header);
-    for (const spr_words *section = writer->sections;
-         succeeded && section < writer->sections + SPR_SECTION_COUNT; section++) {
-        succeeded = section->count == 0 ||
-                    sink->write(sink->user, section->items, section->count * sizeof(uint32_t));
-    }
-    return succeeded;
 }

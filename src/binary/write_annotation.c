@@ -47,20 +47,6 @@ void spr_emit_names(spr_writer *writer, uint32_t id, uint32_t member, spr_node n
     }
 }
 
-/* What other dialects leave behind. Any other unknown name may be a misspelt decoration. */
-static bool is_harmless_attribute(spr_text name)
-{
-    static const char leftovers[][24] = {"workgroup_attributions", "known_block_size",
-                                         "known_grid_size", "known_cluster_size", "kernel"};
-    for (size_t index = 0; index < SPR_COUNT(leftovers); index++) {
-        if (spr_text_is(name, leftovers[index])) {
-            return true;
-        }
-    }
-    return memchr(name.bytes, '.', name.length) && !spr_text_starts_with(name, "spirv.") &&
-           !spr_text_starts_with(name, "sprig.");
-}
-
 static void reject_unknown_attributes(spr_writer *writer, spr_node attributes)
 {
     spr_refs entries = spr_node_operands(writer->context, attributes);
@@ -68,24 +54,13 @@ static void reject_unknown_attributes(spr_writer *writer, spr_node attributes)
          index += 2) {
         spr_suggestion suggestion = {.misspelt =
                                          spr_string_text(writer->context, entries.items[index])};
-        if (!is_harmless_attribute(suggestion.misspelt)) {
+        if (!spr_is_harmless_attribute(suggestion.misspelt)) {
             spr_key_suggest(&suggestion);
             spr_write_fail(writer, "has the attribute %s, which is no decoration%s",
                            spr_quote(writer->context, entries.items[index]),
                            spr_suggestion_phrase(&suggestion, ""));
         }
     }
-}
-
-static unsigned decorating_opcode(uint32_t decoration, bool is_member)
-{
-    if (spr_decoration_takes_ids(decoration)) {
-        return is_member ? SPR_OP_MemberDecorateIdEXT : SPR_OP_DecorateId;
-    }
-    if (decoration == SPR_Decoration_UserSemantic || decoration == SPR_Decoration_UserTypeGOOGLE) {
-        return is_member ? SPR_OP_MemberDecorateString : SPR_OP_DecorateString;
-    }
-    return is_member ? SPR_OP_MemberDecorate : SPR_OP_Decorate;
 }
 
 _Noreturn static void fail_on_decoration(spr_writer *writer, spr_node attributes,
@@ -121,8 +96,8 @@ void spr_define_decorated_node(spr_writer *writer, spr_ref target, spr_refs para
     spr_define_operands(writer, parameters);
     for (uint32_t index = 0; spr_is_node(target) && index < parameters.count; index++) {
         spr_ref parameter = parameters.items[index];
-        uint32_t id = spr_is_node(parameter) ? spr_node_id(writer, parameter)
-                                             : spr_value_id(writer, parameter);
+        uint32_t id =
+            spr_is_node(parameter) ? spr_node_id(writer, parameter) : spr_own_id(writer, parameter);
         if (id >= spr_node_id(writer, target)) {
             spr_write_fail(writer, "needs %s to be defined before its target, %s",
                            spr_quote(writer->context, parameter),
@@ -147,7 +122,7 @@ void spr_emit_decorations(spr_writer *writer, uint32_t id, uint32_t member, spr_
         }
         spr_define_operands(writer, walk.parameters);
         uint32_t start =
-            spr_begin_instruction(writer, out, decorating_opcode(walk.decoration, is_member));
+            spr_begin_instruction(writer, out, spr_decorating_opcode(walk.decoration, is_member));
         emit_target(writer, out, id, member);
         spr_emit_word(writer, out, walk.decoration);
         for (uint32_t index = 0; index < walk.parameters.count; index++) {

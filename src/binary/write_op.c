@@ -3,10 +3,12 @@
 
 void spr_write_fail(spr_writer *writer, const char *format, ...)
 {
+    spr_buffer message = {.pool = writer->pool};
     va_list arguments;
     va_start(arguments, format);
-    spr_put_format_list(&writer->failure, format, arguments);
+    spr_put_format_list(&message, format, arguments);
     va_end(arguments);
+    spr_op_error(writer->context, writer->current_op, "%s", spr_buffer_text(&message).bytes);
     longjmp(*writer->on_failure, 1);
 }
 
@@ -46,7 +48,10 @@ void spr_emit_string(spr_writer *writer, spr_words *out, spr_text text)
 void spr_emit_node(spr_writer *writer, spr_words *out, spr_node operand)
 {
     const sprig_context *context = writer->context;
-    if (spr_is_literal(context, operand)) {
+    uint32_t id = spr_table_get(&writer->node_ids, spr_index(operand));
+    if (SPR_LIKELY(id)) {
+        spr_emit_word(writer, out, id);
+    } else if (spr_is_literal(context, operand)) {
         spr_emit_word(writer, out, spr_literal_value(context, operand));
     } else if (spr_kind_of(context, operand) == SPR_NODE_STRING) {
         spr_emit_string(writer, out, spr_string_text(context, operand));
@@ -62,8 +67,6 @@ void spr_define_operands(spr_writer *writer, spr_refs operands)
         spr_ref operand = operands.items[index];
         if (spr_is_symbol(operand)) {
             spr_define_global(writer, spr_index(operand));
-        } else if (spr_is_value(operand)) {
-            spr_value_id(writer, operand);
         } else if (spr_is_node(operand) && !spr_is_literal(context, operand) &&
                    spr_kind_of(context, operand) != SPR_NODE_STRING) {
             spr_node_id(writer, operand);
@@ -89,7 +92,9 @@ uint32_t spr_node_id(spr_writer *writer, spr_node node)
         return id ? id : spr_write_type(writer, node);
     }
     if (kind != SPR_NODE_IMPORT && kind != SPR_NODE_DEBUG_STRING) {
-        return spr_write_constant(writer, spr_type_of(context, node), node, 0);
+        id = spr_write_constant(writer, node, 0);
+        spr_table_set(writer->pool, &writer->node_ids, spr_index(node), id);
+        return id;
     }
     bool is_import = kind == SPR_NODE_IMPORT;
     spr_words *out = &writer->sections[is_import ? SPR_SECTION_IMPORTS : SPR_SECTION_STRINGS];
@@ -180,77 +185,4 @@ void spr_emit_op(spr_writer *writer, spr_words *out, spr_op op)
     } else {
         spr_end_instruction(writer, out, start);
     }
-}
-
-uint32_t spr_write_spec_operation(spr_writer *writer, spr_op op)
-{
-    const sprig_context *context = writer->context;
-    spr_op inner = spr_first_child(context, spr_first_child(context, op));
-    spr_refs operands = spr_operands(context, inner);
-    spr_words *out = &writer->sections[SPR_SECTION_GLOBALS];
-    spr_write_nest(writer);
-    spr_define_operands(writer, operands);
-    writer->depth--;
-    uint32_t type = spr_type_id(writer, spr_op_type(context, op));
-    uint32_t id = spr_own_id(writer, op);
-    uint32_t start = spr_begin_instruction(writer, out, SPR_OP_SpecConstantOp);
-    spr_words_append(writer->pool, out,
-                     (uint32_t[]){type, id, spr_instructions[spr_opcode(context, inner)].number},
-                     3);
-    emit_operands(writer, out, inner);
-    spr_end_instruction(writer, out, start);
-    spr_annotate(writer, op, id);
-    spr_annotate(writer, inner, id);
-    return id;
-}
-
-static bool has_annotations(const sprig_context *context, spr_op op)
-{
-    return spr_attributes(context, op) ||
-           (spr_debug_location(context, op) && spr_debug_name(context, op));
-}
-
-static uint32_t new_value_id(spr_writer *writer, spr_op op)
-{
-    const sprig_context *context = writer->context;
-    switch (spr_opcode(context, op)) {
-    case SPR_OP_ADDRESS_OF:
-    case SPR_OP_REFERENCE_OF:
-        return spr_value_id(writer, spr_operand(context, op, 0));
-    case SPR_OP_RESULT:
-        return spr_value_id(writer, spr_through_results(writer, op));
-    case SPR_OP_Constant:
-    case SPR_OP_ConstantCompositeReplicateEXT:
-    case SPR_OP_Undef:
-        return spr_write_constant_op(writer, op,
-                                     has_annotations(context, op) ? spr_new_id(writer) : 0);
-    case SPR_OP_SPEC_OPERATION:
-        return spr_write_spec_operation(writer, op);
-    case SPR_OP_GraphConstantARM:
-        spr_type_id(writer, spr_op_type(context, op));
-        spr_emit_op(writer, &writer->sections[SPR_SECTION_GLOBALS], op);
-        return writer->ids[op];
-    case SPR_OP_UNDEFINED:
-        writer->undefined_symbol = op;
-        longjmp(*writer->on_failure, 1);
-    default:
-        break;
-    }
-    /* Only a block that nothing reaches can use a value of one that is left out. */
-    uint32_t block = spr_cfg_block_of(writer->cfg, op);
-    if (block && !(writer->block_states.items[block] & SPR_BLOCK_IS_KEPT)) {
-        return spr_node_id(writer, spr_node_make(writer->context, SPR_NODE_UNDEFINED,
-                                                 spr_op_type(context, op), SPR_NO_REFS));
-    }
-    return spr_new_id(writer);
-}
-
-uint32_t spr_find_value_id(spr_writer *writer, spr_op value)
-{
-    const sprig_context *context = writer->context;
-    bool is_symbol = spr_attributes(context, value) && spr_parent(context, value) &&
-                     spr_attribute(context, value, SPR_KEY_SYMBOL_NAME);
-    uint32_t id = is_symbol ? spr_new_id(writer) : new_value_id(writer, value);
-    writer->ids[value] = id;
-    return id;
 }

@@ -1,7 +1,5 @@
-/* Types, and the table that makes one of the types and constants that a binary cannot tell apart.
- */
+/* Types, which may form cycles through forward pointers. */
 #include "binary/writer.h"
-#include "ir/decoration.h"
 
 static void emit_in_pieces(spr_writer *writer, unsigned opcode, spr_refs words)
 {
@@ -19,24 +17,13 @@ static void emit_in_pieces(spr_writer *writer, unsigned opcode, spr_refs words)
     spr_emit(writer, out, opcode, words);
 }
 
-uint32_t spr_emit_global(spr_writer *writer, unsigned opcode, uint32_t base, uint32_t id,
-                         spr_node identity)
+uint32_t spr_emit_global(spr_writer *writer, unsigned opcode, uint32_t base, uint32_t id)
 {
     spr_words *stack = &writer->stack;
     uint32_t count = stack->count - base;
-    SPR_RESERVE(writer->pool, stack, 2);
-    stack->items[base + count] = opcode;
-    stack->items[base + count + 1] = identity;
+    SPR_RESERVE(writer->pool, stack, 1);
     stack->count = base;
-    if (!id) {
-        size_t size = (count + 2) * sizeof(uint32_t);
-        spr_text key = {spr_pool_copy(writer->pool, stack->items + base, size), size};
-        uint32_t *known = spr_text_map_slot(writer->pool, &writer->by_words, key);
-        if (*known) {
-            return *known;
-        }
-        id = *known = spr_new_id(writer);
-    }
+    id = id ? id : spr_new_id(writer);
     uint32_t *place = stack->items + base + spr_instructions[opcode].has_type;
     memmove(place + 1, place, (count - spr_instructions[opcode].has_type) * sizeof *place);
     *place = id;
@@ -98,25 +85,13 @@ static uint32_t emit_type(spr_writer *writer, spr_type type, uint32_t id)
     for (uint32_t index = 0; index < operands.count; index++) {
         spr_emit_operand(writer, &writer->stack, operands.items[index]);
     }
-    if (opcode == SPR_OP_TypeInt) {
-        SPR_LAST(&writer->stack) = SPR_LAST(&writer->stack) == SPR_SIGNED;
-    }
-    spr_node attributes = spr_node_link(context, type);
-    if (spr_map_get(&writer->implied_blocks, type)) {
-        attributes = spr_decorate(context, attributes, SPR_Decoration_Block, SPR_NO_REFS);
-    }
     bool is_announced = id != 0;
-    uint32_t unused_id = writer->next_id;
-    id = spr_emit_global(writer, opcode, base, id, spr_type_may_repeat(opcode) ? attributes : 0);
-    bool is_new = is_announced || id == unused_id;
-    if (is_new && spr_type_is_scalar(context, type)) {
-        *spr_map_slot(writer->pool, &writer->scalar_types, id) = type;
-    }
-    if (is_new && !is_announced) {
+    id = spr_emit_global(writer, opcode, base, id);
+    if (!is_announced) {
         announce_buffer_reference(writer, type);
     }
-    if (attributes && (is_new || !spr_type_may_repeat(opcode))) {
-        annotate_type(writer, type, id, attributes);
+    if (spr_node_link(context, type)) {
+        annotate_type(writer, type, id, spr_node_link(context, type));
     }
     spr_table_set(writer->pool, &writer->node_ids, spr_index(type), id);
     return id;

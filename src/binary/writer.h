@@ -1,18 +1,16 @@
 /* The writer's state, shared by the write_*.c files.
  *
  * Types, constants and symbols are written when something first needs their id, so they come out
- * in an order that is valid. The first error jumps out, and `spr_writer_finish` reports it. */
+ * in an order that is valid. The first error jumps out to `spr_write`. */
 #ifndef SPRIG_BINARY_WRITER_H
 #define SPRIG_BINARY_WRITER_H
 
-#include "analysis/dominance.h"
 #include "binary/binary.h"
-#include "binary/section.h"
 #include "ir/constant.h"
 #include "ir/debug.h"
 #include "spelling/report.h"
 
-struct spr_writer {
+typedef struct spr_writer {
     sprig_context *context;
     spr_pool *pool;
     spr_write_options options;
@@ -20,25 +18,17 @@ struct spr_writer {
     spr_op current_op; /* Where an error in a type or constant is reported. */
     unsigned depth;
     spr_op module;
-    spr_op unwritten; /* The first op of the module that may be a function still to be written. */
-    bool has_written_globals, has_failed;
-    spr_buffer failure;
-    spr_ref undefined_symbol; /* The failure, if it has no text. */
 
-    spr_words sections[SPR_SECTION_COUNT];
+    spr_words *sections;
     uint32_t next_id;
     uint32_t *ids;                  /* By op. Op 0, an absent operand, seems to have one. */
     spr_sparse_table global_states; /* By op of the module: how far it has been written. */
     spr_map started_structs;        /* The recursive ones. */
     spr_words node_ids;             /* By node. */
-    spr_text_map by_words;   /* Types and constants, so that those alike in a binary are one. */
-    spr_map typed_constants; /* By type and node, for a node that takes its type from elsewhere. */
-    spr_map scalar_types;    /* By id: the first of the types that have it. */
     bool allows_long_composites;
     spr_words stack;
     spr_node import_names[SPR_SET_COUNT];
     uint32_t import_ids[SPR_SET_COUNT];
-    spr_map implied_blocks;
     unsigned open_struct_count;
     spr_words forward_pointers; /* Declared, and waiting for the outermost struct to end. */
 
@@ -46,13 +36,7 @@ struct spr_writer {
     spr_words *code;
     bool has_lines;
     spr_node line;
-    spr_map merges;     /* By RESULT op: the MERGE op that yields it. */
-    const spr_cfg *cfg; /* `own_cfg`, unless the caller has lent one. */
-    spr_cfg own_cfg;
-    spr_dominance dominance;
-    spr_words block_states, block_ids, block_order, edge_ids;
-    bool is_plain[SPR_OPCODE_COUNT]; /* It has been seen to be written as it stands. */
-};
+} spr_writer;
 
 /* write_op.c */
 
@@ -92,19 +76,18 @@ void spr_emit(spr_writer *writer, spr_words *out, unsigned opcode, spr_refs word
 void spr_emit_node(spr_writer *writer, spr_words *out, spr_node operand);
 /** Writes an op as the grammar has it, with its name and decorations. */
 void spr_emit_op(spr_writer *writer, spr_words *out, spr_op op);
-/** Returns its id. */
-uint32_t spr_write_spec_operation(spr_writer *writer, spr_op op);
 
-uint32_t spr_find_value_id(spr_writer *writer, spr_op value);
-
-/** Of a value or symbol. A symbol need not have been written. */
-static inline uint32_t spr_value_id(spr_writer *writer, spr_ref ref)
+/** An op gets its id where it is first mentioned. A symbol need not have been written. */
+SPR_INLINE uint32_t spr_own_id(spr_writer *writer, spr_ref op)
 {
-    uint32_t id = writer->ids[spr_index(ref)];
-    return SPR_LIKELY(id) ? id : spr_find_value_id(writer, spr_index(ref));
+    uint32_t *id = &writer->ids[spr_index(op)];
+    if (!*id) {
+        *id = spr_new_id(writer);
+    }
+    return *id;
 }
 
-/** Appends the words of any operand but a block. */
+/** Appends the words of any operand. */
 SPR_INLINE void spr_emit_operand(spr_writer *writer, spr_words *out, spr_ref operand)
 {
     if (spr_is_node(operand)) {
@@ -112,22 +95,13 @@ SPR_INLINE void spr_emit_operand(spr_writer *writer, spr_words *out, spr_ref ope
     } else {
         spr_emit_word(writer, out,
                       spr_is_small_literal(operand) ? operand & ~SPR_TAG_LITERAL
-                                                    : spr_value_id(writer, operand));
+                                                    : spr_own_id(writer, operand));
     }
 }
 
 void spr_emit_string(spr_writer *writer, spr_words *out, spr_text text);
 /** Writes, ahead of the instruction that has these operands, all that they need. */
 void spr_define_operands(spr_writer *writer, spr_refs operands);
-
-/** An op gets its id where it is first mentioned. */
-SPR_INLINE uint32_t spr_own_id(spr_writer *writer, spr_op op)
-{
-    if (!writer->ids[op]) {
-        writer->ids[op] = spr_new_id(writer);
-    }
-    return writer->ids[op];
-}
 
 /* write.c */
 
@@ -150,15 +124,14 @@ uint32_t spr_node_id(spr_writer *writer, spr_node node);
 
 /**
  * Writes a type or constant from the words on the stack from `base` on, and pops them; a constant's
- * start with its type. With an `id` it is always written; otherwise only if no equal one with the
- * same `identity` has been, and then with a new id.
+ * start with its type. It gets a new id if `id` is 0. Returns the id.
  */
-uint32_t spr_emit_global(spr_writer *writer, unsigned opcode, uint32_t base, uint32_t id,
-                         spr_node identity);
+uint32_t spr_emit_global(spr_writer *writer, unsigned opcode, uint32_t base, uint32_t id);
 
-/** The id of a Constant, SpecConstant, replicated constant or Undef op; `id` as above. */
-uint32_t spr_write_constant_op(spr_writer *writer, spr_op op, uint32_t id);
-uint32_t spr_write_constant(spr_writer *writer, spr_type type, spr_ref value, uint32_t id);
+/** Writes a constant node; `id` as above. */
+uint32_t spr_write_constant(spr_writer *writer, spr_node constant, uint32_t id);
+/** Writes a symbol that is a Constant, SpecConstant or SpecConstantComposite. */
+void spr_write_constant_op(spr_writer *writer, spr_op op);
 /** Appends a number as a literal of its type's width. */
 void spr_emit_number(spr_writer *writer, spr_words *out, spr_node number);
 
@@ -187,34 +160,9 @@ static inline void spr_annotate(spr_writer *writer, spr_op op, uint32_t id)
     }
 }
 
-/* write_function.c, write_blocks.c */
+/* write_function.c */
 
-/** Builds the function's graph, unless that is `writer->cfg` already. */
 void spr_write_function(spr_writer *writer, spr_op function);
 void spr_write_graph(spr_writer *writer, spr_op graph);
-
-/** Bits of `block_states`. */
-enum {
-    SPR_BLOCK_IS_REACHED = 1 << 0,
-    SPR_BLOCK_IS_KEPT = 1 << 1,   /* Reached, or the merge or continue block of one that is kept. */
-    SPR_BLOCK_IS_ELIDED = 1 << 2, /* It only leads into a loop that is entered directly. */
-};
-
-/** Decides which blocks of `cfg` are written, in what order, and under which ids. */
-void spr_plan_blocks(spr_writer *writer);
-void spr_emit_phi(spr_writer *writer, uint32_t block, spr_op argument);
-/** The id of the block that an edge needs to itself, or 0. */
-uint32_t spr_detour_id(const spr_writer *writer, uint32_t edge);
-/** The value that a RESULT op stands for, or `value` itself. */
-spr_op spr_through_results(spr_writer *writer, spr_op value);
-
-/** Whether the op is written where it is first used, not where it stands. */
-static inline bool spr_is_written_on_use(unsigned opcode)
-{
-    return opcode == SPR_OP_Constant || opcode == SPR_OP_ADDRESS_OF ||
-           opcode == SPR_OP_REFERENCE_OF || opcode == SPR_OP_Undef ||
-           opcode == SPR_OP_ConstantCompositeReplicateEXT || opcode == SPR_OP_GraphConstantARM ||
-           opcode == SPR_OP_SPEC_OPERATION || opcode == SPR_OP_RESULT;
-}
 
 #endif

@@ -130,3 +130,16 @@ bool spr_enum_value(const sprig_context *context, spr_ref ref, spr_kind kind, ui
     return spr_kind_of(context, ref) == SPR_NODE_ENUM &&
            spr_node_operand(context, ref, 0) == SPR_LITERAL(kind);
 }
+
+bool spr_is_harmless_attribute(spr_text name)
+{
+    static const char leftovers[][24] = {"workgroup_attributions", "known_block_size",
+                                         "known_grid_size", "known_cluster_size", "kernel"};
+    for (size_t index = 0; index < SPR_COUNT(leftovers); index++) {
+        if (spr_text_is(name, leftovers[index])) {
+            return true;
+        }
+    }
+    return memchr(name.bytes, '.', name.length) && !spr_text_starts_with(name, "spirv.") &&
+           !spr_text_starts_with(name, "sprig.");
+}

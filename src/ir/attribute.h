@@ -49,6 +49,8 @@ static inline bool spr_key_is_decoration(spr_ref key)
 
 spr_ref spr_key_by_name(sprig_context *context, spr_text name);
 spr_text spr_key_name(const sprig_context *context, spr_ref key);
+/** Whether other dialects leave such a name behind. Any other may be a misspelt decoration. */
+bool spr_is_harmless_attribute(spr_text name);
 /** Offers the name of every decoration. */
 void spr_key_suggest(spr_suggestion *suggestion);
 

@@ -39,6 +39,29 @@ spr_node spr_dense(sprig_context *context, spr_type type, spr_refs numbers)
     return spr_node_make(context, SPR_NODE_DENSE, type, numbers);
 }
 
+bool spr_are_numbers_of(const sprig_context *context, spr_refs parts, spr_type type)
+{
+    for (uint32_t index = 0; index < parts.count; index++) {
+        if (spr_kind_of(context, parts.items[index]) != SPR_NODE_NUMBER ||
+            spr_node_link(context, parts.items[index]) != type) {
+            return false;
+        }
+    }
+    return parts.count > 0;
+}
+
+spr_node spr_composite(sprig_context *context, spr_type type, spr_refs parts)
+{
+    unsigned kind = spr_kind_of(context, type);
+    bool has_dense_form = kind == SPR_OP_TypeVector
+                              ? parts.count == spr_type_lane_count(context, type)
+                              : kind == SPR_OP_TypeCooperativeMatrixKHR && parts.count == 1 &&
+                                    !(spr_node_at(context, type)->traits & SPR_HOLDS_SYMBOL);
+    return has_dense_form && spr_are_numbers_of(context, parts, spr_type_element(context, type, 0))
+               ? spr_dense(context, type, parts)
+               : spr_array(context, type, parts);
+}
+
 int64_t spr_number_signed(const sprig_context *context, spr_node number)
 {
     uint32_t width = number_width(context, spr_node_link(context, number));

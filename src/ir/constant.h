@@ -36,6 +36,26 @@ static inline spr_node spr_array(sprig_context *context, spr_type type, spr_refs
     return spr_node_make(context, SPR_NODE_ARRAY, type, items);
 }
 
+/**
+ * The one node that a flat module has for a composite: a dense one for a vector or cooperative
+ * matrix of numbers, and otherwise a list. `parts` are its constituents in a binary, each with its
+ * type.
+ */
+spr_node spr_composite(sprig_context *context, spr_type type, spr_refs parts);
+
+static inline spr_node spr_null(sprig_context *context, spr_type type)
+{
+    return spr_node_make(context, SPR_NODE_NULL, type, SPR_NO_REFS);
+}
+
+static inline spr_node spr_undefined(sprig_context *context, spr_type type)
+{
+    return spr_node_make(context, SPR_NODE_UNDEFINED, type, SPR_NO_REFS);
+}
+
+/** Whether there are some, and all are numbers of the type. */
+bool spr_are_numbers_of(const sprig_context *context, spr_refs parts, spr_type type);
+
 /** Zero-extended. 0 if `ref` is no number. */
 static inline uint64_t spr_number_bits(const sprig_context *context, spr_ref ref)
 {

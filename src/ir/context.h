@@ -86,6 +86,7 @@ struct sprig_context {
     SPR_ARRAY(spr_op_record) ops;
     spr_words operand_pool;
     spr_words debug_locations; /* By op. */
+    spr_words flat_modules;    /* Some may since have been given regions, or erased. */
     bool has_replaced_ops;     /* Some operand may still name an op that was replaced. */
 
     SPR_ARRAY(spr_node_record) nodes;

@@ -4,6 +4,9 @@
 #include "ir/record.h"
 #include "ir/source.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 spr_node spr_source_location(sprig_context *context, spr_op op)
 {
     spr_position position = spr_op_at(context, op)->position;
@@ -169,4 +172,16 @@ spr_node spr_requires_without_debug(sprig_context *context, spr_op module)
     return spr_record_make(
         context, SPR_RECORD_VCE,
         SPR_REFS(spr_record_field(context, vce, SPR_VCE_VERSION), capabilities, extensions));
+}
+
+spr_node spr_fresh_name(sprig_context *context, uint32_t *counter)
+{
+    char name[sizeof SPR_MADE_UP_PREFIX + 16];
+    uint32_t known_count = context->nodes.count;
+    spr_node string = 0;
+    while (context->nodes.count == known_count) {
+        (void)snprintf(name, sizeof name, SPR_MADE_UP_PREFIX "%" PRIu32, ++*counter);
+        string = spr_string(context, spr_text_of(name));
+    }
+    return string;
 }

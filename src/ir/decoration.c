@@ -247,3 +247,22 @@ bool spr_decorations_next(sprig_context *context, spr_decorations *walk)
     }
     return false;
 }
+
+unsigned spr_decorating_opcode(uint32_t decoration, bool is_member)
+{
+    if (spr_decoration_takes_ids(decoration)) {
+        return is_member ? SPR_OP_MemberDecorateIdEXT : SPR_OP_DecorateId;
+    }
+    if (decoration == SPR_Decoration_UserSemantic || decoration == SPR_Decoration_UserTypeGOOGLE) {
+        return is_member ? SPR_OP_MemberDecorateString : SPR_OP_DecorateString;
+    }
+    return is_member ? SPR_OP_MemberDecorate : SPR_OP_Decorate;
+}
+
+bool spr_decoration_may_repeat(uint32_t decoration)
+{
+    return decoration == SPR_Decoration_UserSemantic ||
+           decoration == SPR_Decoration_FuncParamAttr ||
+           decoration == SPR_Decoration_CacheControlLoadINTEL ||
+           decoration == SPR_Decoration_CacheControlStoreINTEL;
+}

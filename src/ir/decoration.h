@@ -13,6 +13,11 @@ spr_node spr_decorate(sprig_context *context, spr_node dictionary, uint32_t deco
                       spr_refs parameters);
 
 bool spr_decoration_takes_ids(uint32_t decoration);
+/** Whether one target may have it more than once. */
+bool spr_decoration_may_repeat(uint32_t decoration);
+
+/** The instruction that gives the decoration in a binary. */
+unsigned spr_decorating_opcode(uint32_t decoration, bool is_member);
 
 bool spr_has_decoration_with_ids(const sprig_context *context, spr_node dictionary);
 

@@ -105,6 +105,17 @@ spr_op spr_first_instruction(const sprig_context *context, spr_op block)
     return op;
 }
 
+spr_op spr_first_after_variables(const sprig_context *context, spr_op function)
+{
+    spr_op first = spr_first_instruction(context, spr_first_child(context, function));
+    for (spr_op op = first; spr_op_has(context, op, SPR_IS_VARIABLE) ||
+                            spr_opcode_is_information(spr_opcode(context, op));
+         op = spr_next(context, op)) {
+        first = spr_op_has(context, op, SPR_IS_VARIABLE) ? spr_next(context, op) : first;
+    }
+    return first;
+}
+
 bool spr_function_is_declaration(const sprig_context *context, spr_op function)
 {
     spr_op entry = spr_first_child(context, function);
@@ -169,4 +180,10 @@ spr_op spr_build(const spr_builder *builder, unsigned opcode, spr_type type, spr
     spr_op_at(builder->context, op)->position = builder->position;
     spr_insert(builder->context, builder->parent, builder->before, op);
     return op;
+}
+
+void spr_mark_flat(sprig_context *context, spr_op module)
+{
+    spr_op_at(context, module)->flags |= SPR_IS_FLAT;
+    spr_words_push(context->pool, &context->flat_modules, module);
 }

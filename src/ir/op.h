@@ -13,7 +13,7 @@
  *                      blocks, and its first block's arguments are its parameters. A declaration
  *                      has that block alone, with nothing else in it.
  *   GraphARM           Like Function, with no operand. Its terminator is GRAPH_OUTPUTS.
- *   Label              A block. Its children start with its ARGUMENT ops. There is no Phi.
+ *   Label              A block. Its children start with its ARGUMENT ops.
  *   Branch, BranchConditional, Switch
  *                      Each block operand is followed by that block's arguments. A switch's case
  *                      values are number nodes of the selector's type.
@@ -24,6 +24,14 @@
  * stands directly in a module is a symbol, and has SPR_KEY_SYMBOL_NAME. Types, plain constants,
  * names, lines and decorations are never ops.
  *
+ * A module has one of two forms, which structure/structure.h converts between. The one above has
+ * regions. A flat one has the blocks of a binary, with Phi, SelectionMerge and LoopMerge ops:
+ *
+ *   - Only a function's first block has arguments, and a branch has the operands of the grammar.
+ *   - Constants are nodes and globals are symbols, wherever they are operands. No op stands for
+ * one.
+ *   - Each type and constant has one node, and every decoration is explicit.
+ *
  * Hold handles, not pointers or operand views, across any call that makes or changes an op. */
 #ifndef SPRIG_IR_OP_H
 #define SPRIG_IR_OP_H
@@ -31,9 +39,10 @@
 #include "ir/attribute.h"
 #include "ir/op_table.h"
 
-/** Bits of an op's `flags`, which only record how text spelled it. */
+/** Bits of an op's `flags`. */
 enum {
-    SPR_HAS_OLDEST_SPELLING = 1 << 0
+    SPR_HAS_OLDEST_SPELLING = 1 << 0,
+    SPR_IS_FLAT = 1 << 1, /* Of a module. */
 };
 
 /** `ref` is a value, block or symbol. The pointer is valid until the next op is made. */
@@ -127,6 +136,14 @@ static inline spr_text spr_symbol_name(const sprig_context *context, spr_op op)
     return spr_string_text(context, spr_attribute(context, op, SPR_KEY_SYMBOL_NAME));
 }
 
+static inline bool spr_is_flat(const sprig_context *context, spr_op module)
+{
+    return spr_op_at(context, module)->flags & SPR_IS_FLAT;
+}
+
+/** Says that a module, which is new or was just flattened, is flat. */
+void spr_mark_flat(sprig_context *context, spr_op module);
+
 /* Structure. */
 
 static inline spr_op spr_parent(const sprig_context *context, spr_op op)
@@ -166,6 +183,9 @@ spr_op spr_enclosing(const sprig_context *context, spr_op op, unsigned traits);
 
 /** The first op of a block that is not an argument, or 0. */
 spr_op spr_first_instruction(const sprig_context *context, spr_op block);
+
+/** The op of a function's first block ahead of which any instruction may stand. */
+spr_op spr_first_after_variables(const sprig_context *context, spr_op function);
 
 bool spr_function_is_declaration(const sprig_context *context, spr_op function);
 

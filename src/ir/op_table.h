@@ -40,6 +40,9 @@ enum {
     SPR_OP_ARGUMENT, /* Of the block that it starts. */
     SPR_OP_RESULT,   /* Of the selection, loop, call or foreign op that it follows. */
 
+    /* In a module: a type, constant or string that nothing else mentions, and that a binary has. */
+    SPR_OP_UNUSED,
+
     /* Ops that are in no block. */
     SPR_OP_UNDEFINED, /* A name that was used and never defined. A symbol keeps its name. */
     SPR_OP_REPLACED,
@@ -85,7 +88,20 @@ static inline bool spr_opcode_is_instruction(unsigned opcode)
 
 static inline bool spr_opcode_is_in_dialect(unsigned opcode)
 {
-    return opcode < SPR_OP_BUILTIN_MODULE;
+    return opcode < SPR_OP_BUILTIN_MODULE || opcode == SPR_OP_UNUSED;
+}
+
+/** Whether the grammar gives the instruction an operand of the kind. */
+static inline bool spr_opcode_takes(unsigned opcode, unsigned kind)
+{
+    if (!spr_opcode_is_instruction(opcode)) {
+        return false;
+    }
+    const spr_operand_rule *rule = spr_operand_rules + spr_instructions[opcode].operands;
+    while (rule->kind && rule->kind != kind) {
+        rule++;
+    }
+    return rule->kind;
 }
 
 /** The extended set, or SPR_SET_Core. */
@@ -97,6 +113,13 @@ static inline spr_set spr_opcode_set(unsigned opcode)
 static inline bool spr_opcode_is_debug_info(unsigned opcode)
 {
     return spr_set_is_debug_info(spr_opcode_set(opcode));
+}
+
+/** Such an instruction may stand among a function's variables, and among a block's phis. */
+static inline bool spr_opcode_may_lead_block(unsigned opcode)
+{
+    return spr_opcode_set(opcode) == SPR_SET_DebugInfo ||
+           spr_opcode_set(opcode) == SPR_SET_CLDebugInfo;
 }
 
 /** Debug information, or an instruction of a non-semantic set that has no grammar here. */

@@ -8,32 +8,40 @@ void spr_erase(sprig_context *context, spr_op op)
     spr_op_at(context, op)->opcode = SPR_OP_ERASED;
 }
 
-void spr_replace(sprig_context *context, spr_op op, spr_op replacement)
+void spr_replace(sprig_context *context, spr_op op, spr_ref replacement)
 {
     spr_unlink(context, op);
     spr_op_record *record = spr_op_at(context, op);
     record->opcode = SPR_OP_REPLACED;
     record->inline_count = 0;
-    record->operands[0] = spr_index(replacement);
+    record->operands[0] = replacement;
     context->has_replaced_ops = true;
 }
 
-spr_ref spr_resolve(sprig_context *context, spr_ref operand)
+static bool is_replaced(const sprig_context *context, spr_ref ref)
 {
-    if (operand >= SPR_TAG_NODE || spr_opcode(context, operand) != SPR_OP_REPLACED) {
-        return operand;
-    }
-    spr_op last = spr_index(operand);
-    while (spr_opcode(context, last) == SPR_OP_REPLACED) {
-        last = spr_op_at(context, last)->operands[0];
+    return ref < SPR_TAG_NODE && spr_opcode(context, ref) == SPR_OP_REPLACED;
+}
+
+/* A replacement that is a bare op takes the tag of the use. */
+static spr_ref retagged(spr_ref use, spr_ref replacement)
+{
+    return spr_is_value(replacement) ? (use & ~SPR_INDEX_MASK) | replacement : replacement;
+}
+
+spr_ref spr_resolve_replaced(sprig_context *context, spr_ref operand)
+{
+    spr_ref last = spr_index(operand);
+    while (is_replaced(context, last)) {
+        last = retagged(last, spr_op_at(context, last)->operands[0]);
     }
     /* Shortening the chain keeps a long run of replacements linear. */
-    for (spr_op link = spr_index(operand); link != last;) {
-        spr_op following = spr_op_at(context, link)->operands[0];
+    for (spr_ref link = operand; is_replaced(context, link);) {
+        spr_ref following = spr_op_at(context, link)->operands[0];
         spr_op_at(context, link)->operands[0] = last;
         link = following;
     }
-    return (operand & ~SPR_INDEX_MASK) | last;
+    return retagged(operand, last);
 }
 
 void spr_resolve_operands(sprig_context *context, spr_op op)

@@ -10,7 +10,8 @@ static spr_node substitute_parts(spr_substitution *substitution, spr_node node)
     }
     spr_refs parts = {record.operands, record.count};
     if (spr_kind_is_raw(record.kind)) {
-        return node;
+        spr_type type = spr_substitute(substitution, record.link);
+        return type == record.link ? node : spr_node_with_link(context, node, type);
     }
     spr_ref *changed = spr_pool_take(substitution->pool, parts.count * sizeof *changed);
     for (uint32_t index = 0; index < parts.count; index++) {
@@ -22,6 +23,7 @@ static spr_node substitute_parts(spr_substitution *substitution, spr_node node)
         spr_recursive_struct_fill(context, node, link, parts);
         return node;
     }
+    substitution->original = node;
     return substitution->change(substitution->user,
                                 spr_node_make(context, record.kind, link, parts));
 }

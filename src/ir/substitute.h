@@ -4,7 +4,7 @@
 
 #include "ir/op.h"
 
-/** Set all but `results`. Each node is rebuilt once, however often it is mentioned. */
+/** Set the fields up to `user`. Each node is rebuilt once, however often it is mentioned. */
 typedef struct spr_substitution {
     sprig_context *context;
     spr_pool *pool;
@@ -14,6 +14,7 @@ typedef struct spr_substitution {
     spr_ref (*change)(void *user, spr_ref ref);
     void *user;
     spr_sparse_table results; /* By node. */
+    spr_node original;        /* For `change`: the node as it was, before its parts changed. */
 } spr_substitution;
 
 /** A recursive struct has identity, so it is changed in place and not shown to `change`. */

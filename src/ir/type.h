@@ -71,6 +71,15 @@ static inline bool spr_is_array_type(const sprig_context *context, spr_type type
     return kind == SPR_OP_TypeArray || kind == SPR_OP_TypeRuntimeArray;
 }
 
+/** Whether a binary may declare such a type twice. Only those have names and decorations of their
+ * own. */
+static inline bool spr_type_may_repeat(unsigned opcode)
+{
+    return opcode == SPR_OP_TypeStruct || opcode == SPR_OP_TypeArray ||
+           opcode == SPR_OP_TypeRuntimeArray || opcode == SPR_OP_TypeNodePayloadArrayAMDX ||
+           opcode == SPR_OP_TypePointer || opcode == SPR_OP_TypeUntypedPointerKHR;
+}
+
 static inline spr_type spr_without_arrays(const sprig_context *context, spr_type type)
 {
     while (spr_is_array_type(context, type)) {

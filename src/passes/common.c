@@ -2,9 +2,6 @@
 
 #include "ir/debug.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 spr_op spr_next_function(const sprig_context *context, spr_op root, spr_op previous)
 {
     spr_op op = previous ? spr_walk_past(context, root, previous) : root;
@@ -23,18 +20,6 @@ spr_op spr_next_symbol_table(const sprig_context *context, spr_op root, spr_op p
                                                       : spr_walk_next(context, root, op);
     }
     return op;
-}
-
-spr_node spr_fresh_name(sprig_context *context, uint32_t *counter)
-{
-    char name[sizeof SPR_MADE_UP_PREFIX + 16];
-    uint32_t known_count = context->nodes.count;
-    spr_node string = 0;
-    while (context->nodes.count == known_count) {
-        (void)snprintf(name, sizeof name, SPR_MADE_UP_PREFIX "%" PRIu32, ++*counter);
-        string = spr_string(context, spr_text_of(name));
-    }
-    return string;
 }
 
 spr_node spr_splat(sprig_context *context, spr_type type, uint64_t bits)

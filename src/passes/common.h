@@ -3,6 +3,7 @@
 #define SPRIG_PASSES_COMMON_H
 
 #include "ir/constant.h"
+#include "ir/debug.h"
 #include "ir/record.h"
 #include "ir/rewrite.h"
 
@@ -27,9 +28,6 @@ static inline bool spr_is_defined_by(const sprig_context *context, spr_ref opera
 {
     return spr_is_value(operand) && spr_opcode(context, operand) == opcode;
 }
-
-/** A made-up name that nothing in the context has. `*counter` starts at 0, and saves searching. */
-spr_node spr_fresh_name(sprig_context *context, uint32_t *counter);
 
 /** A scalar, or a vector with `bits` in every lane. */
 spr_node spr_splat(sprig_context *context, spr_type type, uint64_t bits);

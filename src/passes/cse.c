@@ -4,10 +4,11 @@
 #include "analysis/dominance.h"
 #include "passes/common.h"
 #include "passes/dead_code.h"
+#include "structure/view.h"
 
 typedef struct expression_table {
     sprig_context *context;
-    spr_cfg cfg;
+    spr_view view;
     spr_dominance dominance;
     spr_words slots; /* Open addressing, with a power of two of them. */
 } expression_table;
@@ -50,18 +51,18 @@ static bool is_same_expression(const sprig_context *context, spr_op op, spr_op o
 /* Dominance alone would do, but MLIR cannot read a use outside its value's region. */
 static bool is_available_at(const expression_table *table, spr_op known, spr_op op, uint32_t block)
 {
-    const spr_cfg *cfg = &table->cfg;
-    if (!spr_dominates(&table->dominance, spr_cfg_block_of(cfg, known), block)) {
+    const spr_view *view = &table->view;
+    if (!spr_dominates(&table->dominance, spr_view_block_of(view, known), block)) {
         return false;
     }
     spr_op owner = spr_owner(table->context, known);
-    if (owner == cfg->function) {
+    if (owner == view->cfg.function) {
         return true;
     }
-    uint32_t rank = spr_cfg_rank_of(cfg, op);
+    uint32_t rank = spr_view_rank_of(view, op);
     return spr_op_has(table->context, owner, SPR_IS_CONSTRUCT) &&
-           spr_cfg_rank_of(cfg, owner) < rank &&
-           rank < spr_cfg_rank_of(cfg, spr_next(table->context, owner));
+           spr_view_rank_of(view, owner) < rank &&
+           rank < spr_view_rank_of(view, spr_next(table->context, owner));
 }
 
 /* Blocks come in a preorder of the dominator tree, so an op that does not dominate this one
@@ -85,20 +86,20 @@ static void share_expression(expression_table *table, spr_op op, uint32_t block)
 
 static void share_expressions(expression_table *table, spr_op function)
 {
-    const spr_cfg *cfg = &table->cfg;
-    spr_cfg_build(&table->cfg, function);
-    spr_dominance_build(&table->dominance, cfg, false);
+    const spr_view *view = &table->view;
+    spr_view_build(&table->view, function);
+    spr_dominance_build(&table->dominance, &view->cfg, false);
     uint32_t slot_count = 16;
-    while (slot_count / 2 < cfg->ops.count) {
+    while (slot_count / 2 < view->ops.count) {
         slot_count *= 2;
     }
     table->slots.count = 0;
-    spr_words_resize(cfg->pool, &table->slots, slot_count);
+    spr_words_resize(view->cfg.pool, &table->slots, slot_count);
     for (uint32_t order = 0; order < table->dominance.preorder.count; order++) {
         uint32_t block = table->dominance.preorder.items[order];
-        for (uint32_t rank = cfg->blocks.items[block].begin; rank < cfg->blocks.items[block].end;
+        for (uint32_t rank = view->begins.items[block]; rank < view->begins.items[block + 1];
              rank++) {
-            spr_op op = cfg->ops.items[rank];
+            spr_op op = view->ops.items[rank];
             unsigned traits = spr_op_traits[spr_opcode(table->context, op)];
             if ((traits & (SPR_IS_PURE | SPR_HAS_CHILDREN)) == SPR_IS_PURE) {
                 share_expression(table, op, block);
@@ -110,7 +111,8 @@ static void share_expressions(expression_table *table, spr_op function)
 bool spr_pass_cse(const spr_pass_call *call)
 {
     sprig_context *context = call->context;
-    expression_table table = {.context = context, .cfg = {.context = context, .pool = call->pool}};
+    expression_table table = {.context = context,
+                              .view.cfg = {.context = context, .pool = call->pool}};
     spr_dead_code dead_code = {.context = context, .pool = call->pool, .keeps_blocks = true};
     bool had_replaced_ops = context->has_replaced_ops;
     SPR_FOR_FUNCTIONS (context, function, call->op) {

@@ -6,6 +6,7 @@
 #include "passes/legalize.h"
 #include "passes/passes.h"
 #include "spelling/report.h"
+#include "structure/structure.h"
 #include "support/buffer.h"
 
 enum {
@@ -407,6 +408,7 @@ bool spr_lower_abi(sprig_context *context, spr_pool *pool, spr_op module, bool i
 {
     SPR_FOR_CHILDREN (context, op, spr_first_child(context, module)) {
         if (entry_abi_of(context, op) || is_unlowered_graph(context, op)) {
+            spr_make_regions(context, module, SPR_REGIONS_FOR_PEOPLE);
             bool is_kernel = spr_operand(context, module, 1) == SPR_LITERAL(SPR_MemoryModel_OpenCL);
             abi_lowering pass = {context, pool, module, .is_kernel = is_kernel};
             spr_features_in_force(context, module, &pass.features);

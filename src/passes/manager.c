@@ -2,10 +2,11 @@
 #include "passes/passes.h"
 
 #include "ir/rewrite.h"
+#include "structure/structure.h"
 
 const spr_pass spr_passes[] = {
-#define SPR_PASS(function, name, anchor, options, description) \
-    {function, name, anchor, options, description},
+#define SPR_PASS(function, name, form, anchor, options, description) \
+    {function, name, SPR_FORM_##form, anchor, options, description},
 #include "passes/passes.def"
     {0},
 };
@@ -61,6 +62,9 @@ static bool run_step(sprig_context *context, const spr_pipeline_step *step, spr_
 {
     /* The outermost anchors may name the root, or a wrapper that a binary's root does not have. */
     uint32_t level = 0;
+    if (step->pass->form == SPR_FORM_REGIONS) {
+        spr_make_all_regions(context);
+    }
     if (step->depth > 0 &&
         (step->anchors[0] == SPR_OP_BUILTIN_MODULE || step->anchors[0] == SPR_ANY_ANCHOR)) {
         level++;

@@ -20,12 +20,20 @@ typedef struct spr_pass_call {
 /** Returns false after reporting an error. It may leave replaced ops for the manager to resolve. */
 typedef bool spr_pass_function(const spr_pass_call *call);
 
-#define SPR_PASS(function, name, anchor, options, description) spr_pass_function function;
+#define SPR_PASS(function, name, form, anchor, options, description) spr_pass_function function;
 #include "passes/passes.def"
+
+/** The form of the modules that a pass works on. The manager makes regions for one that needs them.
+ */
+typedef enum spr_pass_form {
+    SPR_FORM_REGIONS,
+    SPR_FORM_ANY,
+} spr_pass_form;
 
 typedef struct spr_pass {
     spr_pass_function *run;
     const char *name; /* Without dashes. */
+    spr_pass_form form;
     unsigned anchor;
     const char *options;
     const char *description;

@@ -75,6 +75,7 @@ static bool is_for_debuggers(const sprig_context *context, spr_op op)
     case SPR_OP_SourceExtension:
     case SPR_OP_ModuleProcessed:
     case SPR_OP_Name:
+    case SPR_OP_UNUSED:
         return true;
     default:
         return spr_is_of_debug_set(context, op);

@@ -68,8 +68,9 @@ static bool may_remove_symbol(const sprig_context *context, spr_op op, bool is_p
     spr_node visibility = spr_attribute(context, op, SPR_KEY_VISIBILITY);
     bool is_private = visibility ? spr_text_is(spr_string_text(context, visibility), "private")
                                  : is_private_by_default;
-    return is_definition && is_private && spr_attribute(context, op, SPR_KEY_SYMBOL_NAME) &&
-           !acts_without_uses(context, op);
+    return spr_opcode(context, op) == SPR_OP_UNUSED ||
+           (is_definition && is_private && spr_attribute(context, op, SPR_KEY_SYMBOL_NAME) &&
+            !acts_without_uses(context, op));
 }
 
 /* Text that sprig does not understand may mention any symbol beside it. */

@@ -8,6 +8,7 @@ static const struct special_name {
     {SPR_OP_Function, "func"},
     {SPR_OP_MODULE, "module"},
     {SPR_OP_GLOBAL_VARIABLE, "GlobalVariable"},
+    {SPR_OP_UNUSED, "Unused"},
     {SPR_OP_ADDRESS_OF, "mlir.addressof"},
     {SPR_OP_REFERENCE_OF, "mlir.referenceof"},
     {SPR_OP_SELECTION, "mlir.selection"},

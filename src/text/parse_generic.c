@@ -125,7 +125,9 @@ static void take_property_slot(generic_reader *reader, const spr_step *step)
     }
     spr_refs items = is_list ? spr_node_operands(context, value) : (spr_refs){&value, value != 0};
     for (uint32_t index = 0; index < items.count; index++) {
-        spr_ref operand = property_to_operand(context, step, items.items[index]);
+        spr_ref operand = reader->draft->opcode == SPR_OP_UNUSED
+                              ? items.items[index]
+                              : property_to_operand(context, step, items.items[index]);
         if (!operand) {
             fail_on_generic_op(reader, "has the wrong kind of value for", step->property);
         }

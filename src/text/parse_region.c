@@ -82,6 +82,16 @@ static spr_op add_block(spr_parser *parser, spr_op holder)
     return spr_build(&builder, SPR_OP_Label, 0, SPR_NO_REFS);
 }
 
+static void parse_block_annotations(spr_parser *parser, spr_op block)
+{
+    if (spr_peek(parser) == '{') {
+        spr_node attributes = spr_parse_dictionary(parser, 0);
+        spr_op_at(parser->context, block)->attributes = attributes;
+    }
+    spr_attach_location(parser, block, spr_accept_location(parser));
+    spr_expect(parser, ':');
+}
+
 static spr_op parse_block_header(spr_parser *parser, spr_op holder)
 {
     spr_op block = spr_parse_block_definition(parser);
@@ -92,7 +102,7 @@ static spr_op parse_block_header(spr_parser *parser, spr_op holder)
             add_argument(parser, block, &parameter);
         }
     }
-    spr_expect(parser, ':');
+    parse_block_annotations(parser, block);
     return block;
 }
 
@@ -205,7 +215,12 @@ void spr_parse_body(spr_parser *parser, spr_op function)
     if (has_body && (parser->parameters.count == 0 || !parser->parameters.items[0].name.at)) {
         parse_labelled_body(parser, function);
     } else {
-        spr_op entry = add_block(parser, function);
+        bool has_label = has_body && spr_peek(parser) == '^';
+        spr_op entry = has_label ? spr_parse_block_definition(parser) : add_block(parser, function);
+        if (has_label) {
+            spr_append(parser->context, function, entry);
+            parse_block_annotations(parser, entry);
+        }
         for (uint32_t index = 0; index < parser->parameters.count; index++) {
             add_argument(parser, entry, &parser->parameters.items[index]);
         }

@@ -30,7 +30,8 @@ static bool fits_slot(const sprig_context *context, spr_op op, const spr_step *s
     case SPR_STEP_SYMBOL:
         return spr_is_symbol(ref);
     case SPR_STEP_SYMBOLS:
-        return spr_is_symbol(ref) || (spr_is_node(ref) && spr_type_of(context, ref));
+        return spr_is_symbol(ref) || (spr_is_node(ref) && spr_type_of(context, ref)) ||
+               spr_opcode(context, op) == SPR_OP_UNUSED;
     case SPR_STEP_TYPE_OPERAND:
         return spr_is_type(context, ref);
     case SPR_STEP_ENTRY_NAME:

@@ -106,7 +106,13 @@ void spr_print_argument(spr_printer *printer, spr_op argument, bool has_name, bo
     }
 }
 
-static void print_block_label(spr_printer *printer, spr_op block, bool is_entry)
+/* MLIR's syntax has no place for it. */
+static bool has_shown_name(const spr_printer *printer, spr_op block)
+{
+    return printer->options.is_for_people && spr_debug_location(printer->context, block);
+}
+
+static void print_block_label(spr_printer *printer, spr_op block, bool is_entry, bool has_arguments)
 {
     const sprig_context *context = printer->context;
     bool are_parameters =
@@ -114,13 +120,23 @@ static void print_block_label(spr_printer *printer, spr_op block, bool is_entry)
     spr_print_new_line(printer);
     spr_print_block_name(printer, block);
     const char *separator = "(";
-    for (spr_op op = spr_first_child(context, block); spr_opcode(context, op) == SPR_OP_ARGUMENT;
-         op = spr_next(context, op)) {
+    for (spr_op op = spr_first_child(context, block);
+         has_arguments && spr_opcode(context, op) == SPR_OP_ARGUMENT; op = spr_next(context, op)) {
         spr_put(&printer->out, separator);
         spr_print_argument(printer, op, true, !are_parameters);
         separator = ", ";
     }
-    spr_put(&printer->out, separator[0] == '(' ? ":" : "):");
+    spr_put(&printer->out, separator[0] == '(' ? "" : ")");
+    if (spr_attributes(context, block)) {
+        spr_put_char(&printer->out, ' ');
+        spr_print_node(printer, spr_attributes(context, block));
+    }
+    if (has_shown_name(printer, block)) {
+        spr_put(&printer->out, " loc(");
+        spr_spell_location(&printer->speller, spr_debug_location(context, block));
+        spr_put_char(&printer->out, ')');
+    }
+    spr_put_char(&printer->out, ':');
     if (!is_entry) {
         spr_print_predecessors(printer, block);
     }
@@ -151,9 +167,9 @@ void spr_print_blocks(spr_printer *printer, spr_op holder, bool labels_entry)
     bool is_spaced = printer->options.is_for_people && spr_opcode(context, holder) == SPR_OP_MODULE;
     SPR_FOR_CHILDREN (context, block, holder) {
         spr_op first = spr_first_child(context, block);
-        if (!is_entry ||
+        if (!is_entry || spr_attributes(context, block) || has_shown_name(printer, block) ||
             (labels_entry && (!first || spr_opcode(context, first) == SPR_OP_ARGUMENT))) {
-            print_block_label(printer, block, is_entry);
+            print_block_label(printer, block, is_entry, !is_entry || labels_entry);
         }
         is_entry = false;
         printer->indent += 2;

@@ -139,6 +139,29 @@ bool spr_verify_merge(spr_op_check *check)
            expect_end(check, place);
 }
 
+/* Whether it has the right blocks is seen once the function's graph is built. */
+bool spr_verify_phi(spr_op_check *check)
+{
+    const sprig_context *context = check->context;
+    if (!check->is_flat || !check->function) {
+        return SPR_FAULT(check, "is only part of a binary; text has the arguments of blocks");
+    }
+    spr_op before = spr_previous(context, check->op);
+    while (spr_opcode_may_lead_block(spr_opcode(context, before))) {
+        before = spr_previous(context, before);
+    }
+    if (!spr_previous(context, spr_parent(context, check->op)) ||
+        (before && spr_opcode(context, before) != SPR_OP_Phi)) {
+        return SPR_FAULT(check,
+                         "must stand at the start of a block, and not of a function's first");
+    }
+    bool is_valid = spr_expect_term(check, SPR_THE_RESULT, T_VALUE);
+    for (uint32_t place = 0; is_valid && place < check->operands.count; place += 2) {
+        is_valid = spr_expect_type(check, place, check->type);
+    }
+    return is_valid;
+}
+
 /* SelectionMerge and LoopMerge, in a function that is not made of regions. */
 bool spr_verify_merge_instruction(spr_op_check *check)
 {

@@ -157,10 +157,13 @@ const char *spr_place_phrase(const spr_op_check *check, uint32_t place)
     }
     /* Text spells scopes and literals apart from the operands, so they are not counted. */
     unsigned number = 0;
+    bool has_scopes = spr_opcode_takes(check->opcode, SPR_KIND_IdScope);
     for (uint32_t index = 0; index < place && index < check->operands.count; index++) {
         spr_ref operand = check->operands.items[index];
-        number += spr_is_value(operand) ||
-                  (spr_is_symbol(operand) && check->opcode != SPR_OP_FunctionCall);
+        number +=
+            spr_is_value(operand) ||
+            (check->is_flat && !has_scopes && spr_is_constant_node(check->context, operand)) ||
+            (spr_is_symbol(operand) && check->opcode != SPR_OP_FunctionCall);
     }
     spr_buffer phrase = {.pool = check->pool};
     spr_put_format(&phrase, "operand #%u", number);

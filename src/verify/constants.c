@@ -103,7 +103,7 @@ static bool verify_constituents(spr_op_check *check, spr_refs parts, spr_type ty
     }
     uint64_t count = constituent_count(check, type, parts.count);
     /* MLIR does not count the elements of an array constant, so only a binary is held to that. */
-    bool is_counted = check->is_strict || check->opcode != SPR_OP_Constant ||
+    bool is_counted = check->is_flat || check->opcode != SPR_OP_Constant ||
                       spr_kind_of(check->context, type) != SPR_OP_TypeArray;
     if (count != parts.count && is_counted) {
         return SPR_FAULT(check, "has %u constituents, but %s needs %llu", (unsigned)parts.count,

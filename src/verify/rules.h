@@ -27,6 +27,7 @@ typedef struct spr_op_check {
     spr_type type;
     spr_dependence dependence;
 
+    bool is_flat;   /* The module is. */
     bool is_strict; /* A binary is about to be written. */
     spr_op module;  /* The nearest `spirv.module` and function, or 0. */
     spr_op function;
@@ -41,6 +42,12 @@ typedef struct spr_op_check {
     spr_map source_lines; /* By DebugSource: where its lines start in `line_ends`. */
     spr_words line_ends;
 } spr_op_check;
+
+static inline bool spr_may_precede_phi(const sprig_context *context, spr_op op)
+{
+    return spr_opcode(context, op) == SPR_OP_Phi ||
+           spr_opcode_may_lead_block(spr_opcode(context, op));
+}
 
 #define SPR_FAULT(check, ...) spr_op_error((check)->context, (check)->op, __VA_ARGS__)
 

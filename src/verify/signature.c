@@ -106,7 +106,7 @@ static bool verify_held_enum(spr_op_check *check, spr_kind kind, uint32_t place)
                             SPR_MemorySemantics_AcquireRelease |
                             SPR_MemorySemantics_SequentiallyConsistent;
     spr_ref operand = spr_operand_at(check, place);
-    if (spr_is_value(operand)) {
+    if (spr_is_value(operand) || check->is_flat) {
         spr_note_constant_use(check);
     }
     if (!spr_type_fits(check, spr_type_at(check, place), T_I32)) {

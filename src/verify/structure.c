@@ -26,6 +26,18 @@ static bool may_stand_outside_functions(const spr_op_check *check)
     }
 }
 
+/* An earlier variable has passed the same test. */
+static bool leads_function(const sprig_context *context, spr_op variable)
+{
+    spr_op before = spr_previous(context, variable);
+    while (spr_opcode_may_lead_block(spr_opcode(context, before))) {
+        before = spr_previous(context, before);
+    }
+    return !spr_previous(context, spr_parent(context, variable)) &&
+           (!before || spr_opcode(context, before) == SPR_OP_ARGUMENT ||
+            spr_op_has(context, before, SPR_IS_VARIABLE));
+}
+
 bool spr_verify_placement(spr_op_check *check)
 {
     const sprig_context *context = check->context;
@@ -40,6 +52,10 @@ bool spr_verify_placement(spr_op_check *check)
     }
     if (check->module && (!spr_opcode_is_in_dialect(opcode) || opcode == SPR_OP_MODULE)) {
         return SPR_FAULT(check, "cannot stand in a SPIR-V module, which holds only SPIR-V code");
+    }
+    if (check->is_flat && check->function && (traits & SPR_IS_VARIABLE) &&
+        !leads_function(context, check->op)) {
+        return SPR_FAULT(check, "must stand at the start of its function's first block");
     }
     if (check->function) {
         return !(traits & SPR_IN_MODULE) ||
@@ -328,6 +344,20 @@ bool spr_verify_entry_point(spr_op_check *check)
 bool spr_verify_execution_mode(spr_op_check *check)
 {
     return expect_entry_function(check, 0, SPR_OP_Function);
+}
+
+bool spr_verify_unused(spr_op_check *check)
+{
+    for (uint32_t place = 0; place < check->operands.count; place++) {
+        spr_ref operand = spr_operand_at(check, place);
+        unsigned kind = spr_kind_of(check->context, operand);
+        if (!spr_is_type(check->context, operand) &&
+            !(spr_is_node(operand) && spr_type_of(check->context, operand)) &&
+            kind != SPR_NODE_STRING && kind != SPR_NODE_DEBUG_STRING && kind != SPR_NODE_IMPORT) {
+            return SPR_FAULT(check, "takes types, constants with a type, strings and imports");
+        }
+    }
+    return true;
 }
 
 bool spr_verify_source(spr_op_check *check)

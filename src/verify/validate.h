@@ -45,12 +45,11 @@ const char *spr_allowance_flag(uint32_t index);
 typedef struct spr_validate_options {
     const spr_environment *environment;
     unsigned allowances;
-    spr_function_visitor follower; /* If set, it gets each function that has passed. */
 } spr_validate_options;
 
 /**
- * Checks a MODULE that has its `requires` and no ABI attributes, by all of `spr_verify` as well.
- * Reports the first fault and returns false.
+ * Checks a flat MODULE that has its `requires` and no ABI attributes, by all of `spr_verify` as
+ * well. Reports the first fault and returns false.
  */
 bool spr_validate(sprig_context *context, spr_op module, const spr_validate_options *options);
 

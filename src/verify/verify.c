@@ -2,6 +2,7 @@
 #include "verify/verify.h"
 
 #include "analysis/dominance.h"
+#include "structure/view.h"
 #include "verify/rules.h"
 
 enum {
@@ -28,7 +29,10 @@ typedef struct op_walk {
     uint64_t setting;
     spr_node features_source;
     bool looks_at_constants[SPR_OPCODE_COUNT];
-    spr_cfg cfg;
+    bool only_regions;
+    bool has_phis;                     /* The function at hand. */
+    spr_sparse_table passed_constants; /* By node. */
+    spr_view view;                     /* For a flat function, only its graph is built. */
     spr_dominance dominance;
 } op_walk;
 
@@ -46,6 +50,16 @@ static SPR_RARE bool postpone_use(op_walk *walk, spr_op user, spr_op value)
     if (spr_opcode(context, value) >= SPR_OP_UNDEFINED) {
         return spr_op_error(context, user, "uses a value that nothing defines");
     }
+    unsigned source = spr_opcode(context, value);
+    if (walk->only_regions && spr_opcode_is_instruction(source) &&
+        !(spr_op_traits[source] & SPR_IS_CONSTANT) && source != SPR_OP_Undef &&
+        !(spr_op_traits[source] & SPR_IS_VARIABLE) &&
+        spr_parent(context, value) != spr_parent(context, user)) {
+        return true; /* It keeps its place, so the flat module's turn will do. */
+    }
+    if (walk->check.is_flat && walk->check.function && !walk->marks[value]) {
+        return does_not_dominate(context, user, value);
+    }
     if (walk->check.function) {
         spr_words_push(walk->check.pool, &walk->open_uses, user);
         spr_words_push(walk->check.pool, &walk->open_uses, value);
@@ -56,6 +70,15 @@ static SPR_RARE bool postpone_use(op_walk *walk, spr_op user, spr_op value)
     return true;
 }
 
+/* For a value that stands before its use, or that a phi takes from `block`. */
+static bool settle_flat_use(const op_walk *walk, spr_op user, spr_op value, uint32_t block)
+{
+    uint32_t home = spr_cfg_block_of(&walk->view.cfg, value);
+    return (home && (!spr_is_reachable(&walk->dominance, block) ||
+                     spr_dominates(&walk->dominance, home, block))) ||
+           does_not_dominate(walk->check.context, user, value);
+}
+
 static bool settle_use(const op_walk *walk, spr_op user, spr_op value)
 {
     sprig_context *context = walk->check.context;
@@ -63,13 +86,13 @@ static bool settle_use(const op_walk *walk, spr_op user, spr_op value)
     if (spr_opcode(context, spr_owner(context, user)) == SPR_OP_SPEC_OPERATION) {
         place = spr_owner(context, user);
     }
-    uint32_t use_block = spr_cfg_block_of(&walk->cfg, place);
-    uint32_t value_block = spr_cfg_block_of(&walk->cfg, value);
+    uint32_t use_block = spr_view_block_of(&walk->view, place);
+    uint32_t value_block = spr_view_block_of(&walk->view, value);
     if (!use_block) { /* In a foreign op, whose flow of control is not known. */
         return true;
     }
     bool comes_first =
-        value_block && spr_cfg_rank_of(&walk->cfg, value) < spr_cfg_rank_of(&walk->cfg, place);
+        value_block && spr_view_rank_of(&walk->view, value) < spr_view_rank_of(&walk->view, place);
     if (use_block == value_block || !value_block) {
         return comes_first || does_not_dominate(context, user, value);
     }
@@ -93,7 +116,7 @@ static bool verify_successors(const op_walk *walk, spr_op op, spr_refs operands)
         if (!region || (!walk->marks[region] && region != op)) {
             return spr_op_error(context, op, "names a block of a region that it is not in");
         }
-        if (!spr_previous(context, block)) {
+        if (!spr_previous(context, block) && spr_opcode(context, op) != SPR_OP_Phi) {
             return spr_op_error(context, op, "cannot name the first block of a region");
         }
     }
@@ -150,6 +173,9 @@ static SPR_RARE bool verify_and_remember(op_walk *walk, spr_op op, op_pattern *s
     if (!verify_afresh(walk, op)) {
         return false;
     }
+    if (spr_op_has(walk->check.context, op, SPR_IS_VARIABLE) && walk->check.is_flat) {
+        return true; /* Its place matters. */
+    }
     bool *looks_at_constants = &walk->looks_at_constants[spr_opcode(walk->check.context, op)];
     if (walk->check.dependence == SPR_ON_CONSTANTS && !*looks_at_constants) {
         *looks_at_constants = true;
@@ -203,7 +229,38 @@ static uint32_t word_that_tells_constants(const op_walk *walk, unsigned opcode, 
     }
     return opcode == SPR_OP_Constant && spr_kind_of(context, operand) == SPR_NODE_NUMBER
                ? spr_block_ref(spr_index(spr_node_link(context, operand)))
-               : plain_word;
+               : operand;
+}
+
+/* No op stands for a constant of a flat module, so its first user answers for it. */
+SPR_RARE static bool verify_constant_operand(op_walk *walk, spr_op user, spr_node constant)
+{
+    spr_op_check *check = &walk->check;
+    select_op(check, user);
+    check->type = spr_node_link(check->context, constant);
+    spr_sparse_set(check->pool, &walk->passed_constants, spr_index(constant), true);
+    return check->opcode == SPR_OP_Constant ||
+           spr_verify_constant_value(check, constant, check->type);
+}
+
+/* In a flat module, a constant or a variable has the word that a value of its type would have. */
+SPR_INLINE uint32_t word_for_global(const op_walk *walk, spr_ref operand)
+{
+    const sprig_context *context = walk->check.context;
+    bool is_variable =
+        spr_is_symbol(operand) && spr_opcode(context, operand) == SPR_OP_GLOBAL_VARIABLE;
+    bool is_constant =
+        spr_is_node(operand) && spr_sparse_get(&walk->passed_constants, spr_index(operand));
+    return is_variable || is_constant ? spr_index(spr_type_of(context, operand)) : operand;
+}
+
+/* Whether flattening passes the op on as it is. */
+SPR_INLINE bool is_plain_instruction(unsigned opcode)
+{
+    const unsigned special = SPR_IS_TERMINATOR | SPR_IS_MERGE_HEADER | SPR_IS_CONSTANT |
+                             SPR_IS_ENCODING | SPR_IS_VARIABLE | SPR_IN_MODULE | SPR_HAS_CHILDREN;
+    return spr_opcode_is_instruction(opcode) && !(spr_op_traits[opcode] & special) &&
+           opcode != SPR_OP_Undef && opcode != SPR_OP_GraphConstantARM && opcode != SPR_OP_Phi;
 }
 
 /* All about one op but its children. */
@@ -212,16 +269,26 @@ static bool verify_op(op_walk *walk, spr_op op)
     const spr_op_record *record = spr_op_at(walk->check.context, op);
     spr_refs operands = spr_operands(walk->check.context, op);
     bool has_pattern = operands.count <= REMEMBERED_OPERANDS && walk->check.function;
+    bool is_phi = record->opcode == SPR_OP_Phi;
+    walk->has_phis |= is_phi;
     uint32_t words[REMEMBERED_OPERANDS] = {0};
     for (uint32_t index = 0; index < operands.count; index++) {
         spr_ref operand = operands.items[index];
         unsigned is_in_sight = true;
         uint32_t word = word_for_operand(walk, operand, &is_in_sight);
-        if (!is_in_sight && !postpone_use(walk, op, operand)) {
+        if (!is_in_sight && !is_phi && !postpone_use(walk, op, operand)) {
+            return false;
+        }
+        if (walk->check.is_flat && spr_is_node(operand) &&
+            spr_type_of(walk->check.context, operand) &&
+            !spr_sparse_get(&walk->passed_constants, spr_index(operand)) &&
+            !verify_constant_operand(walk, op, operand)) {
             return false;
         }
         if (walk->looks_at_constants[record->opcode]) {
             word = word_that_tells_constants(walk, record->opcode, operand, word);
+        } else if (walk->check.is_flat && operand >= SPR_TAG_SYMBOL) {
+            word = word_for_global(walk, operand);
         }
         has_pattern &= !spr_is_block(operand);
         words[index % REMEMBERED_OPERANDS] = word;
@@ -229,7 +296,10 @@ static bool verify_op(op_walk *walk, spr_op op)
     if (SPR_UNLIKELY(record->attributes) && !verify_attributes_of(&walk->check, op)) {
         return false;
     }
-    if (!has_pattern) {
+    if (walk->only_regions && walk->check.function && is_plain_instruction(record->opcode)) {
+        return true;
+    }
+    if (!has_pattern || is_phi) {
         return verify_afresh(walk, op);
     }
     op_pattern pattern = pattern_of(walk, record, operands.count, words);
@@ -248,6 +318,14 @@ SPR_INLINE bool repeats_passed_op(const op_walk *walk, const spr_op_record *reco
     uint32_t words[REMEMBERED_OPERANDS] = {0};
     for (unsigned index = 0; index < SPR_INLINE_OPERANDS; index++) {
         words[index] = word_for_operand(walk, record->operands[index], &is_in_sight);
+    }
+    if (walk->only_regions && is_plain_instruction(record->opcode)) {
+        return is_in_sight;
+    }
+    for (unsigned index = 0; walk->check.is_flat && index < SPR_INLINE_OPERANDS; index++) {
+        if (words[index] >= SPR_TAG_SYMBOL) {
+            words[index] = word_for_global(walk, words[index]);
+        }
     }
     op_pattern pattern = pattern_of(walk, record, record->inline_count, words);
     return is_in_sight && has_passed(slot_for(walk, pattern), pattern);
@@ -303,14 +381,11 @@ static bool walk_region(op_walk *walk, spr_op owner)
     return true;
 }
 
-static bool finish_function(op_walk *walk, spr_op function, uint32_t first_use)
+static bool finish_region_function(op_walk *walk, spr_op function, uint32_t first_use)
 {
-    if (walk->open_uses.count == first_use && !walk->visitor) {
-        return true;
-    }
-    spr_cfg_build(&walk->cfg, function);
     if (walk->open_uses.count > first_use) {
-        spr_dominance_build(&walk->dominance, &walk->cfg, false);
+        spr_view_build(&walk->view, function);
+        spr_dominance_build(&walk->dominance, &walk->view.cfg, false);
     }
     for (uint32_t index = first_use; index < walk->open_uses.count; index += 2) {
         if (!settle_use(walk, walk->open_uses.items[index], walk->open_uses.items[index + 1])) {
@@ -318,7 +393,82 @@ static bool finish_function(op_walk *walk, spr_op function, uint32_t first_use)
         }
     }
     walk->open_uses.count = first_use;
-    return !walk->visitor || walk->visitor->visit(walk->visitor->user, &walk->cfg);
+    return true;
+}
+
+/* `sources` holds, by block, the last op that has a value from it: the label, and then each phi. */
+static bool verify_phi_sources(const op_walk *walk, spr_op phi, uint32_t count, spr_op *sources,
+                               spr_op previous)
+{
+    sprig_context *context = walk->check.context;
+    spr_refs pairs = spr_operands(context, phi);
+    if (pairs.count != 2 * count) {
+        return spr_op_error(context, phi,
+                            "needs one value for each of the %u blocks that branch to its own",
+                            (unsigned)count);
+    }
+    for (const spr_ref *pair = pairs.items; pair < pairs.items + pairs.count; pair += 2) {
+        uint32_t from = spr_cfg_number(&walk->view.cfg, pair[1]);
+        if (sources[from] != previous) {
+            return spr_op_error(context, phi,
+                                sources[from] == phi
+                                    ? "has two values from one block"
+                                    : "has a value from a block that does not branch to its own");
+        }
+        sources[from] = phi;
+        if (spr_is_value(pair[0]) && !settle_flat_use(walk, phi, pair[0], from)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool verify_phis(const op_walk *walk)
+{
+    const sprig_context *context = walk->check.context;
+    const spr_cfg *cfg = &walk->view.cfg;
+    spr_op *sources = spr_pool_zeroed(cfg->pool, cfg->blocks.count, sizeof *sources);
+    bool is_valid = true;
+    for (uint32_t number = 2; is_valid && number < cfg->blocks.count; number++) {
+        spr_op previous = cfg->blocks.items[number].label;
+        uint32_t count = spr_cfg_predecessor_count(cfg, number);
+        SPR_FOR_INCOMING (cfg, edge, number) {
+            sources[edge->from] = previous;
+        }
+        for (spr_op op = spr_first_child(context, previous);
+             is_valid && spr_may_precede_phi(context, op); op = spr_next(context, op)) {
+            if (spr_opcode(context, op) == SPR_OP_Phi) {
+                is_valid = verify_phi_sources(walk, op, count, sources, previous);
+                previous = op;
+            }
+        }
+    }
+    spr_pool_free(cfg->pool, sources);
+    return is_valid;
+}
+
+static bool finish_flat_function(op_walk *walk, spr_op function)
+{
+    sprig_context *context = walk->check.context;
+    spr_cfg *cfg = &walk->view.cfg;
+    spr_cfg_build(cfg, function);
+    if (walk->open_uses.count > 0 || walk->has_phis || !spr_cfg_is_in_order(cfg)) {
+        spr_dominance_build(&walk->dominance, cfg, false);
+        uint32_t misplaced = spr_first_misplaced_block(&walk->dominance);
+        if (misplaced) {
+            return spr_op_error(context, cfg->blocks.items[misplaced].label,
+                                "starts a block that stands before its dominator");
+        }
+    }
+    for (const spr_op *use = walk->open_uses.items;
+         use < walk->open_uses.items + walk->open_uses.count; use += 2) {
+        if (!settle_flat_use(walk, use[0], use[1], spr_cfg_block_of(cfg, use[0]))) {
+            return false;
+        }
+    }
+    walk->open_uses.count = 0;
+    return (!walk->has_phis || verify_phis(walk)) &&
+           (!walk->visitor || walk->visitor->visit(walk->visitor->user, cfg));
 }
 
 static bool walk_function(op_walk *walk, spr_op function)
@@ -330,7 +480,10 @@ static bool walk_function(op_walk *walk, spr_op function)
     uint32_t first_use = walk->open_uses.count;
     spr_op outer = walk->check.function;
     walk->check.function = function;
-    bool is_well = walk_region(walk, function) && finish_function(walk, function, first_use);
+    walk->has_phis = false;
+    bool is_well = walk_region(walk, function) &&
+                   (walk->check.is_flat ? finish_flat_function(walk, function)
+                                        : finish_region_function(walk, function, first_use));
     walk->check.function = outer;
     return is_well;
 }
@@ -341,7 +494,9 @@ static void enter_module(op_walk *walk, spr_op module)
     spr_refs header = spr_operands(check->context, module);
     spr_node vce = spr_refs_at(header, 2);
     check->module = module;
-    walk->setting = spr_pair(vce, spr_refs_at(header, 0) + (spr_refs_at(header, 1) << 16));
+    check->is_flat = spr_is_flat(check->context, module);
+    walk->setting = spr_pair(vce, spr_refs_at(header, 0) + (spr_refs_at(header, 1) << 16) +
+                                      (check->is_flat << 15));
     if (vce != walk->features_source) {
         spr_features_of(check->context, vce, &check->features);
         walk->features_source = vce;
@@ -444,21 +599,23 @@ static void give_back_marks(sprig_context *context, spr_marks marks, spr_op root
     }
 }
 
-static bool verify_root(sprig_context *context, spr_op root, bool is_strict,
+static bool verify_root(sprig_context *context, spr_op root, bool only_regions,
                         const spr_function_visitor *visitor)
 {
     spr_pool *pool = spr_scratch_create(context);
     unsigned bits = spr_cache_bits(context->ops.count / 4, 5, 11);
     spr_marks marks = take_marks(context);
     op_walk walk = {
-        .check = {.context = context, .is_strict = is_strict, .pool = pool},
+        .check = {.context = context, .is_strict = visitor != NULL, .pool = pool},
         .visitor = visitor,
+        .only_regions = only_regions,
         .marks = marks.items,
         .passed = spr_pool_zeroed(pool, 1U << bits, sizeof(op_pattern)),
         .pattern_shift = 64 - bits,
         .looks_at_constants[SPR_OP_Constant] = true,
-        .cfg = {.context = context, .pool = pool},
+        .view.cfg = {.context = context, .pool = pool},
     };
+    SPR_RESERVE(pool, &walk.open_uses, 64);
     walk.marks[0] = true;
     enter_module(&walk, 0);
     bool is_well = verify_op(&walk, root) &&
@@ -473,8 +630,13 @@ bool spr_verify(sprig_context *context, spr_op root)
     return verify_root(context, root, false, NULL);
 }
 
+bool spr_verify_regions(sprig_context *context, spr_op module)
+{
+    return verify_root(context, module, true, NULL);
+}
+
 bool spr_verify_for_binary(sprig_context *context, spr_op module,
                            const spr_function_visitor *visitor)
 {
-    return verify_root(context, module, true, visitor);
+    return verify_root(context, module, false, visitor);
 }

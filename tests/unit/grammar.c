@@ -3,9 +3,11 @@
  * Each instruction is made from its operand kinds alone, so its types are nonsense and nothing is
  * verified. Instructions that text spells in another way are in lit/binary/encodings.spvasm, which
  * is checked here to have them all. */
+#include "api/entry.h"
 #include "binary/binary.h"
 #include "binary/section.h"
 #include "ir/decoration.h"
+#include "structure/structure.h"
 #include "support/buffer.h"
 #include "text/text.h"
 
@@ -208,15 +210,19 @@ static bool survives(const word_list *module, const word_list *instruction)
     spr_buffer binary = {.pool = context->pool};
     sprig_source source = {.bytes = module->words, .size = module->count * sizeof(uint32_t)};
     spr_op root = spr_read(context, &source, &(spr_read_options){0});
+    spr_make_all_regions(context);
     if (root && spr_print(context, root, &(spr_print_options){.is_for_people = true},
                           &(sprig_sink){collect, &text})) {
         root = spr_parse(context, &(sprig_source){.bytes = text.bytes, .size = text.length},
                          (spr_parse_options){0});
     }
-    bool is_back = root &&
-                   spr_writer_finish(spr_writer_create(context, root, &(spr_write_options){0}),
-                                     &(sprig_sink){collect, &binary}) &&
-                   holds_instruction(&binary, instruction);
+    spr_words sections[SPR_SECTION_COUNT] = {0};
+    bool is_back = root && spr_flatten(context, root = spr_find_module(context, root, NULL)) &&
+                   spr_write(context, context->pool, root, &(spr_write_options){0}, sections);
+    for (unsigned index = 0; index < SPR_SECTION_COUNT; index++) {
+        collect(&binary, sections[index].items, sections[index].count * sizeof(uint32_t));
+    }
+    is_back = is_back && holds_instruction(&binary, instruction);
     if (!is_back) {
         print_error("lost in:\n%s\n", spr_buffer_text(&text).bytes);
     }
@@ -235,12 +241,23 @@ static bool instruction_survives(unsigned opcode, const choice *chosen)
 static bool needs_sense(unsigned opcode)
 {
     static const uint16_t opcodes[] = {
-        SPR_OP_ExtInstImport,     SPR_OP_ExtInst,          SPR_OP_DecorateId,
-        SPR_OP_DecorateString,    SPR_OP_TypeVoid,         SPR_OP_TypeInt,
-        SPR_OP_TypeMatrix,        SPR_OP_TypeSampledImage, SPR_OP_Branch,
-        SPR_OP_BranchConditional, SPR_OP_Switch,           SPR_OP_SelectionMerge,
-        SPR_OP_LoopMerge,         SPR_OP_GraphARM,         SPR_OP_GraphEntryPointARM,
+        SPR_OP_ExtInstImport,
+        SPR_OP_ExtInst,
+        SPR_OP_DecorateId,
+        SPR_OP_DecorateString,
+        SPR_OP_TypeVoid,
+        SPR_OP_TypeInt,
+        SPR_OP_TypeMatrix,
+        SPR_OP_TypeSampledImage,
+        SPR_OP_Branch,
+        SPR_OP_BranchConditional,
+        SPR_OP_Switch,
+        SPR_OP_SelectionMerge,
+        SPR_OP_LoopMerge,
+        SPR_OP_GraphARM,
+        SPR_OP_GraphEntryPointARM,
         SPR_OP_GraphConstantARM,
+        SPR_OP_Phi,
     };
     for (size_t index = 0; index < SPR_COUNT(opcodes); index++) {
         if (opcodes[index] == opcode) {

@@ -274,6 +274,7 @@ int command_check(int argument_count, char **arguments)
              "Validate text or binaries. Nothing is written, and a valid input gets no message.",
              "sprig check kernel.mlir\n"
              "sprig check --target-env vulkan1.2 --scalar-block-layout -j *.spv\n"},
+        .emitting.writing.may_reshape = true,
         .only_checks = true,
     };
     add_common_options(&job);

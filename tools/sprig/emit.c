@@ -54,8 +54,9 @@ bool emit(const emit_settings *settings, bool is_binary, cli_session *session, s
     sprig_print_options printing = settings->printing;
     printing.is_for_people = true;
     printing.has_colour = !is_binary && cli_output_has_colour(&output);
-    sprig_status status =
-        is_binary ? sprig_binary_write(session->context, root, &settings->writing, &sink)
-                  : sprig_text_print(session->context, root, &printing, &sink);
+    sprig_write_options writing = settings->writing;
+    writing.may_reshape = true;
+    sprig_status status = is_binary ? sprig_binary_write(session->context, root, &writing, &sink)
+                                    : sprig_text_print(session->context, root, &printing, &sink);
     return cli_output_close(&output, cli_succeeds(session, status), session->errors);
 }

@@ -93,9 +93,11 @@ static bool is_buildable(unsigned opcode)
     case SPR_OP_SpecConstant:
     case SPR_OP_ExtInst:
     case SPR_OP_ExtInstImport:
+    case SPR_OP_Phi:
         return false;
     default:
-        return !(spr_op_traits[opcode] & (SPR_IS_ENCODING | SPR_HAS_CHILDREN));
+        return !(spr_op_traits[opcode] &
+                 (SPR_IS_ENCODING | SPR_IS_MERGE_HEADER | SPR_HAS_CHILDREN));
     }
 }
 

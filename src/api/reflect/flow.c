@@ -1,7 +1,8 @@
 /* A function's flattened control flow, for callers. */
-#include "analysis/cfg.h"
 #include "api/reflect/reflector.h"
 #include "spelling/report.h"
+#include "structure/structure.h"
+#include "structure/view.h"
 
 static const char *label_of_edge(sprig_context *context, spr_op terminator, const spr_edge *edge)
 {
@@ -32,15 +33,18 @@ SPR_RARE static sprig_status flow_entry(sprig_context *context, sprig_op functio
     if (!spr_ensure_verified(context, module ? (sprig_op){module} : function)) {
         return SPRIG_ERROR_INVALID_INPUT;
     }
-    spr_cfg cfg = {.context = context, .pool = spr_scratch_create(context)};
+    /* The caller will look at the ops, so they must have the shape that it knows. */
+    spr_make_all_regions(context);
+    spr_view view = {.cfg = {.context = context, .pool = spr_scratch_create(context)}};
     if (!spr_function_is_declaration(context, function.index)) {
-        spr_cfg_build(&cfg, function.index);
+        spr_view_build(&view, function.index);
     }
+    const spr_cfg cfg = view.cfg;
     sprig_flow_block *made = spr_pool_zeroed(context->pool, cfg.blocks.count, sizeof *made);
     sprig_flow_edge *edges = spr_pool_zeroed(context->pool, cfg.edges.count, sizeof *edges);
-    sprig_op *ops = spr_pool_zeroed(context->pool, cfg.ops.count, sizeof *ops);
-    for (uint32_t index = 0; index < cfg.ops.count; index++) {
-        ops[index].index = cfg.ops.items[index];
+    sprig_op *ops = spr_pool_zeroed(context->pool, view.ops.count, sizeof *ops);
+    for (uint32_t index = 0; index < view.ops.count; index++) {
+        ops[index].index = view.ops.items[index];
     }
     for (uint32_t index = 1; index < cfg.edges.count; index++) {
         const spr_edge *edge = &cfg.edges.items[index];
@@ -49,11 +53,11 @@ SPR_RARE static sprig_status flow_entry(sprig_context *context, sprig_op functio
     }
     /* Numbers go down by one, which turns "no block" into SPRIG_ABSENT. */
     for (uint32_t index = 1; index < cfg.blocks.count; index++) {
-        const spr_flat_block *block = &cfg.blocks.items[index];
+        const spr_cfg_block *block = &cfg.blocks.items[index];
         made[index - 1] = (sprig_flow_block){
             .name = spr_name_or_empty(context, block->label),
-            .ops = ops + block->begin,
-            .op_count = block->end - block->begin,
+            .ops = ops + view.begins.items[index],
+            .op_count = view.begins.items[index + 1] - view.begins.items[index],
             .edges = edges + block->first_edge,
             .edge_count = block->edge_count,
             .merge = block->merge - 1,

@@ -35,7 +35,7 @@ typedef struct inliner {
     function_summary *summaries; /* In the order of the graph's nodes. */
     uint32_t budget;
     spr_cloner cloner;
-    spr_cfg cfg;
+    spr_view view;
     spr_inlined_debug_info debug;
     SPR_ARRAY(spr_call_site) sites;
     spr_words copies;
@@ -251,7 +251,7 @@ static spr_op choose_body(inliner *pass, spr_op call, const function_summary *ca
     }
     if (!summary->has_tried_single_exit) {
         summary->has_tried_single_exit = true;
-        summary->single_exit_copy = spr_single_exit_copy(&pass->cloner, &pass->cfg, callee);
+        summary->single_exit_copy = spr_single_exit_copy(&pass->cloner, &pass->view, callee);
     }
     return summary->single_exit_copy;
 }
@@ -411,13 +411,13 @@ static void inline_call(inliner *pass, const spr_call_site *site, spr_op caller,
 static void keep_sampled_images_local(inliner *pass, spr_op function)
 {
     sprig_context *context = pass->context;
-    spr_cfg_build(&pass->cfg, function);
-    for (uint32_t rank = 0; rank < pass->cfg.ops.count; rank++) {
-        spr_op user = pass->cfg.ops.items[rank];
+    spr_view_build(&pass->view, function);
+    for (uint32_t rank = 0; rank < pass->view.ops.count; rank++) {
+        spr_op user = pass->view.ops.items[rank];
         for (uint32_t index = 0; index < spr_operands(context, user).count; index++) {
             spr_ref image = spr_current_operand(context, user, index);
             if (spr_is_defined_by(context, image, SPR_OP_SampledImage) &&
-                spr_cfg_block_of(&pass->cfg, image) != spr_cfg_block_of(&pass->cfg, user)) {
+                spr_view_block_of(&pass->view, image) != spr_view_block_of(&pass->view, user)) {
                 image = spr_clone(&pass->cloner, image);
                 spr_clone_finish(&pass->cloner);
                 spr_insert(context, spr_parent(context, user), user, image);
@@ -473,7 +473,7 @@ static void inline_in_module(sprig_context *context, spr_op module)
         .graph = {.context = context, .pool = pool},
         .budget = MOST_INLINED_OPS,
         .cloner = {.context = context, .pool = pool},
-        .cfg = {.context = context, .pool = pool},
+        .view.cfg = {.context = context, .pool = pool},
         .debug = {.context = context, .pool = pool, .module = module},
     };
     spr_call_graph_build(&pass.graph, module);

@@ -2,9 +2,9 @@
 #ifndef SPRIG_PASSES_INLINE_INLINE_H
 #define SPRIG_PASSES_INLINE_INLINE_H
 
-#include "analysis/cfg.h"
 #include "ir/clone.h"
 #include "passes/common.h"
+#include "structure/view.h"
 
 static inline bool spr_is_return(const sprig_context *context, spr_op op)
 {
@@ -19,7 +19,7 @@ bool spr_is_plain_data(const sprig_context *context, spr_op module, spr_type typ
  * A copy of a function, with no parent, whose body is one block that ends in its only return. That
  * block holds a loop that runs once, which the original returns break out of. 0 if it cannot be.
  */
-spr_op spr_single_exit_copy(spr_cloner *cloner, spr_cfg *cfg, spr_op function);
+spr_op spr_single_exit_copy(spr_cloner *cloner, spr_view *view, spr_op function);
 
 /** Where a call stands, as far as the debug information sets say. */
 typedef struct spr_call_site {

@@ -10,7 +10,7 @@
 typedef struct exit_merger {
     sprig_context *context;
     spr_pool *pool;
-    spr_cfg *cfg;
+    spr_view *view;
     spr_op module;
     spr_op function;
     spr_type result_type; /* 0 for void. */
@@ -164,18 +164,18 @@ static void find_exits(exit_merger *merger)
 static bool loses_dominance(const exit_merger *merger, spr_op value, spr_op user)
 {
     const sprig_context *context = merger->context;
-    const spr_cfg *cfg = merger->cfg;
+    const spr_view *view = merger->view;
     spr_op loop = loop_left_from(merger, value);
     spr_op header = spr_next(context, spr_first_child(context, loop));
-    if (loop && spr_cfg_block_of(cfg, value) <= spr_cfg_block_of(cfg, header)) {
+    if (loop && spr_view_block_of(view, value) <= spr_view_block_of(view, header)) {
         loop = loop_left_from(merger, loop);
     }
     if (!loop) {
         return false;
     }
     spr_op merge = spr_last_child(context, spr_last_child(context, loop));
-    uint32_t rank = spr_cfg_rank_of(cfg, user);
-    return rank < spr_cfg_rank_of(cfg, loop) || rank > spr_cfg_rank_of(cfg, merge);
+    uint32_t rank = spr_view_rank_of(view, user);
+    return rank < spr_view_rank_of(view, loop) || rank > spr_view_rank_of(view, merge);
 }
 
 static bool carry_out_of_loop(exit_merger *merger, spr_op user, uint32_t index)
@@ -210,9 +210,9 @@ static bool carry_out_of_loop(exit_merger *merger, spr_op user, uint32_t index)
 static bool carry_values_out_of_loops(exit_merger *merger)
 {
     sprig_context *context = merger->context;
-    spr_cfg_build(merger->cfg, merger->function);
-    for (uint32_t rank = 0; rank < merger->cfg->ops.count; rank++) {
-        spr_op user = merger->cfg->ops.items[rank];
+    spr_view_build(merger->view, merger->function);
+    for (uint32_t rank = 0; rank < merger->view->ops.count; rank++) {
+        spr_op user = merger->view->ops.items[rank];
         spr_resolve_operands(context, user);
         for (uint32_t index = 0; index < spr_operands(context, user).count; index++) {
             spr_ref operand = spr_operand(context, user, index);
@@ -354,12 +354,12 @@ static void join_returns(const exit_merger *merger)
     }
 }
 
-spr_op spr_single_exit_copy(spr_cloner *cloner, spr_cfg *cfg, spr_op function)
+spr_op spr_single_exit_copy(spr_cloner *cloner, spr_view *view, spr_op function)
 {
     sprig_context *context = cloner->context;
     spr_refs results = spr_function_type_results(context, spr_op_type(context, function));
     exit_merger merger = {.context = context,
-                          .cfg = cfg,
+                          .view = view,
                           .module = spr_owner(context, function),
                           .result_type = spr_refs_at(results, 0)};
     if (merger.result_type && !spr_is_plain_data(context, merger.module, merger.result_type)) {

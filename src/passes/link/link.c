@@ -1,14 +1,13 @@
 /* Linking from start to end, and all that concerns a module as a whole. */
 #include "passes/link.h"
 
-#include "analysis/implied_blocks.h"
 #include "ir/decoration.h"
-#include "ir/substitute.h"
 #include "passes/common.h"
 #include "passes/legalize.h"
 #include "passes/link/linker.h"
 #include "passes/prepare.h"
 #include "spelling/report.h"
+#include "structure/structure.h"
 
 static bool report_model_clash(sprig_context *context, spr_op module, spr_op other, uint32_t place)
 {
@@ -85,43 +84,6 @@ static bool unite_requirements(spr_linker *linker, spr_refs modules, spr_op wide
         SPR_REFS(spr_operand(context, widest, 0), spr_operand(context, widest, 1), vce));
     return spr_deduce_requirements(context, linker->pool, linker->module,
                                    &(spr_deduction_options){.kept = vce});
-}
-
-typedef struct block_marker {
-    sprig_context *context;
-    spr_map implied;
-} block_marker;
-
-static spr_ref mark_implied_block(void *user, spr_ref ref)
-{
-    block_marker *marker = user;
-    if (!spr_map_get(&marker->implied, ref)) {
-        return ref;
-    }
-    spr_node attributes = spr_decorate(marker->context, spr_node_link(marker->context, ref),
-                                       SPR_Decoration_Block, SPR_NO_REFS);
-    return spr_node_with_link(marker->context, ref, attributes);
-}
-
-/* If one input implies no Block decorations, the result cannot. Returns the attribute for it. */
-static spr_ref agree_on_blocks(spr_linker *linker, spr_refs modules)
-{
-    sprig_context *context = linker->context;
-    spr_ref is_explicit = 0;
-    for (uint32_t index = 0; index < modules.count && !is_explicit; index++) {
-        is_explicit = spr_attribute(context, modules.items[index], SPR_KEY_EXPLICIT_BLOCKS);
-    }
-    for (uint32_t index = 0; index < modules.count && is_explicit; index++) {
-        block_marker marker = {.context = context};
-        spr_substitution marking = {context, linker->pool, .change = mark_implied_block,
-                                    .user = &marker};
-        spr_find_implied_blocks(context, modules.items[index], linker->pool, &marker.implied);
-        SPR_FOR_NESTED (context, op, modules.items[index]) {
-            spr_substitute_in_op(&marking, op);
-        }
-        spr_sparse_free(linker->pool, &marking.results);
-    }
-    return is_explicit;
 }
 
 static bool has_workgroups(const sprig_context *context, spr_op op)
@@ -229,7 +191,7 @@ static bool prepare_inputs(spr_linker *linker, spr_refs modules)
     uint32_t sized_count = 0;
     for (uint32_t index = 0; index < modules.count; index++) {
         spr_op module = modules.items[index];
-        if (!spr_prepare_for_binary(context, module, NULL)) {
+        if (!spr_prepare_for_binary(context, module, NULL) || !spr_flatten(context, module)) {
             return false;
         }
         sized_count += first_in_module(context, module, has_workgroups) ||
@@ -250,9 +212,8 @@ static bool link_modules(spr_linker *linker, spr_refs modules, sprig_link_option
     if (!widest || !prepare_inputs(linker, modules)) {
         return false;
     }
-    spr_ref explicit_blocks = agree_on_blocks(linker, modules);
     spr_combine_modules(linker, modules);
-    spr_set_attribute(context, linker->module, SPR_KEY_EXPLICIT_BLOCKS, explicit_blocks);
+    spr_mark_flat(context, linker->module);
     spr_merge_duplicates(linker);
     options.makes_library |= !first_in_module(context, linker->module, is_entry_point);
     if (!spr_resolve_linkage(linker, &options)) {

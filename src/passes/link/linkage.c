@@ -221,20 +221,25 @@ static bool is_unsized_import(const sprig_context *context, spr_op op, spr_op pr
            spr_kind_of(context, element) == SPR_OP_TypeInt && spr_type_width(context, element) == 8;
 }
 
-/* The users of such an import keep the pointer type that they expect. */
-static void cast_unsized_addresses(resolution *state)
+static void cast_unsized_addresses(resolution *state, spr_op function)
 {
     sprig_context *context = state->context;
-    SPR_FOR_NESTED (context, op, state->linker->module) {
-        spr_op provider = spr_opcode(context, op) == SPR_OP_ADDRESS_OF
-                              ? spr_map_get(&state->unsized, spr_index(spr_operand(context, op, 0)))
-                              : 0;
-        if (provider) {
-            spr_builder builder = spr_builder_before(context, op);
-            spr_op address = spr_build(&builder, SPR_OP_ADDRESS_OF, spr_op_type(context, provider),
-                                       SPR_REFS(spr_symbol_ref(provider)));
-            spr_op_at(context, op)->opcode = SPR_OP_Bitcast;
-            spr_set_operand(context, op, 0, address);
+    spr_builder builder = spr_builder_before(context, spr_first_after_variables(context, function));
+    spr_map casts = {0};
+    SPR_FOR_NESTED (context, op, function) {
+        for (uint32_t index = 0; index < spr_operands(context, op).count; index++) {
+            spr_ref import = spr_operand(context, op, index);
+            spr_op provider =
+                spr_is_symbol(import) ? spr_map_get(&state->unsized, spr_index(import)) : 0;
+            if (!provider || spr_opcode_is_information(spr_opcode(context, op))) {
+                continue;
+            }
+            spr_op *cast = spr_map_slot(state->pool, &casts, import);
+            if (!*cast) {
+                *cast = spr_build(&builder, SPR_OP_Bitcast, spr_op_type(context, import),
+                                  SPR_REFS(spr_symbol_ref(provider)));
+            }
+            spr_set_operand(context, op, index, *cast);
         }
     }
 }
@@ -264,8 +269,10 @@ bool spr_resolve_linkage(spr_linker *linker, const sprig_link_options *options)
             return report_mismatch(&state, op, provider);
         }
     }
-    if (state.unsized.count > 0) {
-        cast_unsized_addresses(&state);
+    SPR_FOR_FUNCTIONS (context, function, linker->module) {
+        if (state.unsized.count > 0 && !spr_function_is_declaration(context, function)) {
+            cast_unsized_addresses(&state, function);
+        }
     }
     for (uint32_t index = 0; index < linked.count; index++) {
         spr_op op = linked.items[index];

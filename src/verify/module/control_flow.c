@@ -44,20 +44,15 @@ struct spr_flow_state {
     bool is_branched_to : 1; /* By a conditional branch, which so began its divergence. */
     bool is_fallen_to : 1;
     bool is_listed_case : 1;
+    bool is_named_merge : 1;
 };
 
 typedef struct flow_check {
     sprig_context *context;
     const spr_cfg *cfg;
-    const spr_flat_block *blocks;
+    const spr_cfg_block *blocks;
     spr_flow_state *states;
 } flow_check;
-
-static spr_op op_ending(const flow_check *check, uint32_t block)
-{
-    const spr_flat_block *flat = &check->blocks[block];
-    return flat->terminator ? flat->terminator : flat->construct;
-}
 
 static bool ends_in_switch(const flow_check *check, uint32_t block)
 {
@@ -71,24 +66,23 @@ static uint32_t branch_target(const flow_check *check, uint32_t block, uint32_t 
 
 static bool branch_fault(const flow_check *check, uint32_t from, uint32_t to, const char *message)
 {
-    spr_op_error(check->context, op_ending(check, from), "%s", message);
-    spr_op label = check->blocks[to].label;
-    spr_op start = label ? spr_first_instruction(check->context, label) : 0;
-    return start && spr_op_note(check->context, start, "that block starts here");
+    spr_op_error(check->context, check->blocks[from].terminator, "%s", message);
+    spr_op start = spr_first_instruction(check->context, check->blocks[to].label);
+    return spr_op_note(check->context, start, "that block starts here");
 }
 
 /* The construct that the branch at the end of `block` starts from. */
 static flow_construct construct_after(const flow_check *check, uint32_t block)
 {
-    const spr_flat_block *flat = &check->blocks[block];
+    const spr_cfg_block *node = &check->blocks[block];
     flow_construct inner = check->states[block].construct;
-    if (!flat->merge) {
+    if (!node->merge) {
         return inner;
     }
     inner.start = block;
     inner.depth++;
-    if (spr_flat_block_is_loop(flat)) {
-        inner.continues_loop = flat->continue_target == block;
+    if (spr_is_loop_header(node)) {
+        inner.continues_loop = node->continue_target == block;
         inner.kind = inner.continues_loop ? CONSTRUCT_CONTINUE : CONSTRUCT_LOOP;
         inner.loop = block;
         inner.choice = 0;
@@ -122,21 +116,21 @@ static bool assign_role(const flow_check *check, uint32_t header, uint32_t block
 
 static bool open_construct(const flow_check *check, uint32_t header, flow_construct inner)
 {
-    const spr_flat_block *flat = &check->blocks[header];
+    const spr_cfg_block *node = &check->blocks[header];
     if (inner.depth > SPR_NESTING_LIMIT) {
-        return spr_op_error(check->context, flat->construct, "is nested past the limit of %d",
+        return spr_op_error(check->context, node->merge_op, "is nested past the limit of %d",
                             SPR_NESTING_LIMIT);
     }
-    if (!assign_role(check, header, flat->merge, ROLE_MERGE, check->states[header].construct)) {
+    if (!assign_role(check, header, node->merge, ROLE_MERGE, check->states[header].construct)) {
         return false;
     }
     if (inner.kind == CONSTRUCT_LOOP) {
         inner.kind = CONSTRUCT_CONTINUE;
-        inner.start = flat->continue_target;
+        inner.start = node->continue_target;
         inner.continues_loop = inner.continues_any = true;
         return assign_role(check, header, inner.start, ROLE_CONTINUE, inner);
     }
-    for (uint32_t index = 0; inner.choice == header && index < flat->edge_count; index++) {
+    for (uint32_t index = 0; inner.choice == header && index < node->edge_count; index++) {
         inner.kind = CONSTRUCT_CASE;
         inner.start = branch_target(check, header, index);
         if (!assign_role(check, header, inner.start, ROLE_CASE, inner)) {
@@ -211,7 +205,7 @@ static const char *forward_branch_fault(const flow_check *check, uint32_t block,
 
 static bool check_back_edge_block(const flow_check *check, uint32_t block, uint32_t loop)
 {
-    const spr_flat_block *header = &check->blocks[loop];
+    const spr_cfg_block *header = &check->blocks[loop];
     if (check->states[loop].back_edge_block || (header->continue_target == loop && block != loop)) {
         return branch_fault(check, block, loop,
                             "branches back to a loop header, which only the one block at the end "
@@ -232,37 +226,37 @@ static bool check_back_edge_block(const flow_check *check, uint32_t block, uint3
 /* Without a selection of its own, a conditional branch must leave a construct on one side. */
 static bool check_divergence(const flow_check *check, uint32_t block)
 {
-    const spr_flat_block *flat = &check->blocks[block];
-    bool is_selection = flat->merge && !spr_flat_block_is_loop(flat);
+    const spr_cfg_block *node = &check->blocks[block];
+    bool is_selection = node->merge && !spr_is_loop_header(node);
     uint32_t new_paths = 0;
-    for (uint32_t index = 0; flat->edge_count > 1 && index < flat->edge_count; index++) {
+    for (uint32_t index = 0; node->edge_count > 1 && index < node->edge_count; index++) {
         spr_flow_state *to = &check->states[branch_target(check, block, index)];
         new_paths += to->role == ROLE_PLAIN && !to->is_branched_to;
         to->is_branched_to = true;
     }
     return is_selection || (new_paths < 2 && !ends_in_switch(check, block)) ||
-           spr_op_error(check->context, flat->terminator,
+           spr_op_error(check->context, node->terminator,
                         "makes control flow diverge, so in a shader it must head a selection");
 }
 
 static bool enter_block(const flow_check *check, uint32_t block)
 {
-    const spr_flat_block *flat = &check->blocks[block];
+    const spr_cfg_block *node = &check->blocks[block];
     flow_construct inner = construct_after(check, block);
     check->states[block].is_visited = true;
     check->states[block].is_on_path = true;
-    if (flat->merge && !open_construct(check, block, inner)) {
+    if (node->merge && !open_construct(check, block, inner)) {
         return false;
     }
     if (is_back_edge_block(check, block, &inner) && !ends_in_switch(check, block)) {
         return check_back_edge_block(check, block, inner.loop);
     }
-    if (flat->edge_count == 0 && inner.continues_any) {
-        return spr_op_error(check->context, flat->terminator,
+    if (node->edge_count == 0 && inner.continues_any) {
+        return spr_op_error(check->context, node->terminator,
                             "lies in a continue construct, where every path must lead back to the "
                             "loop's header");
     }
-    for (uint32_t index = 0; index < flat->edge_count; index++) {
+    for (uint32_t index = 0; index < node->edge_count; index++) {
         uint32_t target = branch_target(check, block, index);
         const char *fault = check->states[target].is_on_path
                                 ? "branches backward, but not from a loop's continue construct to "
@@ -302,9 +296,9 @@ static bool check_case_order(const flow_check *check, uint32_t header)
 static bool leave_block(const flow_check *check, uint32_t block)
 {
     check->states[block].is_on_path = false;
-    if (spr_flat_block_is_loop(&check->blocks[block])) {
+    if (spr_is_loop_header(&check->blocks[block])) {
         return check->states[block].back_edge_block ||
-               spr_op_error(check->context, check->blocks[block].construct,
+               spr_op_error(check->context, check->blocks[block].merge_op,
                             "has a continue construct that never branches back to the header");
     }
     return !ends_in_switch(check, block) || check_case_order(check, block);
@@ -313,11 +307,11 @@ static bool leave_block(const flow_check *check, uint32_t block)
 /* The next of the merge block, the continue target and the branch targets that is new, or 0. */
 static uint32_t next_unvisited(const flow_check *check, uint32_t block)
 {
-    const spr_flat_block *flat = &check->blocks[block];
-    while (check->states[block].next_successor < flat->edge_count + 2) {
+    const spr_cfg_block *node = &check->blocks[block];
+    while (check->states[block].next_successor < node->edge_count + 2) {
         uint32_t index = check->states[block].next_successor++;
-        uint32_t next = index == 0   ? flat->merge
-                        : index == 1 ? flat->continue_target
+        uint32_t next = index == 0   ? node->merge
+                        : index == 1 ? node->continue_target
                                      : branch_target(check, block, index - 2);
         if (next && !check->states[next].is_visited) {
             return next;
@@ -345,33 +339,22 @@ static bool check_structure(const flow_check *check)
     return is_valid;
 }
 
-/* All that is asked of a kernel, whose merge instructions are only hints. */
+/* All that is asked of unreachable code, and of a kernel, whose merge instructions are only hints.
+ */
 static bool check_distinct_merges(const flow_check *check)
 {
     for (uint32_t block = 1; block < check->cfg->blocks.count; block++) {
-        const spr_flat_block *flat = &check->blocks[block];
-        if (flat->merge &&
-            (check->states[flat->merge].owner || flat->merge == flat->continue_target ||
-             (flat->merge == block && spr_flat_block_is_loop(flat)))) {
-            return spr_op_error(check->context, flat->construct,
+        const spr_cfg_block *node = &check->blocks[block];
+        if (node->merge &&
+            (check->states[node->merge].is_named_merge || node->merge == node->continue_target ||
+             (node->merge == block && spr_is_loop_header(node)))) {
+            return spr_op_error(check->context, node->merge_op,
                                 "needs a merge block that is not its header, its continue target "
                                 "or the merge block of another");
         }
-        check->states[flat->merge].owner = block;
+        check->states[node->merge].is_named_merge = true;
     }
     return true;
-}
-
-static bool check_merge_placement(const flow_check *check, const spr_flat_block *flat)
-{
-    unsigned branch = spr_opcode(check->context, flat->terminator);
-    unsigned other = spr_flat_block_is_loop(flat) ? SPR_OP_Branch : SPR_OP_Switch;
-    return spr_op_has(check->context, flat->construct, SPR_IS_CONSTRUCT) ||
-           (spr_next(check->context, flat->construct) == flat->terminator &&
-            (branch == SPR_OP_BranchConditional || branch == other)) ||
-           spr_op_error(check->context, flat->construct,
-                        "must stand right before a conditional branch or a %s",
-                        other == SPR_OP_Branch ? "branch" : "switch");
 }
 
 /* Under maximal reconvergence, paths may join only where a header says that they do. */
@@ -379,11 +362,11 @@ static void note_unannounced_joins(spr_validator *validator, const flow_check *c
 {
     const spr_edge *edges = check->cfg->edges.items;
     for (uint32_t index = 1; index < check->cfg->edges.count; index++) {
-        const spr_flat_block *target = &check->blocks[edges[index].to];
-        if (check->states[edges[index].to].role == ROLE_PLAIN && !spr_flat_block_is_loop(target) &&
+        const spr_cfg_block *target = &check->blocks[edges[index].to];
+        if (check->states[edges[index].to].role == ROLE_PLAIN && !spr_is_loop_header(target) &&
             target->first_incoming != index) {
             spr_limit_models(validator,
-                             (spr_model_limit){op_ending(check, edges[index].from),
+                             (spr_model_limit){check->blocks[edges[index].from].terminator,
                                                SPR_ALL_MODELS | SPR_NEEDS_LOOSE_RECONVERGENCE,
                                                "joins another path outside a merge block", ""});
         }
@@ -396,19 +379,9 @@ bool spr_validate_control_flow(spr_validator *validator, const spr_cfg *cfg)
     SPR_RESERVE(validator->pool, &validator->flow_states, cfg->blocks.count);
     flow_check check = {validator->context, cfg, cfg->blocks.items, validator->flow_states.items};
     memset(check.states, 0, cfg->blocks.count * sizeof *check.states);
-    if (check.blocks[1].first_incoming) {
-        return branch_fault(&check, cfg->edges.items[check.blocks[1].first_incoming].from, 1,
-                            "cannot branch to the first block of its function");
-    }
-    for (uint32_t block = 1; block < cfg->blocks.count; block++) {
-        const spr_flat_block *flat = &check.blocks[block];
-        if (flat->construct && !check_merge_placement(&check, flat)) {
-            return false;
-        }
-    }
-    bool is_valid = validator->is_shader ? check_structure(&check) : check_distinct_merges(&check);
+    bool is_valid = !validator->is_shader || check_structure(&check);
     if (validator->has_maximal_reconvergence) {
         note_unannounced_joins(validator, &check);
     }
-    return is_valid;
+    return is_valid && check_distinct_merges(&check);
 }

@@ -110,14 +110,6 @@ static const uint16_t exclusive_decorations[][2] = {
     {SPR_Decoration_FPFastMathMode, SPR_Decoration_NoContraction},
 };
 
-static bool may_repeat(uint32_t decoration)
-{
-    return decoration == SPR_Decoration_UserSemantic ||
-           decoration == SPR_Decoration_FuncParamAttr ||
-           decoration == SPR_Decoration_CacheControlLoadINTEL ||
-           decoration == SPR_Decoration_CacheControlStoreINTEL;
-}
-
 static bool is_layout_by_id(uint32_t decoration)
 {
     return decoration == SPR_Decoration_ArrayStrideIdEXT ||
@@ -432,7 +424,7 @@ static bool validate_dictionary(spr_validator *validator, decorated target)
                 return decoration_fault(validator, &target, "which takes a constant integer", "");
             }
         }
-        if (walk.repeat > 1 && !may_repeat(walk.decoration)) {
+        if (walk.repeat > 1 && !spr_decoration_may_repeat(walk.decoration)) {
             return decoration_fault(validator, &target, "and more than once", "");
         }
         if (!validate_decoration(validator, &target)) {

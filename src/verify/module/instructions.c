@@ -9,8 +9,7 @@ static spr_type operand_type_at(const sprig_context *context, spr_op op, uint32_
 static bool validate_control_mask(spr_validator *validator, spr_op op)
 {
     sprig_context *context = validator->context;
-    unsigned opcode = spr_opcode(context, op);
-    uint32_t at = opcode == SPR_OP_LOOP ? 1 : 2;
+    uint32_t at = 2;
     uint32_t mask = spr_literal_value(context, spr_operand(context, op, at));
     uint32_t unrolls =
         SPR_LoopControl_Unroll | SPR_LoopControl_PeelCount | SPR_LoopControl_PartialCount;
@@ -290,7 +289,6 @@ spr_instruction_check *spr_instruction_check_for(const spr_validator *validator,
         return spr_validate_pointer_use;
     case SPR_OP_FunctionCall:
         return spr_validate_call;
-    case SPR_OP_LOOP:
     case SPR_OP_LoopMerge:
         return validate_control_mask;
     case SPR_OP_Switch:
@@ -320,8 +318,7 @@ static bool stores_rounded_half(const sprig_context *context, spr_op user, spr_o
             storage == SPR_StorageClass_Output);
 }
 
-static const char *restricted_use_fault(const spr_validator *validator, const spr_cfg *cfg,
-                                        spr_op user, spr_op value)
+static const char *restricted_use_fault(const spr_validator *validator, spr_op user, spr_op value)
 {
     const sprig_context *context = validator->context;
     unsigned opcode = spr_opcode(context, user);
@@ -329,8 +326,9 @@ static const char *restricted_use_fault(const spr_validator *validator, const sp
         return NULL;
     }
     if (spr_opcode(context, value) == SPR_OP_SampledImage) {
-        bool is_choice = opcode == SPR_OP_Select || spr_op_has(context, user, SPR_IS_TERMINATOR);
-        return is_choice || spr_cfg_block_of(cfg, user) != spr_cfg_block_of(cfg, value)
+        bool is_choice = opcode == SPR_OP_Select || opcode == SPR_OP_Phi ||
+                         spr_op_has(context, user, SPR_IS_TERMINATOR);
+        return is_choice || spr_parent(context, user) != spr_parent(context, value)
                    ? "uses a sampled image, which can neither be chosen nor leave the block that "
                      "made it"
                    : NULL;
@@ -347,13 +345,12 @@ static const char *restricted_use_fault(const spr_validator *validator, const sp
 bool spr_validate_restricted_uses(spr_validator *validator, const spr_cfg *cfg)
 {
     sprig_context *context = validator->context;
-    for (uint32_t rank = 0; rank < cfg->ops.count; rank++) {
-        spr_op user = cfg->ops.items[rank];
+    SPR_FOR_NESTED (context, user, cfg->function) {
         spr_refs operands = spr_operands(context, user);
         for (uint32_t index = 0; index < operands.count; index++) {
             spr_ref value = operands.items[index];
             const char *fault =
-                spr_is_value(value) ? restricted_use_fault(validator, cfg, user, value) : NULL;
+                spr_is_value(value) ? restricted_use_fault(validator, user, value) : NULL;
             if (fault) {
                 spr_op_error(context, user, "%s", fault);
                 return spr_op_note(context, value, "it is made here");

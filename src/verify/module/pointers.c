@@ -27,18 +27,14 @@ static bool variable_pointer_fault(const spr_validator *validator, spr_op op, co
                         spr_storage_name(storage), remedy);
 }
 
-static bool is_function_parameter(const sprig_context *context, spr_op op)
-{
-    return spr_opcode(context, op) == SPR_OP_ARGUMENT &&
-           spr_op_has(context, spr_owner(context, op), SPR_IS_FUNCTION) &&
-           spr_first_child(context, spr_owner(context, op)) == spr_parent(context, op);
-}
-
-static bool validate_variable_pointer(spr_validator *validator, spr_op op)
+bool spr_validate_variable_pointer(spr_validator *validator, spr_op op, spr_type type)
 {
     sprig_context *context = validator->context;
-    spr_type pointee = spr_type_pointee(context, spr_op_type(context, op));
-    uint32_t storage = spr_type_storage_class(context, spr_op_type(context, op));
+    if (validator->allowances & SPR_ALLOW_LOGICAL_POINTERS) {
+        return true;
+    }
+    spr_type pointee = spr_type_pointee(context, type);
+    uint32_t storage = spr_type_storage_class(context, type);
     if (!may_vary(validator, storage)) {
         return variable_pointer_fault(validator, op, "computes", storage);
     }
@@ -62,9 +58,7 @@ bool spr_validate_logical_pointer(spr_validator *validator, spr_op op)
     }
     switch (spr_opcode(context, op)) {
     case SPR_OP_GLOBAL_VARIABLE:
-    case SPR_OP_ADDRESS_OF:
-    case SPR_OP_REFERENCE_OF:
-    case SPR_OP_RESULT:
+    case SPR_OP_ARGUMENT:
     case SPR_OP_Variable:
     case SPR_OP_UntypedVariableKHR:
     case SPR_OP_AccessChain:
@@ -79,15 +73,14 @@ bool spr_validate_logical_pointer(spr_validator *validator, spr_op op)
     case SPR_OP_CopyObject:
     case SPR_OP_Undef:
         return true;
-    case SPR_OP_ARGUMENT:
-        return is_function_parameter(context, op) || validate_variable_pointer(validator, op);
+    case SPR_OP_Phi:
     case SPR_OP_Constant:
     case SPR_OP_Select:
     case SPR_OP_FunctionCall:
     case SPR_OP_PtrAccessChain:
     case SPR_OP_UntypedPtrAccessChainKHR:
     case SPR_OP_Load:
-        return validate_variable_pointer(validator, op);
+        return spr_validate_variable_pointer(validator, op, spr_op_type(context, op));
     default:
         return spr_op_error(context, op, "cannot give a pointer under logical addressing");
     }
@@ -99,7 +92,7 @@ static spr_ref base_variable_of(const sprig_context *context, spr_ref pointer)
     for (uint32_t step = 0; step < 64 && spr_is_value(pointer); step++) {
         unsigned opcode = spr_opcode(context, pointer);
         if (opcode != SPR_OP_AccessChain && opcode != SPR_OP_InBoundsAccessChain &&
-            opcode != SPR_OP_CopyObject && opcode != SPR_OP_ADDRESS_OF) {
+            opcode != SPR_OP_CopyObject) {
             break;
         }
         pointer = spr_operand(context, pointer, 0);
@@ -109,8 +102,8 @@ static spr_ref base_variable_of(const sprig_context *context, spr_ref pointer)
 
 /* `bases` holds, for each value that is a choice, the first buffer that it was seen to point into.
  */
-static bool validate_pointer_choice(spr_validator *validator, spr_map *bases, spr_op user,
-                                    spr_op choice, spr_ref pointer)
+static bool validate_pointer_choice(spr_validator *validator, spr_map *bases, spr_op choice,
+                                    spr_ref pointer)
 {
     spr_ref base = base_variable_of(validator->context, pointer);
     if (!base || !(spr_facts(validator, spr_op_type(validator->context, choice)) &
@@ -120,7 +113,7 @@ static bool validate_pointer_choice(spr_validator *validator, spr_map *bases, sp
     spr_ref *first = spr_map_slot(validator->pool, bases, choice);
     *first = *first ? *first : base;
     return *first == base ||
-           spr_op_error(validator->context, user,
+           spr_op_error(validator->context, choice,
                         "chooses between pointers into %s and %s, which needs the capability "
                         "VariablePointers",
                         spr_quote(validator->context, *first), spr_quote(validator->context, base));
@@ -130,25 +123,18 @@ bool spr_validate_pointer_choices(spr_validator *validator, const spr_cfg *cfg)
 {
     sprig_context *context = validator->context;
     spr_map bases = {0};
-    bool is_valid = true;
-    for (uint32_t rank = 0; is_valid && rank < cfg->ops.count; rank++) {
-        spr_op op = cfg->ops.items[rank];
-        spr_refs operands = spr_operands(context, op);
-        bool is_select = spr_opcode(context, op) == SPR_OP_Select;
-        spr_op argument = 0;
-        for (uint32_t index = 0; is_valid && index < operands.count; index++) {
-            spr_ref operand = operands.items[index];
-            if (spr_is_block(operand)) {
-                argument = spr_first_child(context, spr_index(operand));
-            } else if (is_select) {
-                is_valid = validate_pointer_choice(validator, &bases, op, op, operand);
-            } else if (spr_opcode(context, argument) == SPR_OP_ARGUMENT) {
-                is_valid = validate_pointer_choice(validator, &bases, op, argument, operand);
-                argument = spr_next(context, argument);
+    SPR_FOR_NESTED (context, op, cfg->function) {
+        unsigned opcode = spr_opcode(context, op);
+        spr_refs operands = opcode == SPR_OP_Select || opcode == SPR_OP_Phi
+                                ? spr_operands(context, op)
+                                : SPR_NO_REFS;
+        for (uint32_t index = 0; index < operands.count; index++) {
+            if (!validate_pointer_choice(validator, &bases, op, operands.items[index])) {
+                return false;
             }
         }
     }
-    return is_valid;
+    return true;
 }
 
 static bool validate_written_storage(spr_validator *validator, spr_op op)
@@ -333,8 +319,7 @@ static bool is_whole_object(const sprig_context *context, spr_ref pointer)
 {
     unsigned opcode = spr_is_node(pointer) ? SPR_OP_Nop : spr_opcode(context, pointer);
     return opcode == SPR_OP_Variable || opcode == SPR_OP_UntypedVariableKHR ||
-           opcode == SPR_OP_GLOBAL_VARIABLE || opcode == SPR_OP_ADDRESS_OF ||
-           (opcode == SPR_OP_ARGUMENT && is_function_parameter(context, spr_index(pointer)));
+           opcode == SPR_OP_GLOBAL_VARIABLE || opcode == SPR_OP_ARGUMENT;
 }
 
 bool spr_validate_pointer_arguments(spr_validator *validator, spr_op call)

@@ -13,17 +13,11 @@ enum {
 bool spr_opcode_has_scopes(unsigned opcode)
 {
     /* Plain loads and stores are too common to look at; those with a mask are sent here. */
-    if (!spr_opcode_is_instruction(opcode) || opcode == SPR_OP_Load || opcode == SPR_OP_Store) {
-        return false;
-    }
-    for (const spr_operand_rule *rule = spr_operand_rules + spr_instructions[opcode].operands;
-         rule->kind; rule++) {
-        if (rule->kind == SPR_KIND_IdScope || rule->kind == SPR_KIND_IdMemorySemantics ||
-            rule->kind == SPR_KIND_MemoryAccess || rule->kind == SPR_KIND_ImageOperands) {
-            return true;
-        }
-    }
-    return false;
+    return opcode != SPR_OP_Load && opcode != SPR_OP_Store &&
+           (spr_opcode_takes(opcode, SPR_KIND_IdScope) ||
+            spr_opcode_takes(opcode, SPR_KIND_IdMemorySemantics) ||
+            spr_opcode_takes(opcode, SPR_KIND_MemoryAccess) ||
+            spr_opcode_takes(opcode, SPR_KIND_ImageOperands));
 }
 
 static const char *execution_scope_fault(spr_validator *validator, spr_op op, uint32_t scope)

@@ -27,8 +27,7 @@ bool spr_validate_mention(spr_validator *validator, spr_ref operand)
 bool spr_is_block_struct(const spr_validator *validator, spr_type type)
 {
     return spr_has_decoration(validator->context, spr_node_link(validator->context, type),
-                              SPR_Decoration_Block) ||
-           spr_map_get(&validator->implied_blocks, type);
+                              SPR_Decoration_Block);
 }
 
 bool spr_is_buffer_block_struct(const spr_validator *validator, spr_type type)
@@ -456,8 +455,7 @@ static bool validate_part(spr_validator *validator, spr_node node, uint32_t dept
             !spr_type_is_pointer(context, node)) {
             facts |= SPR_FACT_HOLDS_LAYOUT;
         }
-    } else if (spr_is_constant_node(context, node) &&
-               spr_kind_of(context, link) != SPR_NODE_TENSOR) {
+    } else if (spr_is_constant_node(context, node)) {
         is_valid = validate_part(validator, link, depth + 1);
     }
     spr_table_set(validator->pool, &validator->facts, spr_index(node), facts | SPR_FACT_CHECKED);

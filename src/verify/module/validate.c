@@ -1,7 +1,6 @@
 /* The one walk over a module, which hands each op to the rules that concern it. */
 #include "verify/module/validator.h"
 
-#include "analysis/implied_blocks.h"
 #include "verify/verify.h"
 
 /* What to do for an opcode, worked out when it is first met. */
@@ -40,6 +39,17 @@ SPR_RARE static bool follow_plan(spr_validator *validator, spr_op op, unsigned o
             spr_instruction_check_for(validator, opcode)(validator, op));
 }
 
+static bool validate_node_operand(spr_validator *validator, spr_op op, spr_node node)
+{
+    if (!spr_facts(validator, node) && !spr_validate_node(validator, op, node)) {
+        return false;
+    }
+    const spr_node_record *record = spr_node_at(validator->context, node);
+    return record->kind != SPR_NODE_NULL ||
+           !(spr_facts(validator, record->link) & SPR_FACT_IS_LOGICAL_POINTER) ||
+           spr_validate_variable_pointer(validator, op, record->link);
+}
+
 static bool validate_op(spr_validator *validator, spr_op op, bool is_in_function)
 {
     spr_requirements_add(&validator->requirements, op);
@@ -51,17 +61,12 @@ static bool validate_op(spr_validator *validator, spr_op op, bool is_in_function
         }
         facts = spr_facts(validator, record->type);
     }
-    /* The node of a Constant is only its value: the op has the type. */
     spr_refs operands = spr_operands(validator->context, op);
-    for (uint32_t index = 0; record->opcode != SPR_OP_Constant && index < operands.count; index++) {
+    for (uint32_t index = 0; index < operands.count; index++) {
         spr_ref operand = operands.items[index];
-        if (operand < SPR_TAG_SYMBOL) {
-            continue;
-        }
         if (spr_is_symbol(operand) && is_in_function) {
             spr_call_graph_add_use(&validator->calls, op, operand);
-        } else if (spr_is_node(operand) && !spr_facts(validator, operand) &&
-                   !spr_validate_node(validator, op, operand)) {
+        } else if (spr_is_node(operand) && !validate_node_operand(validator, op, operand)) {
             return false;
         }
     }
@@ -85,12 +90,24 @@ SPR_INLINE bool is_routine_op(const spr_validator *validator, const spr_op_recor
         !spr_requirements_cover(&validator->requirements, opcode, record->type)) {
         return false;
     }
-    bool has_only_locals =
-        (record->operands[0] | record->operands[1] | record->operands[2]) < SPR_TAG_SYMBOL;
-    if (facts & SPR_FACT_IS_LOGICAL_POINTER) {
-        return opcode == SPR_OP_ADDRESS_OF || (opcode == SPR_OP_AccessChain && has_only_locals);
+    return !(facts & SPR_FACT_IS_LOGICAL_POINTER) || opcode == SPR_OP_AccessChain;
+}
+
+/* Of a routine op. Returns false if some operand needs a closer look. */
+SPR_INLINE bool note_routine_operands(spr_validator *validator, spr_op op,
+                                      const spr_op_record *record)
+{
+    for (unsigned index = 0; index < SPR_INLINE_OPERANDS; index++) {
+        spr_ref operand = record->operands[index];
+        if (spr_is_symbol(operand)) {
+            spr_call_graph_add_use(&validator->calls, op, operand);
+        } else if (spr_is_node(operand) &&
+                   (!spr_facts(validator, operand) ||
+                    spr_kind_of(validator->context, operand) == SPR_NODE_NULL)) {
+            return false;
+        }
     }
-    return has_only_locals || opcode == SPR_OP_Constant;
+    return true;
 }
 
 static bool validate_parameters(spr_validator *validator, spr_op declaration)
@@ -115,8 +132,6 @@ static bool validate_globals(spr_validator *validator)
     if (!spr_validate_header(validator)) {
         return false;
     }
-    spr_find_implied_blocks(validator->context, validator->module, validator->pool,
-                            &validator->implied_blocks);
 
     sprig_context *context = validator->context;
     spr_words modes = {0};
@@ -150,16 +165,18 @@ static bool validate_function_body(void *user, const spr_cfg *cfg)
     validator->has_restricted_values = false;
     validator->has_confined_pointers = false;
     spr_call_graph_add_function(&validator->calls, cfg->function);
-    spr_refs ops = SPR_REFS_OF(&cfg->ops);
-    for (uint32_t index = 0; index < ops.count; index++) {
-        spr_op op = ops.items[index];
-        const spr_op_record *record = spr_op_at(validator->context, op);
-        if (!is_routine_op(validator, record)) {
-            if (!validate_op(validator, op, true)) {
+    const sprig_context *context = validator->context;
+    SPR_FOR_CHILDREN (context, label, cfg->function) {
+        if (spr_attributes(context, label) && !validate_op(validator, label, true)) {
+            return false;
+        }
+        SPR_FOR_CHILDREN (context, op, label) {
+            const spr_op_record *record = spr_op_at(context, op);
+            if (!(is_routine_op(validator, record) &&
+                  note_routine_operands(validator, op, record)) &&
+                !validate_op(validator, op, true)) {
                 return false;
             }
-        } else if (record->opcode == SPR_OP_ADDRESS_OF) {
-            spr_call_graph_add_use(&validator->calls, op, record->operands[0]);
         }
     }
     bool is_valid =
@@ -167,8 +184,7 @@ static bool validate_function_body(void *user, const spr_cfg *cfg)
         (!validator->has_confined_pointers || spr_validate_pointer_choices(validator, cfg)) &&
         spr_validate_control_flow(validator, cfg);
     spr_words_push(validator->pool, &validator->limit_ends, validator->limits.count);
-    const spr_function_visitor *follower = &validator->follower;
-    return is_valid && (!follower->visit || follower->visit(follower->user, cfg));
+    return is_valid;
 }
 
 static bool validate_requirements(spr_validator *validator)
@@ -192,7 +208,6 @@ bool spr_validate(sprig_context *context, spr_op module, const spr_validate_opti
         .module = module,
         .environment = options->environment,
         .allowances = options->allowances,
-        .follower = options->follower,
         .requirements = {.context = context, .pool = pool, .module = module},
         .calls = {.context = context, .pool = pool},
     };

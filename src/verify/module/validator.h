@@ -114,13 +114,11 @@ struct spr_validator {
     spr_op module;
     const spr_environment *environment;
     unsigned allowances;
-    spr_function_visitor follower;
     bool is_vulkan, is_opencl, is_shader, is_logical;
     uint32_t addressing_model, memory_model;
     spr_features features;
     spr_requirements requirements;
     bool has_checked_globals;
-    spr_map implied_blocks;
 
     spr_op user;        /* The op at which a fault in a type or attribute is reported. */
     spr_words facts;    /* By node. */
@@ -216,7 +214,6 @@ bool spr_validate_node(spr_validator *validator, spr_op user, spr_node node);
 bool spr_validate_mention(spr_validator *validator, spr_ref operand);
 /** Reports "uses `type`, " and the message at `validator->user`. */
 SPR_PRINTF(3) bool spr_type_fault(spr_validator *validator, spr_type type, const char *format, ...);
-/** Decorated Block, or implied to be. */
 bool spr_is_block_struct(const spr_validator *validator, spr_type type);
 bool spr_is_buffer_block_struct(const spr_validator *validator, spr_type type);
 
@@ -242,6 +239,8 @@ spr_type spr_variable_data_type(const sprig_context *context, spr_op variable);
 
 /* pointers.c */
 bool spr_validate_logical_pointer(spr_validator *validator, spr_op op);
+/** For a logical pointer of `type` that `op` computes, or has as a null constant. */
+bool spr_validate_variable_pointer(spr_validator *validator, spr_op op, spr_type type);
 /** For a function with variable pointers, in a module that keeps each within one buffer. */
 bool spr_validate_pointer_choices(spr_validator *validator, const spr_cfg *cfg);
 bool spr_validate_access(spr_validator *validator, spr_op op);

@@ -51,9 +51,9 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader, Linkage], []> {
   // A phi has one value for each predecessor, so two edges need a block between.
   // CHECK-LABEL: %two_edges = OpFunction
   // CHECK:      OpSelectionMerge %[[MERGE:[0-9]+]]
-  // CHECK-NEXT: OpBranchConditional %{{[0-9]+}} %[[THEN:[0-9]+]] %[[ELSE:[0-9]+]]
+  // CHECK-NEXT: OpBranchConditional %{{[0-9]+}} %[[THEN:[0-9]+]] %[[MERGE]]
   // CHECK:      %[[MERGE]] = OpLabel
-  // CHECK-NEXT: OpPhi %uint %uint_1 %{{[0-9]+}} %uint_2 %[[ELSE]]
+  // CHECK-NEXT: OpPhi %uint %uint_2 %{{[0-9]+}} %uint_1 %[[THEN]]
   spirv.func @two_edges(%c: i1) -> i32 "None" {
     %one = spirv.Constant 1 : i32
     %two = spirv.Constant 2 : i32
@@ -68,7 +68,7 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader, Linkage], []> {
   // The same in a switch, where two cases agree and the third does not.
   // CHECK-LABEL: %switch_edges = OpFunction
   // CHECK: OpSwitch
-  // CHECK: OpPhi %uint %uint_1 %{{[0-9]+}} %uint_2 %{{[0-9]+}}
+  // CHECK: OpPhi %uint %uint_2 %{{[0-9]+}} %uint_1 %{{[0-9]+}} %uint_1 %{{[0-9]+}}
   spirv.func @switch_edges(%n: i32) -> i32 "None" {
     %one = spirv.Constant 1 : i32
     %two = spirv.Constant 2 : i32

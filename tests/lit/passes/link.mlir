@@ -57,6 +57,8 @@ spirv.module @library Logical GLSL450 requires #spirv.vce<v1.4, [Shader, Linkage
       linkage_attributes = #spirv.linkage_attributes<linkage_name = "length", linkage_type = <Export>>} {
     %id = spirv.mlir.addressof @id : !spirv.ptr<i32, Input>
     %calls = spirv.mlir.addressof @calls : !spirv.ptr<i64, Private>
+    %index = spirv.Load "Input" %id : i32
+    %count = spirv.Load "Private" %calls : i64
     %first = spirv.CompositeExtract %pair[0 : i32] : !pair
     spirv.ReturnValue %first : i32
   }

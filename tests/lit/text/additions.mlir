@@ -12,6 +12,7 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.6, [Shader], ["SPV_XYZ_new"]
   spirv.ExecutionModeId(@loops, <LocalSizeId>, @twice, 1, 1)
   spirv.GlobalVariable @light bind(0, 0) : !spirv.ptr<!named, Uniform>
   spirv.GlobalVariable @row initializer(#spirv.null : !spirv.array<@twice x f32>) : !spirv.ptr<!spirv.array<@twice x f32>, Private>
+  spirv.Unused "revision 7"
   spirv.func @default_types(%a: !spirv.Sampler, %b: !spirv.Pipe<<ReadOnly>>, %c: !spirv.UntypedPointerKHR<<Uniform>>) "None" {
     spirv.Return
   }

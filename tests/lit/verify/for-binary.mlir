@@ -14,7 +14,7 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader, Linkage], []> {
 
 spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader, Linkage], []> {
   spirv.func @every_element() "None" {
-    // expected-error @+1 {{has 1 constituents}}
+    // expected-error @+1 {{constituents do not match the length}}
     %array = spirv.Constant [1 : i32] : !spirv.array<2 x i32>
     spirv.Return
   }

@@ -1,4 +1,4 @@
-#include "analysis/implied_blocks.h"
+#include "structure/implied_blocks.h"
 
 #include "ir/decoration.h"
 #include "ir/type.h"

@@ -1,11 +1,11 @@
 /* The Block decorations that text leaves implied. */
-#ifndef SPRIG_ANALYSIS_IMPLIED_BLOCKS_H
-#define SPRIG_ANALYSIS_IMPLIED_BLOCKS_H
+#ifndef SPRIG_STRUCTURE_IMPLIED_BLOCKS_H
+#define SPRIG_STRUCTURE_IMPLIED_BLOCKS_H
 
 #include "ir/op.h"
 
 /**
- * Adds to `structs` each struct type that the writer decorates Block although it does not say so:
+ * Adds to `structs` each struct type that flattening decorates Block although it does not say so:
  * that of a buffer or push-constant variable, and one that a physical pointer reaches from such a
  * variable and that ends in a runtime array. None, if the module has SPR_KEY_EXPLICIT_BLOCKS.
  */
