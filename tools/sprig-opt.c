@@ -14,17 +14,17 @@ static bool optimize_piece(cli_pieces *pieces, cli_session *session, const sprig
     opt_settings *settings = pieces->user;
     sprig_context *context = session->context;
     sprig_op root;
-    bool is_well =
+    bool is_valid =
         cli_pieces_load(pieces, session, source, &root) &&
         (!settings->module_name ||
          cli_succeeds(session, sprig_module_find(context, root, settings->module_name, &root)));
     cli_timer_lap(&settings->timer, "Parser");
-    is_well =
-        is_well &&
+    is_valid =
+        is_valid &&
         cli_passes_run(&settings->passes, session, root, &pieces->printing, &settings->timer) &&
         cli_pieces_print(pieces, session, root) && cli_output_text(&pieces->output, "\n");
     cli_timer_lap(&settings->timer, "Output");
-    return is_well;
+    return is_valid;
 }
 
 int main(int argument_count, char **arguments)

@@ -31,11 +31,11 @@ static bool deserialize(cli_pieces *pieces, cli_session *session, const sprig_so
 static bool read_back(cli_pieces *pieces, const cli_session *first, const sprig_source *binary)
 {
     cli_session second = {.errors = first->errors, .expectations = first->expectations};
-    bool is_well =
+    bool is_valid =
         cli_session_start(&second) &&
         deserialize(pieces, &second, binary, sprig_context_has_older_spelling(first->context));
     cli_session_end(&second);
-    return is_well;
+    return is_valid;
 }
 
 static bool save_copy(translate_settings *settings, const cli_session *session,

@@ -67,19 +67,19 @@ SPR_RARE static sprig_status run_pipeline_entry(sprig_context *context, sprig_op
                                                 const sprig_pipeline_options *given)
 {
     sprig_pipeline_options options = given ? *given : (sprig_pipeline_options){0};
-    bool is_well = spr_ensure_verified(context, root);
+    bool is_valid = spr_ensure_verified(context, root);
     context->report = options.report;
-    for (uint32_t index = 0; is_well && index < passes->steps.count; index++) {
+    for (uint32_t index = 0; is_valid && index < passes->steps.count; index++) {
         spr_pipeline single = {.steps = {&passes->steps.items[index], 1, 1}};
         call_pass_hook(context, options.before, options.user, single.steps.items);
         spr_forget_verification(context);
-        is_well = spr_pipeline_run(&single, context, root.index) &&
-                  (!options.verifies_each || spr_ensure_verified(context, root));
-        if (is_well) {
+        is_valid = spr_pipeline_run(&single, context, root.index) &&
+                   (!options.verifies_each || spr_ensure_verified(context, root));
+        if (is_valid) {
             call_pass_hook(context, options.after, options.user, single.steps.items);
         }
     }
-    return spr_status_of(is_well && spr_ensure_verified(context, root));
+    return spr_status_of(is_valid && spr_ensure_verified(context, root));
 }
 
 sprig_status sprig_pipeline_run(sprig_context *context, sprig_op root,

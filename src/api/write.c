@@ -43,7 +43,8 @@ static spr_op finished_module(const sprig_context *context, spr_op root)
             return 0;
         }
     }
-    if (spr_opcode(context, module) != SPR_OP_MODULE || !spr_operand(context, module, 2)) {
+    if (spr_opcode(context, module) != SPR_OP_MODULE ||
+        !spr_operand(context, module, SPR_MODULE_REQUIRES)) {
         return 0;
     }
     SPR_FOR_CHILDREN (context, op, spr_first_child(context, module)) {
@@ -78,7 +79,7 @@ static spr_op prepared_module(sprig_context *context, sprig_op root,
         spr_forget_verification(context);
         return 0;
     }
-    if (!options->skips_validation && !spr_operand(context, module, 2)) {
+    if (!options->skips_validation && !spr_operand(context, module, SPR_MODULE_REQUIRES)) {
         spr_op_error(context, module, "has no 'requires'; --spirv-update-vce deduces one");
         return 0;
     }

@@ -214,7 +214,8 @@ static void lower_builtin_calls(builtin_pass *pass)
 
 bool spr_lower_opencl_builtins_for(sprig_context *context, spr_op module, uint32_t version)
 {
-    uint32_t addressing = spr_literal_value(context, spr_operand(context, module, 0));
+    uint32_t addressing =
+        spr_literal_value(context, spr_operand(context, module, SPR_MODULE_ADDRESSING));
     builtin_pass pass = {
         .module = {.context = context,
                    .pool = spr_scratch_create(context),
@@ -246,7 +247,7 @@ bool spr_lower_opencl_builtins_for(sprig_context *context, spr_op module, uint32
 
 bool spr_lower_opencl_builtins(sprig_context *context, spr_op module)
 {
-    spr_node requires = spr_operand(context, module, 2);
+    spr_node requires = spr_operand(context, module, SPR_MODULE_REQUIRES);
     uint32_t version = requires ? spr_literal_value(context, spr_record_field(context, requires, 0))
                                 : SPR_LATEST_VERSION;
     return spr_lower_opencl_builtins_for(context, module, version);

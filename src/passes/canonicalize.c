@@ -101,7 +101,8 @@ static bool can_select(const sprig_context *context, spr_op place, spr_type type
     if (spr_type_is_scalar(context, type) || spr_opcode(context, module) != SPR_OP_MODULE) {
         return true;
     }
-    spr_ref version = spr_record_field(context, spr_operand(context, module, 2), 0);
+    spr_ref version =
+        spr_record_field(context, spr_operand(context, module, SPR_MODULE_REQUIRES), 0);
     return spr_literal_value(context, version) >= FIRST_VERSION_TO_SELECT_WHOLE_VECTORS;
 }
 

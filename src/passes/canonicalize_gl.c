@@ -101,7 +101,8 @@ static bool is_in_opencl_module(const sprig_context *context, spr_op function)
 {
     spr_op module = spr_owner(context, function);
     return spr_opcode(context, module) == SPR_OP_MODULE &&
-           spr_operand(context, module, 1) == SPR_LITERAL(SPR_MemoryModel_OpenCL);
+           spr_operand(context, module, SPR_MODULE_MEMORY_MODEL) ==
+               SPR_LITERAL(SPR_MemoryModel_OpenCL);
 }
 
 bool spr_pass_canonicalize_gl(const spr_pass_call *call)

@@ -260,7 +260,7 @@ static bool meet_capabilities(deduction *state, const spr_requirement *need)
     return report_unmet(state, need, spr_buffer_text(&wanted).bytes, false);
 }
 
-static bool meet_need(deduction *state, const spr_requirement *need)
+static bool meet_requirement(deduction *state, const spr_requirement *need)
 {
     if (!meet_capabilities(state, need)) {
         return false;
@@ -274,7 +274,7 @@ static bool meet_need(deduction *state, const spr_requirement *need)
 }
 
 /* In MLIR's order, where a float's encoding has the first extension and the last capability. */
-static bool meet_needs(deduction *state, const spr_requirements *needs)
+static bool meet_requirements(deduction *state, const spr_requirements *needs)
 {
     for (uint32_t index = 0; index < needs->found.count; index++) {
         const spr_requirement *need = &needs->found.items[index];
@@ -286,7 +286,7 @@ static bool meet_needs(deduction *state, const spr_requirements *needs)
     for (int round = 0; round < 2; round++) {
         for (uint32_t index = 0; index < needs->found.count; index++) {
             const spr_requirement *need = &needs->found.items[index];
-            if ((need->kind == SPR_KIND_FPEncoding) == round && !meet_need(state, need)) {
+            if ((need->kind == SPR_KIND_FPEncoding) == round && !meet_requirement(state, need)) {
                 return false;
             }
         }
@@ -417,9 +417,9 @@ static void declare_choices(deduction *state)
         context, SPR_RECORD_VCE,
         SPR_REFS(SPR_LITERAL(state->chosen.version), capability_list, extension_list));
     spr_op module = state->module;
-    spr_set_operands(
-        context, module,
-        SPR_REFS(spr_operand(context, module, 0), spr_operand(context, module, 1), vce));
+    spr_set_operands(context, module,
+                     SPR_REFS(spr_operand(context, module, SPR_MODULE_ADDRESSING),
+                              spr_operand(context, module, SPR_MODULE_MEMORY_MODEL), vce));
 }
 
 static void find_offer(const sprig_context *context, spr_node vce, spr_features *offered)
@@ -442,7 +442,7 @@ bool spr_deduce_requirements(sprig_context *context, spr_pool *pool, spr_op modu
 {
     deduction state = {context, pool, module, options, .target = spr_target_of(context, module)};
     find_offer(context, state.target.vce, &state.offered);
-    spr_features_of(context, spr_operand(context, module, 2), &state.preferred);
+    spr_features_of(context, spr_operand(context, module, SPR_MODULE_REQUIRES), &state.preferred);
     spr_requirements needs = {.context = context, .pool = pool, .module = module};
     spr_requirements_add_module(&needs);
     survey_needs(&state, &needs);
@@ -451,7 +451,7 @@ bool spr_deduce_requirements(sprig_context *context, spr_pool *pool, spr_op modu
     raise_version(&state, options->wanted_version < state.last_version ? options->wanted_version
                                                                        : state.last_version);
     keep_declared(&state, options->kept);
-    if (!meet_needs(&state, &needs)) {
+    if (!meet_requirements(&state, &needs)) {
         return false;
     }
     allow_library(&state);

@@ -45,7 +45,7 @@ bool spr_deduce_requirements(sprig_context *context, spr_pool *pool, spr_op modu
 bool spr_lower_abi(sprig_context *context, spr_pool *pool, spr_op module, bool is_version_open);
 
 /** Mends the ops that MLIR's conversions are known to get wrong. */
-void spr_mend_conversion(sprig_context *context, spr_pool *pool, spr_op module);
+void spr_fix_up_conversion(sprig_context *context, spr_pool *pool, spr_op module);
 
 /** Gives offsets and strides to all that lacks them in memory that the host shares. */
 bool spr_decorate_layouts(sprig_context *context, spr_pool *pool, spr_op module);

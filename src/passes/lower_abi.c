@@ -400,7 +400,7 @@ static bool lower_module_abi(abi_lowering *pass)
     }
     spr_complete_interfaces(context, pass->pool, pass->first_entry_point, pass->features.version,
                             true);
-    spr_mend_conversion(context, pass->pool, pass->module);
+    spr_fix_up_conversion(context, pass->pool, pass->module);
     return !pass->has_variables || spr_decorate_layouts(context, pass->pool, pass->module);
 }
 
@@ -409,7 +409,8 @@ bool spr_lower_abi(sprig_context *context, spr_pool *pool, spr_op module, bool i
     SPR_FOR_CHILDREN (context, op, spr_first_child(context, module)) {
         if (entry_abi_of(context, op) || is_unlowered_graph(context, op)) {
             spr_make_regions(context, module, SPR_REGIONS_FOR_PEOPLE);
-            bool is_kernel = spr_operand(context, module, 1) == SPR_LITERAL(SPR_MemoryModel_OpenCL);
+            bool is_kernel = spr_operand(context, module, SPR_MODULE_MEMORY_MODEL) ==
+                             SPR_LITERAL(SPR_MemoryModel_OpenCL);
             abi_lowering pass = {context, pool, module, .is_kernel = is_kernel};
             spr_features_in_force(context, module, &pass.features);
             pass.features.version = is_version_open ? 0 : pass.features.version;

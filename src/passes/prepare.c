@@ -18,7 +18,7 @@ spr_target spr_target_of(const sprig_context *context, spr_op op)
 
 void spr_features_in_force(const sprig_context *context, spr_op module, spr_features *features)
 {
-    spr_node declared = spr_operand(context, module, 2);
+    spr_node declared = spr_operand(context, module, SPR_MODULE_REQUIRES);
     spr_features_of(context, declared ? declared : spr_target_of(context, module).vce, features);
 }
 
@@ -74,11 +74,12 @@ bool spr_prepare_for_binary(sprig_context *context, spr_op module,
                             const spr_environment *environment)
 {
     spr_pool *pool = spr_scratch_create(context);
-    bool is_prepared = spr_lower_abi(context, pool, module, !spr_operand(context, module, 2));
+    bool is_prepared =
+        spr_lower_abi(context, pool, module, !spr_operand(context, module, SPR_MODULE_REQUIRES));
     if (is_prepared) {
         drop_host_requests(context, module);
     }
-    if (is_prepared && !spr_operand(context, module, 2)) {
+    if (is_prepared && !spr_operand(context, module, SPR_MODULE_REQUIRES)) {
         spr_features target;
         spr_features_in_force(context, module, &target);
         spr_deduction_options options = {
@@ -91,7 +92,8 @@ bool spr_prepare_for_binary(sprig_context *context, spr_op module,
 
 bool spr_extend_requirements(sprig_context *context, spr_op module)
 {
-    spr_deduction_options options = {.kept = spr_operand(context, module, 2), .takes_advice = true};
+    spr_deduction_options options = {.kept = spr_operand(context, module, SPR_MODULE_REQUIRES),
+                                     .takes_advice = true};
     spr_pool *pool = spr_scratch_create(context);
     bool is_extended = !options.kept || spr_deduce_requirements(context, pool, module, &options);
     spr_pool_destroy(pool);

@@ -449,7 +449,7 @@ static bool is_open_struct(const spr_speller *speller, spr_type type)
     return false;
 }
 
-static void spell_afresh(spr_speller *speller, spr_type type)
+static void spell_uncached(spr_speller *speller, spr_type type)
 {
     sprig_context *context = speller->context;
     spr_node alias = spr_table_get(&speller->aliases, spr_index(type));
@@ -476,7 +476,7 @@ SPR_RARE static void spell_and_keep(spr_speller *speller, spr_node node)
     uint32_t place = 2 * spr_index(node);
     size_t start = speller->out->length;
     if (spr_is_type(speller->context, node)) {
-        spell_afresh(speller, node);
+        spell_uncached(speller, node);
     } else if (spr_kind_of(speller->context, node) == SPR_NODE_DICTIONARY) {
         /* It is that of an op, where no alias can stand. */
         spr_spell_dictionary(speller, spr_node_operands(speller->context, node));
@@ -517,7 +517,7 @@ void spr_spell_type(spr_speller *speller, spr_type type)
         !(is_recursive && speller->open_structs.count > 0)) {
         spr_spell_once(speller, type);
     } else {
-        spell_afresh(speller, type);
+        spell_uncached(speller, type);
     }
 }
 

@@ -66,7 +66,7 @@ void spr_find_implied_blocks(sprig_context *context, spr_op module, spr_pool *po
             spr_words_push(pool, &buffers, pointer);
         }
     }
-    if (spr_operand(context, module, 0) ==
+    if (spr_operand(context, module, SPR_MODULE_ADDRESSING) ==
         SPR_LITERAL(SPR_AddressingModel_PhysicalStorageBuffer64)) {
         follow_pointers(context, &buffers, pool, structs);
     }

@@ -25,7 +25,7 @@ bool spr_verify_extended_arithmetic(spr_op_check *check)
         return SPR_FAULT(check, "expected all operand types and struct member types are the same");
     }
     return check->opcode == SPR_OP_SMulExtended ||
-           spr_expect_term(check, 0, T_INTS | T_UNSIGNED_IN_BINARY);
+           spr_expect_constraint(check, 0, T_INTS | T_UNSIGNED_IN_BINARY);
 }
 
 bool spr_verify_integer_dot(spr_op_check *check)
@@ -41,17 +41,17 @@ bool spr_verify_integer_dot(spr_op_check *check)
         return spr_mismatch(check, SPR_THE_RESULT,
                             "be as wide as the components that it multiplies");
     }
-    const spr_term unsigned_term = T_INT | T_UNSIGNED_IN_BINARY;
+    const spr_constraint unsigned_constraint = T_INT | T_UNSIGNED_IN_BINARY;
     if (opcode == SPR_OP_SUDot || opcode == SPR_OP_SUDotAccSat) {
-        return is_packed || spr_expect_term(check, 1, unsigned_term);
+        return is_packed || spr_expect_constraint(check, 1, unsigned_constraint);
     }
     if (opcode == SPR_OP_UDot || opcode == SPR_OP_UDotAccSat) {
-        if (!spr_expect_term(check, SPR_THE_RESULT, unsigned_term) ||
-            (!is_packed && !spr_expect_term(check, 0, unsigned_term))) {
+        if (!spr_expect_constraint(check, SPR_THE_RESULT, unsigned_constraint) ||
+            (!is_packed && !spr_expect_constraint(check, 0, unsigned_constraint))) {
             return false;
         }
     }
-    return spr_expect_term(check, 1, T_SAME | T_OF(0));
+    return spr_expect_constraint(check, 1, T_SAME | T_OF(0));
 }
 
 typedef struct matrix_extent {
@@ -166,7 +166,7 @@ bool spr_verify_select(spr_op_check *check)
         spr_kind_of(context, check->type) == SPR_OP_TypeRuntimeArray) {
         return spr_mismatch(check, SPR_THE_RESULT, "be a number, a bool, a pointer or a composite");
     }
-    return lanes_at(check, 0) == 1 || spr_expect_term(check, 0, T_SAME_SHAPE);
+    return lanes_at(check, 0) == 1 || spr_expect_constraint(check, 0, T_SAME_SHAPE);
 }
 
 bool spr_verify_resize(spr_op_check *check)
@@ -187,7 +187,8 @@ static bool verify_pointer_bitcast(spr_op_check *check, uint32_t other)
     if (spr_type_is_pointer(check->context, spr_type_at(check, other))) {
         return true;
     }
-    return spr_expect_term(check, other, lanes_at(check, other) == 1 ? T_INDEX : T_INTS | T_32);
+    return spr_expect_constraint(check, other,
+                                 lanes_at(check, other) == 1 ? T_INDEX : T_INTS | T_32);
 }
 
 bool spr_verify_bitcast(spr_op_check *check)
@@ -199,13 +200,13 @@ bool spr_verify_bitcast(spr_op_check *check)
     if (spr_type_is_pointer(context, spr_type_at(check, 0))) {
         return verify_pointer_bitcast(check, SPR_THE_RESULT);
     }
-    if (!spr_expect_term(check, SPR_THE_RESULT, T_ANY_NUMBER | T_ELEMENTWISE) ||
-        !spr_expect_term(check, 0, T_ANY_NUMBER | T_ELEMENTWISE)) {
+    if (!spr_expect_constraint(check, SPR_THE_RESULT, T_ANY_NUMBER | T_ELEMENTWISE) ||
+        !spr_expect_constraint(check, 0, T_ANY_NUMBER | T_ELEMENTWISE)) {
         return false;
     }
     if (!spr_type_fits(check, check->type, T_LANES) ||
         !spr_type_fits(check, spr_type_at(check, 0), T_LANES)) {
-        return spr_expect_term(check, 0, T_SAME_SIZE);
+        return spr_expect_constraint(check, 0, T_SAME_SIZE);
     }
     uint64_t from = (uint64_t)width_at(check, 0) * lanes_at(check, 0);
     uint64_t to = (uint64_t)width_at(check, SPR_THE_RESULT) * lanes_at(check, SPR_THE_RESULT);
@@ -220,7 +221,7 @@ bool spr_verify_address_cast(spr_op_check *check)
     const sprig_context *context = check->context;
     uint32_t place = check->opcode == SPR_OP_ConvertPtrToU ? 0 : SPR_THE_RESULT;
     spr_type pointer = spr_type_lane(context, spr_type_at(check, place));
-    spr_ref addressing = spr_operand(context, check->module, 0);
+    spr_ref addressing = spr_operand(context, check->module, SPR_MODULE_ADDRESSING);
     if (addressing == SPR_LITERAL(SPR_AddressingModel_Logical) ||
         (addressing == SPR_LITERAL(SPR_AddressingModel_PhysicalStorageBuffer64) &&
          spr_type_storage_class(context, pointer) != SPR_StorageClass_PhysicalStorageBuffer)) {

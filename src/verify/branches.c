@@ -3,7 +3,7 @@
 
 static bool expect_no_result(spr_op_check *check)
 {
-    return !check->type || spr_expect_term(check, SPR_THE_RESULT, T_VOID);
+    return !check->type || spr_expect_constraint(check, SPR_THE_RESULT, T_VOID);
 }
 
 /* Checks the values at `*place` against the run of `opcode` ops at `receiver`, and steps on. */
@@ -65,7 +65,7 @@ static bool verify_weights(spr_op_check *check, uint32_t place)
 bool spr_verify_conditional_branch(spr_op_check *check)
 {
     uint32_t place = 1;
-    if (!spr_expect_term(check, 0, T_I1) || !verify_successor(check, &place)) {
+    if (!spr_expect_constraint(check, 0, T_I1) || !verify_successor(check, &place)) {
         return false;
     }
     spr_ref second = spr_operand_at(check, place);
@@ -98,11 +98,11 @@ static bool verify_case_value(spr_op_check *check, uint32_t place)
 bool spr_verify_switch(spr_op_check *check)
 {
     uint32_t place = 1;
-    bool is_well = spr_expect_term(check, 0, T_INDEX) && verify_successor(check, &place);
-    while (is_well && place < check->operands.count) {
-        is_well = verify_case_value(check, place++) && verify_successor(check, &place);
+    bool is_valid = spr_expect_constraint(check, 0, T_INDEX) && verify_successor(check, &place);
+    while (is_valid && place < check->operands.count) {
+        is_valid = verify_case_value(check, place++) && verify_successor(check, &place);
     }
-    return is_well && expect_no_result(check);
+    return is_valid && expect_no_result(check);
 }
 
 bool spr_verify_return(spr_op_check *check)
@@ -155,7 +155,7 @@ bool spr_verify_phi(spr_op_check *check)
         return SPR_FAULT(check,
                          "must stand at the start of a block, and not of a function's first");
     }
-    bool is_valid = spr_expect_term(check, SPR_THE_RESULT, T_VALUE);
+    bool is_valid = spr_expect_constraint(check, SPR_THE_RESULT, T_VALUE);
     for (uint32_t place = 0; is_valid && place < check->operands.count; place += 2) {
         is_valid = spr_expect_type(check, place, check->type);
     }

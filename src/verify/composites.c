@@ -6,7 +6,7 @@ static bool verify_vector_parts(spr_op_check *check)
     const sprig_context *context = check->context;
     uint64_t given = 0;
     for (uint32_t place = 0; place < check->operands.count; place++) {
-        if (!spr_expect_term(check, place, T_LANES | T_SAME_ELEMENT)) {
+        if (!spr_expect_constraint(check, place, T_LANES | T_SAME_ELEMENT)) {
             return false;
         }
         given += spr_type_lane_count(context, spr_type_at(check, place));
@@ -59,11 +59,11 @@ bool spr_verify_replicate(spr_op_check *check)
     const sprig_context *context = check->context;
     bool is_struct = spr_kind_of(context, check->type) == SPR_OP_TypeStruct;
     uint32_t count = is_struct ? spr_node_operands(context, check->type).count : 1;
-    bool is_well = expect_sized_composite(check);
-    for (uint32_t index = 0; is_well && index < count; index++) {
-        is_well = spr_expect_type(check, 0, spr_type_element(context, check->type, index));
+    bool is_valid = expect_sized_composite(check);
+    for (uint32_t index = 0; is_valid && index < count; index++) {
+        is_valid = spr_expect_type(check, 0, spr_type_element(context, check->type, index));
     }
-    return is_well;
+    return is_valid;
 }
 
 /* The part of the composite at `place` that the indices after it pick, or 0 after an error. */

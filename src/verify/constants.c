@@ -273,7 +273,7 @@ bool spr_verify_spec_constant(spr_op_check *check)
 
 bool spr_verify_spec_composite(spr_op_check *check)
 {
-    return spr_expect_term(check, SPR_THE_RESULT, T_VALUE) &&
+    return spr_expect_constraint(check, SPR_THE_RESULT, T_VALUE) &&
            verify_constituents(check, check->operands, check->type);
 }
 
@@ -303,12 +303,12 @@ static bool verify_specializable(spr_op_check *check)
 
 static bool verify_constant_address(spr_op_check *check)
 {
-    bool is_well =
-        spr_expect_term(check, SPR_THE_RESULT, T_POINTER) && spr_expect_term(check, 0, T_POINTER);
-    for (uint32_t place = 1; is_well && place < check->operands.count; place++) {
-        is_well = spr_expect_term(check, place, T_INT | T_SCALAR);
+    bool is_valid = spr_expect_constraint(check, SPR_THE_RESULT, T_POINTER) &&
+                    spr_expect_constraint(check, 0, T_POINTER);
+    for (uint32_t place = 1; is_valid && place < check->operands.count; place++) {
+        is_valid = spr_expect_constraint(check, place, T_INT | T_SCALAR);
     }
-    return is_well;
+    return is_valid;
 }
 
 bool spr_verify_spec_constant_op(spr_op_check *check)
@@ -321,10 +321,10 @@ bool spr_verify_spec_constant_op(spr_op_check *check)
     /* Kernel compilers give a constant address whichever pointer type its users want. */
     bool is_address =
         check->opcode >= SPR_OP_AccessChain && check->opcode <= SPR_OP_InBoundsPtrAccessChain;
-    bool is_well = verify_specializable(check) &&
-                   (is_address ? verify_constant_address(check) : spr_verify_instruction(check));
+    bool is_valid = verify_specializable(check) &&
+                    (is_address ? verify_constant_address(check) : spr_verify_instruction(check));
     check->dependence = SPR_ON_ANYTHING;
-    return is_well;
+    return is_valid;
 }
 
 /* The wrapped op meets its own rule when the walk reaches it. */

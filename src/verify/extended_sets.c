@@ -3,7 +3,7 @@
 
 #include "ir/record.h"
 
-static spr_term exponent_term(const spr_op_check *check)
+static spr_constraint exponent_constraint(const spr_op_check *check)
 {
     bool may_be_short = spr_has_extension(&check->features, SPR_Extension_SPV_AMD_gpu_shader_int16);
     return T_INTS | (may_be_short ? T_WIDTH(CLASS_16_BITS | CLASS_32_BITS) : T_32);
@@ -11,7 +11,8 @@ static spr_term exponent_term(const spr_op_check *check)
 
 bool spr_verify_split_exponent(spr_op_check *check)
 {
-    return spr_expect_term(check, 1, T_POINTS_TO | T_TYPED | T_SAME_SHAPE | exponent_term(check));
+    return spr_expect_constraint(check, 1,
+                                 T_POINTS_TO | T_TYPED | T_SAME_SHAPE | exponent_constraint(check));
 }
 
 bool spr_verify_split_to_struct(spr_op_check *check)
@@ -27,7 +28,7 @@ bool spr_verify_split_to_struct(spr_op_check *check)
         return spr_same_type(check, second, type) ||
                spr_mismatch(check, SPR_THE_RESULT, "have two members like the operand");
     }
-    return (spr_type_fits(check, second, exponent_term(check)) &&
+    return (spr_type_fits(check, second, exponent_constraint(check)) &&
             spr_type_lane_count(context, second) == spr_type_lane_count(context, type)) ||
            spr_mismatch(check, SPR_THE_RESULT,
                         "end in a 32-bit integer for each component of the operand");
@@ -35,9 +36,10 @@ bool spr_verify_split_to_struct(spr_op_check *check)
 
 bool spr_verify_interpolate(spr_op_check *check)
 {
-    return spr_expect_term(check, SPR_THE_RESULT, T_32) &&
-           spr_expect_term(check, 0, T_POINTS_TO | T_STORAGE(INPUT) | T_SAME) &&
-           (check->opcode != SPR_OP_GL_InterpolateAtOffset || spr_expect_term(check, 1, T_32));
+    return spr_expect_constraint(check, SPR_THE_RESULT, T_32) &&
+           spr_expect_constraint(check, 0, T_POINTS_TO | T_STORAGE(INPUT) | T_SAME) &&
+           (check->opcode != SPR_OP_GL_InterpolateAtOffset ||
+            spr_expect_constraint(check, 1, T_32));
 }
 
 bool spr_verify_upsample(spr_op_check *check)
@@ -50,7 +52,8 @@ bool spr_verify_upsample(spr_op_check *check)
 
 bool spr_verify_lane_shuffle(spr_op_check *check)
 {
-    const spr_term even = T_SHAPE(CLASS_VECTOR2 | CLASS_VECTOR4 | CLASS_VECTOR8 | CLASS_VECTOR16);
+    const spr_constraint even =
+        T_SHAPE(CLASS_VECTOR2 | CLASS_VECTOR4 | CLASS_VECTOR8 | CLASS_VECTOR16);
     const char *demand = "have 2, 4, 8 or 16 components";
     return (spr_type_fits(check, check->type, even) ||
             spr_mismatch(check, SPR_THE_RESULT, demand)) &&
@@ -66,7 +69,7 @@ bool spr_verify_vector_load(spr_op_check *check)
 static bool relaxes_format_storage(spr_op_check *check)
 {
     const sprig_context *context = check->context;
-    spr_node vce = spr_operand(context, check->module, 2);
+    spr_node vce = spr_operand(context, check->module, SPR_MODULE_REQUIRES);
     spr_refs extensions = spr_node_operands(context, spr_record_field(context, vce, 2));
     for (uint32_t index = 0; index < extensions.count; index++) {
         if (spr_text_is(spr_string_text(context, extensions.items[index]),
@@ -93,7 +96,7 @@ bool spr_verify_printf(spr_op_check *check)
         !relaxes_format_storage(check)) {
         return spr_mismatch(check, 0, "point into UniformConstant");
     }
-    return spr_expect_term(check, SPR_THE_RESULT, T_I32) &&
+    return spr_expect_constraint(check, SPR_THE_RESULT, T_I32) &&
            (!character || spr_type_fits(check, character, T_INDEX | T_WIDTH(CLASS_8_BITS)) ||
             spr_mismatch(check, 0, "point to 8-bit integers"));
 }

@@ -12,7 +12,7 @@ static bool verify_group_scope(spr_op_check *check)
 static bool verify_cluster_size(spr_op_check *check, uint32_t place)
 {
     uint64_t size = 0;
-    if (!spr_expect_term(check, place, T_UINT | T_SCALAR | T_CONSTANT)) {
+    if (!spr_expect_constraint(check, place, T_UINT | T_SCALAR | T_CONSTANT)) {
         return false;
     }
     return !spr_constant_integer(check->context, spr_operand_at(check, place), &size) ||
@@ -24,7 +24,7 @@ static bool verify_cluster_size(spr_op_check *check, uint32_t place)
 bool spr_verify_group(spr_op_check *check)
 {
     if (check->opcode == SPR_OP_GroupNonUniformQuadSwap && check->is_strict &&
-        !spr_expect_term(check, 2, T_CONSTANT)) {
+        !spr_expect_constraint(check, 2, T_CONSTANT)) {
         return false;
     }
     return verify_group_scope(check);
@@ -50,7 +50,7 @@ bool spr_verify_group_reduce(spr_op_check *check)
                          spr_enumerant_string(SPR_KIND_GroupOperation, operation));
     }
     return operation > SPR_GroupOperation_ClusteredReduce
-               ? spr_expect_term(check, 3, T_INT | T_32 | T_VECTOR4)
+               ? spr_expect_constraint(check, 3, T_INT | T_32 | T_VECTOR4)
                : verify_cluster_size(check, 3);
 }
 

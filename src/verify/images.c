@@ -87,7 +87,7 @@ static bool expect_single_sampled(spr_op_check *check, const image_facts *image,
 }
 
 /* The widths that coordinates, levels and offsets may have. */
-static spr_term address_width(const spr_op_check *check)
+static spr_constraint address_width(const spr_op_check *check)
 {
     if (!check->is_strict) {
         return 0;
@@ -100,7 +100,7 @@ static spr_term address_width(const spr_op_check *check)
 static bool expect_coordinates(spr_op_check *check, uint32_t place, uint32_t least)
 {
     uint32_t count = spr_type_lane_count(check->context, spr_type_at(check, place));
-    if (!spr_expect_term(check, place, T_NUMBERS | address_width(check))) {
+    if (!spr_expect_constraint(check, place, T_NUMBERS | address_width(check))) {
         return false;
     }
     return count >= least || SPR_FAULT(check, "needs %u coordinates for this image, but has %u",
@@ -110,15 +110,15 @@ static bool expect_coordinates(spr_op_check *check, uint32_t place, uint32_t lea
 /* Image operands */
 
 static bool verify_offset(spr_op_check *check, const image_facts *image, uint32_t place,
-                          spr_term term)
+                          spr_constraint constraint)
 {
     return expect_dimension(check, image, ~DIMENSION(Cube), "an offset with ") &&
-           spr_expect_term(check, place, T_INTS | term | address_width(check)) &&
+           spr_expect_constraint(check, place, T_INTS | constraint | address_width(check)) &&
            spr_expect_lanes(check, place, image->axes);
 }
 
 static bool verify_gather_offsets(spr_op_check *check, const image_facts *image, uint32_t place,
-                                  spr_term term)
+                                  spr_constraint constraint)
 {
     const sprig_context *context = check->context;
     spr_type type = spr_type_at(check, place);
@@ -128,22 +128,23 @@ static bool verify_gather_offsets(spr_op_check *check, const image_facts *image,
         return spr_mismatch(check, place, "be an array of 4 vectors of 2 integers");
     }
     return expect_dimension(check, image, ~DIMENSION(Cube), "offsets with ") &&
-           spr_expect_term(check, place, term);
+           spr_expect_constraint(check, place, constraint);
 }
 
 static bool verify_level(spr_op_check *check, const image_facts *image, uint32_t place,
-                         spr_term term)
+                         spr_constraint constraint)
 {
     const char *what = "a level of detail with ";
-    return spr_expect_term(check, place, term | T_SCALAR | address_width(check)) &&
+    return spr_expect_constraint(check, place, constraint | T_SCALAR | address_width(check)) &&
            expect_dimension(check, image, MIPMAPPED_DIMENSIONS, what) &&
            expect_single_sampled(check, image, what);
 }
 
 static bool verify_gradients(spr_op_check *check, const image_facts *image, uint32_t place)
 {
-    spr_term term = T_FLOATS | address_width(check);
-    return spr_expect_term(check, place, term) && spr_expect_term(check, place + 1, term) &&
+    spr_constraint constraint = T_FLOATS | address_width(check);
+    return spr_expect_constraint(check, place, constraint) &&
+           spr_expect_constraint(check, place + 1, constraint) &&
            spr_expect_lanes(check, place, image->axes) &&
            spr_expect_lanes(check, place + 1, image->axes);
 }
@@ -198,7 +199,7 @@ static bool verify_image_operand(spr_op_check *check, const image_facts *image, 
     case SPR_ImageOperands_Offsets:
         return verify_gather_offsets(check, image, place, T_VALUE);
     case SPR_ImageOperands_Sample:
-        return spr_expect_term(check, place, T_INDEX);
+        return spr_expect_constraint(check, place, T_INDEX);
     case SPR_ImageOperands_MakeTexelAvailable:
     case SPR_ImageOperands_MakeTexelVisible:
         return true;
@@ -324,10 +325,10 @@ static bool verify_image_coordinate(spr_op_check *check, const image_facts *imag
         may_be_integer = spr_has_capability(&check->features, SPR_Capability_Kernel);
     }
     if (access & (ACCESS_IMPLICIT | ACCESS_EXPLICIT) && !may_be_integer &&
-        !spr_expect_term(check, 1, T_FLOATS)) {
+        !spr_expect_constraint(check, 1, T_FLOATS)) {
         return false;
     }
-    if (access & ACCESS_FETCH && !spr_expect_term(check, 1, T_INTS)) {
+    if (access & ACCESS_FETCH && !spr_expect_constraint(check, 1, T_INTS)) {
         return false;
     }
     /* The faces and layers of a storage cube share its third coordinate. */
@@ -374,7 +375,7 @@ bool spr_verify_texel_pointer(spr_op_check *check)
         return SPR_FAULT(check, "needs a constant 0 as the sample of an image with only one");
     }
     return expect_dimension(check, &image, dimensions, "") &&
-           spr_expect_term(check, coordinate, T_INTS | T_32) &&
+           spr_expect_constraint(check, coordinate, T_INTS | T_32) &&
            spr_expect_lanes(check, coordinate,
                             image.axes + (image.is_arrayed && image.dimension != SPR_Dim_Cube));
 }
@@ -440,7 +441,7 @@ bool spr_verify_image_lod(spr_op_check *check)
     bool needs_floats =
         check->is_strict && !spr_has_capability(&check->features, SPR_Capability_Kernel);
     return expect_dimension(check, &image, MIPMAPPED_DIMENSIONS, "") &&
-           (!needs_floats || spr_expect_term(check, 1, T_FLOATS)) &&
+           (!needs_floats || spr_expect_constraint(check, 1, T_FLOATS)) &&
            expect_coordinates(check, 1, image.axes);
 }
 

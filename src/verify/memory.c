@@ -88,13 +88,13 @@ static bool verify_any_variable(spr_op_check *check, bool is_local, uint32_t ini
 
 bool spr_verify_variable(spr_op_check *check)
 {
-    return spr_expect_term(check, SPR_THE_RESULT, T_IS(Pointer)) &&
+    return spr_expect_constraint(check, SPR_THE_RESULT, T_IS(Pointer)) &&
            verify_any_variable(check, true, 1, pointee_at(check, SPR_THE_RESULT));
 }
 
 bool spr_verify_global_variable(spr_op_check *check)
 {
-    return spr_expect_term(check, SPR_THE_RESULT, T_POINTER | T_IS(Pointer)) &&
+    return spr_expect_constraint(check, SPR_THE_RESULT, T_POINTER | T_IS(Pointer)) &&
            verify_any_variable(check, false, 0, pointee_at(check, SPR_THE_RESULT));
 }
 
@@ -282,7 +282,7 @@ bool spr_verify_array_length(spr_op_check *check)
 bool spr_verify_pointer_comparison(spr_op_check *check)
 {
     if (pointee_at(check, 0) && pointee_at(check, 1)) {
-        return spr_expect_term(check, 1, T_SAME | T_OF(0));
+        return spr_expect_constraint(check, 1, T_SAME | T_OF(0));
     }
     return storage_at(check, 0) == storage_at(check, 1) ||
            spr_mismatch(check, 1, "have the storage class of operand #0");
@@ -290,7 +290,7 @@ bool spr_verify_pointer_comparison(spr_op_check *check)
 
 bool spr_verify_atomic(spr_op_check *check)
 {
-    const spr_term half_vector = T_FLOAT | T_16 | T_SHAPE(CLASS_VECTOR2 | CLASS_VECTOR4);
+    const spr_constraint half_vector = T_FLOAT | T_16 | T_SHAPE(CLASS_VECTOR2 | CLASS_VECTOR4);
     return spr_type_is_scalar(check->context, check->type) ||
            spr_type_fits(check, check->type, half_vector) ||
            spr_mismatch(check, SPR_THE_RESULT, "be a scalar, or a vector of 2 or 4 'f16'");

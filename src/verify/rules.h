@@ -6,7 +6,7 @@
 #include "ir/constant.h"
 #include "spelling/report.h"
 #include "support/sparse.h"
-#include "verify/terms.h"
+#include "verify/constraints.h"
 
 /** Stands for the result where the place of an operand is asked for. */
 #define SPR_THE_RESULT UINT32_MAX
@@ -71,10 +71,10 @@ static inline uint32_t spr_class_of(spr_op_check *check, spr_type type)
     return SPR_LIKELY(known) ? known : spr_classify(check, type);
 }
 
-/** Looks only at the class bits of `term`. */
-static inline bool spr_type_fits(spr_op_check *check, spr_type type, spr_term term)
+/** Looks only at the class bits of `constraint`. */
+static inline bool spr_type_fits(spr_op_check *check, spr_type type, spr_constraint constraint)
 {
-    return !(spr_class_of(check, type) & ((uint32_t)term | check->excluded_classes));
+    return !(spr_class_of(check, type) & ((uint32_t)constraint | check->excluded_classes));
 }
 
 /** 0 past the end. */
@@ -116,7 +116,7 @@ const char *spr_type_phrase(const spr_op_check *check, spr_type type);
 const char *spr_place_phrase(const spr_op_check *check, uint32_t place);
 
 /** These report the fault unless the operand or result is as given. */
-bool spr_expect_term(spr_op_check *check, uint32_t place, spr_term term);
+bool spr_expect_constraint(spr_op_check *check, uint32_t place, spr_constraint constraint);
 bool spr_expect_type(spr_op_check *check, uint32_t place, spr_type type);
 bool spr_expect_lanes(spr_op_check *check, uint32_t place, uint32_t count);
 /** Reports "operand #1 must `demand`, but is 'f32'". */
@@ -132,7 +132,7 @@ bool spr_verify_attributes(spr_op_check *check);
 bool spr_verify_block_end(spr_op_check *check, spr_op block);
 bool spr_verify_constant_value(spr_op_check *check, spr_ref value, spr_type type);
 
-/* The function of each rule, which runs once the op has passed the grammar and the terms. */
+/* The function of each rule, which runs once the op has passed the grammar and the constraints. */
 #define SPR_SIGNATURE(name, ...)
 #define SPR_RULE(name, ...) bool spr_verify_##name(spr_op_check *check);
 #define SPR_TYPE_RULE SPR_RULE

@@ -1,10 +1,11 @@
-/* Holding an op against the grammar, the terms of its signature and the function of its rule. */
+/* Holding an op against the grammar, the constraints of its signature and the function of its rule.
+ */
 #include "verify/rules.h"
 
 typedef struct op_rule {
     bool (*function)(spr_op_check *check);
-    const spr_term *terms; /* NULL if the function checks all. */
-    uint8_t term_count;
+    const spr_constraint *constraints; /* NULL if the function checks all. */
+    uint8_t constraint_count;
     uint8_t dependence;
 } op_rule;
 
@@ -18,7 +19,8 @@ typedef enum op_rule_name {
 #include "verify/signatures.def"
 } op_rule_name;
 
-#define TERM_LIST(...) (const spr_term[]){__VA_ARGS__}, SPR_COUNT(((spr_term[]){__VA_ARGS__}))
+#define CONSTRAINT_LIST(...) \
+    (const spr_constraint[]){__VA_ARGS__}, SPR_COUNT(((spr_constraint[]){__VA_ARGS__}))
 
 enum {
 #define SPR_SIGNATURE(name, ...)
@@ -31,9 +33,9 @@ enum {
 };
 
 static const op_rule op_rules[] = {
-#define SPR_SIGNATURE(name, ...) {NULL, TERM_LIST(__VA_ARGS__), SPR_ON_TYPES},
+#define SPR_SIGNATURE(name, ...) {NULL, CONSTRAINT_LIST(__VA_ARGS__), SPR_ON_TYPES},
 #define SPR_SHARED_RULE(name, function, ...) \
-    {spr_verify_##function, TERM_LIST(__VA_ARGS__), DEPENDENCE_OF_##function},
+    {spr_verify_##function, CONSTRAINT_LIST(__VA_ARGS__), DEPENDENCE_OF_##function},
 #define SPR_RULE(name, ...) SPR_SHARED_RULE(name, name, __VA_ARGS__)
 #define SPR_TYPE_RULE SPR_RULE
 #define SPR_CONSTANT_RULE SPR_RULE
@@ -157,19 +159,19 @@ bool spr_verify_operand_kinds(spr_op_check *check, uint16_t rules, uint32_t firs
                : SPR_FAULT(check, "lacks its %s", spr_name_string(spr_kinds[missing].name));
 }
 
-/* The ids that have terms all come before any enumerant that has parameters. */
-static bool verify_terms(spr_op_check *check, const op_rule *rule)
+/* The ids that have constraints all come before any enumerant that has parameters. */
+static bool verify_constraints(spr_op_check *check, const op_rule *rule)
 {
     const spr_operand_rule *grammar = spr_operand_rules + spr_instructions[check->opcode].operands;
-    const spr_term *term = rule->terms + 1;
-    const spr_term *end = rule->terms + rule->term_count;
-    for (uint32_t place = 0; place < check->operands.count && term < end && grammar->kind;
+    const spr_constraint *constraint = rule->constraints + 1;
+    const spr_constraint *end = rule->constraints + rule->constraint_count;
+    for (uint32_t place = 0; place < check->operands.count && constraint < end && grammar->kind;
          place++) {
         if (grammar->kind == SPR_KIND_IdRef) {
-            if (!spr_expect_term(check, place, *term)) {
+            if (!spr_expect_constraint(check, place, *constraint)) {
                 return false;
             }
-            term += !(*term & T_REPEATS);
+            constraint += !(*constraint & T_REPEATS);
         }
         grammar += grammar->quantity != SPR_ANY;
     }
@@ -184,12 +186,12 @@ bool spr_verify_instruction(spr_op_check *check)
     }
     const op_rule *rule = &op_rules[name];
     check->dependence = rule->dependence;
-    if (rule->terms) {
+    if (rule->constraints) {
         const spr_instruction *instruction = &spr_instructions[check->opcode];
         if (!spr_verify_operand_kinds(check, instruction->operands, 0) ||
-            !spr_expect_term(check, SPR_THE_RESULT,
-                             instruction->has_type ? rule->terms[0] : T_VOID) ||
-            !verify_terms(check, rule)) {
+            !spr_expect_constraint(check, SPR_THE_RESULT,
+                                   instruction->has_type ? rule->constraints[0] : T_VOID) ||
+            !verify_constraints(check, rule)) {
             return false;
         }
     }

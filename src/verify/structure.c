@@ -153,22 +153,22 @@ bool spr_verify_attributes(spr_op_check *check)
 {
     sprig_context *context = check->context;
     spr_refs entries = spr_node_operands(context, spr_attributes(context, check->op));
-    bool is_well = true;
-    for (uint32_t index = 0; is_well && check->opcode != SPR_OP_ARGUMENT && index < entries.count;
+    bool is_valid = true;
+    for (uint32_t index = 0; is_valid && check->opcode != SPR_OP_ARGUMENT && index < entries.count;
          index += 2) {
         spr_ref key = entries.items[index];
         if (key == SPR_KEY_TARGET_ENV) {
-            is_well = expect_record(check, key, entries.items[index + 1], SPR_RECORD_TARGET_ENV);
+            is_valid = expect_record(check, key, entries.items[index + 1], SPR_RECORD_TARGET_ENV);
         } else if (key == SPR_KEY_ENTRY_POINT_ABI) {
-            is_well =
+            is_valid =
                 expect_record(check, key, entries.items[index + 1], SPR_RECORD_ENTRY_POINT_ABI);
         } else if (key == SPR_KEY_INTERFACE_ABI || key == SPR_KEY_DECORATION ||
                    has_dialect_prefix(spr_string_text(context, key))) {
-            is_well = SPR_FAULT(check, "has '%.*s', which is no attribute of an op",
-                                SPR_TEXT_ARGUMENTS(spr_key_name(context, key)));
+            is_valid = SPR_FAULT(check, "has '%.*s', which is no attribute of an op",
+                                 SPR_TEXT_ARGUMENTS(spr_key_name(context, key)));
         }
     }
-    return is_well;
+    return is_valid;
 }
 
 /* Modules and functions */

@@ -131,7 +131,7 @@ static void select_op(spr_op_check *check, spr_op op)
     check->type = spr_op_type(check->context, op);
 }
 
-static SPR_RARE bool verify_afresh(op_walk *walk, spr_op op)
+static SPR_RARE bool verify_uncached(op_walk *walk, spr_op op)
 {
     spr_op_check *check = &walk->check;
     select_op(check, op);
@@ -170,7 +170,7 @@ static uint32_t word_for_constant(const sprig_context *context, spr_op value)
 static SPR_RARE bool verify_and_remember(op_walk *walk, spr_op op, op_pattern *slot,
                                          op_pattern pattern)
 {
-    if (!verify_afresh(walk, op)) {
+    if (!verify_uncached(walk, op)) {
         return false;
     }
     if (spr_op_has(walk->check.context, op, SPR_IS_VARIABLE) && walk->check.is_flat) {
@@ -300,7 +300,7 @@ static bool verify_op(op_walk *walk, spr_op op)
         return true;
     }
     if (!has_pattern || is_phi) {
-        return verify_afresh(walk, op);
+        return verify_uncached(walk, op);
     }
     op_pattern pattern = pattern_of(walk, record, operands.count, words);
     op_pattern *slot = slot_for(walk, pattern);
@@ -308,7 +308,7 @@ static bool verify_op(op_walk *walk, spr_op op)
 }
 
 /* Whether an op of a function is sure to pass `verify_op`. Most are, and this takes no loop. */
-SPR_INLINE bool repeats_passed_op(const op_walk *walk, const spr_op_record *record)
+SPR_INLINE bool is_cached_valid(const op_walk *walk, const spr_op_record *record)
 {
     if (walk->looks_at_constants[record->opcode] || record->inline_count == SPR_POOLED ||
         record->attributes) {
@@ -340,7 +340,7 @@ static bool walk_block(op_walk *walk, spr_op block, bool *is_straight)
     *is_straight = true;
     for (spr_op op = ops[block].first_child; op; op = spr_stride(context, op)) {
         unsigned traits = spr_op_traits[ops[op].opcode];
-        if (!(is_in_function && repeats_passed_op(walk, &ops[op])) && !verify_op(walk, op)) {
+        if (!(is_in_function && is_cached_valid(walk, &ops[op])) && !verify_op(walk, op)) {
             return false;
         }
         if (SPR_UNLIKELY(traits & (SPR_HAS_CHILDREN | SPR_IS_TERMINATOR))) {
@@ -481,11 +481,11 @@ static bool walk_function(op_walk *walk, spr_op function)
     spr_op outer = walk->check.function;
     walk->check.function = function;
     walk->has_phis = false;
-    bool is_well = walk_region(walk, function) &&
-                   (walk->check.is_flat ? finish_flat_function(walk, function)
-                                        : finish_region_function(walk, function, first_use));
+    bool is_valid = walk_region(walk, function) &&
+                    (walk->check.is_flat ? finish_flat_function(walk, function)
+                                         : finish_region_function(walk, function, first_use));
     walk->check.function = outer;
-    return is_well;
+    return is_valid;
 }
 
 static void enter_module(op_walk *walk, spr_op module)
@@ -546,10 +546,10 @@ static bool walk_module(op_walk *walk, spr_op table)
     spr_op outer_function = check->function;
     check->function = 0;
     enter_module(walk, spr_opcode(check->context, table) == SPR_OP_MODULE ? table : 0);
-    bool is_well = walk_symbol_table(walk, table);
+    bool is_valid = walk_symbol_table(walk, table);
     enter_module(walk, outer_module);
     check->function = outer_function;
-    return is_well;
+    return is_valid;
 }
 
 static bool walk_holder(op_walk *walk, spr_op op)
@@ -618,11 +618,11 @@ static bool verify_root(sprig_context *context, spr_op root, bool only_regions,
     SPR_RESERVE(pool, &walk.open_uses, 64);
     walk.marks[0] = true;
     enter_module(&walk, 0);
-    bool is_well = verify_op(&walk, root) &&
-                   (!spr_op_has(context, root, SPR_HAS_CHILDREN) || walk_holder(&walk, root));
+    bool is_valid = verify_op(&walk, root) &&
+                    (!spr_op_has(context, root, SPR_HAS_CHILDREN) || walk_holder(&walk, root));
     give_back_marks(context, marks, root);
     spr_pool_destroy(pool);
-    return is_well;
+    return is_valid;
 }
 
 bool spr_verify(sprig_context *context, spr_op root)

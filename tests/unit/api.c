@@ -209,7 +209,7 @@ static void asking_for_a_name_again_takes_no_memory(void **state)
     sprig_context_destroy(context);
 }
 
-static void one_of_many_modules_is_verified_afresh_each_time(void **state)
+static void one_of_many_modules_is_verified_uncached_each_time(void **state)
 {
     (void)state;
     observer seen;
@@ -235,7 +235,7 @@ int main(void)
         cmocka_unit_test(each_misuse_is_one_diagnostic),
         cmocka_unit_test(an_inner_op_prints_with_the_names_of_its_function),
         cmocka_unit_test(asking_for_a_name_again_takes_no_memory),
-        cmocka_unit_test(one_of_many_modules_is_verified_afresh_each_time),
+        cmocka_unit_test(one_of_many_modules_is_verified_uncached_each_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,6 @@
 /* Floats to and from text, and the scans of text that have two versions. */
 #include "support/float.h"
-#include "text/scan.h"
+#include "text/parse/scan.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-/** The memory of one context. It starts zeroed. */
+/** The cache of one context. It starts zeroed. */
 typedef struct cli_memory {
     char *arena;
     size_t arena_used;

@@ -134,13 +134,13 @@ static bool find_arguments(run_job *job)
     const sprig_entry_point *entry = job->entry;
     job->arguments =
         run_allocate(entry->parameter_count + module->variable_count, sizeof *job->arguments);
-    bool is_well = true;
-    for (size_t index = 0; is_well && index < entry->parameter_count; index++) {
-        is_well = add_argument(job, &entry->parameters[index]);
+    bool is_valid = true;
+    for (size_t index = 0; is_valid && index < entry->parameter_count; index++) {
+        is_valid = add_argument(job, &entry->parameters[index]);
     }
     const sprig_variable *last = NULL;
     size_t use = 0;
-    for (size_t index = 0; is_well && !is_kernel(entry) && index < module->variable_count;
+    for (size_t index = 0; is_valid && !is_kernel(entry) && index < module->variable_count;
          index++) {
         const sprig_variable *variable = &module->variables[index];
         bool is_used = use < entry->use_count && entry->uses[use] == index;
@@ -150,11 +150,11 @@ static bool find_arguments(run_job *job)
                              ? is_used || module->entry_point_count == 1
                              : is_used && variable->binding != SPRIG_ABSENT;
         if (is_wanted && !is_alias) {
-            is_well = add_argument(job, variable);
+            is_valid = add_argument(job, variable);
             last = variable;
         }
     }
-    return is_well;
+    return is_valid;
 }
 
 static bool list_arguments(const run_job *job)
@@ -353,13 +353,13 @@ static bool prepare_arguments(run_request *request)
 {
     run_job *job = &request->job;
     const cli_parser *parser = &request->parser;
-    bool is_well = find_arguments(job) &&
-                   assign_data(job, parser->inputs + 1, parser->input_count - 1) &&
-                   choose_results(request);
-    for (size_t index = 0; is_well && index < job->argument_count; index++) {
-        is_well = load_argument(&job->arguments[index]);
+    bool is_valid = find_arguments(job) &&
+                    assign_data(job, parser->inputs + 1, parser->input_count - 1) &&
+                    choose_results(request);
+    for (size_t index = 0; is_valid && index < job->argument_count; index++) {
+        is_valid = load_argument(&job->arguments[index]);
     }
-    return is_well && settle_group_size(job);
+    return is_valid && settle_group_size(job);
 }
 
 /* A driver may do anything with an invalid module, so a shader must obey Vulkan's rules too. */

@@ -217,19 +217,20 @@ static bool execute(opencl *api, const run_job *job)
         api->queue =
             api->clCreateCommandQueueWithProperties(api->context, api->device, NULL, &status);
     }
-    bool is_well = succeeds(status, "open the device") && build_program(api, job);
-    for (cl_uint index = 0; is_well && index < job->argument_count; index++) {
-        is_well = pass_argument(api, &job->arguments[index], index);
+    bool is_valid = succeeds(status, "open the device") && build_program(api, job);
+    for (cl_uint index = 0; is_valid && index < job->argument_count; index++) {
+        is_valid = pass_argument(api, &job->arguments[index], index);
     }
-    is_well = is_well && launch(api, job);
-    for (size_t index = 0; is_well && index < job->argument_count; index++) {
+    is_valid = is_valid && launch(api, job);
+    for (size_t index = 0; is_valid && index < job->argument_count; index++) {
         const run_argument *argument = &job->arguments[index];
-        is_well = !api->buffers[index] ||
-                  succeeds(api->clEnqueueReadBuffer(api->queue, api->buffers[index], CL_TRUE, 0,
-                                                    argument->size, argument->bytes, 0, NULL, NULL),
-                           "read a buffer");
+        is_valid =
+            !api->buffers[index] ||
+            succeeds(api->clEnqueueReadBuffer(api->queue, api->buffers[index], CL_TRUE, 0,
+                                              argument->size, argument->bytes, 0, NULL, NULL),
+                     "read a buffer");
     }
-    return is_well;
+    return is_valid;
 }
 
 bool run_on_opencl(const run_job *job)

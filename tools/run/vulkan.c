@@ -57,20 +57,20 @@ static bool check_sizes(const dispatch *run)
     const run_job *job = run->job;
     const VkPhysicalDeviceLimits *limits = &run->api.properties.limits;
     uint64_t invocations = 1;
-    bool is_well = true;
-    for (int axis = 0; is_well && axis < 3; axis++) {
+    bool is_valid = true;
+    for (int axis = 0; is_valid && axis < 3; axis++) {
         invocations *= job->group_size[axis];
-        is_well = is_within(run, job->groups[axis], limits->maxComputeWorkGroupCount[axis],
-                            "workgroups on an axis") &&
-                  is_within(run, job->group_size[axis], limits->maxComputeWorkGroupSize[axis],
-                            "invocations on an axis of a workgroup");
+        is_valid = is_within(run, job->groups[axis], limits->maxComputeWorkGroupCount[axis],
+                             "workgroups on an axis") &&
+                   is_within(run, job->group_size[axis], limits->maxComputeWorkGroupSize[axis],
+                             "invocations on an axis of a workgroup");
     }
     uint64_t shared = 0;
     for (size_t index = 0; index < job->entry->use_count; index++) {
         const sprig_variable *variable = &job->module->variables[job->entry->uses[index]];
         shared += variable->role == SPRIG_ROLE_WORKGROUP ? variable->shape->size : 0;
     }
-    return is_well &&
+    return is_valid &&
            is_within(run, invocations, limits->maxComputeWorkGroupInvocations,
                      "invocations in a workgroup") &&
            is_within(run, shared, limits->maxComputeSharedMemorySize, "bytes of workgroup memory");
@@ -81,28 +81,28 @@ static bool check_arguments(dispatch *run)
 {
     const VkPhysicalDeviceLimits *limits = &run->api.properties.limits;
     uint64_t counts[2] = {0};
-    bool is_well = true;
-    for (size_t index = 0; is_well && index < run->job->argument_count; index++) {
+    bool is_valid = true;
+    for (size_t index = 0; is_valid && index < run->job->argument_count; index++) {
         const run_argument *argument = &run->job->arguments[index];
         if (argument->variable->role == SPRIG_ROLE_PUSH_CONSTANTS) {
             run->push_constants = argument;
             run->push_range = (VkPushConstantRange){VK_SHADER_STAGE_COMPUTE_BIT, 0,
                                                     (uint32_t)(argument->size + 3) / 4 * 4};
-            is_well = is_within(run, argument->size, limits->maxPushConstantsSize,
-                                "bytes of push constants");
+            is_valid = is_within(run, argument->size, limits->maxPushConstantsSize,
+                                 "bytes of push constants");
             continue;
         }
         uint32_t most_sets = limits->maxBoundDescriptorSets;
         counts[is_uniform(argument)]++;
         run->set_count = argument->variable->set + 1; /* They come in order. */
-        is_well = is_within(run, argument->variable->set + UINT64_C(1),
-                            most_sets < MOST_SETS ? most_sets : MOST_SETS, "descriptor sets") &&
-                  is_within(run, argument->size,
-                            is_uniform(argument) ? limits->maxUniformBufferRange
-                                                 : limits->maxStorageBufferRange,
-                            "bytes in such a buffer");
+        is_valid = is_within(run, argument->variable->set + UINT64_C(1),
+                             most_sets < MOST_SETS ? most_sets : MOST_SETS, "descriptor sets") &&
+                   is_within(run, argument->size,
+                             is_uniform(argument) ? limits->maxUniformBufferRange
+                                                  : limits->maxStorageBufferRange,
+                             "bytes in such a buffer");
     }
-    return is_well &&
+    return is_valid &&
            is_within(run, counts[0], limits->maxPerStageDescriptorStorageBuffers,
                      "storage buffers") &&
            is_within(run, counts[1], limits->maxPerStageDescriptorUniformBuffers,
@@ -180,12 +180,12 @@ static bool make_set_layout(dispatch *run, uint32_t set)
 static bool bind_buffers(dispatch *run)
 {
     const run_job *job = run->job;
-    bool is_well = true;
-    for (uint32_t set = 0; is_well && set < run->set_count; set++) {
-        is_well = make_set_layout(run, set);
+    bool is_valid = true;
+    for (uint32_t set = 0; is_valid && set < run->set_count; set++) {
+        is_valid = make_set_layout(run, set);
     }
-    if (!is_well || run->set_count == 0) {
-        return is_well;
+    if (!is_valid || run->set_count == 0) {
+        return is_valid;
     }
     VkDescriptorPoolSize sizes[] = {
         {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, (uint32_t)job->argument_count},
@@ -194,16 +194,17 @@ static bool bind_buffers(dispatch *run)
     VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                        .maxSets = run->set_count, .poolSizeCount = 2,
                                        .pPoolSizes = sizes};
-    is_well =
+    is_valid =
         CALL(run, "make descriptors", vkCreateDescriptorPool, &pool, NULL, &run->descriptor_pool);
     VkDescriptorSetAllocateInfo sets = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL,
                                         run->descriptor_pool, run->set_count, run->set_layouts};
-    is_well = is_well && CALL(run, "make descriptors", vkAllocateDescriptorSets, &sets, run->sets);
-    for (size_t index = 0; is_well && index < job->argument_count; index++) {
+    is_valid =
+        is_valid && CALL(run, "make descriptors", vkAllocateDescriptorSets, &sets, run->sets);
+    for (size_t index = 0; is_valid && index < job->argument_count; index++) {
         const run_argument *argument = &job->arguments[index];
-        is_well = argument == run->push_constants || upload(run, argument, &run->buffers[index]);
+        is_valid = argument == run->push_constants || upload(run, argument, &run->buffers[index]);
     }
-    return is_well;
+    return is_valid;
 }
 
 static bool make_pipeline(dispatch *run)

@@ -110,35 +110,35 @@ bool spr_given_list(sprig_builder *builder, const char *action, const void *item
 
 bool spr_take_values(sprig_builder *builder, const char *action, sprig_values values)
 {
-    bool is_well = spr_given_list(builder, action, values.items, values.count);
-    for (size_t index = 0; is_well && index < values.count; index++) {
+    bool is_valid = spr_given_list(builder, action, values.items, values.count);
+    for (size_t index = 0; is_valid && index < values.count; index++) {
         spr_ref ref = spr_given_ref(builder, action, values.items[index]);
         builder->operands.items[builder->operands.count++] = ref;
-        is_well = ref != 0;
+        is_valid = ref != 0;
     }
-    return is_well;
+    return is_valid;
 }
 
 bool spr_take_types(sprig_builder *builder, const char *action, sprig_types types)
 {
-    bool is_well = spr_given_list(builder, action, types.items, types.count);
-    for (size_t index = 0; is_well && index < types.count; index++) {
+    bool is_valid = spr_given_list(builder, action, types.items, types.count);
+    for (size_t index = 0; is_valid && index < types.count; index++) {
         spr_type type = spr_given_type(builder, action, types.items[index]);
         builder->operands.items[builder->operands.count++] = type;
-        is_well = type && (type != SPR_TYPE_VOID ||
-                           spr_misuse(builder, action, "type #%u is void", (unsigned)index));
+        is_valid = type && (type != SPR_TYPE_VOID ||
+                            spr_misuse(builder, action, "type #%u is void", (unsigned)index));
     }
-    return is_well;
+    return is_valid;
 }
 
 bool spr_take_words(sprig_builder *builder, const char *action, sprig_words words)
 {
-    bool is_well = spr_given_list(builder, action, words.items, words.count);
-    for (size_t index = 0; is_well && index < words.count; index++) {
+    bool is_valid = spr_given_list(builder, action, words.items, words.count);
+    for (size_t index = 0; is_valid && index < words.count; index++) {
         spr_ref literal = spr_literal(builder->context, words.items[index]);
         builder->operands.items[builder->operands.count++] = literal;
     }
-    return is_well;
+    return is_valid;
 }
 
 spr_place spr_place_at(sprig_builder *builder, spr_op block, spr_op before)
@@ -325,18 +325,18 @@ SPR_RARE static bool finish(sprig_builder *builder)
     }
     /* The callback must find the builder failed, should it use it. */
     builder->status = SPRIG_ERROR_INVALID_INPUT;
-    bool is_well = check_roots(builder);
-    for (uint32_t index = 0; is_well && index < builder->new_modules.count; index++) {
+    bool is_valid = check_roots(builder);
+    for (uint32_t index = 0; is_valid && index < builder->new_modules.count; index++) {
         sprig_op module = {builder->new_modules.items[index]};
-        is_well = !spr_live_op(context, module) || spr_complete_module(builder, module.index);
+        is_valid = !spr_live_op(context, module) || spr_complete_module(builder, module.index);
     }
-    builder->status = spr_status_of(is_well);
+    builder->status = spr_status_of(is_valid);
     builder->place = (spr_place){0};
     builder->roots.count = builder->new_modules.count = builder->demands.count = 0;
     spr_map_clear(context->pool, &builder->known_roots);
     spr_map_clear(context->pool, &builder->hoisted);
     spr_map_clear(context->pool, &builder->symbols);
-    return is_well;
+    return is_valid;
 }
 
 static void finish_guarded(sprig_builder *builder)

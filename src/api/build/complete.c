@@ -82,7 +82,7 @@ void sprig_require_extension(sprig_builder *builder, const char *extension)
 static spr_node kept_requirements(sprig_builder *builder, spr_pool *pool, spr_op module)
 {
     sprig_context *context = builder->context;
-    spr_node declared = spr_operand(context, module, 2);
+    spr_node declared = spr_operand(context, module, SPR_MODULE_REQUIRES);
     if (builder->demands.count == 0) {
         return declared;
     }

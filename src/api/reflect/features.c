@@ -81,7 +81,7 @@ static void explain_extension(sprig_context *context, sprig_feature *feature, ui
 void spr_reflect_features(spr_reflector *reflector, sprig_reflection *reflection)
 {
     sprig_context *context = reflector->context;
-    spr_node vce = spr_operand(context, reflector->module, 2);
+    spr_node vce = spr_operand(context, reflector->module, SPR_MODULE_REQUIRES);
     spr_refs capabilities = spr_node_operands(context, spr_record_field(context, vce, 1));
     spr_refs extensions = spr_node_operands(context, spr_record_field(context, vce, 2));
     spr_requirements needs = {context, reflector->pool, reflector->module};

@@ -318,8 +318,10 @@ static void describe_module(spr_reflector *reflector, sprig_reflection *reflecti
         }
     }
     *reflection = (sprig_reflection){
-        .addressing_model = spr_literal_value(context, spr_operand(context, reflector->module, 0)),
-        .memory_model = spr_literal_value(context, spr_operand(context, reflector->module, 1)),
+        .addressing_model = spr_literal_value(
+            context, spr_operand(context, reflector->module, SPR_MODULE_ADDRESSING)),
+        .memory_model = spr_literal_value(
+            context, spr_operand(context, reflector->module, SPR_MODULE_MEMORY_MODEL)),
         .entry_points = entries.items,
         .entry_point_count = entries.count,
         .variables = variables.items,

@@ -108,7 +108,7 @@ static void describe_leaf(const spr_reflector *reflector, sprig_shape *shape)
     unsigned kind = spr_kind_of(context, type);
     uint32_t bytes = (spr_type_width(context, type) + 7) / 8;
     if (spr_type_is_pointer(context, type)) {
-        spr_ref addressing = spr_operand(context, reflector->module, 0);
+        spr_ref addressing = spr_operand(context, reflector->module, SPR_MODULE_ADDRESSING);
         shape->kind = SPRIG_SHAPE_POINTER;
         bytes = addressing == SPR_LITERAL(SPR_AddressingModel_Physical32) ? 4 : 8;
     } else if (kind == SPR_OP_TypeInt) {

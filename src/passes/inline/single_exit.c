@@ -25,7 +25,8 @@ typedef struct exit_merger {
 bool spr_is_plain_data(const sprig_context *context, spr_op module, spr_type type)
 {
     if (spr_type_is_pointer(context, type)) {
-        uint32_t addressing = spr_literal_value(context, spr_operand(context, module, 0));
+        uint32_t addressing =
+            spr_literal_value(context, spr_operand(context, module, SPR_MODULE_ADDRESSING));
         return addressing == SPR_AddressingModel_Physical32 ||
                addressing == SPR_AddressingModel_Physical64;
     }

@@ -28,13 +28,13 @@ static spr_op widest_module(sprig_context *context, spr_refs modules)
     spr_op widest = modules.items[0];
     for (uint32_t index = 1; index < modules.count; index++) {
         spr_op module = modules.items[index];
-        spr_ref own = spr_operand(context, module, 0);
-        spr_ref common = spr_operand(context, widest, 0);
+        spr_ref own = spr_operand(context, module, SPR_MODULE_ADDRESSING);
+        spr_ref common = spr_operand(context, widest, SPR_MODULE_ADDRESSING);
         bool widens = own == with_addresses && common == logical;
         bool is_addressed_alike =
             own == common || widens || (own == logical && common == with_addresses);
-        if (!is_addressed_alike ||
-            spr_operand(context, module, 1) != spr_operand(context, widest, 1)) {
+        if (!is_addressed_alike || spr_operand(context, module, SPR_MODULE_MEMORY_MODEL) !=
+                                       spr_operand(context, widest, SPR_MODULE_MEMORY_MODEL)) {
             report_model_clash(context, module, widest, is_addressed_alike);
             return 0;
         }
@@ -53,7 +53,7 @@ static spr_node united_list(spr_linker *linker, spr_refs modules, uint32_t field
         *spr_map_slot(linker->pool, &seen, unwanted.items[index]) = true;
     }
     for (uint32_t index = 0; index < modules.count; index++) {
-        spr_node vce = spr_operand(context, modules.items[index], 2);
+        spr_node vce = spr_operand(context, modules.items[index], SPR_MODULE_REQUIRES);
         spr_refs items = spr_node_operands(context, spr_record_field(context, vce, field));
         for (uint32_t item = 0; item < items.count; item++) {
             if ((*spr_map_slot(linker->pool, &seen, items.items[item]))++ == 0) {
@@ -70,7 +70,8 @@ static bool unite_requirements(spr_linker *linker, spr_refs modules, spr_op wide
     sprig_context *context = linker->context;
     spr_ref version = 0;
     for (uint32_t index = 0; index < modules.count; index++) {
-        spr_ref own = spr_record_field(context, spr_operand(context, modules.items[index], 2), 0);
+        spr_ref own = spr_record_field(
+            context, spr_operand(context, modules.items[index], SPR_MODULE_REQUIRES), 0);
         version = own > version ? own : version;
     }
     spr_node capabilities =
@@ -79,9 +80,9 @@ static bool unite_requirements(spr_linker *linker, spr_refs modules, spr_op wide
         united_list(linker, modules, 2, SPR_REFS(SPR_LITERAL(SPR_Extension_SPV_KHR_linkonce_odr)));
     spr_node vce =
         spr_record_make(context, SPR_RECORD_VCE, SPR_REFS(version, capabilities, extensions));
-    spr_set_operands(
-        context, linker->module,
-        SPR_REFS(spr_operand(context, widest, 0), spr_operand(context, widest, 1), vce));
+    spr_set_operands(context, linker->module,
+                     SPR_REFS(spr_operand(context, widest, SPR_MODULE_ADDRESSING),
+                              spr_operand(context, widest, SPR_MODULE_MEMORY_MODEL), vce));
     return spr_deduce_requirements(context, linker->pool, linker->module,
                                    &(spr_deduction_options){.kept = vce});
 }

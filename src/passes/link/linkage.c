@@ -249,7 +249,7 @@ bool spr_resolve_linkage(spr_linker *linker, const sprig_link_options *options)
     sprig_context *context = linker->context;
     resolution state = {linker, context, .pool = linker->pool};
     spr_words linked = {0};
-    spr_ref addressing = spr_operand(context, linker->module, 0);
+    spr_ref addressing = spr_operand(context, linker->module, SPR_MODULE_ADDRESSING);
     bool has_addresses = addressing == SPR_LITERAL(SPR_AddressingModel_Physical32) ||
                          addressing == SPR_LITERAL(SPR_AddressingModel_Physical64);
     if (!find_providers(&state, &linked)) {

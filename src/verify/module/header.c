@@ -145,11 +145,13 @@ bool spr_validate_header(spr_validator *validator)
     sprig_context *context = validator->context;
     const spr_environment *environment = validator->environment;
     spr_op module = validator->module;
-    uint32_t addressing = spr_literal_value(context, spr_operand(context, module, 0));
-    spr_node vce = spr_operand(context, module, 2);
+    uint32_t addressing =
+        spr_literal_value(context, spr_operand(context, module, SPR_MODULE_ADDRESSING));
+    spr_node vce = spr_operand(context, module, SPR_MODULE_REQUIRES);
     spr_features_of(context, vce, &validator->features);
     validator->addressing_model = addressing;
-    validator->memory_model = spr_literal_value(context, spr_operand(context, module, 1));
+    validator->memory_model =
+        spr_literal_value(context, spr_operand(context, module, SPR_MODULE_MEMORY_MODEL));
     validator->is_vulkan = environment && environment->client == SPR_CLIENT_VULKAN;
     validator->is_opencl = environment && environment->client == SPR_CLIENT_OPENCL;
     validator->is_shader = spr_declares(validator, SPR_Capability_Shader);

@@ -1,0 +1,148 @@
+/* `loc(...)`. */
+#include "ir/debug.h"
+#include "text/parse/parser.h"
+
+static spr_node parse_inner_location(spr_parser *parser);
+
+static void push_location_number(spr_parser *parser)
+{
+    spr_stack_push(parser, spr_literal(parser->context, spr_parse_word(parser)));
+}
+
+static unsigned parse_file_or_name(spr_parser *parser)
+{
+    spr_stack_push(parser, spr_string(parser->context, spr_parse_string(parser)));
+    if (!spr_accept(parser, ':')) {
+        bool has_child = spr_accept(parser, '(');
+        spr_stack_push(parser, has_child ? parse_inner_location(parser) : 0);
+        if (has_child) {
+            spr_expect(parser, ')');
+        }
+        return SPR_NODE_NAME_LOCATION;
+    }
+    push_location_number(parser);
+    spr_ref line = SPR_LAST(&parser->stack);
+    if (!spr_accept(parser, ':')) {
+        spr_stack_push(parser, SPR_LITERAL(0));
+        return SPR_NODE_FILE_LOCATION;
+    }
+    push_location_number(parser);
+    if (spr_accept_word(parser, "to")) {
+        if (spr_peek(parser) == ':') {
+            spr_stack_push(parser, line);
+        } else {
+            push_location_number(parser);
+        }
+        spr_expect(parser, ':');
+        push_location_number(parser);
+    }
+    return SPR_NODE_FILE_LOCATION;
+}
+
+static unsigned parse_location_operands(spr_parser *parser)
+{
+    if (spr_peek_string(parser)) {
+        return parse_file_or_name(parser);
+    }
+    if (spr_accept_word(parser, "unknown")) {
+        return SPR_NODE_UNKNOWN_LOCATION;
+    }
+    if (spr_accept_tokens(parser, "callsite(")) {
+        spr_stack_push(parser, parse_inner_location(parser));
+        spr_expect_tokens(parser, "at");
+        spr_stack_push(parser, parse_inner_location(parser));
+        spr_expect(parser, ')');
+        return SPR_NODE_CALL_LOCATION;
+    }
+    if (spr_accept_word(parser, "fused")) {
+        bool has_metadata = spr_accept(parser, '<');
+        spr_stack_push(parser, has_metadata ? spr_parse_attribute(parser) : 0);
+        spr_expect_tokens(parser, has_metadata ? ">[" : "[");
+        for (bool is_first = true; spr_list_continues(parser, ']', is_first); is_first = false) {
+            spr_stack_push(parser, parse_inner_location(parser));
+        }
+        return SPR_NODE_FUSED_LOCATION;
+    }
+    spr_parse_expected(parser, "a location");
+}
+
+static spr_node aliased_location(spr_parser *parser, spr_text name)
+{
+    spr_node location = spr_find_alias(parser, name);
+    if (spr_kind_of(parser->context, location) < SPR_NODE_UNKNOWN_LOCATION) {
+        spr_parse_fail(parser, name.bytes, "no location is called '%.*s'",
+                       SPR_TEXT_ARGUMENTS(name));
+    }
+    return location;
+}
+
+static spr_node parse_inner_location(spr_parser *parser)
+{
+    if (spr_peek(parser) == '#' && !spr_peek_string(parser)) {
+        return aliased_location(parser, spr_parse_sigil_name(parser));
+    }
+    uint32_t base = parser->stack.count;
+    spr_parse_nest(parser);
+    unsigned kind = parse_location_operands(parser);
+    parser->depth--;
+    return spr_stack_to_node(parser, kind, 0, base);
+}
+
+spr_node spr_parse_location(spr_parser *parser)
+{
+    spr_expect(parser, '(');
+    spr_node location = 0;
+    if (spr_peek(parser) == '#' && !spr_peek_string(parser)) {
+        spr_text name = spr_parse_sigil_name(parser);
+        location = spr_find_alias(parser, name)
+                       ? aliased_location(parser, name)
+                       : spr_literal(parser->context, (uint32_t)(name.bytes - parser->begin));
+    } else {
+        location = parse_inner_location(parser);
+    }
+    spr_expect(parser, ')');
+    return location;
+}
+
+/* Neighbours often have the same location. */
+spr_node spr_accept_location(spr_parser *parser)
+{
+    if (spr_peek(parser) != 'l') {
+        return 0;
+    }
+    parser->has_locations = true;
+    const char *at = parser->at;
+    spr_text last = parser->last_location_text;
+    if (last.length > 0 && last.length <= (size_t)(parser->end - at) &&
+        spr_memory_equal(at, last.bytes, last.length)) {
+        parser->at += last.length;
+        return parser->last_location;
+    }
+    spr_node location = spr_accept_word(parser, "loc") ? spr_parse_location(parser) : 0;
+    if (spr_is_node(location) &&
+        !(spr_node_at(parser->context, location)->traits & SPR_IS_UNSETTLED)) {
+        parser->last_location = location;
+        parser->last_location_text = (spr_text){at, (size_t)(parser->at - at)};
+    }
+    return location;
+}
+
+void spr_attach_location(spr_parser *parser, spr_op op, spr_node location)
+{
+    if (spr_is_literal(parser->context, location)) {
+        SPR_PUSH(parser->pool, &parser->late_locations, (spr_late_location){op, location});
+    } else if (location) {
+        spr_set_debug_location(parser->context, op, location);
+    }
+}
+
+void spr_attach_late_locations(spr_parser *parser)
+{
+    sprig_context *context = parser->context;
+    for (uint32_t index = 0; index < parser->late_locations.count; index++) {
+        spr_late_location late = parser->late_locations.items[index];
+        parser->at = parser->begin + spr_literal_value(context, late.offset);
+        spr_set_debug_location(context, late.op,
+                               aliased_location(parser, spr_parse_sigil_name(parser)));
+    }
+}

@@ -1,0 +1,106 @@
+/* MLIR's aliases for locations: one for each, numbered by how deeply it nests others. */
+#include "text/print/printer.h"
+
+spr_node spr_full_location(spr_printer *printer, spr_op op)
+{
+    spr_node location = spr_debug_location(printer->context, op);
+    if (location) {
+        return location;
+    }
+    if (!spr_table_get(&printer->source_locations, op)) {
+        location = spr_source_location(printer->context, op);
+        spr_table_set(printer->pool, &printer->source_locations, op, location);
+    }
+    return printer->source_locations.items[op];
+}
+
+typedef struct location_list {
+    spr_printer *printer;
+    spr_words found;
+    spr_words levels;     /* By node: 1, plus how deeply it nests other locations. */
+    spr_words come_first; /* By node. */
+    spr_words searched;   /* By node. */
+    uint32_t deepest;
+} location_list;
+
+static uint32_t list_location(location_list *list, spr_ref location, bool comes_first)
+{
+    spr_pool *pool = list->printer->pool;
+    const sprig_context *context = list->printer->context;
+    uint32_t place = spr_index(location);
+    /* A long one that is shared may have an alias already. */
+    if (spr_kind_of(context, location) < SPR_NODE_UNKNOWN_LOCATION ||
+        spr_table_get(&list->printer->speller.aliases, place)) {
+        return 0;
+    }
+    uint32_t level = spr_table_get(&list->levels, place);
+    if (level && (!comes_first || spr_table_get(&list->come_first, place))) {
+        return level;
+    }
+    if (!level) {
+        spr_words_push(pool, &list->found, location);
+    }
+    spr_table_set(pool, &list->come_first, place, comes_first);
+    spr_refs parts = spr_node_operands(context, location);
+    level = 1;
+    for (uint32_t index = 0; index < parts.count; index++) {
+        uint32_t inner = list_location(list, parts.items[index], comes_first);
+        level = inner >= level ? inner + 1 : level;
+    }
+    spr_table_set(pool, &list->levels, place, level);
+    list->deepest = level > list->deepest ? level : list->deepest;
+    return level;
+}
+
+/* An attribute cannot use an alias that is defined later. */
+static void list_held_locations(location_list *list, spr_ref attribute)
+{
+    const sprig_context *context = list->printer->context;
+    unsigned kind = spr_kind_of(context, attribute);
+    if (kind != SPR_NODE_ARRAY && kind != SPR_NODE_DICTIONARY) {
+        list_location(list, attribute, true);
+    } else if (!spr_table_get(&list->searched, spr_index(attribute))) {
+        spr_table_set(list->printer->pool, &list->searched, spr_index(attribute), true);
+        spr_refs parts = spr_node_operands(context, attribute);
+        for (uint32_t index = 0; index < parts.count; index++) {
+            list_held_locations(list, parts.items[index]);
+        }
+    }
+}
+
+void spr_print_location_alias(spr_printer *printer, spr_node location)
+{
+    spr_spell_attribute(&printer->speller, location, SPR_KEEP_TYPE);
+    spr_put(&printer->out, " = loc(");
+    spr_spell_location(&printer->speller, location);
+    spr_put(&printer->out, ")\n");
+}
+
+void spr_choose_location_aliases(spr_printer *printer, spr_op root, spr_words *later)
+{
+    sprig_context *context = printer->context;
+    location_list list = {.printer = printer};
+    for (spr_op op = root; op; op = spr_walk_next(context, root, op)) {
+        unsigned opcode = spr_opcode(context, op);
+        if (opcode != SPR_OP_Label && opcode != SPR_OP_RESULT && opcode != SPR_OP_REGION) {
+            list_location(&list, spr_full_location(printer, op), opcode == SPR_OP_ARGUMENT);
+            list_held_locations(&list, spr_attributes(context, op));
+        }
+    }
+    uint32_t count = 0;
+    for (uint32_t level = 1; level <= list.deepest; level++) {
+        for (uint32_t index = 0; index < list.found.count; index++) {
+            spr_node location = list.found.items[index];
+            if (list.levels.items[spr_index(location)] != level) {
+                continue;
+            }
+            spr_ref alias = SPR_LITERAL(count++);
+            spr_table_set(printer->pool, &printer->speller.aliases, spr_index(location), alias);
+            if (list.come_first.items[spr_index(location)]) {
+                spr_print_location_alias(printer, location);
+            } else {
+                spr_words_push(printer->pool, later, location);
+            }
+        }
+    }
+}

@@ -1,0 +1,294 @@
+/* Choosing an op's syntax; the default syntax; regions and blocks. */
+#include "text/print/printer.h"
+
+void spr_print_values(spr_printer *printer, spr_refs values)
+{
+    for (uint32_t index = 0; index < values.count; index++) {
+        spr_put_separator(&printer->out, index);
+        spr_print_value(printer, values.items[index]);
+    }
+}
+
+void spr_print_value_types(spr_printer *printer, spr_refs operands)
+{
+    for (uint32_t index = 0, printed = 0; index < operands.count; index++) {
+        if (spr_is_value(operands.items[index])) {
+            spr_put_separator(&printer->out, printed++);
+            spr_print_node(printer, spr_op_type(printer->context, operands.items[index]));
+        }
+    }
+}
+
+static void push_result_types(spr_printer *printer, spr_op op)
+{
+    const sprig_context *context = printer->context;
+    if (spr_op_type(context, op) && !spr_op_has(context, op, SPR_IS_SYMBOL)) {
+        spr_words_push(printer->pool, &printer->stack, spr_op_type(context, op));
+    }
+    for (op = spr_next(context, op); spr_opcode(context, op) == SPR_OP_RESULT;
+         op = spr_next(context, op)) {
+        spr_words_push(printer->pool, &printer->stack, spr_op_type(context, op));
+    }
+}
+
+void spr_print_returned(spr_printer *printer, spr_op op)
+{
+    uint32_t base = printer->stack.count;
+    push_result_types(printer, op);
+    spr_refs types = spr_refs_after(SPR_REFS_OF(&printer->stack), base);
+    if (types.count == 1 && spr_kind_of(printer->context, types.items[0]) != SPR_OP_TypeFunction) {
+        spr_print_node(printer, types.items[0]);
+    } else {
+        spr_spell_results(&printer->speller, types);
+    }
+    printer->stack.count = base;
+}
+
+void spr_print_functional_type(spr_printer *printer, spr_op op)
+{
+    spr_put(&printer->out, " : (");
+    spr_print_value_types(printer, spr_operands(printer->context, op));
+    spr_put(&printer->out, ") -> ");
+    spr_print_returned(printer, op);
+}
+
+spr_node spr_shown_attributes(spr_printer *printer, spr_op op)
+{
+    static const spr_ref hidden[] = {SPR_KEY_SYMBOL_NAME, SPR_KEY_PROPERTIES, SPR_KEY_LEADING_TEXT,
+                                     SPR_KEY_TRAILING_TEXT};
+    spr_node attributes = spr_attributes(printer->context, op);
+    bool keeps_name = spr_opcode(printer->context, op) == SPR_OP_FOREIGN;
+    spr_refs keys = spr_refs_after((spr_refs){hidden, SPR_COUNT(hidden)}, keeps_name);
+    return attributes ? spr_dictionary_without(printer->context, attributes, keys) : 0;
+}
+
+SPR_RARE static void print_location(spr_printer *printer, spr_op op)
+{
+    if (spr_opcode(printer->context, op) == SPR_OP_FOREIGN_TEXT) {
+        return; /* Its text has the one that it came with. */
+    }
+    spr_node location = printer->options.has_locations ? spr_full_location(printer, op)
+                                                       : spr_debug_location(printer->context, op);
+    spr_node alias = spr_table_get(&printer->speller.aliases, spr_index(location));
+    spr_set_colour(printer, SPR_COLOUR_COMMENT);
+    spr_put(&printer->out, " loc(");
+    if (alias && spr_opcode(printer->context, op) != SPR_OP_ARGUMENT) {
+        spr_spell_alias(&printer->speller, alias);
+    } else {
+        spr_spell_location(&printer->speller, location);
+    }
+    spr_put_char(&printer->out, ')');
+    spr_set_colour(printer, SPR_COLOUR_PLAIN);
+}
+
+SPR_INLINE void print_location_if_wanted(spr_printer *printer, spr_op op)
+{
+    if (printer->options.has_locations ||
+        (printer->options.is_for_people && spr_debug_location(printer->context, op))) {
+        print_location(printer, op);
+    }
+}
+
+void spr_print_argument(spr_printer *printer, spr_op argument, bool has_name, bool has_attributes)
+{
+    const sprig_context *context = printer->context;
+    if (has_name) {
+        spr_print_value(printer, argument);
+        spr_put(&printer->out, ": ");
+    }
+    spr_print_node(printer, spr_op_type(context, argument));
+    if (has_attributes && spr_attributes(context, argument)) {
+        spr_put_char(&printer->out, ' ');
+        spr_print_node(printer, spr_attributes(context, argument));
+    }
+    if (has_name || spr_debug_location(context, argument)) {
+        print_location_if_wanted(printer, argument);
+    }
+}
+
+/* MLIR's syntax has no place for it. */
+static bool has_shown_name(const spr_printer *printer, spr_op block)
+{
+    return printer->options.is_for_people && spr_debug_location(printer->context, block);
+}
+
+static void print_block_label(spr_printer *printer, spr_op block, bool is_entry, bool has_arguments)
+{
+    const sprig_context *context = printer->context;
+    bool are_parameters =
+        is_entry && spr_op_has(context, spr_parent(context, block), SPR_IS_FUNCTION);
+    spr_print_new_line(printer);
+    spr_print_block_name(printer, block);
+    const char *separator = "(";
+    for (spr_op op = spr_first_child(context, block);
+         has_arguments && spr_opcode(context, op) == SPR_OP_ARGUMENT; op = spr_next(context, op)) {
+        spr_put(&printer->out, separator);
+        spr_print_argument(printer, op, true, !are_parameters);
+        separator = ", ";
+    }
+    spr_put(&printer->out, separator[0] == '(' ? "" : ")");
+    if (spr_attributes(context, block)) {
+        spr_put_char(&printer->out, ' ');
+        spr_print_node(printer, spr_attributes(context, block));
+    }
+    if (has_shown_name(printer, block)) {
+        spr_put(&printer->out, " loc(");
+        spr_spell_location(&printer->speller, spr_debug_location(context, block));
+        spr_put_char(&printer->out, ')');
+    }
+    spr_put_char(&printer->out, ':');
+    if (!is_entry) {
+        spr_print_predecessors(printer, block);
+    }
+}
+
+SPR_INLINE void print_whole_op(spr_printer *printer, spr_op op)
+{
+    if (SPR_LIKELY(spr_has_own_value(printer->context, op))) {
+        spr_print_kept(printer, &printer->name_texts, printer->names[op].text);
+        spr_put(&printer->out, " = ");
+    } else if (spr_has_result_ops(spr_opcode(printer->context, op))) {
+        spr_print_result_names(printer, op);
+    }
+    spr_print_op_body(printer, op);
+    print_location_if_wanted(printer, op);
+}
+
+void spr_print_op(spr_printer *printer, spr_op op)
+{
+    print_whole_op(printer, op);
+}
+
+void spr_print_blocks(spr_printer *printer, spr_op holder, bool labels_entry)
+{
+    const sprig_context *context = printer->context;
+    spr_put_char(&printer->out, '{');
+    bool is_entry = true;
+    bool is_spaced = printer->options.is_for_people && spr_opcode(context, holder) == SPR_OP_MODULE;
+    SPR_FOR_CHILDREN (context, block, holder) {
+        spr_op first = spr_first_child(context, block);
+        if (!is_entry || spr_attributes(context, block) || has_shown_name(printer, block) ||
+            (labels_entry && (!first || spr_opcode(context, first) == SPR_OP_ARGUMENT))) {
+            print_block_label(printer, block, is_entry, !is_entry || labels_entry);
+        }
+        is_entry = false;
+        printer->indent += 2;
+        for (spr_op op = first; op && !printer->has_failed; op = spr_next(context, op)) {
+            unsigned opcode = spr_opcode(context, op);
+            if (opcode == SPR_OP_ARGUMENT || opcode == SPR_OP_RESULT) {
+                continue;
+            }
+            if (is_spaced && op != first &&
+                (spr_first_child(context, op) ||
+                 spr_first_child(context, spr_previous(context, op)))) {
+                spr_put_char(&printer->out, '\n');
+            }
+            spr_print_new_line(printer);
+            print_whole_op(printer, op);
+        }
+        printer->indent -= 2;
+    }
+    spr_print_new_line(printer);
+    spr_put_char(&printer->out, '}');
+}
+
+void spr_print_region(spr_printer *printer, spr_op holder, bool labels_entry)
+{
+    spr_naming naming = spr_name_region(printer, holder);
+    spr_print_blocks(printer, holder, labels_entry);
+    spr_unname_region(printer, naming);
+}
+
+static void print_default_operand(spr_printer *printer, spr_kind kind, spr_ref operand)
+{
+    if (spr_is_value(operand)) {
+        spr_print_value(printer, operand);
+    } else if (spr_is_block(operand)) {
+        spr_print_block_name(printer, operand);
+    } else {
+        spr_set_colour(printer, spr_is_symbol(operand) ? SPR_COLOUR_SYMBOL : SPR_COLOUR_NODE);
+        spr_spell_operand(&printer->speller, kind, operand);
+        spr_set_colour(printer, SPR_COLOUR_PLAIN);
+    }
+}
+
+static void print_default_syntax(spr_printer *printer, spr_op op)
+{
+    const sprig_context *context = printer->context;
+    spr_buffer *out = &printer->out;
+    if (spr_attribute(context, op, SPR_KEY_SYMBOL_NAME)) {
+        spr_print_node(printer, spr_symbol_ref(op));
+        spr_put(out, " = ");
+    }
+    spr_print_op_name(printer, op);
+    spr_put_char(out, '(');
+    spr_refs operands = spr_operands(context, op);
+    bool has_values = false;
+    spr_cursor cursor;
+    spr_cursor_start(&cursor, spr_instructions[spr_opcode(context, op)].operands);
+    for (uint32_t index = 0; index < operands.count; index++) {
+        spr_put_separator(out, index);
+        print_default_operand(printer, spr_cursor_kind(&cursor), operands.items[index]);
+        has_values |= spr_is_value(operands.items[index]);
+        if (spr_cursor_kind(&cursor)) {
+            spr_cursor_advance(&cursor, spr_literal_value(context, operands.items[index]));
+        }
+    }
+    spr_put_char(out, ')');
+    spr_node attributes = spr_shown_attributes(printer, op);
+    if (attributes) {
+        spr_put_char(out, ' ');
+        spr_print_node(printer, attributes);
+    }
+    if (has_values) {
+        spr_print_functional_type(printer, op);
+    } else if (spr_op_type(context, op)) {
+        spr_put(out, " : ");
+        spr_spell_results(&printer->speller, SPR_REFS(spr_op_type(context, op)));
+    }
+}
+
+static void print_foreign_text(spr_printer *printer, spr_op op)
+{
+    const sprig_context *context = printer->context;
+    uint32_t indent = printer->indent;
+    SPR_FOR_CHILDREN (context, piece, op) {
+        spr_text text = spr_string_text(context, spr_operand(context, piece, 0));
+        spr_put_text(&printer->out, text);
+        const char *last_line = strrchr(text.bytes, '\n');
+        printer->indent = last_line ? (uint32_t)strspn(last_line + 1, " ") : indent;
+        SPR_FOR_CHILDREN (context, module, piece) {
+            spr_print_op(printer, module);
+        }
+    }
+    printer->indent = indent;
+}
+
+void spr_print_op_uncached(spr_printer *printer, spr_op op)
+{
+    sprig_context *context = printer->context;
+    unsigned opcode = spr_opcode(context, op);
+    if (SPR_UNLIKELY(opcode == SPR_OP_FOREIGN_TEXT)) {
+        print_foreign_text(printer, op);
+        return;
+    }
+    spr_slots slots;
+    const spr_format *format = spr_format_of(
+        &printer->formats, opcode, spr_spelling_of(context, op, printer->speller.is_older));
+    if (SPR_LIKELY(format && spr_fits_format(context, op, format, &slots))) {
+        /* MLIR can read attributes in generic form that its own syntax has no place for. */
+        bool needs_generic =
+            printer->options.is_generic ||
+            (spr_attributes(context, op) && !format->has_attributes &&
+             !printer->options.is_for_people && spr_unplaced_attributes(printer, op));
+        if (SPR_UNLIKELY(needs_generic)) {
+            spr_print_generic(printer, op, format, &slots);
+        } else {
+            spr_print_formatted(printer, op, format, &slots);
+        }
+    } else if (spr_opcode_is_instruction(opcode) && !spr_first_child(context, op)) {
+        print_default_syntax(printer, op);
+    } else {
+        spr_print_generic(printer, op, NULL, NULL);
+    }
+}

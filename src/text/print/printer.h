@@ -1,0 +1,231 @@
+/* The printer's state, shared by the print_*.c files. */
+#ifndef SPRIG_TEXT_PRINT_PRINTER_H
+#define SPRIG_TEXT_PRINT_PRINTER_H
+
+#include "ir/debug.h"
+#include "spelling/spell.h"
+#include "text/format.h"
+#include "text/text.h"
+
+enum {
+    SPR_SHORT_COPY = 32, /* A copy of fixed size takes a few instructions and no call. */
+    SPR_NOTED_NAME_LIMIT = 5,
+};
+
+/** A run of one of the printer's buffers, which has SPR_SHORT_COPY bytes to spare after it. */
+typedef struct spr_kept_text {
+    uint32_t offset, length;
+} spr_kept_text;
+
+/** What an op is called. */
+typedef union spr_printed_name {
+    spr_kept_text text; /* Of a value, in `name_texts`. */
+    struct {            /* Of a block. */
+        uint32_t number;
+        uint32_t first_predecessor;
+    };
+    spr_node stem;    /* Of a symbol: what its values are named after. */
+    uint32_t is_open; /* Of an inner region: the survey is inside it. */
+} spr_printed_name;
+
+typedef struct spr_counters {
+    uint32_t value, argument, clash, block;
+} spr_counters;
+
+/** Where the output has a value's name. */
+typedef struct spr_noted_name {
+    spr_op value;
+    size_t start;
+} spr_noted_name;
+
+typedef struct spr_cached_op spr_cached_op;
+
+typedef struct spr_printer {
+    spr_buffer out;
+    sprig_context *context;
+    spr_pool *pool;
+    spr_print_options options;
+    const sprig_sink *sink;
+    bool has_failed;
+    uint32_t indent;
+    spr_speller speller; /* Into `out`. */
+    spr_formats formats;
+    spr_words stack;
+
+    spr_printed_name *names; /* By op. */
+    spr_buffer name_texts;
+    size_t longest_name;
+    spr_counters counters;
+    bool is_named_ahead;    /* Everything in the op at hand has its name already. */
+    spr_words predecessors; /* Pairs: a block and the place of the next pair. */
+    spr_words stems;        /* By constant node, and by the string of a debug name. */
+    spr_words stem_uses;    /* By string node. */
+    spr_words used_stems;
+    spr_words source_locations; /* By op. */
+
+    /* See cache.c. */
+    spr_cached_op *cached_ops;
+    unsigned cached_op_bits;
+    spr_buffer op_texts;
+    uint32_t noted_count; /* Of the names in the op at hand, of which the first few are noted. */
+    spr_noted_name noted_names[SPR_NOTED_NAME_LIMIT];
+} spr_printer;
+
+typedef enum spr_colour {
+    SPR_COLOUR_PLAIN = 0,
+    SPR_COLOUR_OP = 1,
+    SPR_COLOUR_COMMENT = 2,
+    SPR_COLOUR_NODE = 32,
+    SPR_COLOUR_VALUE = 33,
+    SPR_COLOUR_BLOCK = 35,
+    SPR_COLOUR_SYMBOL = 36,
+} spr_colour;
+
+SPR_INLINE void spr_put_colour(const spr_printer *printer, spr_buffer *text, spr_colour colour)
+{
+    if (SPR_UNLIKELY(printer->options.has_colour)) {
+        spr_put_format(text, "\033[%dm", colour);
+    }
+}
+
+SPR_INLINE void spr_set_colour(spr_printer *printer, spr_colour colour)
+{
+    spr_put_colour(printer, &printer->out, colour);
+}
+
+/** Both sides must have SPR_SHORT_COPY bytes to spare. Returns the end of the copy. */
+SPR_INLINE char *spr_copy_padded(char *target, const char *source, size_t length)
+{
+    if (SPR_LIKELY(length <= SPR_SHORT_COPY)) {
+        memcpy(target, source, SPR_SHORT_COPY);
+    } else {
+        memcpy(target, source, length);
+    }
+    return target + length;
+}
+
+SPR_INLINE void spr_print_kept(spr_printer *printer, const spr_buffer *texts, spr_kept_text kept)
+{
+    char *at = spr_buffer_reserve(&printer->out, (size_t)kept.length + SPR_SHORT_COPY);
+    printer->out.length += kept.length;
+    spr_copy_padded(at, texts->bytes + kept.offset, kept.length);
+}
+
+/* print.c */
+
+/** Hands the sink the first `size` bytes of the output. */
+void spr_flush_printer(spr_printer *printer, size_t size);
+
+SPR_INLINE void spr_print_new_line(spr_printer *printer)
+{
+    enum {
+        FLUSH_SIZE = 128 * 1024 /* A file system takes whole aligned pieces faster. */
+    };
+    if (SPR_UNLIKELY(printer->out.length >= FLUSH_SIZE)) {
+        spr_flush_printer(printer, printer->out.length / FLUSH_SIZE * FLUSH_SIZE);
+    }
+    size_t indent = printer->indent;
+    char *at = spr_buffer_reserve(&printer->out, indent + SPR_SHORT_COPY + 1);
+    printer->out.length += indent + 1;
+    at[0] = '\n';
+    memset(at + 1, ' ', SPR_SHORT_COPY);
+    if (SPR_UNLIKELY(indent > SPR_SHORT_COPY)) {
+        memset(at + 1, ' ', indent);
+    }
+}
+
+/** A type, an attribute with its type, or a symbol. */
+void spr_print_node(spr_printer *printer, spr_ref ref);
+void spr_print_op_name(spr_printer *printer, spr_op op);
+
+/* names.c */
+
+/** The state to go back to when a region has been printed. */
+typedef struct spr_naming {
+    spr_counters counters;
+    uint32_t used_count;
+    size_t text_length;
+    bool was_named_ahead;
+} spr_naming;
+
+/** Names the blocks of `holder` and the values in them. */
+spr_naming spr_name_region(spr_printer *printer, spr_op holder);
+void spr_unname_region(spr_printer *printer, spr_naming naming);
+/** For a part of a function that is printed alone: names all that it may mention. */
+void spr_name_surroundings(spr_printer *printer, spr_op root);
+/** Generic form gives every value in `root` a number of its own. */
+void spr_name_generically(spr_printer *printer, spr_op root);
+void spr_print_value(spr_printer *printer, spr_op value);
+void spr_print_block_name(spr_printer *printer, spr_op block);
+/** `%name = `, if RESULT ops follow the op. */
+void spr_print_result_names(spr_printer *printer, spr_op op);
+void spr_print_predecessors(spr_printer *printer, spr_op block);
+
+SPR_INLINE bool spr_has_own_value(const sprig_context *context, spr_op op)
+{
+    const spr_op_record *record = &context->ops.items[op];
+    return record->type && !(spr_op_traits[record->opcode] & SPR_IS_SYMBOL) &&
+           !(record->attributes && spr_attribute(context, op, SPR_KEY_SYMBOL_NAME));
+}
+
+/* cache.c */
+
+void spr_start_op_cache(spr_printer *printer);
+/** All between the names of an op's results and its location. */
+void spr_print_op_body(spr_printer *printer, spr_op op);
+
+/* aliases.c */
+
+/** Prints the definitions of the aliases that foreign text needs, and of those that it chooses. */
+void spr_print_aliases(spr_printer *printer, spr_op root, bool numbers_locations);
+
+/* locations.c */
+
+/** Chooses an alias for every location, prints those that must come first, and lists the rest. */
+void spr_choose_location_aliases(spr_printer *printer, spr_op root, spr_words *later);
+void spr_print_location_alias(spr_printer *printer, spr_node location);
+/** The op's debug location, or else its place in the text that it came from. */
+spr_node spr_full_location(spr_printer *printer, spr_op op);
+
+/* op.c, fit.c, format.c, generic.c */
+
+void spr_print_op(spr_printer *printer, spr_op op);
+/** As `spr_print_op_body`, without a look at what was printed before. */
+void spr_print_op_uncached(spr_printer *printer, spr_op op);
+void spr_print_values(spr_printer *printer, spr_refs values);
+/** The types of the values among `operands`. */
+void spr_print_value_types(spr_printer *printer, spr_refs operands);
+/** The types of the op's values, as after the arrow of a function type. */
+void spr_print_returned(spr_printer *printer, spr_op op);
+/** ` : (types) -> results` */
+void spr_print_functional_type(spr_printer *printer, spr_op op);
+/** `type {attributes} loc(...)`, after the name if `has_name`. */
+void spr_print_argument(spr_printer *printer, spr_op argument, bool has_name, bool has_attributes);
+/** `{ blocks }`, which must have been named. */
+void spr_print_blocks(spr_printer *printer, spr_op holder, bool labels_entry);
+void spr_print_region(spr_printer *printer, spr_op holder, bool labels_entry);
+/** The attributes that text shows, which is all but those that are spelled another way. */
+spr_node spr_shown_attributes(spr_printer *printer, spr_op op);
+
+/** Whether the op has attributes that MLIR's own syntax for it has no place for. */
+bool spr_unplaced_attributes(spr_printer *printer, spr_op op);
+/** Whether each operand has a slot, whatever the types; if so, fills `slots`. */
+bool spr_split_operands(const sprig_context *context, spr_op op, const spr_format *format,
+                        spr_slots *slots);
+/** What a `type` step writes. */
+spr_type spr_written_type(const sprig_context *context, spr_op op, const spr_step *step,
+                          const spr_slots *slots);
+/** Whether the format can say all that the op does; if so, fills `slots`. */
+bool spr_fits_format(sprig_context *context, spr_op op, const spr_format *format, spr_slots *slots);
+void spr_print_formatted(spr_printer *printer, spr_op op, const spr_format *format,
+                         const spr_slots *slots);
+/** With no format, the op must have only values and blocks as operands. */
+void spr_print_generic(spr_printer *printer, spr_op op, const spr_format *format,
+                       const spr_slots *slots);
+
+static inline spr_refs spr_slot_operands(spr_refs operands, const spr_slots *slots, unsigned slot)
+{
+    return (spr_refs){operands.items + slots->begin[slot], slots->count[slot]};
+}
+
+#endif
