@@ -173,9 +173,9 @@ def reference(folder: Path) -> str:
             if name.split(".")[0] in ("builtin", "gpu", "func", "arith") and "." in name
             else "spirv."
         )
-        sections[OWN_OPS].append(
-            f"| `{prefix}{name}` | `{custom_syntax(formats[rows[op][0]], [])}` | yes | |"
-        )
+        format_name, is_in_mlir, _ = rows[op]
+        syntax = custom_syntax(formats[format_name], [])
+        sections[OWN_OPS].append(f"| `{prefix}{name}` | `{syntax}` | {'yes' * is_in_mlir} | |")
     encodings = []
     for op, name, prefix, row in grammar.instructions():
         format_name, is_in_mlir, traits = rows.get(op, ("DEFAULT", False, ""))
