@@ -236,7 +236,7 @@ def builder_files(folder: Path) -> dict[str, str]:
     return {
         "include/sprig/spirv.h": generator.enumerations(),
         "include/sprig/instructions.h": generator.instructions(),
-        "src/api/build/result_types.def": generator.inference_rows(),
+        "src/ir/result_types.def": generator.inference_rows(),
     }
 
 

@@ -38,7 +38,7 @@ POINTER_TERMS = {"T_POINTS_TO", "WRITES_TO", "READS_FROM"}
 
 @dataclass(frozen=True)
 class Inference:
-    """One of the ways in src/api/build/infer.c, and which of the plain ids it starts from."""
+    """One of the ways in src/ir/result_type.c, and which of the plain ids it starts from."""
 
     way: str
     source: int = 0

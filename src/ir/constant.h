@@ -30,6 +30,19 @@ static inline spr_node spr_i32(sprig_context *context, uint32_t value)
 /** `numbers` holds every element, or one for all. */
 spr_node spr_dense(sprig_context *context, spr_type type, spr_refs numbers);
 
+/** `number` itself if `type` is its own, and otherwise a vector with it in every lane. */
+static inline spr_node spr_splat_number(sprig_context *context, spr_type type, spr_node number)
+{
+    return spr_node_link(context, number) == type ? number
+                                                  : spr_dense(context, type, SPR_REFS(number));
+}
+
+/** A scalar, or a vector with `bits` in every lane. */
+static inline spr_node spr_splat(sprig_context *context, spr_type type, uint64_t bits)
+{
+    return spr_splat_number(context, type, spr_number(context, spr_type_lane(context, type), bits));
+}
+
 /** `type` is 0 in a plain list, and in a constant whose op or parent gives the type. */
 static inline spr_node spr_array(sprig_context *context, spr_type type, spr_refs items)
 {
@@ -46,6 +59,13 @@ spr_node spr_composite(sprig_context *context, spr_type type, spr_refs parts);
 static inline spr_node spr_null(sprig_context *context, spr_type type)
 {
     return spr_node_make(context, SPR_NODE_NULL, type, SPR_NO_REFS);
+}
+
+/** Numbers for a scalar or a vector of them, and null for any other type. */
+static inline spr_node spr_zero(sprig_context *context, spr_type type)
+{
+    return spr_type_is_scalar(context, spr_type_lane(context, type)) ? spr_splat(context, type, 0)
+                                                                     : spr_null(context, type);
 }
 
 static inline spr_node spr_undefined(sprig_context *context, spr_type type)

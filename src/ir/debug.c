@@ -173,15 +173,3 @@ spr_node spr_requires_without_debug(sprig_context *context, spr_op module)
         context, SPR_RECORD_VCE,
         SPR_REFS(spr_record_field(context, vce, SPR_VCE_VERSION), capabilities, extensions));
 }
-
-spr_node spr_fresh_name(sprig_context *context, uint32_t *counter)
-{
-    char name[sizeof SPR_MADE_UP_PREFIX + 16];
-    uint32_t known_count = context->nodes.count;
-    spr_node string = 0;
-    while (context->nodes.count == known_count) {
-        (void)snprintf(name, sizeof name, SPR_MADE_UP_PREFIX "%" PRIu32, ++*counter);
-        string = spr_string(context, spr_text_of(name));
-    }
-    return string;
-}

@@ -49,9 +49,6 @@ spr_node spr_with_other_names(sprig_context *context, spr_node line, spr_node na
 /** What the op's location has under SPR_KEY_OTHER_NAMES, or 0. */
 spr_ref spr_other_names(const sprig_context *context, spr_op op);
 
-/** A made-up name that nothing in the context has. `*counter` starts at 0, and saves searching. */
-spr_node spr_fresh_name(sprig_context *context, uint32_t *counter);
-
 /** Renames a symbol and keeps its debug name. */
 void spr_rename_symbol(sprig_context *context, spr_op symbol, spr_node name);
 

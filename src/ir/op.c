@@ -1,5 +1,7 @@
 #include "ir/op.h"
 
+#include "ir/debug.h"
+
 void spr_reserve_ops(sprig_context *context, uint32_t count)
 {
     if ((uint64_t)context->ops.count + count > SPR_INDEX_MASK / 2) {
@@ -179,6 +181,9 @@ spr_op spr_build(const spr_builder *builder, unsigned opcode, spr_type type, spr
     spr_op op = create_op(builder->context, opcode, type, operands);
     spr_op_at(builder->context, op)->position = builder->position;
     spr_insert(builder->context, builder->parent, builder->before, op);
+    if (SPR_UNLIKELY(builder->line)) {
+        spr_set_debug_location(builder->context, op, builder->line);
+    }
     return op;
 }
 

@@ -286,6 +286,7 @@ typedef struct spr_builder {
     spr_op parent;
     spr_op before; /* 0 for the end. */
     spr_position position;
+    spr_node line; /* A debug location, or 0. */
 } spr_builder;
 
 spr_builder spr_builder_before(sprig_context *context, spr_op op);

@@ -2,17 +2,6 @@
 
 #include "passes/common.h"
 
-spr_type spr_type_reached(const sprig_context *context, spr_ref base, spr_refs indices)
-{
-    spr_type type = spr_type_pointee(context, spr_type_of(context, base));
-    for (uint32_t index = 0; index < indices.count; index++) {
-        uint64_t member = 0;
-        spr_constant_integer(context, indices.items[index], &member);
-        type = spr_type_element(context, type, member);
-    }
-    return type;
-}
-
 bool spr_is_only_accessed(const spr_uses *uses, spr_op pointer)
 {
     SPR_FOR_USES (uses, use, pointer) {

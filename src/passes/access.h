@@ -4,9 +4,6 @@
 
 #include "analysis/uses.h"
 
-/** The type that `indices` reach in what the operand `base` points to, or 0. */
-spr_type spr_type_reached(const sprig_context *context, spr_ref base, spr_refs indices);
-
 /** Whether a pointer is used for nothing but to load and store through it. */
 bool spr_is_only_accessed(const spr_uses *uses, spr_op pointer);
 

@@ -2,7 +2,7 @@
 #ifndef SPRIG_PASSES_COMMON_H
 #define SPRIG_PASSES_COMMON_H
 
-#include "ir/constant.h"
+#include "ir/build.h"
 #include "ir/debug.h"
 #include "ir/record.h"
 #include "ir/rewrite.h"
@@ -28,17 +28,5 @@ static inline bool spr_is_defined_by(const sprig_context *context, spr_ref opera
 {
     return spr_is_value(operand) && spr_opcode(context, operand) == opcode;
 }
-
-/** A scalar, or a vector with `bits` in every lane. */
-spr_node spr_splat(sprig_context *context, spr_type type, uint64_t bits);
-
-spr_op spr_build_splat(const spr_builder *builder, spr_type type, uint64_t bits);
-
-/** Like `spr_build`, and gives the new op the source line of `origin`. */
-spr_op spr_build_for(sprig_context *context, spr_op origin, unsigned opcode, spr_type type,
-                     spr_refs operands);
-
-/** Turns an op without children into another, with the same type, uses, place and attributes. */
-void spr_change_op(sprig_context *context, spr_op op, unsigned opcode, spr_refs operands);
 
 #endif

@@ -66,8 +66,10 @@ static bool is_cast_to_vector(const sprig_context *context, spr_op op)
     spr_type pointer = spr_op_type(context, chain);
     spr_refs operands = spr_operands(context, chain);
     spr_refs outer_indices = spr_refs_after((spr_refs){operands.items, operands.count - 1}, 1);
-    unsigned holder =
-        spr_kind_of(context, spr_type_reached(context, operands.items[0], outer_indices));
+    unsigned holder = spr_kind_of(
+        context, spr_indexed_type(
+                     context, spr_type_pointee(context, spr_type_of(context, operands.items[0])),
+                     outer_indices));
     return operands.count > 1 && spr_kind_of(context, vector) == SPR_OP_TypeVector &&
            spr_type_lane(context, vector) == spr_type_pointee(context, pointer) &&
            (holder == SPR_OP_TypeArray || holder == SPR_OP_TypeRuntimeArray) &&

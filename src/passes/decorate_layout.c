@@ -196,12 +196,10 @@ static void retype_op(layout_pass *pass, spr_op op)
         pointee = 0;
     } else if (opcode == SPR_OP_GLOBAL_VARIABLE || opcode == SPR_OP_ADDRESS_OF) {
         pointee = lay_out_descriptors(pass, spr_type_pointee(context, type));
-    } else if (opcode == SPR_OP_AccessChain || opcode == SPR_OP_InBoundsAccessChain) {
-        pointee = spr_type_reached(context, spr_operand(context, op, 0),
-                                   spr_refs_after(spr_operands(context, op), 1));
-    } else if (opcode == SPR_OP_PtrAccessChain || opcode == SPR_OP_InBoundsPtrAccessChain) {
-        pointee = spr_type_reached(context, spr_operand(context, op, 0),
-                                   spr_refs_after(spr_operands(context, op), 2));
+    } else if (opcode == SPR_OP_AccessChain || opcode == SPR_OP_InBoundsAccessChain ||
+               opcode == SPR_OP_PtrAccessChain || opcode == SPR_OP_InBoundsPtrAccessChain) {
+        pointee =
+            spr_type_pointee(context, spr_infer_type(context, opcode, spr_operands(context, op)));
     } else if (opcode == SPR_OP_CopyObject || opcode == SPR_OP_Select) {
         spr_ref source = spr_operand(context, op, opcode == SPR_OP_Select);
         pointee = spr_type_pointee(context, spr_type_of(context, source));

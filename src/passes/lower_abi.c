@@ -2,6 +2,7 @@
  * its parameters with `spirv.interface_var_abi` into global variables. */
 #include "analysis/call_graph.h"
 #include "ir/decoration.h"
+#include "ir/symbol.h"
 #include "passes/common.h"
 #include "passes/legalize.h"
 #include "passes/passes.h"
@@ -21,7 +22,7 @@ typedef struct abi_lowering {
     spr_op module;
     bool is_kernel;
     spr_features features;
-    spr_map names;        /* Of the module's symbols. */
+    spr_name_scope names; /* Of the module's symbols. */
     spr_map entry_points; /* The functions that were entry points from the start. */
     spr_words pushers;    /* The functions that had push constants as parameters. */
     spr_op first_entry_point;
@@ -54,12 +55,8 @@ static spr_op add_interface_variable(abi_lowering *pass, spr_op function, const 
     spr_buffer name = {.pool = pass->pool};
     spr_put_text(&name, spr_symbol_name(context, function));
     spr_put_format(&name, "_%s_%u", role, index);
-    while (
-        (*spr_map_slot(pass->pool, &pass->names, spr_string(context, spr_buffer_text(&name))))++) {
-        spr_put_char(&name, '_');
-    }
-    spr_node attributes = spr_dictionary_with(context, 0, SPR_KEY_SYMBOL_NAME,
-                                              spr_string(context, spr_buffer_text(&name)));
+    spr_node unique = spr_unique_name(&pass->names, spr_string(context, spr_buffer_text(&name)));
+    spr_node attributes = spr_dictionary_with(context, 0, SPR_KEY_SYMBOL_NAME, unique);
     uint32_t storage = spr_type_storage_class(context, pointer);
     if (storage == SPR_StorageClass_StorageBuffer || storage == SPR_StorageClass_Uniform ||
         storage == SPR_StorageClass_UniformConstant) {
@@ -168,8 +165,7 @@ static void lower_parameter(abi_lowering *pass, spr_builder *builder, push_block
                                                    index, variable_type, abi);
     pushed->variable = is_member ? variable : pushed->variable;
     builder->position = spr_op_at(context, parameter)->position;
-    spr_op value =
-        spr_build(builder, SPR_OP_ADDRESS_OF, variable_type, SPR_REFS(spr_symbol_ref(variable)));
+    spr_op value = spr_build_value(builder, spr_symbol_ref(variable));
     if (variable_type != pointer) {
         spr_op member =
             spr_build_splat(builder, SPR_TYPE_I32, is_member ? pushed->next_member++ : 0);
@@ -379,9 +375,9 @@ static bool lower_module_abi(abi_lowering *pass)
 {
     sprig_context *context = pass->context;
     spr_op body = spr_first_child(context, pass->module);
+    pass->names = (spr_name_scope){context, pass->pool};
+    spr_take_symbol_names(&pass->names, pass->module);
     SPR_FOR_CHILDREN (context, op, body) {
-        *spr_map_slot(pass->pool, &pass->names, spr_attribute(context, op, SPR_KEY_SYMBOL_NAME)) =
-            1;
         if (spr_opcode(context, op) == SPR_OP_EntryPoint) {
             *spr_map_slot(pass->pool, &pass->entry_points, spr_index(spr_operand(context, op, 1))) =
                 1;

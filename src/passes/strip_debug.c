@@ -1,4 +1,5 @@
 /* Drops all that only a debugger or a reader needs. */
+#include "ir/symbol.h"
 #include "passes/passes.h"
 
 #include "ir/debug.h"

@@ -1,6 +1,6 @@
 #include "text/format.h"
 
-#include "ir/constant.h"
+#include "ir/result_type.h"
 
 #include <assert.h>
 
@@ -210,17 +210,6 @@ const spr_format *spr_format_of(spr_formats *formats, unsigned opcode, spr_spell
     return formats->compiled[is_older][row];
 }
 
-static spr_type chained_type(sprig_context *context, spr_type pointer, spr_refs indices)
-{
-    spr_type type = spr_type_pointee(context, pointer);
-    for (uint32_t index = 0; index < indices.count; index++) {
-        uint64_t part = 0;
-        bool is_constant = spr_constant_integer(context, indices.items[index], &part);
-        type = spr_type_element(context, type, is_constant ? part : UINT64_MAX);
-    }
-    return type ? spr_pointer_type(context, type, spr_type_storage_class(context, pointer)) : 0;
-}
-
 spr_type spr_derive_type(sprig_context *context, spr_derivation derivation, spr_type source,
                          spr_refs indices)
 {
@@ -243,13 +232,9 @@ spr_type spr_derive_type(sprig_context *context, spr_derivation derivation, spr_
     case SPR_DERIVE_IMAGE:
         return kind == SPR_OP_TypeSampledImage ? spr_node_operand(context, source, 0) : 0;
     case SPR_DERIVE_INDEXED:
-        for (uint32_t index = 0; index < indices.count; index++) {
-            source =
-                spr_type_element(context, source, spr_literal_value(context, indices.items[index]));
-        }
-        return source;
+        return spr_indexed_type(context, source, indices);
     case SPR_DERIVE_CHAINED:
-        return chained_type(context, source, indices);
+        return spr_access_chain_type(context, source, indices);
     default:
         return source;
     }

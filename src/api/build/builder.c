@@ -216,11 +216,7 @@ spr_ref spr_materialize(sprig_builder *builder, spr_ref ref)
     }
     uint32_t *known = spr_map_slot(context->pool, &builder->hoisted, spr_pair(entry, ref));
     if (spr_parent(context, *known) != entry || spr_operand(context, *known, 0) != ref) {
-        unsigned opcode = !spr_is_symbol(ref) ? SPR_OP_Constant
-                          : spr_opcode(context, ref) == SPR_OP_GLOBAL_VARIABLE
-                              ? SPR_OP_ADDRESS_OF
-                              : SPR_OP_REFERENCE_OF;
-        *known = spr_add_hoisted(builder, opcode, type, SPR_REFS(ref));
+        *known = spr_add_hoisted(builder, spr_value_opcode(context, ref), type, SPR_REFS(ref));
     }
     return *known;
 }

@@ -4,6 +4,7 @@
 
 #include "api/entry.h"
 #include "api/handles.h"
+#include "ir/build.h"
 #include "spelling/report.h"
 
 #include <sprig/build.h>

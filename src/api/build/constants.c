@@ -49,9 +49,7 @@ static spr_type given_lane(sprig_builder *builder, sprig_type given, unsigned la
 
 static spr_node in_every_lane(sprig_context *context, spr_type type, spr_node number)
 {
-    return !number || spr_node_link(context, number) == type
-               ? number
-               : spr_dense(context, type, SPR_REFS(number));
+    return number ? spr_splat_number(context, type, number) : 0;
 }
 
 SPR_RARE static spr_node from_bits(sprig_builder *builder, sprig_type type, uint64_t bits)

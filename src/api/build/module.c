@@ -2,6 +2,7 @@
 #include "api/build/builder.h"
 #include "ir/debug.h"
 #include "ir/decoration.h"
+#include "ir/symbol.h"
 
 static bool is_known(sprig_builder *builder, const char *action, spr_kind kind, uint32_t value)
 {
@@ -64,15 +65,10 @@ static void name_symbol(sprig_builder *builder, spr_op op, const char *name)
 {
     sprig_context *context = builder->context;
     spr_node wanted = name && *name ? spr_string(context, spr_text_of(name)) : 0;
-    spr_node unique = wanted;
     enter_symbols(builder);
-    while (!unique || *symbol_slot(builder, unique)) {
-        spr_buffer made_up = {.pool = context->pool};
-        spr_put(&made_up, SPR_MADE_UP_PREFIX);
-        spr_put_unsigned(&made_up, builder->made_up_count++);
-        unique = spr_string(context, spr_buffer_text(&made_up));
-        spr_pool_free(context->pool, made_up.bytes);
-    }
+    spr_node unique = wanted && !*symbol_slot(builder, wanted)
+                          ? wanted
+                          : spr_fresh_name(context, &builder->made_up_count);
     *symbol_slot(builder, unique) = op;
     spr_set_attribute(context, op, SPR_KEY_SYMBOL_NAME, unique);
     spr_set_debug_name(context, op, wanted);

@@ -295,22 +295,6 @@ void spr_keep_notes_as_ops(spr_reader *reader, uint32_t id, uint32_t at, spr_ref
     reader->stack.count = links;
 }
 
-spr_node spr_unique_name(spr_reader *reader, spr_sparse_table *names, spr_node wanted)
-{
-    sprig_context *context = reader->context;
-    spr_node name = wanted;
-    while (spr_sparse_get(names, spr_index(name))) {
-        reader->text.length = 0;
-        spr_put_text(&reader->text, spr_string_text(context, wanted));
-        spr_put_char(&reader->text, '_');
-        spr_put_unsigned(&reader->text,
-                         (*spr_sparse_slot(reader->pool, names, spr_index(wanted)))++);
-        name = spr_string(context, spr_buffer_text(&reader->text));
-    }
-    spr_sparse_set(reader->pool, names, spr_index(name), 1);
-    return name;
-}
-
 /* A symbol with no debug name is called after whatever else is known of it. */
 static spr_text telling_name(spr_reader *reader, spr_op op, uint32_t id)
 {
@@ -361,7 +345,7 @@ void spr_name_symbol(spr_reader *reader, spr_op op, const spr_encoded *encoded)
     spr_node wanted =
         notes.name ? notes.name : spr_string(context, telling_name(reader, op, encoded->id));
     spr_set_attribute(context, op, SPR_KEY_SYMBOL_NAME,
-                      spr_unique_name(reader, &reader->symbol_names, wanted));
+                      spr_unique_name(&reader->symbol_names, wanted));
     spr_set_debug_location(context, op,
                            spr_with_other_names(context, reader->line, notes.other_names));
     spr_set_debug_name(context, op, notes.name);

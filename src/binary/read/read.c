@@ -330,6 +330,8 @@ spr_op spr_read(sprig_context *context, const sprig_source *source, const spr_re
                          .pool = pool,
                          .options = *options,
                          .base = record->base,
+                         .symbol_names = {context, pool},
+                         .struct_names = {context, pool},
                          .text = {.pool = pool}};
     SPR_RESERVE(pool, &reader.stack, 64);
     spr_op module = read_or_fail(&reader, &record->text);

@@ -6,6 +6,7 @@
 #include "binary/section.h"
 #include "ir/constant.h"
 #include "ir/debug.h"
+#include "ir/symbol.h"
 #include "spelling/report.h"
 #include "support/sparse.h"
 
@@ -49,7 +50,7 @@ typedef struct spr_reader {
     spr_words open_structs;       /* By slot: 1, or the recursive struct that a cycle asked for. */
     spr_sparse_table type_counts; /* By type: how often the binary declares it. */
     spr_map sets;                 /* By import node: its spr_set, plus 1. */
-    spr_sparse_table symbol_names, struct_names; /* By string: the next suffix, if it is taken. */
+    spr_name_scope symbol_names, struct_names;
     spr_node import_names[SPR_SET_COUNT];
     spr_words declared;  /* Pairs: a type, constant, string or import, and where it stands. */
     spr_words mentioned; /* By node: whether some instruction has it as an operand. */
@@ -206,8 +207,6 @@ spr_notes spr_notes_of(spr_reader *reader, uint32_t id, uint32_t at, uint32_t me
 /** For an id that cannot carry its annotations: makes each an op of the module. */
 void spr_keep_notes_as_ops(spr_reader *reader, uint32_t id, uint32_t at, spr_ref target);
 void spr_check_annotation_targets(spr_reader *reader);
-/** `wanted`, or the same with a number if `names` has it already. */
-spr_node spr_unique_name(spr_reader *reader, spr_sparse_table *names, spr_node wanted);
 /** Gives an op of the module a symbol name, and its debug name, line and decorations. */
 void spr_name_symbol(spr_reader *reader, spr_op op, const spr_encoded *encoded);
 

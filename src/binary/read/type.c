@@ -81,7 +81,7 @@ static spr_node name_struct(spr_reader *reader, const spr_encoded *encoded, spr_
     }
     if ((identifier || is_recursive) &&
         (reader->forward_pointers.count > 0 || reader->options.is_for_mlir)) {
-        identifier = spr_unique_name(reader, &reader->struct_names, spr_string(context, text));
+        identifier = spr_unique_name(&reader->struct_names, spr_string(context, text));
     }
     spr_node attributes =
         spr_dictionary_with(context, notes.attributes, SPR_KEY_IDENTIFIER, identifier);

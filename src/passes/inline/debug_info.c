@@ -1,4 +1,5 @@
 /* Keeps the debug information sets true across inlining. */
+#include "ir/symbol.h"
 #include "passes/inline/inline.h"
 
 #include "ir/debug.h"

@@ -1,4 +1,5 @@
 /* Constants and references to globals, from ops to operands. */
+#include "ir/symbol.h"
 #include "structure/flatten/flattener.h"
 
 static spr_node refuse_constant(spr_flattener *flattener, const char *fault, spr_type type)

@@ -1,4 +1,5 @@
 /* Constants and globals, from operands to the ops that stand for them. */
+#include "ir/build.h"
 #include "structure/regions/nester.h"
 
 static spr_ref without_type(sprig_context *context, spr_ref constant)
@@ -127,8 +128,7 @@ static spr_op value_for_symbol(spr_nester *nester, spr_ref symbol, unsigned *bud
         operand = spr_operand(context, symbol, 0);
         nester->has_spelled_out_symbol = true;
     } else {
-        bool is_variable = opcode == SPR_OP_GLOBAL_VARIABLE || opcode == SPR_OP_UntypedVariableKHR;
-        opcode = is_variable ? SPR_OP_ADDRESS_OF : SPR_OP_REFERENCE_OF;
+        opcode = spr_value_opcode(context, symbol);
     }
     return build_value(nester, &nester->symbol_values, symbol, opcode, SPR_REFS(operand));
 }

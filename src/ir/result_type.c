@@ -1,5 +1,7 @@
-/* The result types that follow from an instruction's operands. */
-#include "api/build/builder.h"
+#include "ir/result_type.h"
+
+#include "ir/constant.h"
+#include "ir/op.h"
 
 typedef enum inference_way {
     INFER_NEVER,
@@ -31,7 +33,7 @@ static const struct {
     uint8_t operand;
 } inferences[SPR_INSTRUCTION_COUNT] = {
 #define SPR_INFER(name, way, operand) [SPR_OP_##name] = {INFER_##way, operand},
-#include "api/build/result_types.def"
+#include "ir/result_types.def"
 #undef SPR_INFER
 };
 
@@ -45,19 +47,24 @@ bool spr_inference_looks_at_constants(unsigned opcode)
     return inferences[opcode].way == INFER_ACCESS_CHAIN;
 }
 
-/* `indices` are literals or values. */
-static spr_type part_at(const sprig_context *context, spr_type type, spr_refs indices)
+spr_type spr_indexed_type(const sprig_context *context, spr_type type, spr_refs indices)
 {
-    for (uint32_t place = 0; place < indices.count; place++) {
-        spr_ref operand = indices.items[place];
-        uint64_t index = spr_literal_value(context, operand);
+    for (uint32_t index = 0; index < indices.count; index++) {
+        spr_ref operand = indices.items[index];
+        uint64_t member = spr_literal_value(context, operand);
         if (spr_kind_of(context, type) == SPR_OP_TypeStruct && !spr_is_literal(context, operand) &&
-            !spr_constant_integer(context, operand, &index)) {
+            !spr_constant_integer(context, operand, &member)) {
             return 0;
         }
-        type = spr_type_element(context, type, index);
+        type = spr_type_element(context, type, member);
     }
     return type;
+}
+
+spr_type spr_access_chain_type(sprig_context *context, spr_type base, spr_refs indices)
+{
+    spr_type part = spr_indexed_type(context, spr_type_pointee(context, base), indices);
+    return part ? spr_pointer_type(context, part, spr_type_storage_class(context, base)) : 0;
 }
 
 static spr_type chained_pointer(sprig_context *context, unsigned opcode, spr_refs operands)
@@ -65,13 +72,10 @@ static spr_type chained_pointer(sprig_context *context, unsigned opcode, spr_ref
     bool has_element = opcode == SPR_OP_PtrAccessChain || opcode == SPR_OP_InBoundsPtrAccessChain;
     spr_type base = spr_type_of(context, operands.items[0]);
     spr_refs indices = spr_refs_after(operands, 1 + has_element);
-    spr_type part = part_at(context, spr_type_pointee(context, base), indices);
-    if (!part) {
-        return 0;
-    }
     /* With no indices the pointer keeps its own stride. */
-    return indices.count ? spr_pointer_type(context, part, spr_type_storage_class(context, base))
-                         : base;
+    return indices.count == 0 && spr_type_pointee(context, base)
+               ? base
+               : spr_access_chain_type(context, base, indices);
 }
 
 static spr_type vector_of(sprig_context *context, spr_type lane, uint64_t count)
@@ -156,7 +160,7 @@ spr_type spr_infer_type(sprig_context *context, unsigned opcode, spr_refs operan
     case INFER_ACCESS_CHAIN:
         return chained_pointer(context, opcode, operands);
     case INFER_EXTRACT:
-        return part_at(context, type, spr_refs_after(operands, 1));
+        return spr_indexed_type(context, type, spr_refs_after(operands, 1));
     default:
         return infer_from_shapes(context, way, type, operands);
     }
