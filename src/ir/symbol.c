@@ -24,23 +24,29 @@ spr_node spr_fresh_name(sprig_context *context, uint32_t *counter)
     return name;
 }
 
+bool spr_take_name(spr_name_scope *scope, spr_node name)
+{
+    uint32_t *suffix = spr_sparse_slot(scope->pool, &scope->next_suffixes, spr_index(name));
+    bool is_free = *suffix == 0;
+    *suffix += is_free;
+    return is_free;
+}
+
 void spr_take_symbol_names(spr_name_scope *scope, spr_op module)
 {
     const sprig_context *context = scope->context;
     SPR_FOR_CHILDREN (context, op, spr_first_child(context, module)) {
-        spr_sparse_set(scope->pool, &scope->next_suffixes,
-                       spr_index(spr_attribute(context, op, SPR_KEY_SYMBOL_NAME)), 1);
+        spr_take_name(scope, spr_attribute(context, op, SPR_KEY_SYMBOL_NAME));
     }
 }
 
 spr_node spr_unique_name(spr_name_scope *scope, spr_node wanted)
 {
-    spr_sparse_table *suffixes = &scope->next_suffixes;
     spr_node name = wanted;
-    while (spr_sparse_get(suffixes, spr_index(name))) {
-        uint32_t suffix = (*spr_sparse_slot(scope->pool, suffixes, spr_index(wanted)))++;
+    while (!spr_take_name(scope, name)) {
+        uint32_t suffix =
+            (*spr_sparse_slot(scope->pool, &scope->next_suffixes, spr_index(wanted)))++;
         name = numbered_name(scope->context, spr_string_text(scope->context, wanted), "_", suffix);
     }
-    spr_sparse_set(scope->pool, suffixes, spr_index(name), 1);
     return name;
 }

@@ -15,6 +15,8 @@ typedef struct spr_name_scope {
     spr_sparse_table next_suffixes; /* By string; 0 for a free one. */
 } spr_name_scope;
 
+/** Returns false if the string was taken already. */
+bool spr_take_name(spr_name_scope *scope, spr_node name);
 /** Takes the names of the symbols that a module has. */
 void spr_take_symbol_names(spr_name_scope *scope, spr_op module);
 

@@ -55,7 +55,10 @@ static spr_op add_interface_variable(abi_lowering *pass, spr_op function, const 
     spr_buffer name = {.pool = pass->pool};
     spr_put_text(&name, spr_symbol_name(context, function));
     spr_put_format(&name, "_%s_%u", role, index);
-    spr_node unique = spr_unique_name(&pass->names, spr_string(context, spr_buffer_text(&name)));
+    spr_node unique = 0;
+    while (!spr_take_name(&pass->names, unique = spr_string(context, spr_buffer_text(&name)))) {
+        spr_put_char(&name, '_');
+    }
     spr_node attributes = spr_dictionary_with(context, 0, SPR_KEY_SYMBOL_NAME, unique);
     uint32_t storage = spr_type_storage_class(context, pointer);
     if (storage == SPR_StorageClass_StorageBuffer || storage == SPR_StorageClass_Uniform ||
