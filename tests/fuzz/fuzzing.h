@@ -70,12 +70,13 @@ static inline void fuzz_print_and_parse(fuzz_run *run, sprig_op root, sprig_prin
     sprig_context_destroy(again.context);
 }
 
-static inline void fuzz_write_and_read(fuzz_run *run, sprig_op root)
+/* Returns whether the module was valid. */
+static inline bool fuzz_write_and_read(fuzz_run *run, sprig_op root)
 {
     const uint32_t *words = NULL;
     size_t count = 0;
     if (!fuzz_succeeds(run, sprig_binary_words(run->context, root, NULL, &words, &count))) {
-        return;
+        return false;
     }
     fuzz_run again;
     fuzz_start(&again);
@@ -83,6 +84,7 @@ static inline void fuzz_write_and_read(fuzz_run *run, sprig_op root)
                  fuzz_load(&again, words, count * sizeof *words, (sprig_load_options){0}, &root),
                  "a written binary reads");
     sprig_context_destroy(again.context);
+    return true;
 }
 
 #endif
