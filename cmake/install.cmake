@@ -2,8 +2,7 @@
 
 include(CMakePackageConfigHelpers)
 
-set(optimized_objects $<IF:$<BOOL:${SPRIG_USES_LTO}>,sprig_optimized,sprig_core>)
-add_library(sprig_shared SHARED $<TARGET_OBJECTS:${optimized_objects}>)
+add_library(sprig_shared SHARED $<TARGET_OBJECTS:sprig_objects>)
 add_library(sprig::shared ALIAS sprig_shared)
 target_include_directories(sprig_shared INTERFACE ${SPRIG_PUBLIC_HEADERS})
 # Before version 1, each minor version may change the ABI.

@@ -1,35 +1,37 @@
-# The library. `sprig_core` is the static library that users and tests link. It holds machine code
-# only, because an archive built for link-time optimization suits just the compiler that made it.
+# The library. Each file is compiled once. With link-time optimization an object holds both machine
+# code and the compiler's own form: the programs link the objects, and `sprig_core`, the static
+# library that users and tests link, keeps only the machine code, which suits any compiler.
 
 file(GLOB_RECURSE SPRIG_SOURCES CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*.c")
 
 set(SPRIG_PUBLIC_HEADERS "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
                          "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 
-function(sprig_add_library name)
-    add_library(${name} STATIC ${SPRIG_SOURCES})
-    target_include_directories(${name} PUBLIC ${SPRIG_PUBLIC_HEADERS}
-        PRIVATE "${PROJECT_SOURCE_DIR}/src")
-    set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-    if(NOT WIN32 AND NOT APPLE)
-        target_compile_options(${name} PRIVATE -fno-semantic-interposition)
-    endif()
-endfunction()
+add_library(sprig_objects OBJECT ${SPRIG_SOURCES})
+target_include_directories(sprig_objects PUBLIC ${SPRIG_PUBLIC_HEADERS}
+    PRIVATE "${PROJECT_SOURCE_DIR}/src")
+set_target_properties(sprig_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
+if(NOT WIN32 AND NOT APPLE)
+    target_compile_options(sprig_objects PRIVATE -fno-semantic-interposition)
+endif()
 
-sprig_add_library(sprig_core)
-set_target_properties(sprig_core PROPERTIES OUTPUT_NAME sprig EXPORT_NAME sprig)
+add_library(sprig_core STATIC $<TARGET_OBJECTS:sprig_objects>)
+target_include_directories(sprig_core INTERFACE ${SPRIG_PUBLIC_HEADERS})
+set_target_properties(sprig_core PROPERTIES OUTPUT_NAME sprig EXPORT_NAME sprig LINKER_LANGUAGE C)
 add_library(sprig::sprig ALIAS sprig_core)
 
 if(SPRIG_USES_LTO)
-    sprig_add_library(sprig_optimized)
-    set_target_properties(sprig_optimized PROPERTIES
-        INTERPROCEDURAL_OPTIMIZATION ON EXPORT_COMPILE_COMMANDS OFF)
-else()
-    add_library(sprig_optimized ALIAS sprig_core)
+    set_target_properties(sprig_objects PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+    target_compile_options(sprig_objects PRIVATE -ffat-lto-objects)
+    add_custom_command(TARGET sprig_core POST_BUILD VERBATIM
+        COMMAND "${CMAKE_OBJCOPY}" -R ".gnu.lto_*" -R .llvm.lto $<TARGET_FILE:sprig_core>)
 endif()
 
 # Links a program whose speed matters.
 function(sprig_link_optimized target)
-    target_link_libraries(${target} PRIVATE sprig_optimized)
+    target_link_libraries(${target} PRIVATE sprig_objects)
     set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${SPRIG_USES_LTO})
+    if(SPRIG_USES_LTO)
+        target_link_options(${target} PRIVATE -ffat-lto-objects)
+    endif()
 endfunction()

@@ -36,7 +36,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (fuzz_load(&run, data, size, (sprig_load_options){0}, &root)) {
         bool has_run = fuzz_succeeds(&run, sprig_passes_run(run.context, root, pipeline->passes));
         bool is_acceptable = has_run ? fuzz_write_and_read(&run, root) : pipeline->may_refuse;
-        fuzz_require(&run, is_acceptable || !is_valid_module(data, size), "passes keep a module valid");
+        fuzz_require(&run, is_acceptable || !is_valid_module(data, size),
+                     "passes keep a module valid");
     }
     sprig_context_destroy(run.context);
     return 0;

@@ -170,11 +170,6 @@ spr_node spr_fitting_integer(sprig_builder *builder, const char *action, spr_typ
 /** `attributes` with the decoration, whose parameters are the builder's `operands`. */
 spr_node spr_with_decoration(sprig_builder *builder, spr_node attributes, uint32_t decoration);
 
-/** SPR_TYPE_VOID for no result; 0, with no report, if the operands do not fix the type. */
-spr_type spr_infer_type(sprig_context *context, unsigned opcode, spr_refs operands);
-bool spr_opcode_infers_type(unsigned opcode);
-bool spr_inference_looks_at_constants(unsigned opcode);
-
 void spr_complete_later(sprig_builder *builder, spr_op module);
 /** Gives a module, which passed the op rules, its `requires` and its interface lists. */
 bool spr_complete_module(sprig_builder *builder, spr_op module);

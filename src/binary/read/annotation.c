@@ -277,7 +277,7 @@ void spr_keep_notes_as_ops(spr_reader *reader, uint32_t id, uint32_t at, spr_ref
     for (uint32_t index = links, end = reader->stack.count; index < end; index++) {
         spr_note_link link = reader->note_links.items[reader->stack.items[index]];
         spr_encoded note = spr_decode(reader, link.at);
-        spr_words_push(reader->pool, &reader->stack, target);
+        spr_words_push(reader->pool, &reader->stack, spr_mention(reader, target));
         if (take_note_member(reader, &note) != SPR_NO_MEMBER || link.member != SPR_NO_MEMBER) {
             spr_read_fail(reader, link.at, "is of a member, but %%%u is no struct", (unsigned)id);
         }
