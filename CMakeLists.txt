@@ -3,6 +3,7 @@ project(sprig VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "A SPIR-V compiler library with MLIR's text form")
 
 option(SPRIG_PROGRAMS "Build the command-line programs" ${PROJECT_IS_TOP_LEVEL})
+option(SPRIG_LLVM "Build the translator from LLVM IR, if LLVM 22 is found" ${SPRIG_PROGRAMS})
 option(SPRIG_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SPRIG_INSTALL "Build the shared library and the man pages, and install" ${PROJECT_IS_TOP_LEVEL})
 option(SPRIG_TESTS "Build the tests, which need cmocka" OFF)
@@ -12,6 +13,9 @@ set(SPRIG_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,un
 
 include(cmake/settings.cmake)
 include(cmake/library.cmake)
+if(SPRIG_LLVM)
+    include(cmake/llvm.cmake)
+endif()
 
 if(SPRIG_PROGRAMS)
     add_subdirectory(tools)

@@ -19,7 +19,12 @@ endif()
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME sprig)
 install(TARGETS sprig_core sprig_shared EXPORT sprig)
-install(DIRECTORY include/sprig TYPE INCLUDE)
+install(DIRECTORY include/sprig TYPE INCLUDE PATTERN llvm.h EXCLUDE)
+if(TARGET sprig_llvm)
+    install(TARGETS sprig_llvm COMPONENT sprig-cl)
+    install(FILES include/sprig/llvm.h DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/sprig"
+            COMPONENT sprig-cl)
+endif()
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs/ TYPE DOC)
 

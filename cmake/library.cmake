@@ -3,6 +3,8 @@
 # library that users and tests link, keeps only the machine code, which suits any compiler.
 
 file(GLOB_RECURSE SPRIG_SOURCES CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*.c")
+file(GLOB SPRIG_LLVM_SOURCES CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/llvm/*.c")
+list(REMOVE_ITEM SPRIG_SOURCES ${SPRIG_LLVM_SOURCES})
 
 set(SPRIG_PUBLIC_HEADERS "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
                          "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")

@@ -77,18 +77,24 @@ def translation_unit(path: Path, clashing: set[str], seen: set[Path]) -> str:
     )
 
 
+def core_files(pattern: str) -> list[Path]:
+    """Without the translator from LLVM IR, which is a library of its own."""
+    optional = {ROOT / "include" / "sprig" / "llvm.h", *ROOT.glob("src/llvm/*")}
+    return sorted(set(ROOT.glob(pattern)) - optional)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="where the two files go")
     folder = parser.parse_args().folder
 
-    headers = sorted(ROOT.glob("src/**/*.h"))
-    sources = sorted(ROOT.glob("src/**/*.c"))
+    headers = core_files("src/**/*.h")
+    sources = core_files("src/**/*.c")
     counts = Counter(name for path in headers + sources for name in file_scope_names(path))
     clashing = {name for name, count in counts.items() if count > 1}
 
     seen: set[Path] = set()
-    public = [ROOT / "include" / "sprig" / "sprig.h", *sorted(ROOT.glob("include/sprig/*.h"))]
+    public = [ROOT / "include" / "sprig" / "sprig.h", *core_files("include/sprig/*.h")]
     header = "".join(expand(path, seen) for path in public)
     source = "".join(expand(path, seen) for path in headers)
     source += "".join(translation_unit(path, clashing, seen) for path in sources)

@@ -21,6 +21,19 @@ spr_op spr_build_inferred(const spr_builder *builder, unsigned opcode, spr_refs 
 #define SPR_EMIT(builder, name, ...) \
     spr_build_inferred(builder, SPR_OP_##name, SPR_REFS(__VA_ARGS__))
 
+static inline spr_op spr_build_binary(const spr_builder *builder, unsigned opcode, spr_ref left,
+                                      spr_ref right)
+{
+    return spr_build_inferred(builder, opcode, SPR_REFS(left, right));
+}
+
+static inline spr_op spr_build_extract(const spr_builder *builder, spr_ref composite,
+                                       uint32_t index)
+{
+    return spr_build_binary(builder, SPR_OP_CompositeExtract, composite,
+                            spr_literal(builder->context, index));
+}
+
 /** Arithmetic or a comparison whose right operand has `bits` in every lane. */
 spr_op spr_build_immediate(const spr_builder *builder, unsigned opcode, spr_ref left,
                            uint64_t bits);

@@ -1,6 +1,7 @@
 #include "ir/decoration.h"
 
 #include "ir/constant.h"
+#include "ir/op.h"
 #include "ir/record.h"
 
 static const spr_operand_rule *rules_of(uint32_t decoration)
@@ -265,4 +266,12 @@ bool spr_decoration_may_repeat(uint32_t decoration)
            decoration == SPR_Decoration_FuncParamAttr ||
            decoration == SPR_Decoration_CacheControlLoadINTEL ||
            decoration == SPR_Decoration_CacheControlStoreINTEL;
+}
+
+void spr_add_decoration(sprig_context *context, spr_ref op, uint32_t decoration,
+                        spr_refs parameters)
+{
+    spr_node attributes =
+        spr_decorate(context, spr_attributes(context, op), decoration, parameters);
+    spr_op_at(context, op)->attributes = attributes;
 }

@@ -12,6 +12,10 @@
 spr_node spr_decorate(sprig_context *context, spr_node dictionary, uint32_t decoration,
                       spr_refs parameters);
 
+/** The same, on an op or a symbol. */
+void spr_add_decoration(sprig_context *context, spr_ref op, uint32_t decoration,
+                        spr_refs parameters);
+
 bool spr_decoration_takes_ids(uint32_t decoration);
 /** Whether one target may have it more than once. */
 bool spr_decoration_may_repeat(uint32_t decoration);

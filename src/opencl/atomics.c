@@ -19,18 +19,12 @@ static spr_ref word_of_argument(spr_builtin_call *call, spr_ref argument)
                : spr_builtin_resize(call, argument, SPR_TYPE_I32);
 }
 
-static spr_ref value_of_word(spr_builtin_call *call, spr_ref word)
-{
-    return spr_is_node(word) ? spr_builtin_emit(call, SPR_OP_Constant, SPR_TYPE_I32, SPR_REFS(word))
-                             : word;
-}
-
 /* Folds constants, so that one formula serves for them and for run-time values. */
 static spr_ref combine_words(spr_builtin_call *call, unsigned opcode, spr_ref left, spr_ref right)
 {
-    if (!spr_is_node(left) || !spr_is_node(right)) {
-        left = value_of_word(call, left);
-        return spr_builtin_binary(call, opcode, left, value_of_word(call, right));
+    if (spr_kind_of(call->context, left) != SPR_NODE_NUMBER ||
+        spr_kind_of(call->context, right) != SPR_NODE_NUMBER) {
+        return spr_build_binary(&call->builder, opcode, left, right);
     }
     uint32_t first = (uint32_t)spr_number_bits(call->context, left);
     uint32_t second = (uint32_t)spr_number_bits(call->context, right);
@@ -126,13 +120,13 @@ spr_ref spr_lower_atomic(spr_builtin_call *call)
     if (opcode == SPR_OP_AtomicISub &&
         spr_kind_of(call->context, call->result) == SPR_OP_TypeFloat) {
         opcode = SPR_OP_AtomicFAddEXT;
-        value = spr_builtin_emit(call, SPR_OP_FNegate, call->result, SPR_REFS(value));
+        value = spr_build(&call->builder, SPR_OP_FNegate, call->result, SPR_REFS(value));
     }
     spr_refs operands = SPR_REFS(spr_builtin_operand(call, 0), scope, semantics, value);
     operands.count -= !value;
-    return spr_builtin_emit(call, opcode,
-                            opcode == SPR_OP_AtomicFlagTestAndSet ? SPR_TYPE_BOOL : call->result,
-                            operands);
+    return spr_build(&call->builder, opcode,
+                     opcode == SPR_OP_AtomicFlagTestAndSet ? SPR_TYPE_BOOL : call->result,
+                     operands);
 }
 
 /* OpenCL 1.x orders nothing, but is atomic for all who can reach the object. */
@@ -144,40 +138,59 @@ spr_ref spr_lower_older_atomic(spr_builtin_call *call)
     spr_ref relaxed = spr_i32(call->context, SPR_MemorySemantics_Relaxed);
     spr_ref value = spr_builtin_operand(call, 1);
     if (call->opcode == SPR_OP_AtomicCompareExchange) {
-        return spr_builtin_emit(
-            call, call->opcode, call->result,
+        return spr_build(
+            &call->builder, call->opcode, call->result,
             SPR_REFS(pointer, scope, relaxed, relaxed, value, spr_builtin_operand(call, 2)));
     }
     spr_refs operands = SPR_REFS(pointer, scope, relaxed, value);
     operands.count -= !value;
-    return spr_builtin_emit(call, call->opcode, call->result, operands);
+    return spr_build(&call->builder, call->opcode, call->result, operands);
+}
+
+/* A function that does what `store_unless` does with the same three arguments. */
+static spr_op add_store_helper(spr_builtin_call *call, spr_refs types)
+{
+    sprig_context *context = call->context;
+    spr_op function = spr_builtin_add_symbol(call, SPR_MADE_UP_PREFIX, "store_unless",
+                                             SPR_OP_Function, spr_function_type(context, 0, types),
+                                             SPR_REFS(SPR_LITERAL(SPR_FunctionControl_Inline)));
+    spr_builder builder = {context, function, 0, call->builder.position};
+    spr_op entry = spr_build(&builder, SPR_OP_Label, 0, SPR_NO_REFS);
+    spr_op failure = spr_build(&builder, SPR_OP_Label, 0, SPR_NO_REFS);
+    spr_op merge = spr_build(&builder, SPR_OP_Label, 0, SPR_NO_REFS);
+    builder.parent = entry;
+    spr_ref condition = spr_build(&builder, SPR_OP_ARGUMENT, types.items[0], SPR_NO_REFS);
+    spr_ref pointer = spr_build(&builder, SPR_OP_ARGUMENT, types.items[1], SPR_NO_REFS);
+    spr_ref value = spr_build(&builder, SPR_OP_ARGUMENT, types.items[2], SPR_NO_REFS);
+    spr_build(&builder, SPR_OP_SelectionMerge, 0, SPR_REFS(spr_block_ref(merge), SPR_LITERAL(0)));
+    spr_build(&builder, SPR_OP_BranchConditional, 0,
+              SPR_REFS(condition, spr_block_ref(merge), spr_block_ref(failure)));
+    builder.parent = failure;
+    spr_build(&builder, SPR_OP_Store, 0, SPR_REFS(pointer, value));
+    spr_build(&builder, SPR_OP_Branch, 0, SPR_REFS(spr_block_ref(merge)));
+    builder.parent = merge;
+    spr_build(&builder, SPR_OP_Return, 0, SPR_NO_REFS);
+    return function;
 }
 
 /* A successful exchange may have published the memory that `pointer` is in, so storing even the
- * value that it holds would be a race. Only private memory can do without the branch. */
+ * value that it holds would be a race. Only private memory can do without the branch, which is in
+ * a function so that the caller's blocks stay as they are. */
 static void store_unless(spr_builtin_call *call, spr_ref condition, spr_ref pointer, spr_ref value)
 {
     if (storage_class_of(call, pointer) == SPR_StorageClass_Function) {
         spr_builtin_store(call, pointer, value);
         return;
     }
-    spr_builder outside = call->builder;
-    spr_builder inside = outside;
-    inside.parent = spr_builtin_emit(call, SPR_OP_SELECTION, 0, SPR_REFS(SPR_LITERAL(0)));
-    inside.before = 0;
-    spr_op header = spr_build(&inside, SPR_OP_Label, 0, SPR_NO_REFS);
-    spr_op failure = spr_build(&inside, SPR_OP_Label, 0, SPR_NO_REFS);
-    spr_op merge = spr_build(&inside, SPR_OP_Label, 0, SPR_NO_REFS);
-    call->builder = inside;
-    call->builder.parent = header;
-    spr_builtin_emit(call, SPR_OP_BranchConditional, 0,
-                     SPR_REFS(condition, spr_block_ref(merge), spr_block_ref(failure)));
-    call->builder.parent = failure;
-    spr_builtin_store(call, pointer, value);
-    spr_builtin_emit(call, SPR_OP_Branch, 0, SPR_REFS(spr_block_ref(merge)));
-    call->builder.parent = merge;
-    spr_builtin_emit(call, SPR_OP_MERGE, 0, SPR_NO_REFS);
-    call->builder = outside;
+    spr_refs types = SPR_REFS(SPR_TYPE_BOOL, spr_type_of(call->context, pointer),
+                              spr_type_of(call->context, value));
+    spr_op *helper = spr_map_slot(call->module->pool, &call->module->store_helpers,
+                                  spr_pair(types.items[1], types.items[2]));
+    if (!*helper) {
+        *helper = add_store_helper(call, types);
+    }
+    spr_build_inferred(&call->builder, SPR_OP_FunctionCall,
+                       SPR_REFS(spr_symbol_ref(*helper), condition, pointer, value));
 }
 
 /* The instruction takes only integers, and C compares the bits of floats as well. */
@@ -191,17 +204,16 @@ spr_ref spr_lower_compare_exchange(spr_builtin_call *call)
     }
     type = spr_integer_type(context, spr_type_width(context, type), SPR_SIGNLESS);
     desired = spr_builtin_resize(call, desired, type);
-    spr_ref object = spr_builtin_point_to(call, spr_builtin_operand(call, 0), type);
-    spr_ref place = spr_builtin_point_to(call, spr_builtin_operand(call, 1), type);
+    spr_ref object = spr_build_pointer_cast(&call->builder, spr_builtin_operand(call, 0), type);
+    spr_ref place = spr_build_pointer_cast(&call->builder, spr_builtin_operand(call, 1), type);
     spr_ref expected = spr_builtin_load(call, place, type);
     spr_ref on_success = atomic_semantics(call, spr_builtin_operand(call, 3));
     spr_ref on_failure = atomic_semantics(call, spr_builtin_operand(call, 4));
     spr_ref scope = scope_of_argument(call, spr_builtin_operand(call, 5), SPR_Scope_Device);
-    spr_ref found =
-        spr_builtin_emit(call, call->opcode, type,
-                         SPR_REFS(object, scope, on_success, on_failure, desired, expected));
+    spr_ref found = spr_build(&call->builder, call->opcode, type,
+                              SPR_REFS(object, scope, on_success, on_failure, desired, expected));
     spr_ref succeeded =
-        spr_builtin_emit(call, SPR_OP_IEqual, SPR_TYPE_BOOL, SPR_REFS(found, expected));
+        spr_build(&call->builder, SPR_OP_IEqual, SPR_TYPE_BOOL, SPR_REFS(found, expected));
     store_unless(call, succeeded, place, found);
     return succeeded;
 }
@@ -213,7 +225,7 @@ spr_ref spr_lower_barrier(spr_builtin_call *call)
     spr_ref semantics = fence_semantics(call, spr_builtin_operand(call, 0),
                                         spr_i32(call->context, call->row->detail));
     spr_ref execution = spr_i32(call->context, group);
-    return spr_builtin_emit(call, call->opcode, 0, SPR_REFS(execution, scope, semantics));
+    return spr_build(&call->builder, call->opcode, 0, SPR_REFS(execution, scope, semantics));
 }
 
 spr_ref spr_lower_fence(spr_builtin_call *call)
@@ -221,5 +233,5 @@ spr_ref spr_lower_fence(spr_builtin_call *call)
     spr_ref order = order_of_argument(call, spr_builtin_operand(call, 1), call->row->detail);
     spr_ref scope = scope_of_argument(call, spr_builtin_operand(call, 2), SPR_Scope_Workgroup);
     spr_ref semantics = fence_semantics(call, spr_builtin_operand(call, 0), order);
-    return spr_builtin_emit(call, call->opcode, 0, SPR_REFS(scope, semantics));
+    return spr_build(&call->builder, call->opcode, 0, SPR_REFS(scope, semantics));
 }

@@ -23,66 +23,6 @@ spr_ref spr_builtin_error(spr_builtin_call *call, const char *message)
     return 0;
 }
 
-spr_ref spr_builtin_emit(spr_builtin_call *call, unsigned opcode, spr_type type, spr_refs operands)
-{
-    sprig_context *context = call->context;
-    spr_op op = spr_build(&call->builder, opcode, type, operands);
-    spr_node location = spr_debug_location(context, call->op);
-    if (location && opcode != SPR_OP_Constant) {
-        spr_set_debug_location(context, op, spr_location_line(context, location));
-    }
-    return op;
-}
-
-spr_ref spr_builtin_binary(spr_builtin_call *call, unsigned opcode, spr_ref left, spr_ref right)
-{
-    return spr_builtin_emit(call, opcode, spr_type_of(call->context, left), SPR_REFS(left, right));
-}
-
-spr_ref spr_builtin_with(spr_builtin_call *call, unsigned opcode, spr_ref left, uint64_t right)
-{
-    spr_ref constant = spr_builtin_number(call, spr_type_of(call->context, left), right);
-    return spr_builtin_binary(call, opcode, left, constant);
-}
-
-spr_ref spr_builtin_test(spr_builtin_call *call, unsigned opcode, spr_ref left, uint64_t right)
-{
-    spr_type type = spr_type_of(call->context, left);
-    spr_ref constant = spr_builtin_number(call, type, right);
-    return spr_builtin_emit(call, opcode, spr_type_shaped_like(call->context, SPR_TYPE_BOOL, type),
-                            SPR_REFS(left, constant));
-}
-
-spr_ref spr_builtin_select(spr_builtin_call *call, spr_ref condition, spr_ref chosen, spr_ref other)
-{
-    return spr_builtin_emit(call, SPR_OP_Select, spr_type_of(call->context, chosen),
-                            SPR_REFS(condition, chosen, other));
-}
-
-spr_ref spr_builtin_number(spr_builtin_call *call, spr_type type, uint64_t bits)
-{
-    spr_type lane = spr_type_lane(call->context, type);
-    spr_node number = spr_number(call->context, lane, bits);
-    spr_node value = lane == type ? number : spr_dense(call->context, type, SPR_REFS(number));
-    return spr_builtin_emit(call, SPR_OP_Constant, type, SPR_REFS(value));
-}
-
-spr_ref spr_builtin_null(spr_builtin_call *call, spr_type type)
-{
-    if (spr_type_is_scalar(call->context, type)) {
-        return spr_builtin_number(call, type, 0);
-    }
-    spr_node null = spr_node_make(call->context, SPR_NODE_NULL, type, SPR_NO_REFS);
-    return spr_builtin_emit(call, SPR_OP_Constant, type, SPR_REFS(null));
-}
-
-spr_ref spr_builtin_lane(spr_builtin_call *call, spr_ref vector, uint32_t lane)
-{
-    spr_type type = spr_type_lane(call->context, spr_type_of(call->context, vector));
-    return spr_builtin_emit(call, SPR_OP_CompositeExtract, type,
-                            SPR_REFS(vector, SPR_LITERAL(lane)));
-}
-
 spr_ref spr_builtin_first_lanes(spr_builtin_call *call, spr_ref vector, uint32_t count)
 {
     spr_type type = spr_type_of(call->context, vector);
@@ -90,12 +30,12 @@ spr_ref spr_builtin_first_lanes(spr_builtin_call *call, spr_ref vector, uint32_t
         return vector;
     }
     if (count == 1) {
-        return spr_builtin_lane(call, vector, 0);
+        return spr_build_extract(&call->builder, vector, 0);
     }
     spr_refs operands = SPR_REFS(vector, vector, SPR_LITERAL(0), SPR_LITERAL(1), SPR_LITERAL(2));
     operands.count = 2 + count;
     type = spr_vector_type(call->context, spr_type_lane(call->context, type), count);
-    return spr_builtin_emit(call, SPR_OP_VectorShuffle, type, operands);
+    return spr_build(&call->builder, SPR_OP_VectorShuffle, type, operands);
 }
 
 spr_ref spr_builtin_resize(spr_builtin_call *call, spr_ref value, spr_type type)
@@ -105,15 +45,15 @@ spr_ref spr_builtin_resize(spr_builtin_call *call, spr_ref value, spr_type type)
         return value;
     }
     bool is_as_wide = spr_type_width(call->context, present) == spr_type_width(call->context, type);
-    return spr_builtin_emit(call, is_as_wide ? SPR_OP_Bitcast : SPR_OP_UConvert, type,
-                            SPR_REFS(value));
+    return spr_build(&call->builder, is_as_wide ? SPR_OP_Bitcast : SPR_OP_UConvert, type,
+                     SPR_REFS(value));
 }
 
 spr_ref spr_builtin_predicate(spr_builtin_call *call, spr_ref value)
 {
     bool is_integer =
         spr_builtin_lane_kind(call, spr_type_of(call->context, value)) == SPR_OP_TypeInt;
-    return is_integer ? spr_builtin_test(call, SPR_OP_INotEqual, value, 0) : value;
+    return is_integer ? spr_build_immediate(&call->builder, SPR_OP_INotEqual, value, 0) : value;
 }
 
 spr_ref spr_builtin_truth(spr_builtin_call *call, spr_ref condition)
@@ -122,8 +62,9 @@ spr_ref spr_builtin_truth(spr_builtin_call *call, spr_ref condition)
         return condition;
     }
     bool is_scalar = spr_type_is_scalar(call->context, call->result);
-    spr_ref yes = spr_builtin_number(call, call->result, is_scalar ? 1 : UINT64_MAX);
-    return spr_builtin_select(call, condition, yes, spr_builtin_number(call, call->result, 0));
+    spr_ref yes = spr_splat(call->context, call->result, is_scalar ? 1 : UINT64_MAX);
+    return spr_build_inferred(&call->builder, SPR_OP_Select,
+                              SPR_REFS(condition, yes, spr_splat(call->context, call->result, 0)));
 }
 
 static spr_ref first_operand_of(const spr_builtin_call *call, spr_op op)
@@ -131,35 +72,17 @@ static spr_ref first_operand_of(const spr_builtin_call *call, spr_op op)
     return spr_resolve(call->context, spr_operand(call->context, op, 0));
 }
 
-spr_ref spr_builtin_point_to(spr_builtin_call *call, spr_ref pointer, spr_type pointee)
-{
-    sprig_context *context = call->context;
-    spr_type present = spr_type_of(context, pointer);
-    if (spr_kind_of(context, present) != SPR_OP_TypePointer ||
-        spr_type_pointee(context, present) == pointee) {
-        return pointer; /* An untyped pointer serves for any pointee. */
-    }
-    if (spr_opcode(context, pointer) == SPR_OP_Bitcast) {
-        spr_ref source = first_operand_of(call, pointer);
-        bool is_typed = spr_kind_of(context, spr_type_of(context, source)) == SPR_OP_TypePointer;
-        pointer = is_typed && spr_is_value(source) ? source : pointer;
-    }
-    spr_type type = spr_pointer_type(context, pointee, spr_type_storage_class(context, present));
-    return spr_type_of(context, pointer) == type
-               ? pointer
-               : spr_builtin_emit(call, SPR_OP_Bitcast, type, SPR_REFS(pointer));
-}
-
 spr_ref spr_builtin_load(spr_builtin_call *call, spr_ref pointer, spr_type type)
 {
-    spr_ref typed = spr_builtin_point_to(call, pointer, type);
-    return spr_builtin_emit(call, SPR_OP_Load, type, SPR_REFS(typed));
+    spr_ref typed = spr_build_pointer_cast(&call->builder, pointer, type);
+    return spr_build(&call->builder, SPR_OP_Load, type, SPR_REFS(typed));
 }
 
 void spr_builtin_store(spr_builtin_call *call, spr_ref pointer, spr_ref value)
 {
-    spr_ref typed = spr_builtin_point_to(call, pointer, spr_type_of(call->context, value));
-    spr_builtin_emit(call, SPR_OP_Store, 0, SPR_REFS(typed, value));
+    spr_ref typed =
+        spr_build_pointer_cast(&call->builder, pointer, spr_type_of(call->context, value));
+    spr_build(&call->builder, SPR_OP_Store, 0, SPR_REFS(typed, value));
 }
 
 spr_ref spr_builtin_origin(const spr_builtin_call *call, spr_ref pointer)
@@ -168,7 +91,6 @@ spr_ref spr_builtin_origin(const spr_builtin_call *call, spr_ref pointer)
         switch (spr_opcode(call->context, pointer)) {
         case SPR_OP_Bitcast:
         case SPR_OP_PtrCastToGeneric:
-        case SPR_OP_REFERENCE_OF:
         case SPR_OP_ConstantFunctionPointerINTEL:
             pointer = first_operand_of(call, spr_index(pointer));
             break;

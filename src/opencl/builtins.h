@@ -2,8 +2,9 @@
 #ifndef SPRIG_OPENCL_BUILTINS_H
 #define SPRIG_OPENCL_BUILTINS_H
 
-#include "ir/constant.h"
-#include "ir/op.h"
+#include "ir/build.h"
+#include "ir/decoration.h"
+#include "ir/symbol.h"
 #include "opencl/demangle.h"
 #include "spelling/report.h"
 
@@ -54,7 +55,8 @@ typedef struct spr_builtin_module {
     uint32_t version;
     spr_type size_type;
     spr_op first_function;
-    spr_map symbol_names;   /* A set of string nodes. */
+    spr_name_scope names;
+    spr_map store_helpers;  /* By the types of pointer and value; see `store_unless`. */
     spr_map variables;      /* By BuiltIn. */
     spr_map constants;      /* The symbols made so far, by what they hold. */
     spr_map spec_constants; /* By SpecId. */
@@ -62,7 +64,7 @@ typedef struct spr_builtin_module {
     bool has_stored_values;
 } spr_builtin_module;
 
-/** One call that is being lowered. Its arguments are values, or symbols of functions. */
+/** One call that is being lowered. */
 struct spr_builtin_call {
     sprig_context *context;
     spr_builtin_module *module;
@@ -110,19 +112,6 @@ spr_ref spr_builtin_declared_pointer(spr_builtin_call *call, uint32_t index);
 
 /** Reports "calls 'name' in function 'caller'" and then the message. Returns 0. */
 spr_ref spr_builtin_error(spr_builtin_call *call, const char *message);
-spr_ref spr_builtin_emit(spr_builtin_call *call, unsigned opcode, spr_type type, spr_refs operands);
-/** An op whose type is that of `left`. */
-spr_ref spr_builtin_binary(spr_builtin_call *call, unsigned opcode, spr_ref left, spr_ref right);
-/** The same, with a constant on the right. */
-spr_ref spr_builtin_with(spr_builtin_call *call, unsigned opcode, spr_ref left, uint64_t right);
-/** A comparison with a constant. */
-spr_ref spr_builtin_test(spr_builtin_call *call, unsigned opcode, spr_ref left, uint64_t right);
-spr_ref spr_builtin_select(spr_builtin_call *call, spr_ref condition, spr_ref chosen,
-                           spr_ref other);
-/** A scalar constant, or a vector with it in every lane. */
-spr_ref spr_builtin_number(spr_builtin_call *call, spr_type type, uint64_t bits);
-spr_ref spr_builtin_null(spr_builtin_call *call, spr_type type);
-spr_ref spr_builtin_lane(spr_builtin_call *call, spr_ref vector, uint32_t lane);
 /** The first `count` lanes of a vector, or the value itself if it has no more. */
 spr_ref spr_builtin_first_lanes(spr_builtin_call *call, spr_ref vector, uint32_t count);
 /** Zero-extends or truncates an integer, unless it has the width of `type`. */
@@ -131,8 +120,6 @@ spr_ref spr_builtin_resize(spr_builtin_call *call, spr_ref value, spr_type type)
 spr_ref spr_builtin_predicate(spr_builtin_call *call, spr_ref value);
 /** A bool as the call's result: 1 for a scalar, and -1 in the lanes of a vector. */
 spr_ref spr_builtin_truth(spr_builtin_call *call, spr_ref condition);
-/** The pointer with another pointee, without piling casts up. */
-spr_ref spr_builtin_point_to(spr_builtin_call *call, spr_ref pointer, spr_type pointee);
 spr_ref spr_builtin_load(spr_builtin_call *call, spr_ref pointer, spr_type type);
 void spr_builtin_store(spr_builtin_call *call, spr_ref pointer, spr_ref value);
 /** What a pointer was before any casts: a value or, for a function's address, its symbol. */
@@ -142,6 +129,9 @@ bool spr_builtin_constant(spr_builtin_call *call, spr_ref value, uint64_t *bits)
 
 /* globals.c */
 
+/** A symbol ahead of the functions, whose name starts with `prefix` and `stem`. */
+spr_op spr_builtin_add_symbol(spr_builtin_call *call, const char *prefix, const char *stem,
+                              unsigned opcode, spr_type type, spr_refs operands);
 /** Notes the names, built-in variables and specialization constants that the module has. */
 void spr_builtin_module_scan(spr_builtin_module *module);
 /** The value of a module-level constant instruction, which is made unless it was before. */

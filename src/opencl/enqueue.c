@@ -35,7 +35,7 @@ static spr_ref range_sizes(spr_builtin_call *call, spr_ref argument)
     spr_type size = call->module->size_type;
     spr_type type = rank == 1 ? size : spr_array_type(call->context, size, rank, 0);
     if (!argument) {
-        return spr_builtin_null(call, type);
+        return spr_zero(call->context, type);
     }
     bool is_pointer = spr_type_is_pointer(call->context, spr_type_of(call->context, argument));
     return is_pointer ? spr_builtin_load(call, argument, type) : argument;
@@ -47,8 +47,8 @@ void spr_builtin_store_range(spr_builtin_call *call, spr_ref destination, spr_re
     global = range_sizes(call, global);
     local = range_sizes(call, local);
     offset = range_sizes(call, offset);
-    spr_ref range = spr_builtin_emit(call, SPR_OP_BuildNDRange, range_type_at(call, destination),
-                                     SPR_REFS(global, local, offset));
+    spr_ref range = spr_build(&call->builder, SPR_OP_BuildNDRange, range_type_at(call, destination),
+                              SPR_REFS(global, local, offset));
     spr_builtin_store(call, destination, range);
 }
 
@@ -64,10 +64,10 @@ spr_ref spr_lower_range(spr_builtin_call *call)
 
 static spr_ref load_array_item(spr_builtin_call *call, spr_ref array, spr_type type, uint32_t index)
 {
-    spr_ref pointer = spr_builtin_point_to(call, array, type);
+    spr_ref pointer = spr_build_pointer_cast(&call->builder, array, type);
     if (index > 0) {
-        spr_ref step = spr_builtin_number(call, SPR_TYPE_I32, index);
-        pointer = spr_builtin_binary(call, SPR_OP_InBoundsPtrAccessChain, pointer, step);
+        spr_ref step = spr_splat(call->context, SPR_TYPE_I32, index);
+        pointer = spr_build_binary(&call->builder, SPR_OP_InBoundsPtrAccessChain, pointer, step);
     }
     return spr_builtin_load(call, pointer, type);
 }
@@ -83,7 +83,7 @@ static void push_block(spr_builtin_call *call, spr_ref function, spr_ref literal
     }
     spr_type byte = spr_integer_type(call->context, 8, SPR_SIGNLESS);
     spr_builtin_push(call, function);
-    spr_builtin_push(call, spr_builtin_point_to(call, literal, byte));
+    spr_builtin_push(call, spr_build_pointer_cast(&call->builder, literal, byte));
     spr_builtin_push(call, load_array_item(call, literal, SPR_TYPE_I32, 0));
     spr_builtin_push(call, load_array_item(call, literal, SPR_TYPE_I32, 1));
 }
@@ -93,10 +93,11 @@ static void push_events(spr_builtin_call *call, spr_refs events)
 {
     spr_type event = spr_node_make(call->context, SPR_OP_TypeDeviceEvent, 0, SPR_NO_REFS);
     spr_type pointer = spr_pointer_type(call->context, event, SPR_StorageClass_Generic);
-    spr_builtin_push(call, events.count ? events.items[0] : spr_builtin_null(call, SPR_TYPE_I32));
+    spr_builtin_push(call, events.count ? events.items[0] : spr_zero(call->context, SPR_TYPE_I32));
     for (uint32_t index = 1; index < 3; index++) {
-        spr_builtin_push(call, events.count ? spr_builtin_point_to(call, events.items[index], event)
-                                            : spr_builtin_null(call, pointer));
+        spr_builtin_push(
+            call, events.count ? spr_build_pointer_cast(&call->builder, events.items[index], event)
+                               : spr_zero(call->context, pointer));
     }
 }
 
@@ -127,7 +128,7 @@ spr_ref spr_lower_enqueue(spr_builtin_call *call)
     if (rest.count > 2) {
         push_local_sizes(call, rest.items[2], rest.items[3]);
     }
-    return spr_builtin_emit(call, call->opcode, call->result, SPR_REFS_OF(&call->operands));
+    return spr_build(&call->builder, call->opcode, call->result, SPR_REFS_OF(&call->operands));
 }
 
 spr_ref spr_lower_kernel_query(spr_builtin_call *call)
@@ -139,5 +140,5 @@ spr_ref spr_lower_kernel_query(spr_builtin_call *call)
         spr_builtin_push(call, load_range(call, arguments[0]));
     }
     push_block(call, arguments[has_range], arguments[has_range + 1]);
-    return spr_builtin_emit(call, call->opcode, call->result, SPR_REFS_OF(&call->operands));
+    return spr_build(&call->builder, call->opcode, call->result, SPR_REFS_OF(&call->operands));
 }

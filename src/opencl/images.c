@@ -36,7 +36,7 @@ static spr_ref emit_image_access(spr_builtin_call *call, spr_type type, uint32_t
                 (operands->count - place - 1) * sizeof(spr_ref));
         operands->items[place] = SPR_LITERAL(mask);
     }
-    return spr_builtin_emit(call, call->opcode, type, SPR_REFS_OF(operands));
+    return spr_build(&call->builder, call->opcode, type, SPR_REFS_OF(operands));
 }
 
 spr_ref spr_lower_image_read(spr_builtin_call *call)
@@ -62,12 +62,12 @@ spr_ref spr_lower_image_sample(spr_builtin_call *call)
         first = spr_builtin_first_lanes(call, first, image_rank(call));
         second = spr_builtin_first_lanes(call, second, image_rank(call));
     } else if (!first) {
-        first = spr_builtin_number(call, SPR_TYPE_F32, 0);
+        first = spr_splat(call->context, SPR_TYPE_F32, 0);
     }
     spr_type sampled_type =
         spr_node_make(context, SPR_OP_TypeSampledImage, 0, SPR_REFS(spr_type_of(context, image)));
     spr_ref sampled =
-        spr_builtin_emit(call, SPR_OP_SampledImage, sampled_type, SPR_REFS(image, sampler));
+        spr_build(&call->builder, SPR_OP_SampledImage, sampled_type, SPR_REFS(image, sampler));
     call->operands.count = 0;
     spr_words_append(call->module->pool, &call->operands,
                      SPR_REFS(sampled, coordinate, first, second).items, second ? 4 : 3);
@@ -75,7 +75,7 @@ spr_ref spr_lower_image_sample(spr_builtin_call *call)
     spr_ref texel =
         emit_image_access(call, is_depth ? spr_vector_type(context, call->result, 4) : call->result,
                           2, second ? SPR_ImageOperands_Grad : SPR_ImageOperands_Lod);
-    return is_depth ? spr_builtin_lane(call, texel, 0) : texel;
+    return is_depth ? spr_build_extract(&call->builder, texel, 0) : texel;
 }
 
 static spr_ref query_image_sizes(spr_builtin_call *call, uint32_t count)
@@ -84,10 +84,10 @@ static spr_ref query_image_sizes(spr_builtin_call *call, uint32_t count)
     spr_type type = count == 1 ? SPR_TYPE_I32 : spr_vector_type(call->context, SPR_TYPE_I32, count);
     if (image_property(call, SPR_IMAGE_DIM) == SPR_Dim_Buffer ||
         image_property(call, SPR_IMAGE_MULTISAMPLED)) {
-        return spr_builtin_emit(call, SPR_OP_ImageQuerySize, type, SPR_REFS(image));
+        return spr_build(&call->builder, SPR_OP_ImageQuerySize, type, SPR_REFS(image));
     }
-    spr_ref level = spr_builtin_number(call, SPR_TYPE_I32, 0);
-    return spr_builtin_emit(call, SPR_OP_ImageQuerySizeLod, type, SPR_REFS(image, level));
+    spr_ref level = spr_splat(call->context, SPR_TYPE_I32, 0);
+    return spr_build(&call->builder, SPR_OP_ImageQuerySizeLod, type, SPR_REFS(image, level));
 }
 
 spr_ref spr_lower_image_size(spr_builtin_call *call)
@@ -102,7 +102,7 @@ spr_ref spr_lower_image_size(spr_builtin_call *call)
     spr_ref sizes = query_image_sizes(call, count);
     if (wanted != SPR_IMAGE_ALL_SIZES) {
         uint32_t lane = wanted == SPR_IMAGE_LAYER_COUNT ? rank : wanted;
-        spr_ref size = count == 1 ? sizes : spr_builtin_lane(call, sizes, lane);
+        spr_ref size = count == 1 ? sizes : spr_build_extract(&call->builder, sizes, lane);
         return spr_builtin_resize(call, size, call->result);
     }
     if (rank < 3) {
@@ -110,17 +110,17 @@ spr_ref spr_lower_image_size(spr_builtin_call *call)
     }
     /* A shuffle, because the Khronos translator cannot read a vector that is constructed from one.
      */
-    spr_ref zeros = spr_builtin_number(call, spr_type_of(call->context, sizes), 0);
-    return spr_builtin_emit(
-        call, SPR_OP_VectorShuffle, call->result,
+    spr_ref zeros = spr_splat(call->context, spr_type_of(call->context, sizes), 0);
+    return spr_build(
+        &call->builder, SPR_OP_VectorShuffle, call->result,
         SPR_REFS(sizes, zeros, SPR_LITERAL(0), SPR_LITERAL(1), SPR_LITERAL(2), SPR_LITERAL(3)));
 }
 
 spr_ref spr_lower_image_enum(spr_builtin_call *call)
 {
     spr_ref value =
-        spr_builtin_emit(call, call->opcode, SPR_TYPE_I32, SPR_REFS_OF(&call->operands));
-    return spr_builtin_with(call, SPR_OP_IAdd, value, call->row->detail);
+        spr_build(&call->builder, call->opcode, SPR_TYPE_I32, SPR_REFS_OF(&call->operands));
+    return spr_build_immediate(&call->builder, SPR_OP_IAdd, value, call->row->detail);
 }
 
 /* Bit 0 says that coordinates are normalized, bits 1 to 3 are the addressing mode as SPIR-V numbers

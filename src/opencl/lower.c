@@ -7,6 +7,7 @@
 #include "passes/legalize.h"
 #include "passes/passes.h"
 #include "passes/prepare.h"
+#include "structure/structure.h"
 
 /* An imported function that is a builtin, or may be one. */
 typedef struct builtin_import {
@@ -108,32 +109,13 @@ static builtin_import *import_named_by(const builtin_pass *pass, spr_ref operand
     return place ? &pass->imports.items[place - 1] : NULL;
 }
 
-/* Any id may be a constant node or a symbol, but the usual syntax of an op wants values. */
-static spr_ref argument_as_value(spr_builtin_call *call, spr_ref argument)
-{
-    sprig_context *context = call->context;
-    spr_type type = spr_type_of(context, argument);
-    if (spr_kind_of(context, argument) == SPR_NODE_UNDEFINED) {
-        return spr_builtin_emit(call, SPR_OP_Undef, type, SPR_NO_REFS);
-    }
-    if (spr_is_constant_node(context, argument)) {
-        return spr_builtin_emit(call, SPR_OP_Constant, type, SPR_REFS(argument));
-    }
-    if (!spr_is_symbol(argument) || spr_opcode(context, argument) == SPR_OP_Function) {
-        return argument;
-    }
-    bool is_variable = spr_opcode(context, argument) == SPR_OP_GLOBAL_VARIABLE;
-    return spr_builtin_emit(call, is_variable ? SPR_OP_ADDRESS_OF : SPR_OP_REFERENCE_OF, type,
-                            SPR_REFS(argument));
-}
-
 static void start_builtin_call(builtin_pass *pass, spr_op op, const builtin_import *import)
 {
     sprig_context *context = pass->module.context;
     spr_builtin_call *call = &pass->call;
     call->op = op;
     call->result = spr_op_type(context, op);
-    call->builder = spr_builder_before(context, op);
+    call->builder = spr_builder_for(context, op);
     call->signature = &import->signature;
     call->parts = import->parts;
     call->arguments.count = 0;
@@ -141,7 +123,6 @@ static void start_builtin_call(builtin_pass *pass, spr_op op, const builtin_impo
     call->has_failed = false;
     for (uint32_t index = 1; index < spr_operands(context, op).count; index++) {
         spr_ref argument = spr_resolve(context, spr_operand(context, op, index));
-        argument = argument_as_value(call, argument);
         spr_words_push(pass->module.pool, &call->arguments, argument);
     }
 }
@@ -154,7 +135,7 @@ static void replace_builtin_call(spr_builtin_call *call, spr_ref value, spr_op f
     } else if (spr_type_of(context, value) != call->result) {
         spr_builtin_error(call, "for a result of a type that it does not give");
     } else {
-        if (value >= first_new_op && spr_opcode(context, value) != SPR_OP_Constant) {
+        if (spr_is_value(value) && value >= first_new_op) {
             spr_set_debug_location(context, value, spr_debug_location(context, call->op));
         }
         spr_replace(context, call->op, value);
@@ -212,7 +193,7 @@ static void lower_builtin_calls(builtin_pass *pass)
     }
 }
 
-bool spr_lower_opencl_builtins_for(sprig_context *context, spr_op module, uint32_t version)
+bool spr_lower_opencl_builtins(sprig_context *context, spr_op module, uint32_t version)
 {
     uint32_t addressing =
         spr_literal_value(context, spr_operand(context, module, SPR_MODULE_ADDRESSING));
@@ -245,15 +226,12 @@ bool spr_lower_opencl_builtins_for(sprig_context *context, spr_op module, uint32
            (pass.imports.count == 0 || spr_extend_requirements(context, module));
 }
 
-bool spr_lower_opencl_builtins(sprig_context *context, spr_op module)
-{
-    spr_node requires = spr_operand(context, module, SPR_MODULE_REQUIRES);
-    uint32_t version = requires ? spr_literal_value(context, spr_record_field(context, requires, 0))
-                                : SPR_LATEST_VERSION;
-    return spr_lower_opencl_builtins_for(context, module, version);
-}
-
 bool spr_pass_lower_opencl_builtins(const spr_pass_call *call)
 {
-    return spr_lower_opencl_builtins(call->context, call->op);
+    sprig_context *context = call->context;
+    spr_node requires = spr_operand(context, call->op, SPR_MODULE_REQUIRES);
+    uint32_t version =
+        requires ? spr_literal_value(context, spr_record_field(context, requires, SPR_VCE_VERSION))
+                 : SPR_LATEST_VERSION;
+    return spr_flatten(context, call->op) && spr_lower_opencl_builtins(context, call->op, version);
 }

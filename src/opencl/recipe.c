@@ -163,7 +163,7 @@ spr_ref spr_builtin_declared_pointer(spr_builtin_call *call, uint32_t index)
     spr_type present = spr_type_pointee(call->context, spr_type_of(call->context, pointer));
     return !pointee || is_mangled_number(call, present, mangled)
                ? pointer
-               : spr_builtin_point_to(call, pointer, pointee);
+               : spr_build_pointer_cast(&call->builder, pointer, pointee);
 }
 
 static spr_ref splat_to_result(spr_builtin_call *call, spr_ref value)
@@ -176,16 +176,9 @@ static spr_ref splat_to_result(spr_builtin_call *call, spr_ref value)
     spr_type vector = spr_vector_type(call->context, type, lanes);
     spr_node constant = spr_constant_of(call->context, value);
     if (spr_kind_of(call->context, constant) == SPR_NODE_NUMBER) {
-        return spr_builtin_number(call, vector, spr_number_bits(call->context, constant));
+        return spr_splat(call->context, vector, spr_number_bits(call->context, constant));
     }
-    spr_ref copies[16];
-    if (lanes > SPR_COUNT(copies)) {
-        return spr_builtin_error(call, "with more than 16 lanes");
-    }
-    for (uint32_t lane = 0; lane < lanes; lane++) {
-        copies[lane] = value;
-    }
-    return spr_builtin_emit(call, SPR_OP_CompositeConstruct, vector, (spr_refs){copies, lanes});
+    return spr_build_broadcast(&call->builder, vector, value);
 }
 
 static spr_ref cluster_size(spr_builtin_call *call, spr_ref value)
@@ -194,7 +187,7 @@ static spr_ref cluster_size(spr_builtin_call *call, spr_ref value)
     if (!spr_builtin_constant(call, value, &size) || size == 0 || (size & (size - 1))) {
         return spr_builtin_error(call, "with a cluster size that is not a constant power of two");
     }
-    return spr_builtin_number(call, SPR_TYPE_I32, size);
+    return spr_splat(call->context, SPR_TYPE_I32, size);
 }
 
 static spr_ref operand_from_argument(spr_builtin_call *call, char letter, uint32_t index)
@@ -211,16 +204,17 @@ static spr_ref operand_from_argument(spr_builtin_call *call, char letter, uint32
     case 'c':
         return cluster_size(call, argument);
     case 'r':
-        return spr_builtin_point_to(call, argument, data);
+        return spr_build_pointer_cast(&call->builder, argument, data);
     case 'l':
-        return spr_builtin_point_to(call, argument, spr_type_lane(context, data));
+        return spr_build_pointer_cast(&call->builder, argument, spr_type_lane(context, data));
     case 'e':
-        return spr_builtin_point_to(call, argument,
-                                    spr_type_shaped_like(context, SPR_TYPE_I32, data));
+        return spr_build_pointer_cast(&call->builder, argument,
+                                      spr_type_shaped_like(context, SPR_TYPE_I32, data));
     case 'h':
-        return spr_builtin_point_to(call, argument, spr_float_type(context, 16));
+        return spr_build_pointer_cast(&call->builder, argument, spr_float_type(context, 16));
     case 'z':
-        return spr_builtin_point_to(call, argument, spr_integer_type(context, 8, SPR_SIGNLESS));
+        return spr_build_pointer_cast(&call->builder, argument,
+                                      spr_integer_type(context, 8, SPR_SIGNLESS));
     case 'd':
         return spr_builtin_declared_pointer(call, index);
     default:
@@ -245,10 +239,10 @@ static spr_ref operand_from_name(spr_builtin_call *call, char letter)
     case 'F':
         return SPR_LITERAL(SPR_PackedVectorFormat_PackedVectorFormat4x8Bit);
     case 'B':
-        return spr_builtin_number(call, SPR_TYPE_I32,
-                                  parts[SPR_PART_LANES] * mangled_type_of(call, 0).width / 8);
+        return spr_splat(call->context, SPR_TYPE_I32,
+                         parts[SPR_PART_LANES] * mangled_type_of(call, 0).width / 8);
     default:
-        return spr_builtin_number(call, call->module->size_type, 1);
+        return spr_splat(call->context, call->module->size_type, 1);
     }
 }
 
@@ -257,7 +251,7 @@ static void gather_operands_from_third(spr_builtin_call *call)
     spr_refs lanes = spr_refs_after(SPR_REFS_OF(&call->operands), 2);
     spr_type type =
         spr_vector_type(call->context, spr_type_of(call->context, lanes.items[0]), lanes.count);
-    call->operands.items[2] = spr_builtin_emit(call, SPR_OP_CompositeConstruct, type, lanes);
+    call->operands.items[2] = spr_build(&call->builder, SPR_OP_CompositeConstruct, type, lanes);
     call->operands.count = 3;
 }
 
@@ -294,8 +288,8 @@ spr_ref spr_builtin_lower(spr_builtin_call *call)
     bool is_truth = call->row->recipe[0] == '?';
     spr_type type =
         is_truth ? spr_type_shaped_like(call->context, SPR_TYPE_BOOL, call->result) : call->result;
-    spr_ref value = call->row->lower
-                        ? call->row->lower(call)
-                        : spr_builtin_emit(call, call->opcode, type, SPR_REFS_OF(&call->operands));
+    spr_ref value = call->row->lower ? call->row->lower(call)
+                                     : spr_build(&call->builder, call->opcode, type,
+                                                 SPR_REFS_OF(&call->operands));
     return is_truth && value ? spr_builtin_truth(call, value) : value;
 }

@@ -67,7 +67,7 @@ static spr_ref lower_spirv_variable(spr_builtin_call *call, spr_text name)
         return spr_builtin_error(call, "with more than a dimension");
     }
     if (names_lane) {
-        dimension = spr_builtin_number(call, SPR_TYPE_I32, (uint64_t)(suffix.bytes[1] - 'x'));
+        dimension = spr_splat(call->context, SPR_TYPE_I32, (uint64_t)(suffix.bytes[1] - 'x'));
     }
     return spr_builtin_variable(call, built_in->value, dimension);
 }
@@ -102,8 +102,9 @@ static spr_ref id_from_argument(spr_builtin_call *call, uint32_t index)
         return spr_builtin_predicate(call, argument);
     }
     if (call->opcode == SPR_OP_SpecConstantComposite) {
-        spr_ref part = spr_is_symbol(origin) ? origin : spr_constant_of(context, argument);
-        return part ? part : spr_builtin_error(call, "with a part that is not a constant");
+        return !spr_is_value(origin)
+                   ? origin
+                   : spr_builtin_error(call, "with a part that is not a constant");
     }
     if (spr_is_symbol(origin) && spr_opcode(context, origin) == SPR_OP_Function) {
         return origin;
@@ -112,7 +113,7 @@ static spr_ref id_from_argument(spr_builtin_call *call, uint32_t index)
         return argument;
     }
     spr_type pointee = atomic_pointee(call);
-    return pointee ? spr_builtin_point_to(call, argument, pointee)
+    return pointee ? spr_build_pointer_cast(&call->builder, argument, pointee)
                    : spr_builtin_declared_pointer(call, index);
 }
 
@@ -203,7 +204,7 @@ static spr_ref lower_into_memory(spr_builtin_call *call)
     }
     follow_grammar(call, 1);
     spr_builtin_store(call, destination,
-                      spr_builtin_emit(call, call->opcode, type, SPR_REFS_OF(&call->operands)));
+                      spr_build(&call->builder, call->opcode, type, SPR_REFS_OF(&call->operands)));
     return 0;
 }
 
@@ -232,10 +233,10 @@ static spr_ref lower_named_instruction(spr_builtin_call *call)
     }
     if (is_test_of_numbers(opcode)) {
         spr_type type = spr_type_shaped_like(call->context, SPR_TYPE_BOOL, call->result);
-        return spr_builtin_truth(call, spr_builtin_emit(call, opcode, type, operands));
+        return spr_builtin_truth(call, spr_build(&call->builder, opcode, type, operands));
     }
-    return spr_builtin_decorate_conversion(call,
-                                           spr_builtin_emit(call, opcode, call->result, operands));
+    return spr_builtin_decorate_conversion(
+        call, spr_build(&call->builder, opcode, call->result, operands));
 }
 
 /* Suffixes tell overloads apart by what mangling leaves out. Of those that are no conversion's, the

@@ -1,14 +1,5 @@
 /* Conversions, and the other builtins whose instruction depends on their types or values. */
-#include "ir/decoration.h"
 #include "opencl/builtins.h"
-
-static void decorate_conversion(spr_builtin_call *call, spr_op op, uint32_t decoration,
-                                spr_refs parameters)
-{
-    spr_node attributes =
-        spr_decorate(call->context, spr_attributes(call->context, op), decoration, parameters);
-    spr_op_at(call->context, op)->attributes = attributes;
-}
 
 spr_ref spr_builtin_decorate_conversion(spr_builtin_call *call, spr_ref conversion)
 {
@@ -19,11 +10,12 @@ spr_ref spr_builtin_decorate_conversion(spr_builtin_call *call, spr_ref conversi
         opcode == SPR_OP_ConvertSToF || opcode == SPR_OP_ConvertUToF || opcode == SPR_OP_FConvert;
     bool is_resize = opcode == SPR_OP_SConvert || opcode == SPR_OP_UConvert;
     if (rounding && (is_from_float || is_to_float)) {
-        decorate_conversion(call, conversion, SPR_Decoration_FPRoundingMode,
-                            SPR_REFS(SPR_LITERAL(rounding - 1)));
+        spr_add_decoration(call->context, conversion, SPR_Decoration_FPRoundingMode,
+                           SPR_REFS(SPR_LITERAL(rounding - 1)));
     }
     if (call->parts.values[SPR_PART_SATURATES] && (is_from_float || is_resize)) {
-        decorate_conversion(call, conversion, SPR_Decoration_SaturatedConversion, SPR_NO_REFS);
+        spr_add_decoration(call->context, conversion, SPR_Decoration_SaturatedConversion,
+                           SPR_NO_REFS);
     }
     return conversion;
 }
@@ -57,7 +49,7 @@ spr_ref spr_lower_conversion(spr_builtin_call *call)
     } else if (keeps_kind && from_width == to_width) {
         return spr_builtin_resize(call, value, call->result);
     }
-    spr_ref conversion = spr_builtin_emit(call, opcode, call->result, SPR_REFS(value));
+    spr_ref conversion = spr_build(&call->builder, opcode, call->result, SPR_REFS(value));
     return spr_builtin_decorate_conversion(call, conversion);
 }
 
@@ -66,17 +58,18 @@ spr_ref spr_lower_any_all(spr_builtin_call *call)
     if (!spr_type_is_scalar(call->context, call->result)) {
         return spr_builtin_error(call, "for a result that is not a scalar");
     }
-    spr_ref has_sign = spr_builtin_test(call, SPR_OP_SLessThan, spr_builtin_operand(call, 0), 0);
+    spr_ref has_sign =
+        spr_build_immediate(&call->builder, SPR_OP_SLessThan, spr_builtin_operand(call, 0), 0);
     return spr_type_of(call->context, has_sign) == SPR_TYPE_BOOL
                ? has_sign
-               : spr_builtin_emit(call, call->opcode, SPR_TYPE_BOOL, SPR_REFS(has_sign));
+               : spr_build(&call->builder, call->opcode, SPR_TYPE_BOOL, SPR_REFS(has_sign));
 }
 
 spr_ref spr_lower_float_dot(spr_builtin_call *call)
 {
     spr_type type = spr_type_of(call->context, spr_builtin_operand(call, 0));
     unsigned opcode = spr_type_is_scalar(call->context, type) ? SPR_OP_FMul : SPR_OP_Dot;
-    return spr_builtin_emit(call, opcode, call->result, SPR_REFS_OF(&call->operands));
+    return spr_build(&call->builder, opcode, call->result, SPR_REFS_OF(&call->operands));
 }
 
 /* Before SPIR-V 1.5 the source of a broadcast must be a constant, and that of a shuffle need not.
@@ -84,8 +77,8 @@ spr_ref spr_lower_float_dot(spr_builtin_call *call)
 spr_ref spr_lower_broadcast(spr_builtin_call *call)
 {
     bool is_constant = spr_is_constant_operand(call->context, spr_builtin_operand(call, 2));
-    return spr_builtin_emit(call, is_constant ? call->opcode : SPR_OP_GroupNonUniformShuffle,
-                            call->result, SPR_REFS_OF(&call->operands));
+    return spr_build(&call->builder, is_constant ? call->opcode : SPR_OP_GroupNonUniformShuffle,
+                     call->result, SPR_REFS_OF(&call->operands));
 }
 
 spr_ref spr_lower_address_cast(spr_builtin_call *call)
@@ -96,15 +89,15 @@ spr_ref spr_lower_address_cast(spr_builtin_call *call)
     }
     spr_type pointee = spr_type_pointee(context, call->result);
     spr_ref pointer = spr_builtin_operand(call, 0);
-    pointer = pointee ? spr_builtin_point_to(call, pointer, pointee) : pointer;
-    return spr_builtin_emit(call, SPR_OP_GenericCastToPtrExplicit, call->result,
-                            SPR_REFS(pointer, spr_node_operand(context, call->result, 0)));
+    pointer = pointee ? spr_build_pointer_cast(&call->builder, pointer, pointee) : pointer;
+    return spr_build(&call->builder, SPR_OP_GenericCastToPtrExplicit, call->result,
+                     SPR_REFS(pointer, spr_node_operand(context, call->result, 0)));
 }
 
 /* WorkgroupMemory and CrossWorkgroupMemory are OpenCL's local and global flags, one byte up. */
 spr_ref spr_lower_get_fence(spr_builtin_call *call)
 {
     spr_ref semantics =
-        spr_builtin_emit(call, call->opcode, SPR_TYPE_I32, SPR_REFS_OF(&call->operands));
-    return spr_builtin_with(call, SPR_OP_ShiftRightLogical, semantics, 8);
+        spr_build(&call->builder, call->opcode, SPR_TYPE_I32, SPR_REFS_OF(&call->operands));
+    return spr_build_immediate(&call->builder, SPR_OP_ShiftRightLogical, semantics, 8);
 }

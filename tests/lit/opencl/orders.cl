@@ -10,7 +10,13 @@
 kernel void constant_orders(global atomic_int *far, local atomic_uint *near, global int *older,
                             local int *tile)
 {
-    // CHECK: OpAtomicIAdd %uint %{{[^ ]+}} %uint_1 %uint_528 %uint_7
+    // CHECK: %[[STORE_UNLESS:.+]] = OpFunction %void Inline
+// CHECK-NEXT: %[[HAS_SUCCEEDED:.+]] = OpFunctionParameter %bool
+// CHECK: OpBranchConditional %[[HAS_SUCCEEDED]] %{{.+}} %[[FAILURE:.+]]
+// CHECK-NEXT: %[[FAILURE]] = OpLabel
+// CHECK-NEXT: OpStore
+
+// CHECK: OpAtomicIAdd %uint %{{[^ ]+}} %uint_1 %uint_528 %uint_7
     atomic_fetch_add(far, 7);
     // CHECK: OpAtomicSMin %uint %{{[^ ]+}} %uint_1 %uint_0 %uint_7
     atomic_fetch_min_explicit(far, 7, memory_order_relaxed);
@@ -60,9 +66,7 @@ kernel void run_time_orders(global atomic_int *object, int order, int scope)
 // CHECK: %[[EXPECTED:.+]] = OpLoad %uint %[[POINTER:[^ ]+]]
 // CHECK: %[[FOUND:.+]] = OpAtomicCompareExchange %uint %{{.+}} %uint_2 %uint_520 %uint_514 %uint_7 %[[EXPECTED]]
 // CHECK: %[[SAME:.+]] = OpIEqual %bool %[[FOUND]] %[[EXPECTED]]
-// CHECK: OpBranchConditional %[[SAME]] %{{.+}} %[[FAILURE:.+]]
-// CHECK: %[[FAILURE]] = OpLabel
-// CHECK-NEXT: OpStore %[[POINTER]] %[[FOUND]]
+// CHECK: OpFunctionCall %void %[[STORE_UNLESS]] %[[SAME]] %[[POINTER]] %[[FOUND]]
 kernel void exchange(global atomic_int *object, global int *expected)
 {
     while (!atomic_compare_exchange_weak_explicit(object, expected, 7, memory_order_acq_rel,

@@ -1,6 +1,6 @@
 /* Moving bits between types that OpBitcast does not take: a value is cut into pieces of at most a
  * limb, and the other is put together from those. */
-#include "translator.h"
+#include "llvm/translator.h"
 
 typedef struct bit_piece {
     spr_ref value; /* Zero-extended in its container, or 0 for zeros. */
@@ -26,11 +26,12 @@ static void write_value(bit_stream *stream, spr_ref value, LLVMTypeRef type)
     uint32_t width = cl_width(translator, type);
     if (cl_part_count(type) > 0) {
         for (uint32_t lane = 0; lane < cl_part_count(type); lane++) {
-            write_value(stream, cl_extract(translator, value, lane), cl_lane_type(type));
+            write_value(stream, spr_build_extract(&translator->builder, value, lane),
+                        cl_lane_type(type));
         }
     } else if (width > CL_LIMB_BITS) {
         for (uint32_t bit = 0; bit < width; bit += CL_LIMB_BITS) {
-            bit_piece limb = {cl_extract(translator, value, bit / CL_LIMB_BITS),
+            bit_piece limb = {spr_build_extract(&translator->builder, value, bit / CL_LIMB_BITS),
                               smaller(width - bit, CL_LIMB_BITS)};
             SPR_PUSH(translator->pool, &stream->pieces, limb);
         }
@@ -66,24 +67,28 @@ static spr_ref read_bits(bit_stream *stream, uint32_t width, spr_type container)
         spr_ref part = piece.value;
         if (part) {
             if (skipped > 0) {
-                part = cl_binary_with(translator, SPR_OP_ShiftRightLogical, part, skipped);
+                part = spr_build_immediate(&translator->builder, SPR_OP_ShiftRightLogical, part,
+                                           skipped);
             }
             part = cl_resize(translator, part, container, false);
             if (filled > 0) {
-                part = cl_binary_with(translator, SPR_OP_ShiftLeftLogical, part, filled);
+                part = spr_build_immediate(&translator->builder, SPR_OP_ShiftLeftLogical, part,
+                                           filled);
             }
-            result = result ? cl_binary(translator, SPR_OP_BitwiseOr, result, part) : part;
+            result = result ? spr_build_binary(&translator->builder, SPR_OP_BitwiseOr, result, part)
+                            : part;
         }
         filled += piece.width;
     }
-    return result ? result : cl_number(translator, container, 0);
+    return result ? result : spr_splat(translator->context, container, 0);
 }
 
 static spr_ref read_limb(bit_stream *stream, uint32_t width)
 {
     spr_ref limb = read_bits(stream, width, SPR_TYPE_I64);
     return width < CL_LIMB_BITS
-               ? cl_binary_with(stream->translator, SPR_OP_BitwiseAnd, limb, cl_low_bits(width))
+               ? spr_build_immediate(&stream->translator->builder, SPR_OP_BitwiseAnd, limb,
+                                     spr_width_mask(width))
                : limb;
 }
 
@@ -104,16 +109,16 @@ static spr_ref read_value(bit_stream *stream, LLVMTypeRef type)
                            : read_limb(stream, smaller(width - index * CL_LIMB_BITS, CL_LIMB_BITS));
         spr_words_push(translator->pool, &parts, part);
     }
-    return cl_emit(translator, SPR_OP_CompositeConstruct, made, SPR_REFS_OF(&parts));
+    return spr_build(&translator->builder, SPR_OP_CompositeConstruct, made, SPR_REFS_OF(&parts));
 }
 
 static spr_ref sign_limb(cl_translator *translator, bit_piece top)
 {
     spr_ref limb = cl_resize(translator, top.value, SPR_TYPE_I64, false);
     limb = cl_widen(translator, limb, top.width > 1 ? top.width : CL_LIMB_BITS, true);
-    return top.width > 1
-               ? cl_binary_with(translator, SPR_OP_ShiftRightArithmetic, limb, CL_LIMB_BITS - 1)
-               : CL_EMIT(translator, SNegate, SPR_TYPE_I64, limb);
+    return top.width > 1 ? spr_build_immediate(&translator->builder, SPR_OP_ShiftRightArithmetic,
+                                               limb, CL_LIMB_BITS - 1)
+                         : CL_EMIT(translator, SNegate, SPR_TYPE_I64, limb);
 }
 
 spr_ref cl_repack(cl_translator *translator, spr_ref value, LLVMTypeRef from, LLVMTypeRef to,

@@ -1,5 +1,5 @@
 /* LLVM's own atomic instructions, which clang writes for `__sync_*` and `__opencl_atomic_*`. */
-#include "translator.h"
+#include "llvm/translator.h"
 
 static spr_node scope_of(cl_translator *translator, LLVMValueRef instruction)
 {
@@ -57,16 +57,18 @@ static spr_ref update_with_nand(cl_translator *translator, const atomic_place *p
     spr_node relaxed = semantics_of(translator, LLVMAtomicOrderingMonotonic);
     spr_op attempt = cl_create_block(translator);
     spr_op done = cl_create_block(translator);
-    spr_ref expected = cl_add_argument(translator, attempt, place->type);
-    CL_EMIT(translator, Branch, 0, spr_block_ref(attempt),
-            CL_EMIT(translator, AtomicLoad, place->type, place->pointer, place->scope, relaxed));
-    cl_enter_block(translator, attempt);
-    spr_ref desired = CL_EMIT(translator, Not, place->type,
-                              cl_binary(translator, SPR_OP_BitwiseAnd, expected, value));
+    spr_ref first =
+        CL_EMIT(translator, AtomicLoad, place->type, place->pointer, place->scope, relaxed);
+    spr_ref start = cl_fall_into(translator, attempt);
+    spr_ref expected = CL_EMIT(translator, Phi, place->type, first, start);
+    spr_ref desired =
+        CL_EMIT(translator, Not, place->type,
+                spr_build_binary(&translator->builder, SPR_OP_BitwiseAnd, expected, value));
     spr_ref found = compare_exchange(translator, place, relaxed, expected, desired);
     CL_EMIT(translator, BranchConditional, 0,
-            cl_compare(translator, SPR_OP_IEqual, found, expected), spr_block_ref(done),
-            spr_block_ref(attempt), found);
+            spr_build_binary(&translator->builder, SPR_OP_IEqual, found, expected),
+            spr_block_ref(done), spr_block_ref(attempt));
+    cl_close_phi(translator, expected, found);
     cl_enter_block(translator, done);
     return found;
 }
@@ -100,8 +102,8 @@ static spr_ref update(cl_translator *translator, LLVMValueRef instruction,
     if (operation == LLVMAtomicRMWBinOpFSub) {
         value = CL_EMIT(translator, FNegate, place->type, value);
     }
-    return cl_emit(translator, opcodes[operation], place->type,
-                   SPR_REFS(place->pointer, place->scope, place->semantics, value));
+    return spr_build(&translator->builder, opcodes[operation], place->type,
+                     SPR_REFS(place->pointer, place->scope, place->semantics, value));
 }
 
 /* Atomic instructions take no pointer as their value. */
@@ -130,7 +132,7 @@ static spr_ref exchange_if_equal(cl_translator *translator, LLVMValueRef instruc
     spr_ref desired = atomic_operand(translator, instruction, 2);
     spr_node unequal = semantics_of(translator, LLVMGetCmpXchgFailureOrdering(instruction));
     spr_ref found = compare_exchange(translator, place, unequal, expected, desired);
-    spr_ref succeeded = cl_compare(translator, SPR_OP_IEqual, found, expected);
+    spr_ref succeeded = spr_build_binary(&translator->builder, SPR_OP_IEqual, found, expected);
     return CL_EMIT(translator, CompositeConstruct, cl_type(translator, LLVMTypeOf(instruction)),
                    cl_from_integer(translator, found, type), succeeded);
 }
@@ -153,8 +155,8 @@ spr_ref cl_atomic(cl_translator *translator, LLVMValueRef instruction)
     if (!spr_type_is_scalar(context, place.type)) {
         cl_fail_on_operation(translator, instruction);
     }
-    place.pointer = cl_point_to(
-        translator, cl_operand(translator, instruction, opcode == LLVMStore), place.type);
+    place.pointer = spr_build_pointer_cast(
+        &translator->builder, cl_operand(translator, instruction, opcode == LLVMStore), place.type);
     spr_ref old = 0;
     switch (opcode) {
     case LLVMAtomicCmpXchg:

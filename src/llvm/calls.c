@@ -1,5 +1,5 @@
 /* Calls. Builtins stay calls to imports, which the core library lowers. */
-#include "translator.h"
+#include "llvm/translator.h"
 
 static LLVMValueRef strip_casts(LLVMValueRef value)
 {
@@ -10,8 +10,8 @@ static LLVMValueRef strip_casts(LLVMValueRef value)
     return value;
 }
 
-/* A builtin takes a pointer of any type, and the kernel of a block as a symbol. `cl_finish` casts
- * the arguments of the imports that turn out to be no builtins. */
+/* A builtin takes a pointer of any type, and the kernel of a block as a symbol. `finish_functions`
+ * casts the arguments of the imports that turn out to be no builtins. */
 static spr_ref argument_of_import(cl_translator *translator, spr_text callee, LLVMValueRef argument)
 {
     bool takes_block = spr_text_starts_with(callee, "__enqueue_kernel_") ||
@@ -38,14 +38,15 @@ static spr_ref call_function(cl_translator *translator, LLVMValueRef call, LLVMV
     spr_words_push(translator->pool, &operands, symbol);
     for (unsigned index = 0; index < LLVMGetNumArgOperands(call); index++) {
         LLVMValueRef argument = LLVMGetOperand(call, index);
-        spr_words_push(
-            translator->pool, &operands,
-            is_import ? argument_of_import(translator, name, argument)
-                      : cl_bitcast(translator, cl_value(translator, argument), types.items[index]));
+        spr_words_push(translator->pool, &operands,
+                       is_import
+                           ? argument_of_import(translator, name, argument)
+                           : spr_build_bitcast(&translator->builder, cl_value(translator, argument),
+                                               types.items[index]));
     }
     spr_type type = cl_type(translator, LLVMTypeOf(call));
-    spr_ref result = cl_emit(translator, SPR_OP_FunctionCall, type == SPR_TYPE_VOID ? 0 : type,
-                             SPR_REFS_OF(&operands));
+    spr_ref result = spr_build(&translator->builder, SPR_OP_FunctionCall,
+                               type == SPR_TYPE_VOID ? 0 : type, SPR_REFS_OF(&operands));
     spr_pool_free(translator->pool, operands.items);
     return result;
 }

@@ -1,5 +1,5 @@
 /* Variables, loads, stores, addresses, and copying and filling memory. */
-#include "translator.h"
+#include "llvm/translator.h"
 
 /* Where and how memory is read or written. */
 typedef struct memory_access {
@@ -46,15 +46,15 @@ spr_ref cl_alloca(cl_translator *translator, LLVMValueRef instruction)
     if (is_promotable(instruction)) {
         spr_type held = cl_type(translator, type);
         *spr_map_slot(translator->pool, &translator->slots, cl_key(instruction)) =
-            spr_node_make(context, SPR_NODE_UNDEFINED, held, SPR_NO_REFS);
+            spr_undefined(context, held);
         return 0;
     }
     if (LLVMConstIntGetZExtValue(count) != 1) {
         type = LLVMArrayType2(type, LLVMConstIntGetZExtValue(count));
     }
     spr_op variable = cl_add_variable(translator, cl_memory_type(translator, type));
-    cl_decorate(translator, variable, SPR_Decoration_Alignment,
-                SPR_REFS(spr_literal(context, LLVMGetAlignment(instruction))));
+    spr_add_decoration(translator->context, variable, SPR_Decoration_Alignment,
+                       SPR_REFS(spr_literal(context, LLVMGetAlignment(instruction))));
     return variable;
 }
 
@@ -67,33 +67,34 @@ static spr_ref emit_access(cl_translator *translator, unsigned opcode, spr_type 
     all[operands.count] = SPR_LITERAL(SPR_MemoryAccess_Aligned |
                                       (access.is_volatile ? SPR_MemoryAccess_Volatile : 0));
     all[operands.count + 1] = spr_literal(translator->context, access.alignment);
-    return cl_emit(translator, opcode, type, (spr_refs){all, operands.count + 2});
+    return spr_build(&translator->builder, opcode, type, (spr_refs){all, operands.count + 2});
 }
 
 static spr_ref load_as(cl_translator *translator, memory_access access, spr_type type)
 {
-    spr_ref pointer = cl_point_to(translator, access.pointer, type);
+    spr_ref pointer = spr_build_pointer_cast(&translator->builder, access.pointer, type);
     return emit_access(translator, SPR_OP_Load, type, SPR_REFS(pointer), access);
 }
 
 static void store_as_it_is(cl_translator *translator, memory_access access, spr_ref value)
 {
-    spr_ref pointer = cl_point_to(translator, access.pointer, cl_type_of(translator, value));
+    spr_ref pointer =
+        spr_build_pointer_cast(&translator->builder, access.pointer, cl_type_of(translator, value));
     emit_access(translator, SPR_OP_Store, 0, SPR_REFS(pointer, value), access);
 }
 
 static spr_ref step_pointer(cl_translator *translator, spr_ref pointer, spr_type type,
                             spr_ref index)
 {
-    pointer = cl_point_to(translator, pointer, type);
-    return cl_binary(translator, SPR_OP_InBoundsPtrAccessChain, pointer, index);
+    pointer = spr_build_pointer_cast(&translator->builder, pointer, type);
+    return spr_build_binary(&translator->builder, SPR_OP_InBoundsPtrAccessChain, pointer, index);
 }
 
 static memory_access access_part(cl_translator *translator, memory_access whole, LLVMTypeRef type,
                                  uint32_t index)
 {
     uint64_t offset = cl_part_offset(translator, type, index);
-    spr_ref bytes = cl_number(translator, translator->size_type, offset);
+    spr_ref bytes = spr_splat(translator->context, translator->size_type, offset);
     whole.pointer = step_pointer(translator, whole.pointer, translator->byte_type, bytes);
     whole.alignment = UINT32_C(1) << __builtin_ctzll(offset | whole.alignment);
     return whole;
@@ -141,11 +142,11 @@ static spr_ref load_value(cl_translator *translator, memory_access access, LLVMT
                                                 cl_type(translator, cl_part_type(layout, 0))));
     }
     if (parts.count == 0) {
-        return cl_undefined(translator, cl_type(translator, type));
+        return spr_undefined(translator->context, cl_type(translator, type));
     }
     LLVMTypeRef carrier = layout == type ? type : carrier_of(translator, type);
-    spr_ref value = cl_emit(translator, SPR_OP_CompositeConstruct, cl_type(translator, carrier),
-                            SPR_REFS_OF(&parts));
+    spr_ref value = spr_build(&translator->builder, SPR_OP_CompositeConstruct,
+                              cl_type(translator, carrier), SPR_REFS_OF(&parts));
     return carrier == type ? value : cl_repack(translator, value, carrier, type, 0, false);
 }
 
@@ -162,7 +163,7 @@ static void store_value(cl_translator *translator, memory_access access, LLVMTyp
     }
     for (uint32_t index = 0; index < cl_part_count(layout); index++) {
         memory_access part = access_part(translator, access, layout, index);
-        spr_ref piece = cl_extract(translator, value, index);
+        spr_ref piece = spr_build_extract(&translator->builder, value, index);
         if (layout == type) {
             store_value(translator, part, cl_part_type(layout, index), piece);
         } else {
@@ -182,7 +183,7 @@ spr_ref cl_load(cl_translator *translator, LLVMValueRef instruction)
 {
     spr_ref held = spr_map_get(&translator->slots, cl_key(LLVMGetOperand(instruction, 0)));
     if (held) {
-        return spr_is_node(held) ? cl_materialize(translator, held) : held;
+        return held;
     }
     return load_value(translator, access_of(translator, instruction, 0), LLVMTypeOf(instruction));
 }
@@ -208,7 +209,7 @@ static spr_ref offset_operand(cl_translator *translator, LLVMValueRef index)
         cl_fail_on_type(translator, type);
     }
     if (LLVMIsAConstantInt(index)) {
-        return cl_number(translator, translator->size_type,
+        return spr_splat(translator->context, translator->size_type,
                          (uint64_t)LLVMConstIntGetSExtValue(index));
     }
     spr_ref value =
@@ -240,16 +241,17 @@ static spr_type add_indices(cl_translator *translator, LLVMValueRef operation, s
 static spr_ref byte_offset(cl_translator *translator, LLVMValueRef operation)
 {
     LLVMTypeRef type = LLVMArrayType2(LLVMGetGEPSourceElementType(operation), 0);
-    spr_ref total = cl_number(translator, translator->size_type, 0);
+    spr_ref total = spr_splat(translator->context, translator->size_type, 0);
     for (unsigned place = 1; (int)place < LLVMGetNumOperands(operation); place++) {
         LLVMValueRef index = LLVMGetOperand(operation, place);
         bool is_member = LLVMGetTypeKind(type) == LLVMStructTypeKind;
         uint32_t part = is_member ? member_index(index) : 1;
         uint64_t bytes = cl_part_offset(translator, type, part);
-        spr_ref offset = is_member ? cl_number(translator, translator->size_type, bytes)
-                                   : cl_binary_with(translator, SPR_OP_IMul,
-                                                    offset_operand(translator, index), bytes);
-        total = place > 1 ? cl_binary(translator, SPR_OP_IAdd, total, offset) : offset;
+        spr_ref offset = is_member ? spr_splat(translator->context, translator->size_type, bytes)
+                                   : spr_build_immediate(&translator->builder, SPR_OP_IMul,
+                                                         offset_operand(translator, index), bytes);
+        total =
+            place > 1 ? spr_build_binary(&translator->builder, SPR_OP_IAdd, total, offset) : offset;
         type = cl_part_type(type, part);
     }
     return total;
@@ -268,7 +270,8 @@ spr_ref cl_element_pointer(cl_translator *translator, LLVMValueRef operation)
     bool is_regular = cl_is_regular(translator, source);
     spr_type pointee = is_regular ? cl_type(translator, source) : translator->byte_type;
     spr_words operands = {0};
-    spr_words_push(translator->pool, &operands, cl_point_to(translator, base, pointee));
+    spr_words_push(translator->pool, &operands,
+                   spr_build_pointer_cast(&translator->builder, base, pointee));
     if (is_regular) {
         pointee = add_indices(translator, operation, &operands);
     } else {
@@ -278,9 +281,7 @@ spr_ref cl_element_pointer(cl_translator *translator, LLVMValueRef operation)
                                      cl_storage_class(translator, LLVMTypeOf(operation)));
     unsigned opcode =
         LLVMIsInBounds(operation) ? SPR_OP_InBoundsPtrAccessChain : SPR_OP_PtrAccessChain;
-    spr_ref result = cl_emit(translator, opcode, type, SPR_REFS_OF(&operands));
-    spr_pool_free(translator->pool, operands.items);
-    return result;
+    return cl_emit_list(translator, opcode, type, &operands);
 }
 
 /* A call to memcpy, memmove or memset. */
@@ -330,26 +331,26 @@ static counted_loop open_loop(cl_translator *translator, const bulk_access *bulk
     counted_loop loop = {cl_create_block(translator), cl_create_block(translator), 0, bulk->size};
     uint64_t size = 0;
     if (spr_constant_integer(translator->context, bulk->size, &size)) {
-        loop.count = cl_number(translator, translator->size_type, size / bulk->unit);
+        loop.count = spr_splat(translator->context, translator->size_type, size / bulk->unit);
     } else if (bulk->unit > 1) {
-        loop.count = cl_binary_with(translator, SPR_OP_UDiv, bulk->size, bulk->unit);
+        loop.count = spr_build_immediate(&translator->builder, SPR_OP_UDiv, bulk->size, bulk->unit);
     }
-    loop.index = cl_add_argument(translator, loop.header, translator->size_type);
-    CL_EMIT(translator, Branch, 0, spr_block_ref(loop.header),
-            cl_number(translator, translator->size_type, 0));
-    cl_enter_block(translator, loop.header);
+    spr_ref start = cl_fall_into(translator, loop.header);
+    loop.index = CL_EMIT(translator, Phi, translator->size_type,
+                         spr_splat(translator->context, translator->size_type, 0), start);
     spr_op body = cl_create_block(translator);
     CL_EMIT(translator, BranchConditional, 0,
-            cl_compare(translator, SPR_OP_ULessThan, loop.index, loop.count), spr_block_ref(body),
-            spr_block_ref(loop.exit));
+            spr_build_binary(&translator->builder, SPR_OP_ULessThan, loop.index, loop.count),
+            spr_block_ref(body), spr_block_ref(loop.exit));
     cl_enter_block(translator, body);
     return loop;
 }
 
 static void close_loop(cl_translator *translator, const counted_loop *loop)
 {
-    CL_EMIT(translator, Branch, 0, spr_block_ref(loop->header),
-            cl_binary_with(translator, SPR_OP_IAdd, loop->index, 1));
+    cl_close_phi(translator, loop->index,
+                 spr_build_immediate(&translator->builder, SPR_OP_IAdd, loop->index, 1));
+    CL_EMIT(translator, Branch, 0, spr_block_ref(loop->header));
     cl_enter_block(translator, loop->exit);
 }
 
@@ -367,12 +368,13 @@ static void move_overlapping(cl_translator *translator, const bulk_access *bulk,
     spr_ref target = bulk->target.pointer;
     spr_ref to = cl_to_integer(translator, cl_cast_storage(translator, target, common_class));
     spr_ref from = cl_to_integer(translator, cl_cast_storage(translator, source, common_class));
-    spr_ref is_backward = cl_compare(translator, SPR_OP_UGreaterThan, to, from);
+    spr_ref is_backward = spr_build_binary(&translator->builder, SPR_OP_UGreaterThan, to, from);
 
     counted_loop loop = open_loop(translator, bulk);
-    spr_ref left = cl_binary(translator, SPR_OP_ISub, loop.count, loop.index);
-    spr_ref index = cl_select(translator, is_backward,
-                              cl_binary_with(translator, SPR_OP_ISub, left, 1), loop.index);
+    spr_ref left = spr_build_binary(&translator->builder, SPR_OP_ISub, loop.count, loop.index);
+    spr_ref index =
+        cl_select(translator, is_backward,
+                  spr_build_immediate(&translator->builder, SPR_OP_ISub, left, 1), loop.index);
     spr_ref value = load_as(translator, unit_at(translator, bulk, source, index),
                             cl_container_type(translator, 8 * bulk->unit));
     store_as_it_is(translator, unit_at(translator, bulk, target, index), value);
@@ -393,8 +395,9 @@ void cl_copy_memory(cl_translator *translator, LLVMValueRef call, bool may_overl
         move_overlapping(translator, &bulk, source, has_generic ? SPR_StorageClass_Generic : to);
         return;
     }
-    spr_ref target = cl_point_to(translator, bulk.target.pointer, translator->byte_type);
-    source = cl_point_to(translator, source, translator->byte_type);
+    spr_ref target =
+        spr_build_pointer_cast(&translator->builder, bulk.target.pointer, translator->byte_type);
+    source = spr_build_pointer_cast(&translator->builder, source, translator->byte_type);
     emit_access(translator, SPR_OP_CopyMemorySized, 0, SPR_REFS(target, source, bulk.size),
                 bulk.target);
 }
@@ -410,10 +413,10 @@ void cl_fill_memory(cl_translator *translator, LLVMValueRef call)
     spr_ref value = cl_operand(translator, call, 1);
     uint64_t byte = 0;
     if (spr_constant_integer(translator->context, value, &byte)) {
-        value = cl_number(translator, unit, byte * every_byte);
+        value = spr_splat(translator->context, unit, byte * every_byte);
     } else if (bulk.unit > 1) {
         value = cl_resize(translator, value, unit, false);
-        value = cl_binary_with(translator, SPR_OP_IMul, value, every_byte);
+        value = spr_build_immediate(&translator->builder, SPR_OP_IMul, value, every_byte);
     }
     counted_loop loop = open_loop(translator, &bulk);
     store_as_it_is(translator, unit_at(translator, &bulk, bulk.target.pointer, loop.index), value);

@@ -1,5 +1,5 @@
 /* Entry points, and kernel metadata as execution modes. */
-#include "translator.h"
+#include "llvm/translator.h"
 
 enum {
     MOST_MODE_OPERANDS = 3

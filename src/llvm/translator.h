@@ -8,17 +8,18 @@
  *   Vectors of odd length     "Split": an array of the lanes. So are those of pointers or of wides.
  *   Pointers                  With whatever pointee made them; each use casts to the one it needs.
  *                             In memory, in aggregates and between modules they point to bytes. */
-#ifndef SPRIG_TOOLS_CL_TRANSLATOR_H
-#define SPRIG_TOOLS_CL_TRANSLATOR_H
+#ifndef SPRIG_LLVM_TRANSLATOR_H
+#define SPRIG_LLVM_TRANSLATOR_H
 
-#include "reader.h"
-
-#include "ir/constant.h"
-#include "ir/debug.h"
+#include "ir/build.h"
 #include "ir/decoration.h"
+#include "ir/source.h"
+#include "ir/symbol.h"
+#include "verify/validate.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
+#include <sprig/llvm.h>
 
 enum {
     CL_LIMB_BITS = 64,
@@ -31,7 +32,9 @@ typedef struct cl_translator {
     sprig_context *context;
     spr_pool *pool;
     jmp_buf failure;
-    const cl_source *input;
+    const spr_environment *environment; /* May be NULL. */
+    spr_position start;                 /* 0 for bitcode, which has no lines to point at. */
+    spr_text_map definitions;           /* The position of each function and variable, by name. */
     LLVMModuleRef source;
     LLVMContextRef llvm;
     LLVMTargetDataRef layout;
@@ -50,16 +53,13 @@ typedef struct cl_translator {
     /* The place in the source, for errors and debug lines. */
     LLVMValueRef owner; /* A function or global variable. */
     LLVMValueRef instruction;
-    spr_node line;
     uint32_t depth; /* Of the type or constant at hand. */
 
     spr_builder builder;
-    spr_op function;     /* 0 in an initializer, where operations are specialization constants. */
-    spr_op prologue_end; /* Variables and constants go ahead of this placeholder. */
-    spr_map values;      /* Of arguments, instructions and blocks, by `cl_key`. */
-    spr_map prologue;    /* The op for a constant node or a global's symbol. */
-    spr_map slots;       /* What each promoted `alloca` holds now, by `cl_key`. */
-    spr_map incoming;    /* By phi argument and predecessor: 1 + the place in the phi. */
+    spr_op function;      /* 0 in an initializer. */
+    spr_op last_variable; /* Or the last parameter, or 0. */
+    spr_map values;       /* Of arguments, instructions and blocks, by `cl_key`. */
+    spr_map slots;        /* What each promoted `alloca` holds now, by `cl_key`. */
 } cl_translator;
 
 static inline uint64_t cl_key(const void *llvm_object)
@@ -86,13 +86,18 @@ static inline LLVMOpcode cl_opcode_of(LLVMValueRef value)
 }
 
 /* errors.c. These report with the function and instruction at hand, and jump back to
- * `cl_translate`. Since all memory is in pools, callers have nothing to undo. */
+ * the entry point. Since all memory is in pools, callers have nothing to undo. */
 
 SPR_PRINTF(2) _Noreturn void cl_fail(cl_translator *translator, const char *format, ...);
 _Noreturn void cl_fail_on_type(cl_translator *translator, LLVMTypeRef type);
 _Noreturn void cl_fail_on_operation(cl_translator *translator, LLVMValueRef operation);
 /** Counts one more level of recursion. The caller decrements `depth` when it is done. */
 void cl_descend(cl_translator *translator);
+
+/* parse.c */
+
+/** Registers assembly, so that errors can point into it. Zeroed for bitcode. */
+spr_source_record cl_add_source(sprig_context *context, const sprig_source *source);
 
 /* types.c */
 
@@ -118,32 +123,18 @@ uint64_t cl_part_offset(cl_translator *translator, LLVMTypeRef type, uint64_t in
 /* build.c. Operations on integers take scalars and vectors alike. */
 
 #define CL_EMIT(translator, name, type, ...) \
-    cl_emit(translator, SPR_OP_##name, type, SPR_REFS(__VA_ARGS__))
+    spr_build(&(translator)->builder, SPR_OP_##name, type, SPR_REFS(__VA_ARGS__))
 
-spr_ref cl_emit(cl_translator *translator, unsigned opcode, spr_type type, spr_refs operands);
+/** Builds an op from `operands`, which it frees. */
+spr_op cl_emit_list(cl_translator *translator, unsigned opcode, spr_type type, spr_words *operands);
 /** Adds a symbol to the module. An empty name is made up. */
 spr_ref cl_add_symbol(cl_translator *translator, unsigned opcode, spr_type type, spr_refs operands,
                       spr_text name);
 spr_op cl_add_variable(cl_translator *translator, spr_type type);
-void cl_decorate(cl_translator *translator, spr_ref op, uint32_t decoration, spr_refs parameters);
-spr_type cl_type_of(const cl_translator *translator, spr_ref value);
-/** The operand that stands for a constant node or for a global variable's symbol. */
-spr_ref cl_materialize(cl_translator *translator, spr_ref constant);
-spr_ref cl_number(cl_translator *translator, spr_type type, uint64_t bits);
-spr_ref cl_null(cl_translator *translator, spr_type type);
-spr_ref cl_undefined(cl_translator *translator, spr_type type);
-/** The result has the type of `left`. */
-spr_ref cl_binary(cl_translator *translator, unsigned opcode, spr_ref left, spr_ref right);
-spr_ref cl_binary_with(cl_translator *translator, unsigned opcode, spr_ref left, uint64_t right);
-spr_ref cl_compare(cl_translator *translator, unsigned opcode, spr_ref left, spr_ref right);
-spr_ref cl_compare_with(cl_translator *translator, unsigned opcode, spr_ref left, uint64_t right);
+/** Turns the ops that a block holds into specialization constants of the module. */
+void cl_hoist_constants(cl_translator *translator, spr_op block);
 /** For values of any type. May start a new block. */
 spr_ref cl_select(cl_translator *translator, spr_ref condition, spr_ref chosen, spr_ref other);
-spr_ref cl_splat(cl_translator *translator, spr_type vector, spr_ref lane);
-spr_ref cl_extract(cl_translator *translator, spr_ref composite, uint32_t index);
-/** Does nothing if the value already has the type. */
-spr_ref cl_bitcast(cl_translator *translator, spr_ref value, spr_type type);
-spr_ref cl_point_to(cl_translator *translator, spr_ref pointer, spr_type pointee);
 /** The bits of a float, pointer or integer as an integer. */
 spr_ref cl_to_integer(cl_translator *translator, spr_ref value);
 spr_ref cl_from_integer(cl_translator *translator, spr_ref value, spr_type type);
@@ -155,12 +146,16 @@ spr_ref cl_widen(cl_translator *translator, spr_ref value, uint32_t width, bool 
 spr_ref cl_narrow(cl_translator *translator, spr_ref value, uint32_t width);
 /** A block that is in no function until `cl_enter_block` puts it last and builds on in it. */
 spr_op cl_create_block(cl_translator *translator);
-spr_op cl_add_argument(cl_translator *translator, spr_op block, spr_type type);
 void cl_enter_block(cl_translator *translator, spr_op block);
 
-static inline uint64_t cl_low_bits(uint32_t count)
+/** Branches to `block` and enters it. Returns the block that was left, as a phi names it. */
+spr_ref cl_fall_into(cl_translator *translator, spr_op block);
+/** Gives a loop's phi, which has the operands for its start, `value` from the block at hand. */
+void cl_close_phi(cl_translator *translator, spr_op phi, spr_ref value);
+
+static inline spr_type cl_type_of(const cl_translator *translator, spr_ref value)
 {
-    return count < 64 ? (UINT64_C(1) << count) - 1 : UINT64_MAX;
+    return spr_type_of(translator->context, value);
 }
 
 /* constants.c */
@@ -174,6 +169,8 @@ spr_ref cl_initializer(cl_translator *translator, LLVMValueRef constant);
 
 /* module.c, signatures.c, kernels.c and body.c */
 
+/** Returns a MODULE in which builtins are still calls to imports. */
+spr_op cl_translate_module(cl_translator *translator);
 /** The symbol of a function or global variable, which is translated later if it is new. */
 spr_ref cl_symbol(cl_translator *translator, LLVMValueRef global);
 bool cl_is_kernel(LLVMValueRef global);

@@ -1,13 +1,5 @@
 /* Choosing the translation of an instruction; instructions on vectors and aggregates. */
-#include "translator.h"
-
-/* Builds a vector or array from `lanes`, which it frees. */
-static spr_ref construct(cl_translator *translator, spr_type type, spr_words *lanes)
-{
-    spr_ref result = cl_emit(translator, SPR_OP_CompositeConstruct, type, SPR_REFS_OF(lanes));
-    spr_pool_free(translator->pool, lanes->items);
-    return result;
-}
+#include "llvm/translator.h"
 
 spr_ref cl_map_lanes(cl_translator *translator, LLVMValueRef operation, LLVMTypeRef result,
                      uint32_t count, cl_lane_function *function, unsigned opcode)
@@ -28,19 +20,22 @@ spr_ref cl_map_lanes(cl_translator *translator, LLVMValueRef operation, LLVMType
         one.type = cl_type(translator, cl_lane_type(result));
         for (unsigned index = 0; index < count; index++) {
             if (cl_part_count(cl_operand_type(operation, index)) > 0) {
-                one.operands[index] = cl_extract(translator, whole.operands[index], lane);
+                one.operands[index] =
+                    spr_build_extract(&translator->builder, whole.operands[index], lane);
             }
         }
         spr_ref value = function(translator, &one);
-        spr_words_push(translator->pool, &results, cl_bitcast(translator, value, one.type));
+        spr_words_push(translator->pool, &results,
+                       spr_build_bitcast(&translator->builder, value, one.type));
     }
-    return construct(translator, whole.type, &results);
+    return cl_emit_list(translator, SPR_OP_CompositeConstruct, whole.type, &results);
 }
 
 static spr_ref choose(cl_translator *translator, const cl_lanes *lanes)
 {
     spr_ref chosen = lanes->operands[1];
-    spr_ref other = cl_bitcast(translator, lanes->operands[2], cl_type_of(translator, chosen));
+    spr_ref other =
+        spr_build_bitcast(&translator->builder, lanes->operands[2], cl_type_of(translator, chosen));
     return cl_select(translator, lanes->operands[0], chosen, other);
 }
 
@@ -65,16 +60,18 @@ static spr_ref extract_lane(cl_translator *translator, LLVMValueRef operation)
     spr_ref index = lane_index(translator, LLVMGetOperand(operation, 1));
     uint64_t fixed = 0;
     if (spr_constant_integer(translator->context, index, &fixed)) {
-        return fixed < cl_part_count(vector_type) ? cl_extract(translator, vector, (uint32_t)fixed)
-                                                  : cl_undefined(translator, type);
+        return fixed < cl_part_count(vector_type)
+                   ? spr_build_extract(&translator->builder, vector, (uint32_t)fixed)
+                   : spr_undefined(translator->context, type);
     }
     if (!cl_is_split(vector_type)) {
         return CL_EMIT(translator, VectorExtractDynamic, type, vector, index);
     }
-    spr_ref result = cl_extract(translator, vector, 0);
+    spr_ref result = spr_build_extract(&translator->builder, vector, 0);
     for (uint32_t lane = 1; lane < cl_part_count(vector_type); lane++) {
-        spr_ref is_meant = cl_compare_with(translator, SPR_OP_IEqual, index, lane);
-        result = cl_select(translator, is_meant, cl_extract(translator, vector, lane), result);
+        spr_ref is_meant = spr_build_immediate(&translator->builder, SPR_OP_IEqual, index, lane);
+        result = cl_select(translator, is_meant,
+                           spr_build_extract(&translator->builder, vector, lane), result);
     }
     return result;
 }
@@ -90,18 +87,18 @@ static spr_ref insert_lane(cl_translator *translator, LLVMValueRef operation)
     if (spr_constant_integer(translator->context, index, &fixed)) {
         return fixed < cl_part_count(vector_type)
                    ? CL_EMIT(translator, CompositeInsert, type, value, vector, SPR_LITERAL(fixed))
-                   : cl_undefined(translator, type);
+                   : spr_undefined(translator->context, type);
     }
     if (!cl_is_split(vector_type)) {
         return CL_EMIT(translator, VectorInsertDynamic, type, vector, value, index);
     }
     spr_words lanes = {0};
     for (uint32_t lane = 0; lane < cl_part_count(vector_type); lane++) {
-        spr_ref is_meant = cl_compare_with(translator, SPR_OP_IEqual, index, lane);
-        spr_ref old = cl_extract(translator, vector, lane);
+        spr_ref is_meant = spr_build_immediate(&translator->builder, SPR_OP_IEqual, index, lane);
+        spr_ref old = spr_build_extract(&translator->builder, vector, lane);
         spr_words_push(translator->pool, &lanes, cl_select(translator, is_meant, value, old));
     }
-    return construct(translator, type, &lanes);
+    return cl_emit_list(translator, SPR_OP_CompositeConstruct, type, &lanes);
 }
 
 static spr_ref shuffle(cl_translator *translator, LLVMValueRef operation)
@@ -119,15 +116,14 @@ static spr_ref shuffle(cl_translator *translator, LLVMValueRef operation)
     for (unsigned index = 0; index < LLVMGetNumMaskElements(operation); index++) {
         /* An undefined lane is -1, which is also how SPIR-V says so. */
         uint32_t lane = (uint32_t)LLVMGetMaskValue(operation, index);
-        spr_ref operand =
-            is_split ? cl_extract(translator, halves[lane >= half_length], lane % half_length)
-                     : spr_literal(translator->context, lane);
+        spr_ref operand = is_split
+                              ? spr_build_extract(&translator->builder, halves[lane >= half_length],
+                                                  lane % half_length)
+                              : spr_literal(translator->context, lane);
         spr_words_push(translator->pool, &operands, operand);
     }
     unsigned opcode = is_split ? SPR_OP_CompositeConstruct : SPR_OP_VectorShuffle;
-    spr_ref result = cl_emit(translator, opcode, type, SPR_REFS_OF(&operands));
-    spr_pool_free(translator->pool, operands.items);
-    return result;
+    return cl_emit_list(translator, opcode, type, &operands);
 }
 
 /* `extractvalue` and `insertvalue`. */
@@ -143,8 +139,8 @@ static spr_ref access_aggregate(cl_translator *translator, LLVMValueRef operatio
         spr_words_push(translator->pool, &operands,
                        spr_literal(translator->context, LLVMGetIndices(operation)[index]));
     }
-    return cl_emit(translator, opcode, cl_type(translator, LLVMTypeOf(operation)),
-                   SPR_REFS_OF(&operands));
+    return spr_build(&translator->builder, opcode, cl_type(translator, LLVMTypeOf(operation)),
+                     SPR_REFS_OF(&operands));
 }
 
 static spr_ref reinterpret(cl_translator *translator, LLVMValueRef operation)
@@ -156,7 +152,7 @@ static spr_ref reinterpret(cl_translator *translator, LLVMValueRef operation)
         return value;
     }
     return cl_is_regular(translator, from) && cl_is_regular(translator, to)
-               ? cl_bitcast(translator, value, cl_type(translator, to))
+               ? spr_build_bitcast(&translator->builder, value, cl_type(translator, to))
                : cl_repack(translator, value, from, to, 0, false);
 }
 
@@ -164,8 +160,8 @@ static spr_ref reinterpret(cl_translator *translator, LLVMValueRef operation)
 static spr_ref freeze(cl_translator *translator, LLVMValueRef operation)
 {
     spr_ref value = cl_operand(translator, operation, 0);
-    return spr_opcode(translator->context, value) == SPR_OP_Undef
-               ? cl_null(translator, cl_type_of(translator, value))
+    return spr_kind_of(translator->context, value) == SPR_NODE_UNDEFINED
+               ? spr_zero(translator->context, cl_type_of(translator, value))
                : value;
 }
 

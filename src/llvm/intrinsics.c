@@ -1,10 +1,10 @@
 /* LLVM's intrinsics: one row each, and the translations of those that take floats. */
-#include "translator.h"
+#include "llvm/translator.h"
 
 static spr_ref instruction(cl_translator *translator, const cl_lanes *lanes)
 {
-    return cl_emit(translator, lanes->opcode, lanes->type,
-                   (spr_refs){lanes->operands, lanes->count});
+    return spr_build(&translator->builder, lanes->opcode, lanes->type,
+                     (spr_refs){lanes->operands, lanes->count});
 }
 
 /* OpenCL wants a 32-bit exponent for each lane; LLVM allows any width, and for `powi` has just one.
@@ -18,9 +18,9 @@ static spr_ref with_exponent(cl_translator *translator, const cl_lanes *lanes)
     spr_ref exponent = lanes->operands[1];
     spr_type type = spr_type_shaped_like(context, SPR_TYPE_I32, lanes->type);
     if (cl_type_of(translator, exponent) != type) {
-        exponent = cl_splat(translator, type, exponent);
+        exponent = spr_build_broadcast(&translator->builder, type, exponent);
     }
-    return cl_binary(translator, lanes->opcode, lanes->operands[0], exponent);
+    return spr_build_binary(&translator->builder, lanes->opcode, lanes->operands[0], exponent);
 }
 
 /* Unlike `fmin` and `fmax`, these pass a NaN on, and put -0 below +0. */
@@ -31,12 +31,14 @@ static spr_ref strict_extremum(cl_translator *translator, const cl_lanes *lanes)
     spr_ref left_bits = cl_to_integer(translator, left);
     spr_ref right_bits = cl_to_integer(translator, right);
     unsigned merge = lanes->opcode == SPR_OP_CL_fmin ? SPR_OP_BitwiseOr : SPR_OP_BitwiseAnd;
-    spr_ref tie =
-        cl_bitcast(translator, cl_binary(translator, merge, left_bits, right_bits), lanes->type);
-    spr_ref is_tie = cl_compare(translator, SPR_OP_FOrdEqual, left, right);
+    spr_ref tie = spr_build_bitcast(
+        &translator->builder, spr_build_binary(&translator->builder, merge, left_bits, right_bits),
+        lanes->type);
+    spr_ref is_tie = spr_build_binary(&translator->builder, SPR_OP_FOrdEqual, left, right);
     spr_ref ordered = cl_select(translator, is_tie, tie, instruction(translator, lanes));
-    spr_ref has_nan = cl_compare(translator, SPR_OP_Unordered, left, right);
-    return cl_select(translator, has_nan, cl_binary(translator, SPR_OP_FAdd, left, right), ordered);
+    spr_ref has_nan = spr_build_binary(&translator->builder, SPR_OP_Unordered, left, right);
+    return cl_select(translator, has_nan,
+                     spr_build_binary(&translator->builder, SPR_OP_FAdd, left, right), ordered);
 }
 
 static spr_ref rounded_to_integer(cl_translator *translator, const cl_lanes *lanes)
@@ -45,7 +47,8 @@ static spr_ref rounded_to_integer(cl_translator *translator, const cl_lanes *lan
         cl_fail_on_operation(translator, lanes->operation);
     }
     spr_type type = cl_type_of(translator, lanes->operands[0]);
-    spr_ref rounded = cl_emit(translator, lanes->opcode, type, SPR_REFS(lanes->operands[0]));
+    spr_ref rounded =
+        spr_build(&translator->builder, lanes->opcode, type, SPR_REFS(lanes->operands[0]));
     return CL_EMIT(translator, ConvertFToS, lanes->type, rounded);
 }
 
@@ -54,16 +57,20 @@ static spr_ref saturating_conversion(cl_translator *translator, const cl_lanes *
     uint32_t width = cl_width(translator, LLVMTypeOf(lanes->operation));
     spr_type container = cl_container_type(translator, width);
     spr_type type = spr_type_shaped_like(translator->context, container, lanes->type);
-    spr_ref value = cl_emit(translator, lanes->opcode, type, SPR_REFS(lanes->operands[0]));
-    cl_decorate(translator, value, SPR_Decoration_SaturatedConversion, SPR_NO_REFS);
+    spr_ref value =
+        spr_build(&translator->builder, lanes->opcode, type, SPR_REFS(lanes->operands[0]));
+    spr_add_decoration(translator->context, value, SPR_Decoration_SaturatedConversion, SPR_NO_REFS);
     if (type == lanes->type && spr_type_width(translator->context, type) == width) {
         return value;
     }
     if (lanes->opcode == SPR_OP_ConvertFToU) {
-        value = cl_binary_with(translator, SPR_OP_CL_u_min, value, cl_low_bits(width));
+        value = spr_build_immediate(&translator->builder, SPR_OP_CL_u_min, value,
+                                    spr_width_mask(width));
     } else {
-        value = cl_binary_with(translator, SPR_OP_CL_s_min, value, cl_low_bits(width - 1));
-        value = cl_binary_with(translator, SPR_OP_CL_s_max, value, ~cl_low_bits(width - 1));
+        value = spr_build_immediate(&translator->builder, SPR_OP_CL_s_min, value,
+                                    spr_width_mask(width - 1));
+        value = spr_build_immediate(&translator->builder, SPR_OP_CL_s_max, value,
+                                    ~spr_width_mask(width - 1));
     }
     return cl_narrow(translator, value, width);
 }
@@ -91,24 +98,28 @@ static spr_ref is_in_class(cl_translator *translator, const cl_lanes *lanes)
     };
     uint64_t classes = LLVMConstIntGetZExtValue(LLVMGetOperand(lanes->operation, 1));
     spr_ref bits = cl_to_integer(translator, lanes->operands[0]);
-    spr_ref magnitude = cl_binary_with(translator, SPR_OP_BitwiseAnd, bits, sign - 1);
+    spr_ref magnitude =
+        spr_build_immediate(&translator->builder, SPR_OP_BitwiseAnd, bits, sign - 1);
     spr_ref result = 0;
     for (size_t index = 0; index < SPR_COUNT(ranges); index++) {
         if (classes >> index & 1) {
-            spr_ref offset = cl_binary_with(translator, SPR_OP_ISub, index < 2 ? magnitude : bits,
-                                            ranges[index][0]);
-            spr_ref is_in = cl_compare_with(translator, SPR_OP_ULessThanEqual, offset,
-                                            ranges[index][1] - ranges[index][0]);
-            result = result ? cl_binary(translator, SPR_OP_LogicalOr, result, is_in) : is_in;
+            spr_ref offset = spr_build_immediate(&translator->builder, SPR_OP_ISub,
+                                                 index < 2 ? magnitude : bits, ranges[index][0]);
+            spr_ref is_in = spr_build_immediate(&translator->builder, SPR_OP_ULessThanEqual, offset,
+                                                ranges[index][1] - ranges[index][0]);
+            result = result
+                         ? spr_build_binary(&translator->builder, SPR_OP_LogicalOr, result, is_in)
+                         : is_in;
         }
     }
-    return result ? result : cl_null(translator, lanes->type);
+    return result ? result : spr_zero(translator->context, lanes->type);
 }
 
 static spr_ref mask_pointer(cl_translator *translator, const cl_lanes *lanes)
 {
     spr_ref address = cl_to_integer(translator, lanes->operands[0]);
-    address = cl_binary(translator, SPR_OP_BitwiseAnd, address, lanes->operands[1]);
+    address =
+        spr_build_binary(&translator->builder, SPR_OP_BitwiseAnd, address, lanes->operands[1]);
     return cl_from_integer(translator, address, lanes->type);
 }
 
@@ -259,7 +270,7 @@ static spr_ref reduce(cl_translator *translator, LLVMValueRef call, const intrin
     spr_ref total = row->count == 2 ? cl_operand(translator, call, 0) : 0;
     for (uint32_t lane = 0; lane < cl_part_count(LLVMTypeOf(source)); lane++) {
         lanes.operands[0] = total;
-        lanes.operands[1] = cl_extract(translator, vector, lane);
+        lanes.operands[1] = spr_build_extract(&translator->builder, vector, lane);
         total = total ? row->function(translator, &lanes) : lanes.operands[1];
     }
     return total;
@@ -283,7 +294,8 @@ static spr_ref with_output(cl_translator *translator, LLVMValueRef call, const i
     }
     spr_type type = cl_type(translator, cl_part_type(pair, 1));
     spr_ref output = cl_add_variable(translator, type);
-    spr_ref first = cl_binary(translator, row->opcode, cl_operand(translator, call, 0), output);
+    spr_ref first = spr_build_binary(&translator->builder, row->opcode,
+                                     cl_operand(translator, call, 0), output);
     spr_ref second = CL_EMIT(translator, Load, type, output);
     return CL_EMIT(translator, CompositeConstruct, cl_type(translator, pair), first, second);
 }
@@ -317,6 +329,7 @@ spr_ref cl_intrinsic(cl_translator *translator, LLVMValueRef call, spr_text name
         cl_fill_memory(translator, call);
         return 0;
     default:
-        return LLVMGetFirstUse(call) ? cl_null(translator, cl_type(translator, result)) : 0;
+        return LLVMGetFirstUse(call) ? spr_zero(translator->context, cl_type(translator, result))
+                                     : 0;
     }
 }

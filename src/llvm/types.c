@@ -1,5 +1,5 @@
 /* Types, and whether SPIR-V lays them out as LLVM does. */
-#include "translator.h"
+#include "llvm/translator.h"
 
 LLVMTypeRef cl_lane_type(LLVMTypeRef type)
 {

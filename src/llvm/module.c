@@ -1,6 +1,5 @@
 /* The module: its target, and the functions and variables that its kernels and exports reach. */
-#include "translate.h"
-#include "translator.h"
+#include "llvm/translator.h"
 
 /* clang's copy of a kernel's body, for other kernels to call. */
 #define KERNEL_BODY_PREFIX "__clang_ocl_kern_imp_"
@@ -43,14 +42,14 @@ static spr_ref declare_variable(cl_translator *translator, LLVMValueRef global)
                                    spr_pointer_type(context, pointee, storage_class), SPR_NO_REFS,
                                    cl_name_of(global));
     if (LLVMIsGlobalConstant(global)) {
-        cl_decorate(translator, symbol, SPR_Decoration_Constant, SPR_NO_REFS);
+        spr_add_decoration(translator->context, symbol, SPR_Decoration_Constant, SPR_NO_REFS);
     }
     if (LLVMTypeIsSized(LLVMGlobalGetValueType(global))) {
         uint32_t alignment = LLVMGetAlignment(global)
                                  ? LLVMGetAlignment(global)
                                  : LLVMPreferredAlignmentOfGlobal(translator->layout, global);
-        cl_decorate(translator, symbol, SPR_Decoration_Alignment,
-                    SPR_REFS(spr_literal(context, alignment)));
+        spr_add_decoration(translator->context, symbol, SPR_Decoration_Alignment,
+                           SPR_REFS(spr_literal(context, alignment)));
     }
     return symbol;
 }
@@ -66,8 +65,8 @@ spr_ref cl_symbol(cl_translator *translator, LLVMValueRef global)
     if (cl_is_linked(global)) {
         uint32_t type = LLVMIsDeclaration(global) ? SPR_LinkageType_Import : SPR_LinkageType_Export;
         spr_node name = spr_attribute(translator->context, symbol, SPR_KEY_SYMBOL_NAME);
-        cl_decorate(translator, symbol, SPR_Decoration_LinkageAttributes,
-                    SPR_REFS(name, SPR_LITERAL(type)));
+        spr_add_decoration(translator->context, symbol, SPR_Decoration_LinkageAttributes,
+                           SPR_REFS(name, SPR_LITERAL(type)));
     }
     *spr_map_slot(translator->pool, &translator->symbols, cl_key(global)) = symbol;
     if (!LLVMIsDeclaration(global)) {
@@ -84,15 +83,18 @@ static void initialize_variable(cl_translator *translator, LLVMValueRef global, 
     if (LLVMIsUndef(initializer) && storage_class == SPR_StorageClass_Workgroup) {
         return;
     }
+    translator->builder.parent = cl_create_block(translator);
     spr_ref value = cl_initializer(translator, initializer);
-    spr_set_operands(context, variable, SPR_REFS(value));
+    cl_hoist_constants(translator, translator->builder.parent);
+    spr_set_operands(context, variable,
+                     SPR_REFS(spr_is_value(value) ? spr_symbol_ref(value) : value));
 }
 
 static void move_to(cl_translator *translator, LLVMValueRef global)
 {
-    spr_position position = spr_text_map_get(&translator->input->definitions, cl_name_of(global));
+    spr_position position = spr_text_map_get(&translator->definitions, cl_name_of(global));
     translator->owner = global;
-    translator->builder.position = position ? position : translator->input->start;
+    translator->builder.position = position ? position : translator->start;
 }
 
 static void add_if_root(cl_translator *translator, LLVMValueRef global)
@@ -162,11 +164,8 @@ static uint32_t read_target(cl_translator *translator)
     return is_64 ? SPR_AddressingModel_Physical64 : SPR_AddressingModel_Physical32;
 }
 
-static spr_op translate_module(cl_translator *translator)
+spr_op cl_translate_module(cl_translator *translator)
 {
-    if (setjmp(translator->failure)) {
-        return 0;
-    }
     sprig_context *context = translator->context;
     spr_ref addressing = SPR_LITERAL(read_target(translator));
     spr_op module = spr_op_create(context, SPR_OP_MODULE, 0,
@@ -174,22 +173,7 @@ static spr_op translate_module(cl_translator *translator)
     spr_op_at(context, module)->position = translator->builder.position;
     translator->module_block = cl_create_block(translator);
     spr_append(context, module, translator->module_block);
+    spr_mark_flat(context, module);
     translate_definitions(translator);
-    return module;
-}
-
-spr_op cl_translate(sprig_context *context, const cl_source *input)
-{
-    cl_translator translator = {
-        .context = context,
-        .pool = spr_scratch_create(context),
-        .input = input,
-        .source = input->module,
-        .llvm = LLVMGetModuleContext(input->module),
-        .byte_type = spr_integer_type(context, 8, SPR_SIGNLESS),
-        .builder = {.context = context, .position = input->start},
-    };
-    spr_op module = translate_module(&translator);
-    spr_pool_destroy(translator.pool);
     return module;
 }

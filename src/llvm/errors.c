@@ -1,7 +1,5 @@
 /* Reporting what cannot be translated. */
-#include "translator.h"
-
-#include "ir/source.h"
+#include "llvm/translator.h"
 
 /* Takes over a string that LLVM printed, less its indentation and metadata. */
 static const char *keep_printed(cl_translator *translator, char *printed)
@@ -18,7 +16,7 @@ static void note_instruction(cl_translator *translator)
 {
     sprig_context *context = translator->context;
     const char *text = keep_printed(translator, LLVMPrintValueToString(translator->instruction));
-    spr_node line = translator->line;
+    spr_node line = translator->builder.line;
     if (!line) {
         spr_note(context, 0, "while translating '%s'", text);
         return;

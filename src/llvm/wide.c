@@ -1,6 +1,6 @@
 /* Integers of more than 64 bits. The optimizer makes them to sum a loop over `long` in closed form,
  * and to hold a union or vector as one number. */
-#include "translator.h"
+#include "llvm/translator.h"
 
 typedef struct wide_integer {
     uint32_t count;
@@ -12,7 +12,7 @@ static wide_integer take_apart(cl_translator *translator, spr_ref value)
     spr_type type = cl_type_of(translator, value);
     wide_integer wide = {.count = (uint32_t)spr_type_element_count(translator->context, type)};
     for (uint32_t index = 0; index < wide.count; index++) {
-        wide.limbs[index] = cl_extract(translator, value, index);
+        wide.limbs[index] = spr_build_extract(&translator->builder, value, index);
     }
     return wide;
 }
@@ -22,10 +22,11 @@ static spr_ref put_together(cl_translator *translator, wide_integer *wide, const
     uint32_t top_width = lanes->width % CL_LIMB_BITS;
     spr_ref *top = &wide->limbs[wide->count - 1];
     if (top_width > 0) {
-        *top = cl_binary_with(translator, SPR_OP_BitwiseAnd, *top, cl_low_bits(top_width));
+        *top = spr_build_immediate(&translator->builder, SPR_OP_BitwiseAnd, *top,
+                                   spr_width_mask(top_width));
     }
-    return cl_emit(translator, SPR_OP_CompositeConstruct, lanes->type,
-                   (spr_refs){wide->limbs, wide->count});
+    return spr_build(&translator->builder, SPR_OP_CompositeConstruct, lanes->type,
+                     (spr_refs){wide->limbs, wide->count});
 }
 
 /* Adds `term` to `total`, or subtracts it, from limb `first` up. */
@@ -33,17 +34,22 @@ static void accumulate(cl_translator *translator, unsigned opcode, wide_integer 
                        uint32_t first, const wide_integer *term)
 {
     unsigned wrapped = opcode == SPR_OP_IAdd ? SPR_OP_ULessThan : SPR_OP_UGreaterThan;
-    spr_ref zero = cl_number(translator, SPR_TYPE_I64, 0);
+    spr_ref zero = spr_splat(translator->context, SPR_TYPE_I64, 0);
     spr_ref carry = zero;
     for (uint32_t index = first; index < total->count; index++) {
         spr_ref old = total->limbs[index];
-        spr_ref partial = cl_binary(translator, opcode, old, term->limbs[index - first]);
-        spr_ref limb = carry == zero ? partial : cl_binary(translator, opcode, partial, carry);
+        spr_ref partial =
+            spr_build_binary(&translator->builder, opcode, old, term->limbs[index - first]);
+        spr_ref limb = carry == zero
+                           ? partial
+                           : spr_build_binary(&translator->builder, opcode, partial, carry);
         total->limbs[index] = limb;
-        spr_ref first_wrapped = cl_compare(translator, wrapped, partial, old);
-        spr_ref second_wrapped = cl_compare(translator, wrapped, limb, partial);
-        spr_ref carries = cl_binary(translator, SPR_OP_LogicalOr, first_wrapped, second_wrapped);
-        carry = cl_select(translator, carries, cl_number(translator, SPR_TYPE_I64, 1), zero);
+        spr_ref first_wrapped = spr_build_binary(&translator->builder, wrapped, partial, old);
+        spr_ref second_wrapped = spr_build_binary(&translator->builder, wrapped, limb, partial);
+        spr_ref carries =
+            spr_build_binary(&translator->builder, SPR_OP_LogicalOr, first_wrapped, second_wrapped);
+        carry =
+            cl_select(translator, carries, spr_splat(translator->context, SPR_TYPE_I64, 1), zero);
     }
 }
 
@@ -52,7 +58,7 @@ static wide_integer multiply(cl_translator *translator, const wide_integer *left
 {
     wide_integer product = {.count = left->count};
     for (uint32_t index = 0; index < product.count; index++) {
-        product.limbs[index] = cl_number(translator, SPR_TYPE_I64, 0);
+        product.limbs[index] = spr_splat(translator->context, SPR_TYPE_I64, 0);
     }
     for (uint32_t row = 0; row < product.count; row++) {
         wide_integer low = {0};
@@ -60,8 +66,9 @@ static wide_integer multiply(cl_translator *translator, const wide_integer *left
         for (uint32_t column = 0; row + column < product.count; column++) {
             spr_ref first = left->limbs[column];
             spr_ref second = right->limbs[row];
-            low.limbs[column] = cl_binary(translator, SPR_OP_IMul, first, second);
-            high.limbs[column] = cl_binary(translator, SPR_OP_CL_u_mul_hi, first, second);
+            low.limbs[column] = spr_build_binary(&translator->builder, SPR_OP_IMul, first, second);
+            high.limbs[column] =
+                spr_build_binary(&translator->builder, SPR_OP_CL_u_mul_hi, first, second);
         }
         accumulate(translator, SPR_OP_IAdd, &product, row, &low);
         accumulate(translator, SPR_OP_IAdd, &product, row + 1, &high);
@@ -88,10 +95,10 @@ static spr_ref shift(cl_translator *translator, const cl_lanes *lanes)
         uint64_t amount = spr_number_bits(context, spr_node_operand(context, fixed, 0));
         return shift_by(translator, lanes, value, (uint32_t)(amount % lanes->width));
     }
-    spr_ref amount = cl_extract(translator, lanes->operands[1], 0);
+    spr_ref amount = spr_build_extract(&translator->builder, lanes->operands[1], 0);
     for (uint32_t step = 1; step < lanes->width; step *= 2) {
-        spr_ref bit = cl_binary_with(translator, SPR_OP_BitwiseAnd, amount, step);
-        spr_ref is_set = cl_compare_with(translator, SPR_OP_INotEqual, bit, 0);
+        spr_ref bit = spr_build_immediate(&translator->builder, SPR_OP_BitwiseAnd, amount, step);
+        spr_ref is_set = spr_build_immediate(&translator->builder, SPR_OP_INotEqual, bit, 0);
         value = cl_select(translator, is_set, shift_by(translator, lanes, value, step), value);
     }
     return value;
@@ -118,8 +125,8 @@ spr_ref cl_wide_arithmetic(cl_translator *translator, const cl_lanes *lanes)
     case SPR_OP_BitwiseOr:
     case SPR_OP_BitwiseXor:
         for (uint32_t index = 0; index < left.count; index++) {
-            left.limbs[index] =
-                cl_binary(translator, opcode, left.limbs[index], right.limbs[index]);
+            left.limbs[index] = spr_build_binary(&translator->builder, opcode, left.limbs[index],
+                                                 right.limbs[index]);
         }
         break;
     default:
@@ -138,13 +145,17 @@ spr_ref cl_wide_comparison(cl_translator *translator, const cl_lanes *lanes, uns
     if (is_signed) {
         uint64_t sign = UINT64_C(1) << ((lanes->width - 1) % CL_LIMB_BITS);
         uint32_t top = left.count - 1;
-        left.limbs[top] = cl_binary_with(translator, SPR_OP_BitwiseXor, left.limbs[top], sign);
-        right.limbs[top] = cl_binary_with(translator, SPR_OP_BitwiseXor, right.limbs[top], sign);
+        left.limbs[top] =
+            spr_build_immediate(&translator->builder, SPR_OP_BitwiseXor, left.limbs[top], sign);
+        right.limbs[top] =
+            spr_build_immediate(&translator->builder, SPR_OP_BitwiseXor, right.limbs[top], sign);
     }
-    spr_ref result = cl_compare(translator, opcode, left.limbs[0], right.limbs[0]);
+    spr_ref result = spr_build_binary(&translator->builder, opcode, left.limbs[0], right.limbs[0]);
     for (uint32_t index = 1; index < left.count; index++) {
-        spr_ref same = cl_compare(translator, SPR_OP_IEqual, left.limbs[index], right.limbs[index]);
-        spr_ref verdict = cl_compare(translator, opcode, left.limbs[index], right.limbs[index]);
+        spr_ref same = spr_build_binary(&translator->builder, SPR_OP_IEqual, left.limbs[index],
+                                        right.limbs[index]);
+        spr_ref verdict =
+            spr_build_binary(&translator->builder, opcode, left.limbs[index], right.limbs[index]);
         result = cl_select(translator, same, result, verdict);
     }
     return result;

@@ -1,5 +1,5 @@
 /* Function declarations: the types of pointer parameters, and attributes as decorations. */
-#include "translator.h"
+#include "llvm/translator.h"
 
 LLVMAttributeRef cl_attribute(LLVMValueRef owner, LLVMAttributeIndex index, const char *name)
 {
@@ -127,15 +127,15 @@ static void decorate_passing(cl_translator *translator, LLVMValueRef function,
     }
     for (size_t row = 0; row < SPR_COUNT(rows); row++) {
         if (cl_attribute(function, index, rows[row].name)) {
-            cl_decorate(translator, op, SPR_Decoration_FuncParamAttr,
-                        SPR_REFS(SPR_LITERAL(rows[row].attribute)));
+            spr_add_decoration(translator->context, op, SPR_Decoration_FuncParamAttr,
+                               SPR_REFS(SPR_LITERAL(rows[row].attribute)));
         }
     }
     LLVMAttributeRef alignment = cl_attribute(function, index, "align");
     if (alignment && spr_type_is_pointer(translator->context, cl_type_of(translator, op))) {
         uint32_t bytes = (uint32_t)LLVMGetEnumAttributeValue(alignment);
-        cl_decorate(translator, op, SPR_Decoration_Alignment,
-                    SPR_REFS(spr_literal(translator->context, bytes)));
+        spr_add_decoration(translator->context, op, SPR_Decoration_Alignment,
+                           SPR_REFS(spr_literal(translator->context, bytes)));
     }
 }
 
@@ -153,10 +153,11 @@ spr_ref cl_declare_function(cl_translator *translator, LLVMValueRef function)
 {
     sprig_context *context = translator->context;
     spr_op entry = cl_create_block(translator);
+    spr_builder builder = {context, entry, 0, translator->builder.position};
     spr_words types = {0};
     for (unsigned index = 0; index < LLVMCountParams(function); index++) {
         spr_words_push(translator->pool, &types, parameter_type(translator, function, index));
-        spr_op parameter = cl_add_argument(translator, entry, SPR_LAST(&types));
+        spr_op parameter = spr_build(&builder, SPR_OP_ARGUMENT, SPR_LAST(&types), SPR_NO_REFS);
         decorate_passing(translator, function, index + 1, parameter);
         spr_text spelled = cl_name_of(LLVMGetParam(function, index));
         if (spelled.length > 0) {

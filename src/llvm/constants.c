@@ -1,5 +1,5 @@
 /* Operands: the values already translated, and constants of every kind. */
-#include "translator.h"
+#include "llvm/translator.h"
 
 static void multiply_and_add(uint32_t *words, uint32_t count, uint32_t factor, uint64_t carry)
 {
@@ -33,7 +33,7 @@ static void read_number(cl_translator *translator, LLVMValueRef number, uint64_t
     for (size_t index = 0; index * CL_LIMB_BITS < width; index++) {
         uint64_t limb = spr_pair(words[2 * index + 1], words[2 * index]);
         limbs[index] = is_negative ? ~limb + !has_lower_bits : limb;
-        limbs[index] &= cl_low_bits(width - (uint32_t)index * CL_LIMB_BITS);
+        limbs[index] &= spr_width_mask(width - (uint32_t)index * CL_LIMB_BITS);
         has_lower_bits |= limb != 0;
     }
 }
@@ -54,16 +54,6 @@ static spr_node number_node(cl_translator *translator, LLVMValueRef number, spr_
     return spr_array(context, type, used);
 }
 
-static spr_node zero_node(sprig_context *context, spr_type type)
-{
-    spr_type lane = spr_type_lane(context, type);
-    if (!spr_type_is_scalar(context, lane)) {
-        return spr_node_make(context, SPR_NODE_NULL, type, SPR_NO_REFS);
-    }
-    spr_node zero = spr_number(context, lane, 0);
-    return lane == type ? zero : spr_dense(context, type, SPR_REFS(zero));
-}
-
 static spr_node constant_node(cl_translator *translator, LLVMValueRef constant);
 
 static spr_node composite_node(cl_translator *translator, LLVMValueRef constant, spr_type type)
@@ -78,9 +68,7 @@ static spr_node composite_node(cl_translator *translator, LLVMValueRef constant,
         }
         spr_words_push(translator->pool, &parts, part);
     }
-    return spr_kind_of(context, type) == SPR_OP_TypeVector
-               ? spr_dense(context, type, SPR_REFS_OF(&parts))
-               : spr_array(context, type, SPR_REFS_OF(&parts));
+    return spr_composite(context, type, SPR_REFS_OF(&parts));
 }
 
 static bool is_composite(LLVMValueRef constant)
@@ -97,7 +85,7 @@ static spr_node constant_node(cl_translator *translator, LLVMValueRef constant)
     }
     spr_type type = cl_type(translator, LLVMTypeOf(constant));
     if (LLVMIsNull(constant) || LLVMIsUndef(constant)) {
-        node = zero_node(translator->context, type);
+        node = spr_zero(translator->context, type);
     } else if (is_composite(constant)) {
         node = composite_node(translator, constant, type);
     } else if (LLVMIsAConstantInt(constant) || LLVMIsAConstantFP(constant)) {
@@ -113,15 +101,15 @@ static spr_ref composite_with_addresses(cl_translator *translator, LLVMValueRef 
     spr_words parts = {0};
     for (unsigned index = 0; index < cl_part_count(LLVMTypeOf(constant)); index++) {
         spr_ref part = cl_plain_value(translator, LLVMGetAggregateElement(constant, index));
-        if (spr_is_symbol(part) &&
+        if (!translator->function && spr_is_symbol(part) &&
             spr_opcode(translator->context, part) == SPR_OP_GLOBAL_VARIABLE) {
             /* A variable cannot be a part of a constant, but an operation on it can. */
             part = CL_EMIT(translator, InBoundsPtrAccessChain, cl_type_of(translator, part), part,
-                           cl_number(translator, translator->size_type, 0));
+                           spr_splat(translator->context, translator->size_type, 0));
         }
         spr_words_push(translator->pool, &parts, part);
     }
-    return cl_emit(translator, SPR_OP_CompositeConstruct, type, SPR_REFS_OF(&parts));
+    return spr_build(&translator->builder, SPR_OP_CompositeConstruct, type, SPR_REFS_OF(&parts));
 }
 
 /* A block's literal holds the address of its function, but clang never calls through it. */
@@ -132,22 +120,22 @@ static spr_ref function_address(cl_translator *translator, LLVMValueRef function
         cl_fail(translator, "OpenCL has no function pointers, but the address of '%s' is taken",
                 name.bytes);
     }
-    return cl_null(translator, type);
+    return spr_zero(translator->context, type);
 }
 
 static spr_ref constant_value(cl_translator *translator, LLVMValueRef constant)
 {
     spr_type type = cl_type(translator, LLVMTypeOf(constant));
     if (LLVMIsUndef(constant)) {
-        return cl_undefined(translator, type);
+        return spr_undefined(translator->context, type);
     }
     spr_node node = constant_node(translator, constant);
     if (node) {
-        return cl_materialize(translator, node);
+        return node;
     }
     switch (LLVMGetValueKind(constant)) {
     case LLVMGlobalVariableValueKind:
-        return cl_materialize(translator, cl_symbol(translator, constant));
+        return cl_symbol(translator, constant);
     case LLVMGlobalAliasValueKind:
         return cl_value(translator, LLVMAliasGetAliasee(constant));
     case LLVMFunctionValueKind:
@@ -185,7 +173,7 @@ spr_ref cl_operand(cl_translator *translator, LLVMValueRef user, unsigned index)
 spr_ref cl_plain_value(cl_translator *translator, LLVMValueRef value)
 {
     spr_type type = cl_type(translator, LLVMTypeOf(value));
-    return cl_bitcast(translator, cl_value(translator, value), type);
+    return spr_build_bitcast(&translator->builder, cl_value(translator, value), type);
 }
 
 static void write_bits(cl_translator *translator, LLVMValueRef constant, uint8_t *bytes,
@@ -221,7 +209,7 @@ spr_ref cl_initializer(cl_translator *translator, LLVMValueRef constant)
     sprig_context *context = translator->context;
     spr_type type = cl_memory_type(translator, LLVMTypeOf(constant));
     if (LLVMIsNull(constant) || LLVMIsUndef(constant)) {
-        return zero_node(context, type);
+        return spr_zero(context, type);
     }
     if (cl_is_regular(translator, LLVMTypeOf(constant))) {
         return cl_plain_value(translator, constant);

@@ -1,5 +1,5 @@
 /* LLVM's intrinsics on integers of up to 64 bits. Each is right for odd widths too. */
-#include "translator.h"
+#include "llvm/translator.h"
 
 static bool is_signed_opcode(unsigned opcode)
 {
@@ -26,7 +26,7 @@ static spr_ref widened(cl_translator *translator, const cl_lanes *lanes, uint32_
 
 static spr_ref unary(cl_translator *translator, unsigned opcode, spr_ref value)
 {
-    return cl_emit(translator, opcode, cl_type_of(translator, value), SPR_REFS(value));
+    return spr_build(&translator->builder, opcode, cl_type_of(translator, value), SPR_REFS(value));
 }
 
 /* How many bits of the value's container are not its own. */
@@ -37,7 +37,7 @@ static uint32_t spare_bits(cl_translator *translator, const cl_lanes *lanes, spr
 
 static spr_ref shifted(cl_translator *translator, unsigned opcode, spr_ref value, uint32_t amount)
 {
-    return amount > 0 ? cl_binary_with(translator, opcode, value, amount) : value;
+    return amount > 0 ? spr_build_immediate(&translator->builder, opcode, value, amount) : value;
 }
 
 /* The operand at the top of its container, where it saturates and overflows as that does. */
@@ -59,7 +59,8 @@ spr_ref cl_extremum(cl_translator *translator, const cl_lanes *lanes)
 {
     spr_ref left = widened(translator, lanes, 0);
     spr_ref right = widened(translator, lanes, 1);
-    return cl_narrow(translator, cl_binary(translator, lanes->opcode, left, right), lanes->width);
+    return cl_narrow(translator, spr_build_binary(&translator->builder, lanes->opcode, left, right),
+                     lanes->width);
 }
 
 spr_ref cl_absolute(cl_translator *translator, const cl_lanes *lanes)
@@ -73,11 +74,12 @@ spr_ref cl_count_bits(cl_translator *translator, const cl_lanes *lanes)
     spr_ref value = widened(translator, lanes, 0);
     uint32_t spare = spare_bits(translator, lanes, value);
     if (spare > 0 && lanes->opcode == SPR_OP_CL_ctz) {
-        value = cl_binary_with(translator, SPR_OP_BitwiseOr, value, UINT64_C(1) << lanes->width);
+        value = spr_build_immediate(&translator->builder, SPR_OP_BitwiseOr, value,
+                                    UINT64_C(1) << lanes->width);
     }
     spr_ref count = unary(translator, lanes->opcode, value);
     if (spare > 0 && lanes->opcode == SPR_OP_CL_clz) {
-        count = cl_binary_with(translator, SPR_OP_ISub, count, spare);
+        count = spr_build_immediate(&translator->builder, SPR_OP_ISub, count, spare);
     }
     return cl_narrow(translator, count, lanes->width);
 }
@@ -86,7 +88,8 @@ spr_ref cl_saturating(cl_translator *translator, const cl_lanes *lanes)
 {
     spr_ref left = raised(translator, lanes, 0);
     spr_ref right = raised(translator, lanes, 1);
-    return lowered(translator, lanes, cl_binary(translator, lanes->opcode, left, right));
+    return lowered(translator, lanes,
+                   spr_build_binary(&translator->builder, lanes->opcode, left, right));
 }
 
 /* The opcode is a saturating sum or difference, or the high half of a product. */
@@ -96,20 +99,22 @@ spr_ref cl_overflows(cl_translator *translator, const cl_lanes *lanes)
     spr_ref left = raised(translator, lanes, 0);
     bool is_product = opcode == SPR_OP_CL_s_mul_hi || opcode == SPR_OP_CL_u_mul_hi;
     spr_ref right = is_product ? widened(translator, lanes, 1) : raised(translator, lanes, 1);
-    spr_ref found = cl_binary(translator, opcode, left, right);
+    spr_ref found = spr_build_binary(&translator->builder, opcode, left, right);
     if (opcode == SPR_OP_CL_u_mul_hi) {
-        return cl_compare_with(translator, SPR_OP_INotEqual, found, 0);
+        return spr_build_immediate(&translator->builder, SPR_OP_INotEqual, found, 0);
     }
     spr_ref expected = 0;
     if (is_product) {
         uint32_t sign_bit = spr_type_width(translator->context, cl_type_of(translator, left)) - 1;
-        expected = cl_binary_with(translator, SPR_OP_ShiftRightArithmetic,
-                                  cl_binary(translator, SPR_OP_IMul, left, right), sign_bit);
+        expected = spr_build_immediate(
+            &translator->builder, SPR_OP_ShiftRightArithmetic,
+            spr_build_binary(&translator->builder, SPR_OP_IMul, left, right), sign_bit);
     } else {
         bool is_sum = opcode == SPR_OP_CL_s_add_sat || opcode == SPR_OP_CL_u_add_sat;
-        expected = cl_binary(translator, is_sum ? SPR_OP_IAdd : SPR_OP_ISub, left, right);
+        expected =
+            spr_build_binary(&translator->builder, is_sum ? SPR_OP_IAdd : SPR_OP_ISub, left, right);
     }
-    return cl_compare(translator, SPR_OP_INotEqual, found, expected);
+    return spr_build_binary(&translator->builder, SPR_OP_INotEqual, found, expected);
 }
 
 /* The opcode gives the direction. The other half moves in two steps, since SPIR-V does not define
@@ -122,14 +127,16 @@ spr_ref cl_funnel_shift(cl_translator *translator, const cl_lanes *lanes)
     spr_ref entering = widened(translator, lanes, is_left ? 1 : 0);
     spr_ref amount = widened(translator, lanes, 2);
     if (is_left && kept == entering && spare_bits(translator, lanes, kept) == 0) {
-        return cl_binary(translator, SPR_OP_CL_rotate, kept, amount);
+        return spr_build_binary(&translator->builder, SPR_OP_CL_rotate, kept, amount);
     }
-    amount = cl_binary_with(translator, SPR_OP_UMod, amount, lanes->width);
-    spr_ref last = cl_number(translator, cl_type_of(translator, amount), lanes->width - 1);
-    spr_ref rest = cl_binary(translator, SPR_OP_ISub, last, amount);
-    entering = cl_binary(translator, opposite, shifted(translator, opposite, entering, 1), rest);
-    kept = cl_binary(translator, lanes->opcode, kept, amount);
-    return cl_narrow(translator, cl_binary(translator, SPR_OP_BitwiseOr, kept, entering),
+    amount = spr_build_immediate(&translator->builder, SPR_OP_UMod, amount, lanes->width);
+    spr_ref last = spr_splat(translator->context, cl_type_of(translator, amount), lanes->width - 1);
+    spr_ref rest = spr_build_binary(&translator->builder, SPR_OP_ISub, last, amount);
+    entering = spr_build_binary(&translator->builder, opposite,
+                                shifted(translator, opposite, entering, 1), rest);
+    kept = spr_build_binary(&translator->builder, lanes->opcode, kept, amount);
+    return cl_narrow(translator,
+                     spr_build_binary(&translator->builder, SPR_OP_BitwiseOr, kept, entering),
                      lanes->width);
 }
 
@@ -141,11 +148,12 @@ spr_ref cl_reverse(cl_translator *translator, const cl_lanes *lanes)
     uint32_t container = lanes->width + spare_bits(translator, lanes, value);
     for (uint32_t size = lanes->opcode; size < container; size *= 2) {
         uint64_t lower_halves = UINT64_MAX / ((UINT64_C(1) << size) + 1);
-        spr_ref low = cl_binary_with(translator, SPR_OP_BitwiseAnd, value, lower_halves);
+        spr_ref low =
+            spr_build_immediate(&translator->builder, SPR_OP_BitwiseAnd, value, lower_halves);
         spr_ref high = shifted(translator, SPR_OP_ShiftRightLogical, value, size);
-        high = cl_binary_with(translator, SPR_OP_BitwiseAnd, high, lower_halves);
-        value = cl_binary(translator, SPR_OP_BitwiseOr,
-                          shifted(translator, SPR_OP_ShiftLeftLogical, low, size), high);
+        high = spr_build_immediate(&translator->builder, SPR_OP_BitwiseAnd, high, lower_halves);
+        value = spr_build_binary(&translator->builder, SPR_OP_BitwiseOr,
+                                 shifted(translator, SPR_OP_ShiftLeftLogical, low, size), high);
     }
     return lowered(translator, lanes, value);
 }
@@ -156,10 +164,11 @@ spr_ref cl_three_way(cl_translator *translator, const cl_lanes *lanes)
     uint32_t width = cl_width(translator, LLVMTypeOf(lanes->operation));
     spr_ref first = widened(translator, lanes, 0);
     spr_ref second = widened(translator, lanes, 1);
-    spr_ref is_less = cl_compare(translator, lanes->opcode, first, second);
-    spr_ref is_greater = cl_compare(translator, lanes->opcode, second, first);
-    spr_ref one = cl_number(translator, lanes->type, 1);
-    spr_ref otherwise = cl_select(translator, is_greater, one, cl_null(translator, lanes->type));
-    return cl_select(translator, is_less, cl_number(translator, lanes->type, cl_low_bits(width)),
-                     otherwise);
+    spr_ref is_less = spr_build_binary(&translator->builder, lanes->opcode, first, second);
+    spr_ref is_greater = spr_build_binary(&translator->builder, lanes->opcode, second, first);
+    spr_ref one = spr_splat(translator->context, lanes->type, 1);
+    spr_ref otherwise =
+        cl_select(translator, is_greater, one, spr_zero(translator->context, lanes->type));
+    return cl_select(translator, is_less,
+                     spr_splat(translator->context, lanes->type, spr_width_mask(width)), otherwise);
 }

@@ -1,5 +1,5 @@
 /* Arithmetic, comparisons and conversions. */
-#include "translator.h"
+#include "llvm/translator.h"
 
 unsigned cl_arithmetic_opcode(LLVMOpcode opcode)
 {
@@ -56,13 +56,14 @@ static spr_ref on_containers(cl_translator *translator, const cl_lanes *lanes, u
     spr_ref left = cl_to_integer(translator, lanes->operands[0]);
     spr_ref right = cl_to_integer(translator, lanes->operands[1]);
     if (lanes->width == 1 && logical_opcode(opcode)) {
-        return cl_binary(translator, logical_opcode(opcode), left, right);
+        return spr_build_binary(&translator->builder, logical_opcode(opcode), left, right);
     }
     left = cl_widen(translator, left, lanes->width, is_signed);
     right = cl_widen(translator, right, lanes->width,
                      is_signed && opcode != SPR_OP_ShiftRightArithmetic);
-    return type ? cl_emit(translator, opcode, type, SPR_REFS(left, right))
-                : cl_narrow(translator, cl_binary(translator, opcode, left, right), lanes->width);
+    return type ? spr_build(&translator->builder, opcode, type, SPR_REFS(left, right))
+                : cl_narrow(translator, spr_build_binary(&translator->builder, opcode, left, right),
+                            lanes->width);
 }
 
 spr_ref cl_integer_arithmetic(cl_translator *translator, const cl_lanes *lanes)
@@ -87,12 +88,12 @@ static uint32_t fast_math_mode(LLVMFastMathFlags flags)
 
 spr_ref cl_float_arithmetic(cl_translator *translator, const cl_lanes *lanes)
 {
-    spr_ref result =
-        cl_emit(translator, lanes->opcode, lanes->type, (spr_refs){lanes->operands, lanes->count});
+    spr_ref result = spr_build(&translator->builder, lanes->opcode, lanes->type,
+                               (spr_refs){lanes->operands, lanes->count});
     LLVMFastMathFlags flags = LLVMGetFastMathFlags(lanes->operation);
     if (fast_math_mode(flags) && lanes->opcode != SPR_OP_FNegate) {
-        cl_decorate(translator, result, SPR_Decoration_FPFastMathMode,
-                    SPR_REFS(SPR_LITERAL(fast_math_mode(flags))));
+        spr_add_decoration(translator->context, result, SPR_Decoration_FPFastMathMode,
+                           SPR_REFS(SPR_LITERAL(fast_math_mode(flags))));
     }
     /* A driver may fuse a product with a sum unless it is told not to. Where the source allows
      * that, clang has said so, with this flag or with llvm.fmuladd. */
@@ -141,9 +142,10 @@ spr_ref cl_float_comparison(cl_translator *translator, const cl_lanes *lanes)
     };
     LLVMRealPredicate predicate = LLVMGetFCmpPredicate(lanes->operation);
     if (opcodes[predicate] == SPR_OP_Nop) {
-        return cl_number(translator, lanes->type, predicate == LLVMRealPredicateTrue);
+        return spr_splat(translator->context, lanes->type, predicate == LLVMRealPredicateTrue);
     }
-    return cl_compare(translator, opcodes[predicate], lanes->operands[0], lanes->operands[1]);
+    return spr_build_binary(&translator->builder, opcodes[predicate], lanes->operands[0],
+                            lanes->operands[1]);
 }
 
 static bool converts_to_generic(uint32_t storage_class)
@@ -161,7 +163,7 @@ spr_ref cl_cast_storage(cl_translator *translator, spr_ref pointer, uint32_t sto
         return pointer;
     }
     if (spr_kind_of(context, spr_constant_of(context, pointer)) == SPR_NODE_NULL) {
-        return cl_null(translator, to);
+        return spr_zero(translator->context, to);
     }
     if (storage_class == SPR_StorageClass_Generic && converts_to_generic(old_class)) {
         return CL_EMIT(translator, PtrCastToGeneric, to, pointer);
@@ -188,8 +190,8 @@ static spr_ref convert_integer(cl_translator *translator, const cl_lanes *lanes,
     spr_ref value = cl_to_integer(translator, lanes->operands[0]);
     if (lanes->width == 1) {
         spr_type type = spr_type_shaped_like(context, container, lanes->type);
-        spr_ref one = cl_number(translator, type, is_signed ? cl_low_bits(width) : 1);
-        value = cl_select(translator, value, one, cl_number(translator, type, 0));
+        spr_ref one = spr_splat(translator->context, type, is_signed ? spr_width_mask(width) : 1);
+        value = cl_select(translator, value, one, spr_splat(translator->context, type, 0));
     } else {
         value = cl_widen(translator, value, lanes->width, is_signed);
         value = cl_narrow(translator, cl_resize(translator, value, container, is_signed), width);
@@ -206,13 +208,13 @@ static spr_ref convert_with_float(cl_translator *translator, const cl_lanes *lan
     }
     if (lanes->opcode == LLVMSIToFP || lanes->opcode == LLVMUIToFP) {
         value = cl_widen(translator, value, lanes->width, is_signed);
-        return cl_emit(translator, is_signed ? SPR_OP_ConvertSToF : SPR_OP_ConvertUToF, lanes->type,
-                       SPR_REFS(value));
+        return spr_build(&translator->builder, is_signed ? SPR_OP_ConvertSToF : SPR_OP_ConvertUToF,
+                         lanes->type, SPR_REFS(value));
     }
     spr_type type = spr_type_shaped_like(translator->context, cl_container_type(translator, width),
                                          lanes->type);
-    value = cl_emit(translator, is_signed ? SPR_OP_ConvertFToS : SPR_OP_ConvertFToU, type,
-                    SPR_REFS(value));
+    value = spr_build(&translator->builder, is_signed ? SPR_OP_ConvertFToS : SPR_OP_ConvertFToU,
+                      type, SPR_REFS(value));
     return cl_narrow(translator, value, width);
 }
 

@@ -1,0 +1,207 @@
+/* A function's blocks, terminators and phis. */
+#include "llvm/translator.h"
+
+typedef struct block_visit {
+    LLVMBasicBlockRef block;
+    unsigned successors_left;
+} block_visit;
+
+typedef SPR_ARRAY(block_visit) block_visits;
+
+static spr_op block_of(const cl_translator *translator, LLVMBasicBlockRef block)
+{
+    return spr_map_get(&translator->values, cl_key(block));
+}
+
+static void define(cl_translator *translator, const void *source, spr_ref value)
+{
+    *spr_map_slot(translator->pool, &translator->values, cl_key(source)) = value;
+}
+
+static void start_visit(cl_translator *translator, block_visits *stack, LLVMBasicBlockRef block,
+                        spr_op target)
+{
+    define(translator, block, target);
+    unsigned count = LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(block));
+    SPR_PUSH(translator->pool, stack, (block_visit){block, count});
+}
+
+/* The reachable blocks. Read backwards, each comes after its dominators, as SPIR-V demands. */
+static block_visits blocks_in_postorder(cl_translator *translator, LLVMValueRef function)
+{
+    block_visits order = {0};
+    block_visits stack = {0};
+    start_visit(translator, &stack, LLVMGetEntryBasicBlock(function), translator->builder.parent);
+    while (stack.count > 0) {
+        block_visit *top = &SPR_LAST(&stack);
+        if (top->successors_left == 0) {
+            SPR_PUSH(translator->pool, &order, *top);
+            stack.count--;
+            continue;
+        }
+        LLVMBasicBlockRef successor =
+            LLVMGetSuccessor(LLVMGetBasicBlockTerminator(top->block), --top->successors_left);
+        if (!block_of(translator, successor)) {
+            start_visit(translator, &stack, successor, cl_create_block(translator));
+        }
+    }
+    spr_pool_free(translator->pool, stack.items);
+    return order;
+}
+
+/* A pointer keeps the type that an earlier block brings. The operands come last. */
+static spr_ref declare_phi(cl_translator *translator, LLVMValueRef phi)
+{
+    spr_ref known = 0;
+    for (unsigned index = 0; !known && index < LLVMCountIncoming(phi); index++) {
+        known = spr_map_get(&translator->values, cl_key(LLVMGetIncomingValue(phi, index)));
+    }
+    spr_type type = known ? cl_type_of(translator, known) : cl_type(translator, LLVMTypeOf(phi));
+    return spr_build(&translator->builder, SPR_OP_Phi, type, SPR_NO_REFS);
+}
+
+/* LLVM lists each edge, even from unreachable code, and SPIR-V each predecessor once. `listers`
+ * has, by predecessor, the last phi that listed it. */
+static void complete_phi(cl_translator *translator, LLVMValueRef source, spr_map *listers)
+{
+    sprig_context *context = translator->context;
+    spr_op phi = cl_value(translator, source);
+    spr_words operands = {0};
+    translator->instruction = source;
+    for (unsigned index = 0; index < LLVMCountIncoming(source); index++) {
+        LLVMValueRef exit = LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(source, index));
+        spr_op branch = spr_map_get(&translator->values, cl_key(exit));
+        if (!branch || spr_map_get(listers, branch) == phi) {
+            continue;
+        }
+        *spr_map_slot(translator->pool, listers, branch) = phi;
+        translator->builder = spr_builder_for(context, branch);
+        spr_ref value = cl_value(translator, LLVMGetIncomingValue(source, index));
+        spr_words_push(translator->pool, &operands,
+                       spr_build_bitcast(&translator->builder, value, spr_op_type(context, phi)));
+        spr_words_push(translator->pool, &operands, spr_block_ref(translator->builder.parent));
+    }
+    spr_set_operands(context, phi, SPR_REFS_OF(&operands));
+    spr_pool_free(translator->pool, operands.items);
+}
+
+static spr_ref successor_of(const cl_translator *translator, LLVMValueRef terminator,
+                            unsigned index)
+{
+    return spr_block_ref(block_of(translator, LLVMGetSuccessor(terminator, index)));
+}
+
+static spr_op translate_branch(cl_translator *translator, LLVMValueRef branch)
+{
+    spr_ref first = successor_of(translator, branch, 0);
+    if (!LLVMIsConditional(branch) || first == successor_of(translator, branch, 1)) {
+        return CL_EMIT(translator, Branch, 0, first);
+    }
+    return CL_EMIT(translator, BranchConditional, 0, cl_value(translator, LLVMGetCondition(branch)),
+                   first, successor_of(translator, branch, 1));
+}
+
+static spr_op translate_switch(cl_translator *translator, LLVMValueRef terminator)
+{
+    LLVMTypeRef type = cl_operand_type(terminator, 0);
+    if (cl_is_wide(type)) {
+        cl_fail_on_operation(translator, terminator);
+    }
+    spr_ref selector = cl_widen(translator, cl_operand(translator, terminator, 0),
+                                cl_width(translator, type), false);
+    spr_words operands = {0};
+    spr_words_push(translator->pool, &operands, selector);
+    spr_words_push(translator->pool, &operands, successor_of(translator, terminator, 0));
+    for (unsigned index = 1; index < LLVMGetNumSuccessors(terminator); index++) {
+        uint64_t bits = LLVMConstIntGetZExtValue(LLVMGetSwitchCaseValue(terminator, index));
+        spr_words_push(translator->pool, &operands,
+                       spr_number(translator->context, cl_type_of(translator, selector), bits));
+        spr_words_push(translator->pool, &operands, successor_of(translator, terminator, index));
+    }
+    return cl_emit_list(translator, SPR_OP_Switch, 0, &operands);
+}
+
+static spr_ref translate_instruction(cl_translator *translator, LLVMValueRef instruction)
+{
+    switch (LLVMGetInstructionOpcode(instruction)) {
+    case LLVMPHI:
+        return declare_phi(translator, instruction);
+    case LLVMBr:
+        return translate_branch(translator, instruction);
+    case LLVMSwitch:
+        return translate_switch(translator, instruction);
+    case LLVMRet:
+        return LLVMGetNumOperands(instruction) == 0
+                   ? spr_build(&translator->builder, SPR_OP_Return, 0, SPR_NO_REFS)
+                   : CL_EMIT(translator, ReturnValue, 0,
+                             cl_plain_value(translator, LLVMGetOperand(instruction, 0)));
+    case LLVMUnreachable:
+        return spr_build(&translator->builder, SPR_OP_Unreachable, 0, SPR_NO_REFS);
+    default:
+        return cl_operation(translator, instruction);
+    }
+}
+
+static spr_node source_line(sprig_context *context, LLVMValueRef instruction)
+{
+    unsigned line = LLVMGetDebugLocLine(instruction);
+    unsigned length = 0;
+    const char *file = line ? LLVMGetDebugLocFilename(instruction, &length) : NULL;
+    if (length == 0) {
+        return 0;
+    }
+    return spr_node_make(context, SPR_NODE_FILE_LOCATION, 0,
+                         SPR_REFS(spr_string(context, (spr_text){file, length}),
+                                  spr_literal(context, line),
+                                  SPR_LITERAL(LLVMGetDebugLocColumn(instruction))));
+}
+
+static void translate_block(cl_translator *translator, LLVMBasicBlockRef block)
+{
+    for (LLVMValueRef each = LLVMGetFirstInstruction(block); each;
+         each = LLVMGetNextInstruction(each)) {
+        translator->instruction = each;
+        translator->builder.line =
+            LLVMIsAPHINode(each) ? 0 : source_line(translator->context, each);
+        define(translator, each, translate_instruction(translator, each));
+    }
+}
+
+static void finish_function(cl_translator *translator, const block_visits *blocks)
+{
+    spr_map listers = {0};
+    for (uint32_t index = 0; index < blocks->count; index++) {
+        for (LLVMValueRef phi = LLVMGetFirstInstruction(blocks->items[index].block);
+             LLVMIsAPHINode(phi); phi = LLVMGetNextInstruction(phi)) {
+            complete_phi(translator, phi, &listers);
+        }
+    }
+    spr_pool_free(translator->pool, listers.entries);
+    translator->function = 0;
+    translator->instruction = NULL;
+    translator->builder.before = 0;
+    translator->builder.line = 0;
+    spr_map_clear(translator->pool, &translator->values);
+    spr_map_clear(translator->pool, &translator->slots);
+}
+
+void cl_translate_body(cl_translator *translator, LLVMValueRef function, spr_op target)
+{
+    sprig_context *context = translator->context;
+    translator->function = target;
+    translator->builder.parent = spr_first_child(context, target);
+    translator->last_variable = spr_last_child(context, translator->builder.parent);
+    spr_op parameter = spr_first_child(context, translator->builder.parent);
+    for (LLVMValueRef each = LLVMGetFirstParam(function); each; each = LLVMGetNextParam(each)) {
+        define(translator, each, parameter);
+        parameter = spr_next(context, parameter);
+    }
+    block_visits order = blocks_in_postorder(translator, function);
+    translate_block(translator, SPR_LAST(&order).block);
+    for (uint32_t index = order.count - 1; index-- > 0;) {
+        cl_enter_block(translator, block_of(translator, order.items[index].block));
+        translate_block(translator, order.items[index].block);
+    }
+    finish_function(translator, &order);
+    spr_pool_free(translator->pool, order.items);
+}
