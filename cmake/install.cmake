@@ -4,6 +4,7 @@ include(CMakePackageConfigHelpers)
 
 add_library(sprig_shared SHARED $<TARGET_OBJECTS:sprig_objects>)
 add_library(sprig::shared ALIAS sprig_shared)
+target_link_libraries(sprig_shared PRIVATE m)
 target_include_directories(sprig_shared INTERFACE ${SPRIG_PUBLIC_HEADERS})
 # Before version 1, each minor version may change the ABI.
 set_target_properties(sprig_shared PROPERTIES

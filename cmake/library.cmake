@@ -10,6 +10,7 @@ set(SPRIG_PUBLIC_HEADERS "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
                          "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 
 add_library(sprig_objects OBJECT ${SPRIG_SOURCES})
+target_link_libraries(sprig_objects PUBLIC m)
 target_include_directories(sprig_objects PUBLIC ${SPRIG_PUBLIC_HEADERS}
     PRIVATE "${PROJECT_SOURCE_DIR}/src")
 set_target_properties(sprig_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
@@ -19,6 +20,7 @@ endif()
 
 add_library(sprig_core STATIC $<TARGET_OBJECTS:sprig_objects>)
 target_include_directories(sprig_core INTERFACE ${SPRIG_PUBLIC_HEADERS})
+target_link_libraries(sprig_core INTERFACE m)
 set_target_properties(sprig_core PROPERTIES OUTPUT_NAME sprig EXPORT_NAME sprig LINKER_LANGUAGE C)
 add_library(sprig::sprig ALIAS sprig_core)
 

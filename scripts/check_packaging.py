@@ -92,7 +92,7 @@ def check_packages(folder: Path) -> None:
 def two_file_check(*compiler: str, can_run: bool = True) -> Callable[[Path], None]:
     def check(folder: Path) -> None:
         run(ROOT / "scripts" / "amalgamate.py", folder)
-        sources = ["-DUSES_TWO_FILES", "assemble.c", "sprig.c"]
+        sources = ["-DUSES_TWO_FILES", "assemble.c", "sprig.c", "-lm"]
         run(*compiler, *WARNINGS, *sources, "-o", "assemble", folder=folder)
         if can_run:
             require_assembles("./assemble", folder)

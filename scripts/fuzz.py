@@ -32,7 +32,13 @@ def build_targets() -> None:
         flags = ["-O1", "-g1", "-Iinclude", f"-fsanitize=fuzzer,{SANITIZERS}"]
         (BUILD / target).unlink(missing_ok=True)
         run(
-            "clang-22", *flags, f"tests/fuzz/{target}.c", BUILD / "libsprig.a", "-o", BUILD / target
+            "clang-22",
+            *flags,
+            f"tests/fuzz/{target}.c",
+            BUILD / "libsprig.a",
+            "-lm",
+            "-o",
+            BUILD / target,
         )
 
 

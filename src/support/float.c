@@ -46,6 +46,80 @@ bool spr_float_is_finite(spr_float_format format, uint64_t bits)
     return (bits & (sign_bit(format) - 1)) < first_not_finite(format);
 }
 
+bool spr_float_is_denormal(spr_float_format format, uint64_t bits)
+{
+    return (bits & (sign_bit(format) - 1)) - 1 < low_bits(format.fraction_bits);
+}
+
+/* Returns the significand of a finite number, and the power of two that it is to be multiplied by.
+ */
+static uint64_t split_float(spr_float_format format, uint64_t bits, int *exponent)
+{
+    int field = (int)(bits >> format.fraction_bits & low_bits(format.exponent_bits));
+    *exponent = least_exponent(format) + (field > 0 ? field - 1 : 0);
+    return (bits & low_bits(format.fraction_bits)) | (uint64_t)(field > 0) << format.fraction_bits;
+}
+
+uint64_t spr_float_scaled(spr_float_format format, bool is_negative, uint64_t magnitude,
+                          int exponent, spr_rounding rounding)
+{
+    uint64_t sign = is_negative ? sign_bit(format) : 0;
+    if (magnitude == 0) {
+        return sign;
+    }
+    int zeros = __builtin_clzll(magnitude);
+    int last_place = exponent + 63 - zeros - format.fraction_bits;
+    last_place = last_place < least_exponent(format) ? least_exponent(format) : last_place;
+    int dropped = last_place - exponent + zeros;
+    magnitude <<= zeros;
+    uint64_t kept = dropped < 64 ? magnitude >> dropped : 0;
+    uint64_t rest = dropped <= 64 ? magnitude << (64 - dropped) : 1; /* A fraction of 2^64. */
+    bool is_outward = rounding == (is_negative ? SPR_ROUND_DOWN : SPR_ROUND_UP);
+    bool is_nearest = rounding == SPR_ROUND_TO_EVEN;
+    kept += is_nearest ? rest > (UINT64_C(1) << 63) - (kept & 1) : is_outward && rest;
+
+    uint64_t binades = (uint64_t)(last_place - least_exponent(format));
+    uint64_t bits = (binades << format.fraction_bits) + kept;
+    if (binades > low_bits(format.exponent_bits) || bits >= first_not_finite(format)) {
+        bits = first_not_finite(format) - !(is_nearest || is_outward);
+    }
+    return sign | bits;
+}
+
+double spr_float_value(spr_float_format format, uint64_t bits)
+{
+    spr_float_format wide = SPR_FLOAT_DOUBLE;
+    bool is_negative = bits & sign_bit(format);
+    int exponent = 0;
+    uint64_t significand = split_float(format, bits, &exponent);
+    if (spr_float_is_finite(format, bits)) {
+        return spr_double_of_bits(
+            spr_float_scaled(wide, is_negative, significand, exponent, SPR_ROUND_TO_EVEN));
+    }
+    return spr_double_of_bits((is_negative ? sign_bit(wide) : 0) | first_not_finite(wide) |
+                              significand << (wide.fraction_bits - format.fraction_bits));
+}
+
+uint64_t spr_float_round(spr_float_format format, double value, int residual, spr_rounding rounding)
+{
+    spr_float_format wide = SPR_FLOAT_DOUBLE;
+    uint64_t bits = spr_double_bits(value);
+    uint64_t magnitude = bits & (sign_bit(wide) - 1);
+    bool is_negative = magnitude == 0 && residual ? residual < 0 : bits != magnitude;
+    int outward = is_negative ? -residual : residual;
+    if (magnitude > first_not_finite(wide) ||
+        (magnitude == first_not_finite(wide) && outward >= 0)) {
+        uint64_t payload = bits & low_bits(wide.fraction_bits);
+        payload |= (uint64_t)(payload != 0) << (wide.fraction_bits - 1);
+        return (is_negative ? sign_bit(format) : 0) | first_not_finite(format) |
+               payload >> (wide.fraction_bits - format.fraction_bits);
+    }
+    int exponent = 0;
+    uint64_t significand = split_float(wide, bits, &exponent);
+    return spr_float_scaled(format, is_negative, (significand << 3) + (uint64_t)outward,
+                            exponent - 3, rounding);
+}
+
 /* Rounds `number` times ten to the power of `exponent`, which is not zero. */
 static uint64_t round_to_format(spr_float_format format, spr_bignum *number, int exponent,
                                 bool is_inexact)
@@ -139,11 +213,10 @@ static bool reads_back(spr_float_format format, decimal value, uint64_t magnitud
 /* Sets `number` and returns the power of ten with which it equals `magnitude` exactly. */
 static int exact_decimal(spr_float_format format, uint64_t magnitude, spr_bignum *number)
 {
-    int field = (int)(magnitude >> format.fraction_bits);
-    uint64_t significand = magnitude & low_bits(format.fraction_bits);
-    significand |= (uint64_t)(field > 0) << format.fraction_bits;
+    int exponent = 0;
+    uint64_t significand = split_float(format, magnitude, &exponent);
     int zeros = __builtin_ctzll(significand);
-    int exponent = least_exponent(format) + (field > 0 ? field - 1 : 0) + zeros;
+    exponent += zeros;
     spr_bignum_set(number, significand >> zeros);
     spr_bignum_scale_up(number, exponent < 0 ? 5 : 2, abs(exponent));
     return exponent < 0 ? exponent : 0;

@@ -206,9 +206,10 @@ typedef struct module_survey {
     spr_words globals;
 } module_survey;
 
-static void describe_size(const sprig_context *context, const module_survey *survey,
+static void describe_size(spr_reflector *reflector, const module_survey *survey,
                           sprig_entry_point *entry)
 {
+    const sprig_context *context = reflector->context;
     spr_op sizer = spr_map_get(&survey->sizers, entry->function.index);
     spr_refs sizes = spr_refs_after(spr_operands(context, sizer), 2);
     if (survey->fixed_size && (sizer || entry->model == SPRIG_ExecutionModel_GLCompute)) {
@@ -219,9 +220,10 @@ static void describe_size(const sprig_context *context, const module_survey *sur
     for (uint32_t axis = 0; axis < 3; axis++) {
         spr_ref size = spr_refs_at(sizes, sizes.count == 1 ? 0 : axis);
         spr_node attributes = spr_is_symbol(size) ? spr_attributes(context, size) : 0;
-        entry->workgroup_size[axis] = spr_is_literal(context, size)
-                                          ? spr_literal_value(context, size)
-                                          : (uint32_t)spr_default_integer(context, size);
+        entry->workgroup_size[axis] =
+            spr_is_literal(context, size)
+                ? spr_literal_value(context, size)
+                : (uint32_t)spr_default_integer(spr_layout_defaults(&reflector->layout), size);
         entry->workgroup_size_ids[axis] =
             spr_word_or_absent(context, attributes, SPR_Decoration_SpecId);
     }
@@ -258,7 +260,7 @@ static sprig_entry_point describe_entry_point(spr_reflector *reflector, module_s
         .model = (sprig_ExecutionModel)spr_literal_value(context, operands.items[0]),
         .function = {spr_index(operands.items[1])},
     };
-    describe_size(context, survey, &entry);
+    describe_size(reflector, survey, &entry);
     find_uses(reflector, survey, operands, &entry);
 
     SPR_ARRAY(sprig_variable) parameters = {0};
@@ -344,6 +346,10 @@ SPR_RARE static sprig_status reflect_entry(sprig_context *context, sprig_op root
         return SPRIG_ERROR_INVALID_INPUT;
     }
     spr_reflector reflector = {context, spr_scratch_create(context), module};
+    reflector.layout =
+        (spr_layout){context, reflector.pool, SPR_LAYOUT_NATURAL,
+                     .has_narrow_pointers = spr_operand(context, module, SPR_MODULE_ADDRESSING) ==
+                                            SPR_LITERAL(SPR_AddressingModel_Physical32)};
     sprig_reflection found;
     describe_module(&reflector, &found);
     spr_reflect_features(&reflector, &found);

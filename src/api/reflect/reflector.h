@@ -2,6 +2,7 @@
 #ifndef SPRIG_API_REFLECT_REFLECTOR_H
 #define SPRIG_API_REFLECT_REFLECTOR_H
 
+#include "analysis/layout.h"
 #include "api/entry.h"
 #include "api/handles.h"
 #include "ir/debug.h"
@@ -14,6 +15,7 @@ typedef struct spr_reflector {
     sprig_context *context;
     spr_pool *pool;
     spr_op module;
+    spr_layout layout;
     spr_map shape_places; /* By type and matrix layout: 1 + the index in `shapes`. */
     SPR_ARRAY(const sprig_shape *) shapes;
     SPR_ARRAY(const sprig_shape *) structs;
@@ -34,8 +36,5 @@ static inline const char *spr_name_or_empty(const sprig_context *context, spr_op
 {
     return spr_string_text(context, spr_debug_name(context, op)).bytes;
 }
-
-/** An integer constant's value, with specialization constants at their defaults; 0 if unknown. */
-uint64_t spr_default_integer(const sprig_context *context, spr_ref operand);
 
 #endif

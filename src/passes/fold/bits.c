@@ -1,43 +1,5 @@
-/* Folds of bitwise ops, shifts and bitcasts. A bool is an integer of one bit here. */
+/* Folds of masks and bitcasts. */
 #include "passes/fold/fold.h"
-
-static bool shift_lane(spr_lane *lane)
-{
-    if (lane->right >= lane->width) {
-        return false;
-    }
-    if (lane->opcode == SPR_OP_ShiftLeftLogical) {
-        lane->result = lane->left << lane->right;
-    } else if (lane->opcode == SPR_OP_ShiftRightArithmetic && lane->signed_left < 0) {
-        lane->result = ~(~(uint64_t)lane->signed_left >> lane->right);
-    } else {
-        lane->result = lane->left >> lane->right;
-    }
-    return true;
-}
-
-bool spr_bits_lane(spr_lane *lane)
-{
-    switch (lane->opcode) {
-    case SPR_OP_BitwiseAnd:
-    case SPR_OP_LogicalAnd:
-        lane->result = lane->left & lane->right;
-        return true;
-    case SPR_OP_BitwiseOr:
-    case SPR_OP_LogicalOr:
-        lane->result = lane->left | lane->right;
-        return true;
-    case SPR_OP_BitwiseXor:
-        lane->result = lane->left ^ lane->right;
-        return true;
-    case SPR_OP_Not:
-    case SPR_OP_LogicalNot:
-        lane->result = ~lane->left;
-        return true;
-    default:
-        return shift_lane(lane);
-    }
-}
 
 /* A mask that keeps all the bits of a zero-extended value does nothing. */
 spr_op spr_fold_mask(spr_folder *folder, spr_op op)

@@ -33,7 +33,7 @@ static spr_op extract_from_numbers(spr_folder *folder, spr_refs numbers, spr_typ
         uint32_t place = numbers.count > 1 ? (uint32_t)offset + index : 0;
         lanes.bits[index] = spr_number_bits(context, spr_refs_at(numbers, place));
     }
-    return spr_folder_lanes(folder, type, &lanes);
+    return spr_folder_constant(folder, type, spr_constant_of_lanes(context, type, lanes.bits));
 }
 
 static spr_op extract_from_constant(spr_folder *folder, spr_node constant, spr_type type,

@@ -11,55 +11,64 @@ typedef enum fold_outcome {
 } fold_outcome;
 
 typedef struct fold_row {
-    spr_lane_function *lane;
+    bool evaluates; /* MLIR folds it when its operands are constant. */
     spr_fold_function *fold;
     /* What a binary op gives if its operands are the same, and if the right one is 0, 1 or ~0. */
     uint8_t same, zero, one, ones;
 } fold_row;
 
 static const fold_row fold_rows[SPR_OPCODE_COUNT] = {
-    [SPR_OP_IAdd] = {spr_arithmetic_lane, .zero = GIVES_LEFT},
-    [SPR_OP_ISub] = {spr_arithmetic_lane, .same = GIVES_ZERO, .zero = GIVES_LEFT},
-    [SPR_OP_IMul] = {spr_arithmetic_lane, .zero = GIVES_ZERO, .one = GIVES_LEFT},
-    [SPR_OP_UDiv] = {spr_arithmetic_lane, .one = GIVES_LEFT},
-    [SPR_OP_SDiv] = {spr_arithmetic_lane, .one = GIVES_LEFT},
-    [SPR_OP_UMod] = {spr_arithmetic_lane, spr_fold_unsigned_remainder, .one = GIVES_ZERO},
-    [SPR_OP_SRem] = {spr_arithmetic_lane, .one = GIVES_ZERO},
-    [SPR_OP_SMod] = {spr_arithmetic_lane, .one = GIVES_ZERO},
-    [SPR_OP_SNegate] = {spr_arithmetic_lane, .fold = spr_fold_involution},
+    [SPR_OP_IAdd] = {.evaluates = true, .zero = GIVES_LEFT},
+    [SPR_OP_ISub] = {.evaluates = true, .same = GIVES_ZERO, .zero = GIVES_LEFT},
+    [SPR_OP_IMul] = {.evaluates = true, .zero = GIVES_ZERO, .one = GIVES_LEFT},
+    [SPR_OP_UDiv] = {.evaluates = true, .one = GIVES_LEFT},
+    [SPR_OP_SDiv] = {.evaluates = true, .one = GIVES_LEFT},
+    [SPR_OP_UMod] = {.evaluates = true, .fold = spr_fold_unsigned_remainder, .one = GIVES_ZERO},
+    [SPR_OP_SRem] = {.evaluates = true, .one = GIVES_ZERO},
+    [SPR_OP_SMod] = {.evaluates = true, .one = GIVES_ZERO},
+    [SPR_OP_SNegate] = {.evaluates = true, .fold = spr_fold_involution},
     [SPR_OP_IAddCarry] = {.fold = spr_fold_extended},
     [SPR_OP_ISubBorrow] = {.fold = spr_fold_extended},
     [SPR_OP_UMulExtended] = {.fold = spr_fold_extended},
     [SPR_OP_SMulExtended] = {.fold = spr_fold_extended},
 
-    [SPR_OP_BitwiseAnd] = {spr_bits_lane, spr_fold_mask, .same = GIVES_LEFT, .zero = GIVES_ZERO,
+    [SPR_OP_BitwiseAnd] = {.evaluates = true,
+                           .fold = spr_fold_mask,
+                           .same = GIVES_LEFT,
+                           .zero = GIVES_ZERO,
                            .ones = GIVES_LEFT},
-    [SPR_OP_BitwiseOr] = {spr_bits_lane, .same = GIVES_LEFT, .zero = GIVES_LEFT,
+    [SPR_OP_BitwiseOr] = {.evaluates = true,
+                          .same = GIVES_LEFT,
+                          .zero = GIVES_LEFT,
                           .ones = GIVES_ONES},
-    [SPR_OP_BitwiseXor] = {spr_bits_lane, .same = GIVES_ZERO, .zero = GIVES_LEFT},
-    [SPR_OP_Not] = {spr_bits_lane, .fold = spr_fold_involution},
-    [SPR_OP_ShiftLeftLogical] = {spr_bits_lane, .zero = GIVES_LEFT},
-    [SPR_OP_ShiftRightLogical] = {spr_bits_lane, .zero = GIVES_LEFT},
-    [SPR_OP_ShiftRightArithmetic] = {spr_bits_lane, .zero = GIVES_LEFT},
+    [SPR_OP_BitwiseXor] = {.evaluates = true, .same = GIVES_ZERO, .zero = GIVES_LEFT},
+    [SPR_OP_Not] = {.evaluates = true, .fold = spr_fold_involution},
+    [SPR_OP_ShiftLeftLogical] = {.evaluates = true, .zero = GIVES_LEFT},
+    [SPR_OP_ShiftRightLogical] = {.evaluates = true, .zero = GIVES_LEFT},
+    [SPR_OP_ShiftRightArithmetic] = {.evaluates = true, .zero = GIVES_LEFT},
     [SPR_OP_Bitcast] = {.fold = spr_fold_bitcast},
 
-    [SPR_OP_LogicalAnd] = {spr_bits_lane, .same = GIVES_LEFT, .zero = GIVES_ZERO,
+    [SPR_OP_LogicalAnd] = {.evaluates = true,
+                           .same = GIVES_LEFT,
+                           .zero = GIVES_ZERO,
                            .ones = GIVES_LEFT},
-    [SPR_OP_LogicalOr] = {spr_bits_lane, .same = GIVES_LEFT, .zero = GIVES_LEFT,
+    [SPR_OP_LogicalOr] = {.evaluates = true,
+                          .same = GIVES_LEFT,
+                          .zero = GIVES_LEFT,
                           .ones = GIVES_ONES},
-    [SPR_OP_LogicalNot] = {spr_bits_lane, .fold = spr_fold_logical_not},
-    [SPR_OP_LogicalEqual] = {spr_comparison_lane, .same = GIVES_ONES, .ones = GIVES_LEFT},
-    [SPR_OP_LogicalNotEqual] = {spr_comparison_lane, .same = GIVES_ZERO, .zero = GIVES_LEFT},
-    [SPR_OP_IEqual] = {spr_comparison_lane, .same = GIVES_ONES},
-    [SPR_OP_INotEqual] = {spr_comparison_lane, .same = GIVES_ZERO},
-    [SPR_OP_UGreaterThan] = {spr_comparison_lane, .same = GIVES_ZERO},
-    [SPR_OP_SGreaterThan] = {spr_comparison_lane, .same = GIVES_ZERO},
-    [SPR_OP_UGreaterThanEqual] = {spr_comparison_lane, .same = GIVES_ONES},
-    [SPR_OP_SGreaterThanEqual] = {spr_comparison_lane, .same = GIVES_ONES},
-    [SPR_OP_ULessThan] = {spr_comparison_lane, .same = GIVES_ZERO},
-    [SPR_OP_SLessThan] = {spr_comparison_lane, .same = GIVES_ZERO},
-    [SPR_OP_ULessThanEqual] = {spr_comparison_lane, .same = GIVES_ONES},
-    [SPR_OP_SLessThanEqual] = {spr_comparison_lane, .same = GIVES_ONES},
+    [SPR_OP_LogicalNot] = {.evaluates = true, .fold = spr_fold_logical_not},
+    [SPR_OP_LogicalEqual] = {.evaluates = true, .same = GIVES_ONES, .ones = GIVES_LEFT},
+    [SPR_OP_LogicalNotEqual] = {.evaluates = true, .same = GIVES_ZERO, .zero = GIVES_LEFT},
+    [SPR_OP_IEqual] = {.evaluates = true, .same = GIVES_ONES},
+    [SPR_OP_INotEqual] = {.evaluates = true, .same = GIVES_ZERO},
+    [SPR_OP_UGreaterThan] = {.evaluates = true, .same = GIVES_ZERO},
+    [SPR_OP_SGreaterThan] = {.evaluates = true, .same = GIVES_ZERO},
+    [SPR_OP_UGreaterThanEqual] = {.evaluates = true, .same = GIVES_ONES},
+    [SPR_OP_SGreaterThanEqual] = {.evaluates = true, .same = GIVES_ONES},
+    [SPR_OP_ULessThan] = {.evaluates = true, .same = GIVES_ZERO},
+    [SPR_OP_SLessThan] = {.evaluates = true, .same = GIVES_ZERO},
+    [SPR_OP_ULessThanEqual] = {.evaluates = true, .same = GIVES_ONES},
+    [SPR_OP_SLessThanEqual] = {.evaluates = true, .same = GIVES_ONES},
     [SPR_OP_Select] = {.fold = spr_fold_select},
 
     [SPR_OP_CompositeExtract] = {.fold = spr_fold_extract},
@@ -134,12 +143,11 @@ static spr_op fold_identity(spr_folder *folder, spr_op op, const fold_row *row)
 
 static spr_op fold_once(spr_folder *folder, spr_op op, const fold_row *row)
 {
-    spr_lanes results;
-    spr_lanes unused;
-    if (row->lane && spr_evaluate_lanes(folder->context, op, row->lane, &results, &unused)) {
-        return spr_folder_lanes(folder, spr_op_type(folder->context, op), &results);
+    spr_node constant = row->evaluates ? spr_fold_operands(folder->context, op) : 0;
+    if (constant) {
+        return spr_folder_constant(folder, spr_op_type(folder->context, op), constant);
     }
-    spr_op folded = row->lane ? fold_identity(folder, op, row) : 0;
+    spr_op folded = row->evaluates ? fold_identity(folder, op, row) : 0;
     return folded || !row->fold ? folded : row->fold(folder, op);
 }
 
@@ -180,7 +188,7 @@ void spr_fold(spr_folder *folder, spr_op op)
         unsigned opcode = spr_opcode(context, op);
         const fold_row *row = &fold_rows[opcode];
         bool commutes = spr_op_traits[opcode] & SPR_IS_COMMUTATIVE;
-        if (!row->lane && !row->fold && !commutes) {
+        if (!row->evaluates && !row->fold && !commutes) {
             return;
         }
         spr_resolve_operands(context, op);
