@@ -62,7 +62,8 @@ sprig_builder *sprig_builder_create(sprig_context *context);
 
 /**
  * Checks all that was built or edited against the op rules. A module from sprig_build_module also
- * gets its version, capabilities, extensions and interface lists. After a success, the builder may
+ * gets its version, capabilities, extensions and interface lists, and a loaded one that was given
+ * global variables has its interface lists completed. After a success, the builder may
  * go on with any module.
  */
 sprig_status sprig_builder_finish(sprig_builder *builder);
@@ -92,11 +93,25 @@ sprig_value sprig_build_global(sprig_builder *builder, const char *name, sprig_S
 void sprig_set_initializer(sprig_builder *builder, sprig_value global, sprig_value value);
 /** An input. Each module gets just one variable for a built-in, however often this is called. */
 sprig_value sprig_build_built_in(sprig_builder *builder, sprig_BuiltIn built_in, sprig_type type);
+/** The same for an output, such as Position or FragDepth. */
+sprig_value sprig_build_output_built_in(sprig_builder *builder, sprig_BuiltIn built_in,
+                                        sprig_type type);
+/** An input or an output of the stage. */
+sprig_value sprig_build_input(sprig_builder *builder, const char *name, uint32_t location,
+                              sprig_type type);
+sprig_value sprig_build_output(sprig_builder *builder, const char *name, uint32_t location,
+                               sprig_type type);
 /** A storage buffer, laid out as std430. A type that is no struct becomes the member of one. */
 sprig_value sprig_build_buffer(sprig_builder *builder, const char *name, uint32_t set,
                                uint32_t binding, sprig_type type);
 /** Push constants, in the same way. */
 sprig_value sprig_build_push_constants(sprig_builder *builder, const char *name, sprig_type type);
+/** A uniform buffer, in the same way but as std140. */
+sprig_value sprig_build_uniform_buffer(sprig_builder *builder, const char *name, uint32_t set,
+                                       uint32_t binding, sprig_type type);
+/** An image, a sampler, a texture or an acceleration structure, or an array of such. */
+sprig_value sprig_build_descriptor(sprig_builder *builder, const char *name, uint32_t set,
+                                   uint32_t binding, sprig_type type);
 sprig_value sprig_build_spec_constant(sprig_builder *builder, const char *name, uint32_t spec_id,
                                       sprig_value default_value);
 
@@ -127,6 +142,14 @@ typedef enum sprig_layout {
 
 sprig_type sprig_TypeStruct(sprig_builder *builder, sprig_types members);
 sprig_type sprig_TypeFunction(sprig_builder *builder, sprig_type result, sprig_types parameters);
+/** An image with a sampler, like GLSL's sampler2D, whose channels are of the scalar type `texel`.
+ */
+sprig_type sprig_texture_type(sprig_builder *builder, sprig_Dim dimensions, sprig_type texel);
+/** A new struct that pointers may point to before it has members, so that it can point to itself.
+ */
+sprig_type sprig_struct_declare(sprig_builder *builder, const char *name);
+/** Gives it the members, names and decorations of the struct `body`. */
+void sprig_struct_define(sprig_builder *builder, sprig_type declared, sprig_type body);
 /** The type with every offset and stride that it lacks. */
 sprig_type sprig_type_laid_out(sprig_builder *builder, sprig_type type, sprig_layout layout);
 
@@ -184,6 +207,13 @@ void sprig_build_loop(sprig_builder *builder);
  */
 sprig_value sprig_build_for(sprig_builder *builder, sprig_value first, sprig_value limit,
                             sprig_value step);
+/**
+ * Adds a value that the innermost loop carries from round to round, and returns it. After the loop
+ * it is that of the round which left. Call this before anything continues the loop.
+ */
+sprig_value sprig_build_carried(sprig_builder *builder, sprig_value first);
+/** Like sprig_build_continue, with a new value for each that is carried. Otherwise they stay. */
+void sprig_build_next(sprig_builder *builder, sprig_values values);
 /** Leaves the innermost loop unless `condition` holds. */
 void sprig_build_while(sprig_builder *builder, sprig_value condition);
 /** What follows runs at the end of each round of the loop, also after sprig_build_continue. */
@@ -231,10 +261,15 @@ void sprig_undecorate(sprig_builder *builder, sprig_value target, sprig_Decorati
 void sprig_set_operand(sprig_builder *builder, sprig_op op, size_t index, sprig_value value);
 /** Erases `op`, and makes its uses those of `value`, which has the same type. */
 void sprig_replace(sprig_builder *builder, sprig_op op, sprig_value value);
+/** Makes the uses of `op` that the snapshot has those of `value`, but for any in `except`. */
+void sprig_replace_uses(sprig_builder *builder, const sprig_uses *uses, sprig_op op,
+                        sprig_value value, sprig_op except);
 /** Erases an op that nothing will use, with all that it holds. */
 void sprig_erase(sprig_builder *builder, sprig_op op);
 /** Moves an instruction, or a whole construct, to where the builder stands. */
 void sprig_move(sprig_builder *builder, sprig_op op);
+/** Puts a copy there instead, and returns it. */
+sprig_op sprig_clone(sprig_builder *builder, sprig_op op);
 
 #ifdef __cplusplus
 }

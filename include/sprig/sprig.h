@@ -226,6 +226,12 @@ sprig_status sprig_pipeline_add(sprig_pipeline *pipeline, const char *pass, cons
 /** Appends passes, spelled as for sprig_passes_run. */
 sprig_status sprig_pipeline_parse(sprig_pipeline *pipeline, const char *passes);
 
+/** A pass of your own. Any status but SPRIG_OK stops the pipeline, which returns it. */
+typedef sprig_status sprig_pass_function(void *user, sprig_context *context, sprig_op root);
+/** Appends one. `name` is what the hooks below call it, and must outlive the pipeline. */
+sprig_status sprig_pipeline_add_function(sprig_pipeline *pipeline, const char *name,
+                                         sprig_pass_function *function, void *user);
+
 typedef struct sprig_pipeline_options {
     /** Each may be NULL. They are called around every pass, and may print the IR. */
     void (*before)(void *user, const char *pass);

@@ -51,6 +51,42 @@ sprig_status sprig_pipeline_parse(sprig_pipeline *pipeline, const char *passes)
     return sprig_pipeline_add(pipeline, NULL, passes);
 }
 
+/* Its row has no `run`. */
+typedef struct user_pass {
+    spr_pass row;
+    sprig_pass_function *function;
+    void *user;
+} user_pass;
+
+SPR_RARE static sprig_status add_function_entry(sprig_pipeline *pipeline, user_pass pass)
+{
+    spr_pool *pool = pipeline->passes.pool;
+    SPR_PUSH(pool, &pipeline->passes.steps,
+             (spr_pipeline_step){spr_pool_copy(pool, &pass, sizeof pass)});
+    return SPRIG_OK;
+}
+
+sprig_status sprig_pipeline_add_function(sprig_pipeline *pipeline, const char *name,
+                                         sprig_pass_function *function, void *user)
+{
+    SPR_RETURN_GUARDED(pipeline->owner,
+                       add_function_entry(pipeline, (user_pass){{.name = name}, function, user}));
+}
+
+static sprig_status run_pipeline_step(sprig_context *context, sprig_op root,
+                                      spr_pipeline_step *step)
+{
+    if (step->pass->run) {
+        spr_forget_verification(context);
+        return spr_status_of(
+            spr_pipeline_run(&(spr_pipeline){.steps = {step, 1, 1}}, context, root.index));
+    }
+    const user_pass *pass = (const user_pass *)step->pass;
+    sprig_status status = pass->function(pass->user, context, root);
+    /* The passes that follow take only what the op rules accept. */
+    return status == SPRIG_OK ? spr_status_of(spr_ensure_verified(context, root)) : status;
+}
+
 static void call_pass_hook(sprig_context *context, void (*hook)(void *, const char *), void *user,
                            const spr_pipeline_step *step)
 {
@@ -70,13 +106,15 @@ SPR_RARE static sprig_status run_pipeline_entry(sprig_context *context, sprig_op
     bool is_valid = spr_ensure_verified(context, root);
     context->report = options.report;
     for (uint32_t index = 0; is_valid && index < passes->steps.count; index++) {
-        spr_pipeline single = {.steps = {&passes->steps.items[index], 1, 1}};
-        call_pass_hook(context, options.before, options.user, single.steps.items);
-        spr_forget_verification(context);
-        is_valid = spr_pipeline_run(&single, context, root.index) &&
-                   (!options.verifies_each || spr_ensure_verified(context, root));
+        spr_pipeline_step *step = &passes->steps.items[index];
+        call_pass_hook(context, options.before, options.user, step);
+        sprig_status status = run_pipeline_step(context, root, step);
+        if (status != SPRIG_OK) {
+            return status;
+        }
+        is_valid = !options.verifies_each || spr_ensure_verified(context, root);
         if (is_valid) {
-            call_pass_hook(context, options.after, options.user, single.steps.items);
+            call_pass_hook(context, options.after, options.user, step);
         }
     }
     return spr_status_of(is_valid && spr_ensure_verified(context, root));

@@ -1,6 +1,7 @@
 #include "ir/build.h"
 
 #include "ir/debug.h"
+#include "ir/decoration.h"
 #include "ir/rewrite.h"
 
 spr_builder spr_builder_for(sprig_context *context, spr_op origin)
@@ -86,6 +87,13 @@ spr_op spr_build_value(const spr_builder *builder, spr_ref operand)
     const sprig_context *context = builder->context;
     return spr_build(builder, spr_value_opcode(context, operand), spr_type_of(context, operand),
                      SPR_REFS(operand));
+}
+
+void spr_decorate_op(sprig_context *context, spr_ref op, uint32_t decoration, spr_refs parameters)
+{
+    spr_node attributes =
+        spr_decorate(context, spr_attributes(context, op), decoration, parameters);
+    spr_op_at(context, op)->attributes = attributes;
 }
 
 void spr_change_op(sprig_context *context, spr_op op, unsigned opcode, spr_refs operands)

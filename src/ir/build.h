@@ -57,6 +57,9 @@ static inline spr_op spr_build_splat(const spr_builder *builder, spr_type type, 
     return spr_build_value(builder, spr_splat(builder->context, type, bits));
 }
 
+/** Adds a decoration to an op or a symbol. */
+void spr_decorate_op(sprig_context *context, spr_ref op, uint32_t decoration, spr_refs parameters);
+
 /** Turns an op without children into another, with the same type, uses, place and attributes. */
 void spr_change_op(sprig_context *context, spr_op op, unsigned opcode, spr_refs operands);
 

@@ -3,13 +3,6 @@
 
 #include <math.h>
 
-static void assert_holds(const char *text, const char *part)
-{
-    if (!strstr(text, part)) {
-        fail_msg("expected \"%s\" in:\n%s", part, text);
-    }
-}
-
 static void assert_refused(fixture *f, const char *message)
 {
     sprig_build_end(f->b);
@@ -318,7 +311,16 @@ static void misuse_of_control_flow_is_reported_once(void **state)
     REFUSED("directly in an 'if'", sprig_build_else(b));
     REFUSED("in a loop or a 'switch'", sprig_build_if(b, f.flag), sprig_build_break(b));
     REFUSED("it needs a bool, but has 'i32'", sprig_build_if(b, f.n));
-    REFUSED("has ended, with 'spirv.Return'", sprig_Return(b), sprig_IAdd(b, f.n, f.n));
+    REFUSED("has ended, with 'spirv.Branch'",
+            sprig_Branch(b, sprig_op_value(f.context, sprig_build_block(b, SPRIG_NO_TYPES))),
+            sprig_IAdd(b, f.n, f.n));
+    REFUSED("continues the loop already", sprig_build_loop(b), sprig_build_continue(b),
+            sprig_build_carried(b, f.n));
+    REFUSED("the loop carries 0 values", sprig_build_loop(b),
+            sprig_build_next(b, SPRIG_VALUES(f.n)));
+    REFUSED("lacks its sprig_struct_define", sprig_struct_declare(b, "node"));
+    REFUSED("only declared",
+            sprig_struct_define(b, f.i32, sprig_TypeStruct(b, SPRIG_TYPES(f.i32))));
     REFUSED("has ended, with 'spirv.Switch'", sprig_build_switch(b, f.n), sprig_IAdd(b, f.n, f.n));
     REFUSED("lacks its sprig_build_end", sprig_build_loop(b));
     REFUSED("cannot end a construct", sprig_build_end(b));
@@ -359,7 +361,8 @@ static void a_repeated_instruction_is_refused_as_a_first_one_is(void **state)
     (void)state;
     fixture f;
     sprig_builder *b = NULL;
-    REFUSED("the block at hand has ended", sprig_Not(b, f.n); sprig_Return(b); sprig_Not(b, f.n));
+    REFUSED("the block at hand has ended", sprig_Not(b, f.n); sprig_build_switch(b, f.n);
+            sprig_Not(b, f.n));
     REFUSED("a value is missing", sprig_Not(b, f.n); sprig_Not(b, (sprig_value){0}));
     REFUSED("or was erased", sprig_value gone = sprig_Not(b, f.n); sprig_erase(b, op_of(&f, gone));
             sprig_Not(b, gone));

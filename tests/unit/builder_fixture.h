@@ -75,6 +75,13 @@ static inline const char *valid_text(fixture *f)
     return text;
 }
 
+static inline void assert_holds(const char *text, const char *part)
+{
+    if (!strstr(text, part)) {
+        fail_msg("expected \"%s\" in:\n%s", part, text);
+    }
+}
+
 static inline sprig_op op_of(const fixture *f, sprig_value value)
 {
     return sprig_value_op(f->context, value);

@@ -165,10 +165,16 @@ spr_place spr_place_at(sprig_builder *builder, spr_op block, spr_op before)
     return place;
 }
 
+static bool leads_to_block(unsigned opcode)
+{
+    return opcode == SPR_OP_Branch || opcode == SPR_OP_BranchConditional ||
+           opcode == SPR_OP_Switch || opcode == SPR_OP_MERGE;
+}
+
 bool spr_place_is_open(sprig_builder *builder, const char *action)
 {
     sprig_context *context = builder->context;
-    const spr_place *place = &builder->place;
+    spr_place *place = &builder->place;
     if (!place->function) {
         return spr_misuse(builder, action, "no function is open");
     }
@@ -177,10 +183,18 @@ bool spr_place_is_open(sprig_builder *builder, const char *action)
         return spr_misuse(builder, action, "the op at which the builder stood is gone");
     }
     spr_op last = spr_last_child(context, place->block);
-    if (!place->before && spr_op_has(context, last, SPR_IS_TERMINATOR)) {
+    if (place->before || !spr_op_has(context, last, SPR_IS_TERMINATOR)) {
+        return true;
+    }
+    if (!place->has_jumped && leads_to_block(spr_opcode(context, last))) {
         return spr_misuse(builder, action, "the block at hand has ended, with '%s'",
                           spr_op_name(context, last));
     }
+    /* As in C, code may follow a return or a break. */
+    place->block = spr_add_block(builder, spr_parent(context, place->block),
+                                 spr_next(context, place->block), SPR_NO_REFS);
+    place->is_unreachable = place->follows_jump = true;
+    place->has_jumped = false;
     return true;
 }
 
@@ -319,6 +333,12 @@ SPR_RARE static bool finish(sprig_builder *builder)
         return spr_misuse(builder, "finish building", "a '%s' lacks its sprig_build_end",
                           spr_op_name(context, SPR_LAST(&builder->frames).op));
     }
+    for (uint32_t index = 0; index < builder->declared_structs.count; index++) {
+        if (!spr_node_at(context, builder->declared_structs.items[index])->operands) {
+            return spr_misuse(builder, "finish building",
+                              "a declared struct lacks its sprig_struct_define");
+        }
+    }
     /* The callback must find the builder failed, should it use it. */
     builder->status = SPRIG_ERROR_INVALID_INPUT;
     bool is_valid = check_roots(builder);
@@ -326,7 +346,11 @@ SPR_RARE static bool finish(sprig_builder *builder)
         sprig_op module = {builder->new_modules.items[index]};
         is_valid = !spr_live_op(context, module) || spr_complete_module(builder, module.index);
     }
+    if (is_valid) {
+        spr_list_new_globals(builder);
+    }
     builder->status = spr_status_of(is_valid);
+    builder->declared_structs.count = 0;
     builder->place = (spr_place){0};
     builder->roots.count = builder->new_modules.count = builder->demands.count = 0;
     spr_map_clear(context->pool, &builder->known_roots);

@@ -18,6 +18,8 @@ typedef struct spr_place {
     spr_op last_hoisted;
     uint32_t depth; /* In regions. */
     bool is_unreachable;
+    bool has_jumped;   /* The block ended in a break, a continue or a yield. */
+    bool follows_jump; /* Nothing branches to the block, which holds what came after one. */
 } spr_place;
 
 /** What an instruction came to, the last time that it was built from a few values. */
@@ -44,6 +46,7 @@ typedef struct spr_frame {
     spr_op case_block;   /* The latest. */
     uint32_t first_case; /* In the builder's `cases`. */
     spr_ref index, step; /* Of a counted loop. */
+    bool is_continued;   /* Something branches to the continue block. */
     bool is_continuing;
     bool is_merge_reached;
     bool has_plain_exit; /* Something leaves it with no value. */
@@ -61,13 +64,16 @@ struct sprig_builder {
     spr_words operands; /* Of the op that is being made. */
     spr_map hoisted;    /* By function and constant or symbol: the op that gives its value. */
     /* By module and string: the symbol of that name. By module and literal: the variable of that
-     * built-in. By module and 0: whether the symbols that it came with have been entered. */
+     * built-in, whose number is doubled, plus 1 for an output. By module and 0: whether the symbols
+     * that it came with have been entered. */
     spr_map symbols;
     spr_map layouts; /* By type and rules: the type laid out. */
     uint32_t made_up_count;
     spr_built_instruction built[1 << SPR_BUILT_INSTRUCTION_BITS];
 
     spr_words new_modules; /* And others that are to be completed. */
+    spr_words new_globals;
+    spr_words declared_structs;
     spr_words demands;   /* Triples: a new module, a field of its VCE record, and a value for it. */
     spr_words roots;     /* Of all that was edited. */
     spr_map known_roots; /* By root; by a module paired with itself, for `new_modules`. */
@@ -161,6 +167,16 @@ spr_op spr_add_to_module(sprig_builder *builder, const char *action, const char 
 /** Makes a block ahead of `before`, or at the end of `owner`. */
 spr_op spr_add_block(sprig_builder *builder, spr_op owner, spr_op before, spr_refs arguments);
 
+/** Whether `value` is one of an enum. */
+bool spr_given_enumerant(sprig_builder *builder, const char *action, spr_kind kind, uint32_t value);
+/** Where the module at hand keeps a symbol under `key`; see `symbols`. */
+uint32_t *spr_builder_symbol_slot(sprig_builder *builder, spr_ref key);
+
+static inline spr_ref spr_built_in_key(uint32_t built_in, uint32_t storage)
+{
+    return SPR_LITERAL(2 * built_in + (storage == SPR_StorageClass_Output));
+}
+
 /** Makes the type that the builder's `operands` describe. */
 spr_type spr_declare_type(sprig_builder *builder, const char *action, unsigned opcode);
 spr_type spr_lay_out_type(sprig_builder *builder, spr_type type, sprig_layout layout);
@@ -171,6 +187,8 @@ spr_node spr_fitting_integer(sprig_builder *builder, const char *action, spr_typ
 spr_node spr_with_decoration(sprig_builder *builder, spr_node attributes, uint32_t decoration);
 
 void spr_complete_later(sprig_builder *builder, spr_op module);
+/** Lists the variables that were added to loaded modules where their entry points must. */
+void spr_list_new_globals(sprig_builder *builder);
 /** Gives a module, which passed the op rules, its `requires` and its interface lists. */
 bool spr_complete_module(sprig_builder *builder, spr_op module);
 

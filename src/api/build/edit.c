@@ -1,5 +1,6 @@
 /* Changing ops that exist. */
 #include "api/build/builder.h"
+#include "ir/clone.h"
 #include "ir/debug.h"
 
 /* Also notes that the op's root is being edited. */
@@ -191,6 +192,20 @@ void sprig_replace(sprig_builder *builder, sprig_op op, sprig_value value)
     SPR_BUILD(builder, SPR_GIVE_NOTHING, replace_op(builder, op, value));
 }
 
+void sprig_replace_uses(sprig_builder *builder, const sprig_uses *uses, sprig_op op,
+                        sprig_value value, sprig_op except)
+{
+    for (sprig_use use = sprig_use_first(uses, op); builder && use.user.index;
+         use = sprig_use_next(uses, use)) {
+        bool is_current = sprig_value_op(builder->context,
+                                         sprig_op_operand(builder->context, use.user, use.operand))
+                              .index == op.index;
+        if (is_current && use.user.index != except.index) {
+            sprig_set_operand(builder, use.user, use.operand, value);
+        }
+    }
+}
+
 SPR_RARE static bool erase_op(sprig_builder *builder, sprig_op given)
 {
     sprig_context *context = builder->context;
@@ -222,11 +237,10 @@ static uint32_t height_of(const sprig_context *context, spr_op op, spr_op place)
     return height;
 }
 
-SPR_RARE static bool move_op(sprig_builder *builder, sprig_op given)
+/* Whether `op`, or a copy of it, may go where the builder stands. */
+static bool fits_place(sprig_builder *builder, const char *action, spr_op op)
 {
-    const char *action = "move an op";
     sprig_context *context = builder->context;
-    spr_op op = given_loose_op(builder, action, given);
     if (!op || !spr_place_is_open(builder, action)) {
         return false;
     }
@@ -238,10 +252,53 @@ SPR_RARE static bool move_op(sprig_builder *builder, sprig_op given)
         return spr_misuse(builder, action,
                           "it must be an instruction of a function of this module");
     }
-    if (place->depth + height_of(context, op, place->block) >= SPR_DEPTH_LIMIT) {
-        return spr_misuse(builder, action, "it would hold itself, or nest too deeply");
+    return place->depth + height_of(context, op, place->block) < SPR_DEPTH_LIMIT ||
+           spr_misuse(builder, action, "it would hold itself, or nest too deeply");
+}
+
+/* Puts the ops in the builder's `operands` where it stands. */
+static void insert_taken_ops(sprig_builder *builder)
+{
+    for (uint32_t index = 0; index < builder->operands.count; index++) {
+        spr_unlink(builder->context, builder->operands.items[index]);
+        spr_insert(builder->context, builder->place.block, builder->place.before,
+                   builder->operands.items[index]);
     }
-    if (op == place->before) {
+}
+
+SPR_RARE static spr_op clone_op(sprig_builder *builder, sprig_op given)
+{
+    const char *action = "clone an op";
+    sprig_context *context = builder->context;
+    spr_op op = spr_given_op(builder, action, given);
+    if (!fits_place(builder, action, op)) {
+        return 0;
+    }
+    spr_cloner cloner = {context, spr_scratch_create(context)};
+    builder->operands.count = 0;
+    for (; op; op = following_result(context, op)) {
+        spr_words_push(context->pool, &builder->operands, spr_clone(&cloner, op));
+    }
+    spr_clone_finish(&cloner);
+    spr_pool_destroy(cloner.pool);
+    insert_taken_ops(builder);
+    return builder->operands.items[0];
+}
+
+sprig_op sprig_clone(sprig_builder *builder, sprig_op op)
+{
+    SPR_BUILD(builder, SPR_GIVE_OP, clone_op(builder, op));
+}
+
+SPR_RARE static bool move_op(sprig_builder *builder, sprig_op given)
+{
+    const char *action = "move an op";
+    sprig_context *context = builder->context;
+    spr_op op = given_loose_op(builder, action, given);
+    if (!fits_place(builder, action, op)) {
+        return false;
+    }
+    if (op == builder->place.before) {
         return true;
     }
     /* Its results are found first, since they may come to stand right after it again. */
@@ -250,10 +307,7 @@ SPR_RARE static bool move_op(sprig_builder *builder, sprig_op given)
     for (; op; op = following_result(context, op)) {
         spr_words_push(context->pool, moved, op);
     }
-    for (uint32_t index = 0; index < moved->count; index++) {
-        spr_unlink(context, moved->items[index]);
-        spr_insert(context, place->block, place->before, moved->items[index]);
-    }
+    insert_taken_ops(builder);
     return true;
 }
 

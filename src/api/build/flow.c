@@ -50,20 +50,28 @@ static void enter_block(sprig_builder *builder, spr_op block, bool is_unreachabl
     builder->place.block = block;
     builder->place.before = 0;
     builder->place.is_unreachable = is_unreachable;
+    builder->place.has_jumped = builder->place.follows_jump = false;
 }
 
 /* Ends the block at hand with a branch, unless it has ended. */
+static void end_with_branch(sprig_builder *builder, spr_refs operands)
+{
+    if (builder->place.follows_jump && !has_ended(builder)) {
+        spr_add_op(builder, SPR_OP_Unreachable, 0, SPR_NO_REFS);
+    } else if (!has_ended(builder)) {
+        spr_add_op(builder, SPR_OP_Branch, 0, operands);
+    }
+}
+
 static void fall_into(sprig_builder *builder, spr_op block)
 {
-    if (!has_ended(builder)) {
-        spr_add_op(builder, SPR_OP_Branch, 0, SPR_REFS(spr_block_ref(block)));
-    }
+    end_with_branch(builder, SPR_REFS(spr_block_ref(block)));
 }
 
 static void note_exit(const sprig_builder *builder, spr_frame *frame, bool has_value)
 {
     frame->is_merge_reached |= !builder->place.is_unreachable;
-    frame->has_plain_exit |= !has_value;
+    frame->has_plain_exit |= !has_value && !builder->place.follows_jump;
 }
 
 static void fall_out(sprig_builder *builder, spr_frame *frame)
@@ -275,9 +283,14 @@ static void leave_loop_unless(sprig_builder *builder, spr_frame *frame, spr_op c
     spr_op block = builder->place.block;
     spr_op rest =
         spr_add_block(builder, spr_parent(context, block), spr_next(context, block), SPR_NO_REFS);
-    branch_on(builder, condition, rest, frame->merge);
-    note_exit(builder, frame, false);
-    enter_block(builder, rest, builder->place.is_unreachable);
+    if (builder->place.follows_jump) {
+        fall_into(builder, rest);
+    } else {
+        branch_on(builder, condition, rest, frame->merge);
+        note_exit(builder, frame, false);
+    }
+    builder->place.block = rest;
+    builder->place.before = 0;
 }
 
 SPR_RARE static spr_op open_for(sprig_builder *builder, sprig_value given_first,
@@ -306,22 +319,87 @@ sprig_value sprig_build_for(sprig_builder *builder, sprig_value first, sprig_val
     SPR_BUILD(builder, SPR_GIVE_VALUE, open_for(builder, first, limit, step));
 }
 
+/* Appends `first` and the arguments of its block after it to the builder's `operands`. */
+static void take_arguments(sprig_builder *builder, spr_op first)
+{
+    sprig_context *context = builder->context;
+    for (spr_op op = first; spr_opcode(context, op) == SPR_OP_ARGUMENT;
+         op = spr_next(context, op)) {
+        spr_words_push(context->pool, &builder->operands, op);
+    }
+}
+
+static spr_op add_argument_to(sprig_context *context, spr_op block, spr_type type)
+{
+    spr_builder at = {context, block, spr_first_instruction(context, block)};
+    return spr_build(&at, SPR_OP_ARGUMENT, type, SPR_NO_REFS);
+}
+
+SPR_RARE static spr_op add_carried(sprig_builder *builder, sprig_value given)
+{
+    const char *action = "carry a value";
+    sprig_context *context = builder->context;
+    spr_frame *frame = find_frame(builder, action, FRAME_LOOP, true, "a loop");
+    spr_op first = frame ? spr_given_value(builder, action, given) : 0;
+    if (!first || frame->is_continued) {
+        return spr_misuse(builder, action, "something continues the loop already");
+    }
+    spr_op entry = spr_last_child(context, spr_first_child(context, frame->op));
+    spr_refs passed = spr_operands(context, entry);
+    builder->operands.count = 0;
+    spr_words_append(context->pool, &builder->operands, passed.items, passed.count);
+    spr_words_push(context->pool, &builder->operands, first);
+    spr_set_operands(context, entry, SPR_REFS_OF(&builder->operands));
+    add_argument_to(context, frame->continue_block, spr_op_type(context, first));
+    return add_argument_to(context, frame->header, spr_op_type(context, first));
+}
+
+sprig_value sprig_build_carried(sprig_builder *builder, sprig_value first)
+{
+    SPR_BUILD(builder, SPR_GIVE_VALUE, add_carried(builder, first));
+}
+
+/* Ends the round. With no `values`, what is carried stays as it is. */
+static void go_to_continue_block(sprig_builder *builder, spr_frame *frame, sprig_values values)
+{
+    const char *action = "start the next round";
+    sprig_context *context = builder->context;
+    spr_words *operands = &builder->operands;
+    operands->count = 0;
+    spr_words_push(context->pool, operands, spr_block_ref(frame->continue_block));
+    take_arguments(builder, frame->index ? spr_next(context, frame->index)
+                                         : spr_first_child(context, frame->header));
+    if (values.count > 0 && (!values.items || values.count != operands->count - 1)) {
+        spr_misuse(builder, action, "the loop carries %u values", (unsigned)operands->count - 1);
+        return;
+    }
+    for (uint32_t index = 0; index < values.count; index++) {
+        operands->items[1 + index] = spr_given_value(builder, action, values.items[index]);
+    }
+    frame->is_continued = true;
+    end_with_branch(builder, SPR_REFS_OF(operands));
+}
+
 /* Only the back edge itself may leave a loop from its continuing part. `condition` may be 0. */
 static void branch_back(sprig_builder *builder, spr_frame *frame, spr_op condition)
 {
-    spr_ref operands[4] = {condition, spr_block_ref(frame->header)};
-    uint32_t count = 2;
+    sprig_context *context = builder->context;
+    spr_words *operands = &builder->operands;
+    operands->count = 0;
+    spr_words_append(context->pool, operands, (spr_ref[]){condition, spr_block_ref(frame->header)},
+                     2);
     if (frame->index) {
-        operands[count++] =
-            spr_add_op(builder, SPR_OP_IAdd, spr_op_type(builder->context, frame->index),
-                       SPR_REFS(frame->index, frame->step));
+        spr_words_push(context->pool, operands,
+                       spr_add_op(builder, SPR_OP_IAdd, spr_op_type(context, frame->index),
+                                  SPR_REFS(frame->index, frame->step)));
     }
+    take_arguments(builder, spr_first_child(context, frame->continue_block));
     if (condition) {
-        operands[count++] = spr_block_ref(frame->merge);
+        spr_words_push(context->pool, operands, spr_block_ref(frame->merge));
         note_exit(builder, frame, false);
     }
     spr_add_op(builder, condition ? SPR_OP_BranchConditional : SPR_OP_Branch, 0,
-               spr_refs_after((spr_refs){operands, count}, !condition));
+               spr_refs_after(SPR_REFS_OF(operands), !condition));
 }
 
 SPR_RARE static bool add_while(sprig_builder *builder, sprig_value given)
@@ -347,7 +425,7 @@ void sprig_build_while(sprig_builder *builder, sprig_value condition)
 
 static void start_continuing(sprig_builder *builder, spr_frame *frame)
 {
-    fall_into(builder, frame->continue_block);
+    go_to_continue_block(builder, frame, SPRIG_NO_VALUES);
     enter_block(builder, frame->continue_block, frame->outer.is_unreachable);
     frame->is_continuing = true;
 }
@@ -391,7 +469,7 @@ static bool may_leave(sprig_builder *builder, const char *action, const spr_fram
             spr_misuse(builder, action, "only a 'while' may leave the continuing part of a loop"));
 }
 
-SPR_RARE static bool add_jump(sprig_builder *builder, bool is_break)
+SPR_RARE static bool add_jump(sprig_builder *builder, bool is_break, sprig_values carried)
 {
     const char *action = is_break ? "build a 'break'" : "build a 'continue'";
     spr_frame *frame = find_frame(builder, action, FRAME_LOOP | (is_break ? FRAME_SWITCH : 0),
@@ -401,19 +479,27 @@ SPR_RARE static bool add_jump(sprig_builder *builder, bool is_break)
     }
     if (is_break) {
         note_exit(builder, frame, false);
+        fall_into(builder, frame->merge);
+    } else {
+        go_to_continue_block(builder, frame, carried);
     }
-    fall_into(builder, is_break ? frame->merge : frame->continue_block);
+    builder->place.has_jumped = true;
     return true;
 }
 
 void sprig_build_break(sprig_builder *builder)
 {
-    SPR_BUILD(builder, SPR_GIVE_NOTHING, add_jump(builder, true));
+    SPR_BUILD(builder, SPR_GIVE_NOTHING, add_jump(builder, true, SPRIG_NO_VALUES));
 }
 
 void sprig_build_continue(sprig_builder *builder)
 {
-    SPR_BUILD(builder, SPR_GIVE_NOTHING, add_jump(builder, false));
+    sprig_build_next(builder, SPRIG_NO_VALUES);
+}
+
+void sprig_build_next(sprig_builder *builder, sprig_values values)
+{
+    SPR_BUILD(builder, SPR_GIVE_NOTHING, add_jump(builder, false, values));
 }
 
 /* The argument of the merge block, or 0 if nothing has been yielded. */
@@ -433,13 +519,13 @@ SPR_RARE static bool add_yield(sprig_builder *builder, sprig_value given)
     }
     spr_type type = spr_op_type(context, value);
     if (!yielded(context, frame)) {
-        spr_op merge = spr_last_child(context, frame->merge);
-        spr_builder at = spr_builder_before(context, merge);
-        spr_op argument = spr_build(&at, SPR_OP_ARGUMENT, type, SPR_NO_REFS);
-        spr_set_operands(context, merge, SPR_REFS(argument));
+        spr_op argument = add_argument_to(context, frame->merge, type);
+        spr_set_operands(context, spr_last_child(context, frame->merge), SPR_REFS(argument));
     }
     note_exit(builder, frame, true);
-    return spr_add_op(builder, SPR_OP_Branch, 0, SPR_REFS(spr_block_ref(frame->merge), value));
+    end_with_branch(builder, SPR_REFS(spr_block_ref(frame->merge), value));
+    builder->place.has_jumped = true;
+    return true;
 }
 
 void sprig_build_yield(sprig_builder *builder, sprig_value value)

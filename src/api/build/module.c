@@ -4,7 +4,7 @@
 #include "ir/decoration.h"
 #include "ir/symbol.h"
 
-static bool is_known(sprig_builder *builder, const char *action, spr_kind kind, uint32_t value)
+bool spr_given_enumerant(sprig_builder *builder, const char *action, spr_kind kind, uint32_t value)
 {
     return spr_enum_is_known(kind, value) ||
            spr_misuse(builder, action, "%lu is no %s", (unsigned long)value,
@@ -18,8 +18,8 @@ SPR_RARE static spr_op open_module(sprig_builder *builder, uint32_t addressing, 
     if (builder->frames.count > 0) {
         return spr_misuse(builder, action, "a function is still open");
     }
-    if (!is_known(builder, action, SPR_KIND_AddressingModel, addressing) ||
-        !is_known(builder, action, SPR_KIND_MemoryModel, memory)) {
+    if (!spr_given_enumerant(builder, action, SPR_KIND_AddressingModel, addressing) ||
+        !spr_given_enumerant(builder, action, SPR_KIND_MemoryModel, memory)) {
         return 0;
     }
     spr_op module = spr_op_create(context, SPR_OP_MODULE, 0,
@@ -44,32 +44,37 @@ static uint32_t *symbol_slot(sprig_builder *builder, spr_ref key)
 static void enter_symbols(sprig_builder *builder)
 {
     sprig_context *context = builder->context;
-    if ((*symbol_slot(builder, 0))++) {
-        return;
-    }
     SPR_FOR_CHILDREN (context, op, spr_first_child(context, builder->place.module)) {
         spr_node name = spr_attribute(context, op, SPR_KEY_SYMBOL_NAME);
+        uint32_t storage = spr_type_storage_class(context, spr_op_type(context, op));
         uint32_t built_in = 0;
         if (name) {
             *symbol_slot(builder, name) = op;
         }
-        if (spr_type_storage_class(context, spr_op_type(context, op)) == SPR_StorageClass_Input &&
+        if (spr_opcode(context, op) == SPR_OP_GLOBAL_VARIABLE &&
             spr_decoration_word(context, spr_attributes(context, op), SPR_Decoration_BuiltIn,
                                 &built_in)) {
-            *symbol_slot(builder, SPR_LITERAL(built_in)) = op;
+            *symbol_slot(builder, spr_built_in_key(built_in, storage)) = op;
         }
     }
+}
+
+uint32_t *spr_builder_symbol_slot(sprig_builder *builder, spr_ref key)
+{
+    if (!(*symbol_slot(builder, 0))++) {
+        enter_symbols(builder);
+    }
+    return symbol_slot(builder, key);
 }
 
 static void name_symbol(sprig_builder *builder, spr_op op, const char *name)
 {
     sprig_context *context = builder->context;
     spr_node wanted = name && *name ? spr_string(context, spr_text_of(name)) : 0;
-    enter_symbols(builder);
-    spr_node unique = wanted && !*symbol_slot(builder, wanted)
+    spr_node unique = wanted && !*spr_builder_symbol_slot(builder, wanted)
                           ? wanted
                           : spr_fresh_name(context, &builder->made_up_count);
-    *symbol_slot(builder, unique) = op;
+    *spr_builder_symbol_slot(builder, unique) = op;
     spr_set_attribute(context, op, SPR_KEY_SYMBOL_NAME, unique);
     spr_set_debug_name(context, op, wanted);
 }
@@ -93,147 +98,6 @@ spr_op spr_add_to_module(sprig_builder *builder, const char *action, const char 
     return op;
 }
 
-static void decorate_op(sprig_context *context, spr_op op, uint32_t decoration, spr_refs parameters)
-{
-    spr_node attributes =
-        spr_decorate(context, spr_attributes(context, op), decoration, parameters);
-    spr_op_at(context, op)->attributes = attributes;
-}
-
-static void decorate_with_word(sprig_context *context, spr_ref symbol, uint32_t decoration,
-                               uint32_t word)
-{
-    if (symbol) {
-        decorate_op(context, symbol, decoration, SPR_REFS(spr_literal(context, word)));
-    }
-}
-
-SPR_RARE static spr_ref add_global(sprig_builder *builder, const char *name, uint32_t storage,
-                                   sprig_type given)
-{
-    const char *action = "build a global variable";
-    spr_type type = spr_given_type(builder, action, given);
-    if (!type || !is_known(builder, action, SPR_KIND_StorageClass, storage)) {
-        return 0;
-    }
-    spr_type pointer = spr_pointer_type(builder->context, type, storage);
-    spr_op op =
-        spr_add_to_module(builder, action, name, SPR_OP_GLOBAL_VARIABLE, pointer, SPR_NO_REFS);
-    return op ? spr_symbol_ref(op) : 0;
-}
-
-sprig_value sprig_build_global(sprig_builder *builder, const char *name, sprig_StorageClass storage,
-                               sprig_type type)
-{
-    SPR_BUILD(builder, SPR_GIVE_VALUE, add_global(builder, name, storage, type));
-}
-
-SPR_RARE static bool initialize_global(sprig_builder *builder, sprig_value global,
-                                       sprig_value value)
-{
-    const char *action = "set an initializer";
-    sprig_context *context = builder->context;
-    spr_ref variable = spr_given_ref(builder, action, global);
-    spr_ref initial = spr_given_ref(builder, action, value);
-    if (!spr_is_symbol(variable) || spr_opcode(context, variable) != SPR_OP_GLOBAL_VARIABLE ||
-        !(spr_is_symbol(initial) || spr_is_constant_node(context, initial))) {
-        return spr_misuse(builder, action,
-                          "it takes a global variable, and a constant or a symbol");
-    }
-    spr_set_operands(context, spr_index(variable), SPR_REFS(initial));
-    return true;
-}
-
-void sprig_set_initializer(sprig_builder *builder, sprig_value global, sprig_value value)
-{
-    SPR_BUILD(builder, SPR_GIVE_NOTHING, initialize_global(builder, global, value));
-}
-
-SPR_RARE static spr_ref add_built_in(sprig_builder *builder, uint32_t built_in, sprig_type type)
-{
-    const char *action = "build a built-in";
-    sprig_context *context = builder->context;
-    if (!is_known(builder, action, SPR_KIND_BuiltIn, built_in)) {
-        return 0;
-    }
-    enter_symbols(builder);
-    const char *name = spr_enumerant_string(SPR_KIND_BuiltIn, built_in);
-    spr_op known = spr_live_op(context, (sprig_op){*symbol_slot(builder, SPR_LITERAL(built_in))});
-    if (known) {
-        spr_type held = spr_type_pointee(context, spr_op_type(context, known));
-        return held == type.id ? spr_symbol_ref(known)
-                               : spr_misuse(builder, action, "the module already has %s as %s",
-                                            name, spr_quote(context, held));
-    }
-    spr_ref symbol = add_global(builder, name, SPR_StorageClass_Input, type);
-    decorate_with_word(context, symbol, SPR_Decoration_BuiltIn, built_in);
-    *symbol_slot(builder, SPR_LITERAL(built_in)) = spr_index(symbol);
-    return symbol;
-}
-
-sprig_value sprig_build_built_in(sprig_builder *builder, sprig_BuiltIn built_in, sprig_type type)
-{
-    SPR_BUILD(builder, SPR_GIVE_VALUE, add_built_in(builder, built_in, type));
-}
-
-SPR_RARE static spr_ref add_block(sprig_builder *builder, const char *name, uint32_t storage,
-                                  sprig_type given, uint32_t set, uint32_t binding)
-{
-    sprig_context *context = builder->context;
-    spr_type type = spr_given_type(builder, "build a buffer", given);
-    if (type && spr_kind_of(context, type) != SPR_OP_TypeStruct) {
-        type = spr_node_make(context, SPR_OP_TypeStruct, 0, SPR_REFS(type));
-    }
-    type = type ? spr_lay_out_type(builder, type, SPRIG_LAYOUT_STD430) : 0;
-    if (!type) {
-        return 0;
-    }
-    /* Not left implied, since a module from a binary implies nothing. */
-    spr_node link =
-        spr_decorate(context, spr_node_link(context, type), SPR_Decoration_Block, SPR_NO_REFS);
-    spr_ref symbol =
-        add_global(builder, name, storage, (sprig_type){spr_node_with_link(context, type, link)});
-    if (storage == SPR_StorageClass_StorageBuffer) {
-        decorate_with_word(context, symbol, SPR_Decoration_DescriptorSet, set);
-        decorate_with_word(context, symbol, SPR_Decoration_Binding, binding);
-    }
-    return symbol;
-}
-
-sprig_value sprig_build_buffer(sprig_builder *builder, const char *name, uint32_t set,
-                               uint32_t binding, sprig_type type)
-{
-    SPR_BUILD(builder, SPR_GIVE_VALUE,
-              add_block(builder, name, SPR_StorageClass_StorageBuffer, type, set, binding));
-}
-
-sprig_value sprig_build_push_constants(sprig_builder *builder, const char *name, sprig_type type)
-{
-    SPR_BUILD(builder, SPR_GIVE_VALUE,
-              add_block(builder, name, SPR_StorageClass_PushConstant, type, 0, 0));
-}
-
-SPR_RARE static spr_ref add_spec_constant(sprig_builder *builder, const char *name, uint32_t id,
-                                          sprig_value value)
-{
-    const char *action = "build a specialization constant";
-    sprig_context *context = builder->context;
-    spr_node number = spr_constant_of(context, spr_given_ref(builder, action, value));
-    if (spr_kind_of(context, number) != SPR_NODE_NUMBER) {
-        return spr_misuse(builder, action, "its default must be a scalar constant");
-    }
-    spr_op op = spr_add_to_module(builder, action, name, SPR_OP_SpecConstant,
-                                  spr_node_link(context, number), SPR_REFS(number));
-    decorate_with_word(context, op, SPR_Decoration_SpecId, id);
-    return spr_symbol_ref(op);
-}
-
-sprig_value sprig_build_spec_constant(sprig_builder *builder, const char *name, uint32_t spec_id,
-                                      sprig_value default_value)
-{
-    SPR_BUILD(builder, SPR_GIVE_VALUE, add_spec_constant(builder, name, spec_id, default_value));
-}
-
 SPR_RARE static spr_ref add_function(sprig_builder *builder, const char *name, sprig_type type,
                                      bool is_import)
 {
@@ -251,8 +115,8 @@ SPR_RARE static spr_ref add_function(sprig_builder *builder, const char *name, s
         spr_add_block(builder, function, 0, spr_function_type_parameters(context, type.id));
     if (is_import) {
         spr_node linked = spr_string(context, spr_text_of(name));
-        decorate_op(context, function, SPR_Decoration_LinkageAttributes,
-                    SPR_REFS(linked, SPR_LITERAL(SPR_LinkageType_Import)));
+        spr_decorate_op(context, function, SPR_Decoration_LinkageAttributes,
+                        SPR_REFS(linked, SPR_LITERAL(SPR_LinkageType_Import)));
     } else {
         SPR_PUSH(context->pool, &builder->frames, (spr_frame){function, builder->place});
         builder->place = spr_place_at(builder, entry, 0);

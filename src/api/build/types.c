@@ -1,6 +1,7 @@
 /* Building types, with their names, decorations and layouts. */
 #include "api/build/builder.h"
 #include "ir/decoration.h"
+#include "ir/symbol.h"
 #include "passes/legalize.h"
 
 /* Whether the operand at `index` is a type, where it is an id. All other ids are constants. */
@@ -115,6 +116,64 @@ sprig_type sprig_TypeFunction(sprig_builder *builder, sprig_type result, sprig_t
 {
     SPR_BUILD(builder, SPR_GIVE_TYPE,
               declare_from_list(builder, SPR_OP_TypeFunction, result, parameters));
+}
+
+sprig_type sprig_texture_type(sprig_builder *builder, sprig_Dim dimensions, sprig_type texel)
+{
+    return sprig_TypeSampledImage(builder, sprig_TypeImage(builder, texel, dimensions, 0, 0, 0, 1,
+                                                           SPRIG_ImageFormat_Unknown));
+}
+
+/* Text refers to such a struct by an identifier, which no other may have. */
+SPR_RARE static spr_type declare_struct(sprig_builder *builder, const char *name)
+{
+    sprig_context *context = builder->context;
+    spr_node attributes = spr_dictionary_with(context, 0, SPR_KEY_IDENTIFIER,
+                                              spr_fresh_name(context, &builder->made_up_count));
+    if (name) {
+        attributes = spr_dictionary_with(context, attributes, SPR_KEY_NAME,
+                                         spr_string(context, spr_text_of(name)));
+    }
+    spr_type type = spr_recursive_struct_create(context, attributes);
+    spr_words_push(context->pool, &builder->declared_structs, type);
+    return type;
+}
+
+sprig_type sprig_struct_declare(sprig_builder *builder, const char *name)
+{
+    SPR_BUILD(builder, SPR_GIVE_TYPE, declare_struct(builder, name));
+}
+
+SPR_RARE static bool define_struct(sprig_builder *builder, sprig_type declared, sprig_type given)
+{
+    const char *action = "define a struct";
+    sprig_context *context = builder->context;
+    spr_type type = spr_given_type(builder, action, declared);
+    spr_type body = spr_given_type(builder, action, given);
+    const spr_node_record *record = spr_node_at(context, type);
+    spr_refs members = spr_node_operands(context, body);
+    if (!(record->traits & SPR_IS_RECURSIVE_STRUCT) || record->operands ||
+        spr_kind_of(context, body) != SPR_OP_TypeStruct || members.count == 0) {
+        return spr_misuse(builder, action,
+                          "it takes a struct that is only declared, and one with members");
+    }
+    if (context->recursive_depth + spr_node_at(context, body)->depth > SPR_RECURSIVE_DEPTH_LIMIT) {
+        return spr_misuse(builder, action, "recursive structs may nest only %d levels in all",
+                          SPR_RECURSIVE_DEPTH_LIMIT);
+    }
+    spr_node attributes = spr_node_link(context, body);
+    spr_refs own = spr_node_operands(context, record->link);
+    for (uint32_t index = 0; index < own.count; index += 2) {
+        attributes =
+            spr_dictionary_with(context, attributes, own.items[index], own.items[index + 1]);
+    }
+    spr_recursive_struct_fill(context, type, attributes, members);
+    return true;
+}
+
+void sprig_struct_define(sprig_builder *builder, sprig_type declared, sprig_type body)
+{
+    SPR_BUILD(builder, SPR_GIVE_NOTHING, define_struct(builder, declared, body));
 }
 
 spr_node spr_with_decoration(sprig_builder *builder, spr_node attributes, uint32_t decoration)
