@@ -1,9 +1,9 @@
 #include "cli/batch.h"
 
 #include "cli/report.h"
+#include "cli/system.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -31,22 +31,10 @@ typedef struct batch_state {
     size_t failed_count;
 } batch_state;
 
-static unsigned long core_count(void)
-{
-#ifdef CPU_COUNT
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-        return (unsigned long)CPU_COUNT(&allowed);
-    }
-#endif
-    long count = sysconf(_SC_NPROCESSORS_ONLN);
-    return count > 0 ? (unsigned long)count : 1;
-}
-
 static bool set_thread_count(const cli_option *option, const char *value)
 {
     char *end = "";
-    unsigned long count = value ? strtoul(value, &end, 10) : core_count();
+    unsigned long count = value ? strtoul(value, &end, 10) : cli_core_count();
     if (count == 0 || *end || (value && *value == '-')) {
         return cli_error(stderr, "-j takes a number from 1 up, not '%s'", value);
     }

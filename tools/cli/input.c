@@ -6,13 +6,8 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#ifndef MAP_POPULATE
-#define MAP_POPULATE 0
-#endif
 
 enum {
     /* Below this, copying is quicker than changing page tables. */
@@ -22,26 +17,6 @@ enum {
     FIRST_READ_SIZE = 16 * 1024,
     LARGEST_INPUT = INT32_MAX - SPRIG_SOURCE_PADDING,
 };
-
-/* The file goes over the start of a zeroed mapping, whose end is then the padding. */
-static bool map_file(cli_input *input, int descriptor, size_t size)
-{
-    size_t padded_size = size + SPRIG_SOURCE_PADDING;
-    void *bytes = mmap(NULL, padded_size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (bytes == MAP_FAILED) {
-        return false;
-    }
-    int flags = MAP_PRIVATE | MAP_FIXED | MAP_POPULATE;
-    if (mmap(bytes, size, PROT_READ, flags, descriptor, 0) == MAP_FAILED) {
-        munmap(bytes, padded_size);
-        return false;
-    }
-    input->source.bytes = bytes;
-    input->source.size = size;
-    input->mapping = (cli_mapping){input->source.name, bytes, padded_size};
-    cli_guard_mapping(&input->mapping);
-    return true;
-}
 
 /* Returns an error number, or 0. */
 static int read_stream(sprig_source *source, int descriptor, size_t likely_size)
@@ -82,7 +57,9 @@ static int read_descriptor(cli_input *input, int descriptor)
         return EFBIG;
     }
     if (size >= SMALLEST_MAPPED_FILE && lseek(descriptor, 0, SEEK_CUR) == 0 &&
-        map_file(input, descriptor, (size_t)size)) {
+        cli_map_file(&input->mapping, descriptor, (size_t)size)) {
+        input->source.bytes = input->mapping.bytes;
+        input->source.size = (size_t)size;
         return 0;
     }
     int error = read_stream(&input->source, descriptor, (size_t)size);
@@ -95,6 +72,7 @@ bool cli_input_open(cli_input *input, const char *path, FILE *errors)
 {
     bool is_standard = strcmp(path, "-") == 0;
     *input = (cli_input){.source = {.name = is_standard ? "<stdin>" : path, .is_padded = true}};
+    input->mapping.name = input->source.name;
     int descriptor = is_standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     int error = descriptor < 0 ? errno : read_descriptor(input, descriptor);
     if (!is_standard && descriptor >= 0) {
@@ -113,15 +91,14 @@ bool cli_input_open(cli_input *input, const char *path, FILE *errors)
 void cli_input_set_aside(const cli_input *input)
 {
     if (input->mapping.size >= SMALLEST_FILE_TO_SET_ASIDE) {
-        madvise((void *)input->source.bytes, input->mapping.size, MADV_DONTNEED);
+        cli_set_mapping_aside(&input->mapping);
     }
 }
 
 void cli_input_close(cli_input *input)
 {
     if (input->mapping.size > 0) {
-        cli_unguard_mapping(&input->mapping);
-        munmap((void *)input->source.bytes, input->mapping.size);
+        cli_unmap_file(&input->mapping);
     } else {
         free((void *)input->source.bytes);
     }

@@ -2,7 +2,7 @@
 #ifndef SPRIG_CLI_INPUT_H
 #define SPRIG_CLI_INPUT_H
 
-#include "cli/signals.h"
+#include "cli/system.h"
 
 #include <sprig/sprig.h>
 #include <stdio.h>

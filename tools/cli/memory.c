@@ -7,9 +7,10 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #if defined(__linux__) && !defined(SPRIG_IS_SANITIZED)
+
+#include <sys/mman.h>
 
 enum {
     HUGE_PAGE = 2 * 1024 * 1024,

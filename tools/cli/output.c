@@ -1,12 +1,11 @@
 #include "cli/output.h"
 
 #include "cli/report.h"
-#include "cli/signals.h"
+#include "cli/system.h"
+#include "cli/temporaries.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
-#include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +14,6 @@
 #include <unistd.h>
 
 enum {
-    MOST_LINKS = 40,
     MOST_NAME_ATTEMPTS = 100,
 };
 
@@ -35,62 +33,25 @@ bool cli_output_has_colour(const cli_output *output)
     return cli_output_is_standard(output) && cli_has_colour(STDOUT_FILENO);
 }
 
-/* The path of `name` as seen from the folder that holds `path`. NULL when out of memory. */
-static char *path_beside(const char *path, const char *name)
+char *cli_path_beside(const char *path, const char *name)
 {
-    const char *slash = strrchr(path, '/');
-    int folder_length = slash && name[0] != '/' ? (int)(slash + 1 - path) : 0;
+    int folder_length = name[0] != '/' ? (int)(cli_file_name(path) - path) : 0;
     char *result = NULL;
     return asprintf(&result, "%.*s%s", folder_length, path, name) < 0 ? NULL : result;
 }
 
-/* Such a link stands for a file that is already open, which a rename would not reach. */
-static bool names_descriptor(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
-    if (name[strspn(name, "0123456789")]) {
-        return false;
-    }
-    char *beside = path_beside(path, ".");
-    char folder[PATH_MAX];
-    bool is_found = beside && realpath(beside, folder);
-    free(beside);
-    return is_found && (strcmp(folder, "/dev/fd") == 0 ||
-                        fnmatch("/proc/[0-9]*/fd", folder, FNM_PATHNAME) == 0 ||
-                        fnmatch("/proc/[0-9]*/task/[0-9]*/fd", folder, FNM_PATHNAME) == 0);
-}
-
-/* Unlike `realpath`, this follows a link to a file that does not exist yet. */
-static char *follow_links(const char *start)
-{
-    char *path = strdup(start);
-    for (int count = 0; path && count < MOST_LINKS && !names_descriptor(path); count++) {
-        char target[PATH_MAX + 1];
-        ssize_t length = readlink(path, target, PATH_MAX);
-        if (length < 0) {
-            break;
-        }
-        target[length] = '\0';
-        char *next = path_beside(path, target);
-        free(path);
-        path = next;
-    }
-    return path;
-}
-
-static int open_temporary(cli_output *output)
+static int open_temporary(cli_output *output, const struct stat *old)
 {
     static atomic_uint made_count;
     for (int attempt = 0; attempt < MOST_NAME_ATTEMPTS; attempt++) {
         char name[64];
         (void)snprintf(name, sizeof name, ".sprig-%ld-%u.tmp", (long)getpid(), made_count++);
-        char *path = path_beside(output->final_path, name);
+        char *path = cli_path_beside(output->final_path, name);
         if (!path) {
             break;
         }
         cli_guard_temporary(path);
-        int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        int descriptor = cli_create_file(path, old);
         if (descriptor >= 0) {
             output->temporary_path = path;
             return descriptor;
@@ -104,16 +65,6 @@ static int open_temporary(cli_output *output)
     return -1;
 }
 
-/* Only root may give a file away, and some file systems have no owners or modes. */
-static void copy_permissions(int descriptor, const struct stat *old)
-{
-    bool has_group = fchown(descriptor, old->st_uid, old->st_gid) == 0 ||
-                     fchown(descriptor, (uid_t)-1, old->st_gid) == 0;
-    /* What the old group was allowed does not pass to another one. */
-    mode_t group_limit = has_group ? 0777 : 0707 | (old->st_mode & 07) << 3;
-    (void)fchmod(descriptor, old->st_mode & group_limit);
-}
-
 static int open_file(cli_output *output)
 {
     struct stat old;
@@ -124,18 +75,14 @@ static int open_file(cli_output *output)
     if (exists && !S_ISREG(old.st_mode)) {
         return open(output->path, O_WRONLY | O_CLOEXEC);
     }
-    output->final_path = follow_links(output->path);
+    output->final_path = cli_follow_links(output->path);
     if (!output->final_path || (exists && access(output->path, W_OK) != 0)) {
         return -1;
     }
-    if (exists && names_descriptor(output->final_path)) {
+    if (exists && cli_names_descriptor(output->final_path)) {
         return open(output->path, O_WRONLY | O_APPEND | O_CLOEXEC);
     }
-    int descriptor = open_temporary(output);
-    if (descriptor >= 0 && exists) {
-        copy_permissions(descriptor, &old);
-    }
-    return descriptor;
+    return open_temporary(output, exists ? &old : NULL);
 }
 
 static void open_output(cli_output *output)

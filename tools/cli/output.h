@@ -23,6 +23,9 @@ typedef struct cli_output {
 /** Whether a file's name ends in `extension`, such as ".spv", in either case. */
 bool cli_has_extension(const char *path, const char *extension);
 
+/** The path of `name` as seen from the folder that holds `path`. NULL when out of memory. */
+char *cli_path_beside(const char *path, const char *name);
+
 bool cli_output_is_standard(const cli_output *output);
 /** Whether text for this output should be in colour. */
 bool cli_output_has_colour(const cli_output *output);

@@ -1,6 +1,7 @@
 #include "cli/report.h"
 
-#include <signal.h>
+#include "cli/system.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -20,9 +21,7 @@ void cli_start(const char *program)
     static char line_buffer[BUFSIZ];
     program_name = program;
     (void)setvbuf(stderr, line_buffer, _IOLBF, sizeof line_buffer);
-    /* A closed pipe or a file-size limit then fails the write, which is reported. */
-    (void)signal(SIGPIPE, SIG_IGN);
-    (void)signal(SIGXFSZ, SIG_IGN);
+    cli_system_start();
 }
 
 bool cli_choose_colour(const char *when)

@@ -32,8 +32,7 @@ typedef struct file_stem {
 
 static file_stem stem_of(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    const char *start = slash ? slash + 1 : path;
+    const char *start = cli_file_name(path);
     const char *dot = strrchr(start, '.');
     return (file_stem){start, (int)(dot && dot > start ? (size_t)(dot - start) : strlen(start)),
                        path};
@@ -180,7 +179,7 @@ static void check_paths(conversion *job)
     struct stat status;
     job->is_output_folder =
         output && strcmp(output, "-") != 0 && stat(output, &status) == 0 && S_ISDIR(status.st_mode);
-    if (output && !job->is_output_folder && output[strlen(output) - 1] == '/') {
+    if (output && !job->is_output_folder && !*cli_file_name(output)) {
         cli_usage_error(parser, "there is no folder '%s'", output);
     }
     if (parser->input_count > 1 && !job->only_checks && !job->is_output_folder) {

@@ -1,11 +1,13 @@
 /* sprig: picks a command and runs it. */
 #include "cli/options.h"
+#include "cli/output.h"
 #include "cli/report.h"
+#include "cli/system.h"
 #include "commands.h"
 
 #include <errno.h>
 #include <limits.h>
-#include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -38,16 +40,13 @@ static int execute_program(const command *chosen, const char *own_path, char **a
     char name[32];
     (void)snprintf(name, sizeof name, "sprig-%s", chosen->name);
     arguments[0] = name;
-    (void)signal(SIGPIPE, SIG_DFL);
-
-    char linked[PATH_MAX] = "";
-    const char *own = readlink("/proc/self/exe", linked, sizeof linked - 1) > 0 ? linked : own_path;
-    const char *slash = strrchr(own, '/');
-    char path[PATH_MAX + sizeof name];
+    char found[PATH_MAX];
+    const char *own = cli_own_path(found, sizeof found) ? found : own_path;
+    char *path = cli_file_name(own) > own ? cli_path_beside(own, name) : NULL;
     errno = ENOENT;
-    if (slash) {
-        (void)snprintf(path, sizeof path, "%.*s/%s", (int)(slash - own), own, name);
+    if (path) {
         execv(path, arguments);
+        free(path);
     }
     if (errno == ENOENT) {
         execvp(name, arguments);
