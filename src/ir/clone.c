@@ -10,7 +10,7 @@ void spr_clone_map(spr_cloner *cloner, spr_op original, spr_op counterpart)
     spr_words_push(cloner->pool, &cloner->originals, original);
 }
 
-spr_op spr_clone(spr_cloner *cloner, spr_op op)
+static spr_op clone_alone(spr_cloner *cloner, spr_op op)
 {
     sprig_context *context = cloner->context;
     spr_op_record original = *spr_op_at(context, op);
@@ -22,9 +22,16 @@ spr_op spr_clone(spr_cloner *cloner, spr_op op)
     spr_set_debug_location(context, copy, spr_debug_location(context, op));
     spr_clone_map(cloner, op, copy);
     spr_words_push(cloner->pool, &cloner->copies, copy);
-    SPR_FOR_CHILDREN (context, child, op) {
-        spr_op child_copy = spr_clone(cloner, child);
-        spr_append(context, copy, child_copy);
+    return copy;
+}
+
+spr_op spr_clone(spr_cloner *cloner, spr_op op)
+{
+    sprig_context *context = cloner->context;
+    spr_op copy = clone_alone(cloner, op);
+    SPR_FOR_NESTED (context, nested, op) {
+        spr_op parent = spr_sparse_get(&cloner->counterparts, spr_parent(context, nested));
+        spr_append(context, parent, clone_alone(cloner, nested));
     }
     return copy;
 }

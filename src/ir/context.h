@@ -14,7 +14,7 @@
 enum {
     /** The specification's limit on control-flow nesting. */
     SPR_NESTING_LIMIT = 1023,
-    /** For regions, types and attributes. Code may recurse on them, since input stops at this. */
+    /** For regions, types and attributes. Too deep for plain recursion: see support/recursion.h. */
     SPR_DEPTH_LIMIT = SPR_NESTING_LIMIT + 16,
     /** A walk that visits each recursive struct once can go no deeper than this, plus the above. */
     SPR_RECURSIVE_DEPTH_LIMIT = 4096,
@@ -99,6 +99,7 @@ struct sprig_context {
     uint32_t error_count;
     bool has_older_spelling; /* The text said `spv.`, so messages and output do too. */
     bool is_exhausted;       /* Memory ran out, perhaps in the middle of a change. */
+    bool skips_caches;       /* For tests: the caches that only save time stay empty. */
     spr_op verified_root;    /* It passed the op rules, and no API call has changed IR since. */
     spr_marks spare_marks;   /* By op, and false from op 1 on: kept for the next verification. */
 };

@@ -1,6 +1,6 @@
 #include "ir/substitute.h"
 
-static spr_node substitute_parts(spr_substitution *substitution, spr_node node)
+static spr_node rebuild_node(spr_substitution *substitution, spr_node node)
 {
     sprig_context *context = substitution->context;
     spr_node_record record = *spr_node_at(context, node);
@@ -28,6 +28,15 @@ static spr_node substitute_parts(spr_substitution *substitution, spr_node node)
                                 spr_node_make(context, record.kind, link, parts));
 }
 
+static spr_node substitute_once(void *user, spr_node node, uint32_t unused)
+{
+    (void)unused;
+    spr_substitution *substitution = user;
+    spr_node result = rebuild_node(substitution, node);
+    spr_sparse_set(substitution->pool, &substitution->results, spr_index(node), result);
+    return result;
+}
+
 spr_ref spr_substitute(spr_substitution *substitution, spr_ref ref)
 {
     if (spr_is_symbol(ref)) {
@@ -38,11 +47,9 @@ spr_ref spr_substitute(spr_substitution *substitution, spr_ref ref)
         return ref;
     }
     spr_ref result = spr_sparse_get(&substitution->results, spr_index(ref));
-    if (!result) {
-        result = substitute_parts(substitution, ref);
-        spr_sparse_set(substitution->pool, &substitution->results, spr_index(ref), result);
-    }
-    return result;
+    return result ? result
+                  : spr_recurse(&substitution->recursion, substitution->pool, substitute_once,
+                                substitution, ref, 0);
 }
 
 void spr_substitute_in_op(spr_substitution *substitution, spr_op op)

@@ -3,6 +3,7 @@
 #define SPRIG_IR_SUBSTITUTE_H
 
 #include "ir/op.h"
+#include "support/recursion.h"
 
 /** Set the fields up to `user`. Each node is rebuilt once, however often it is mentioned. */
 typedef struct spr_substitution {
@@ -15,6 +16,7 @@ typedef struct spr_substitution {
     void *user;
     spr_sparse_table results; /* By node. */
     spr_node original;        /* For `change`: the node as it was, before its parts changed. */
+    spr_recursion recursion;
 } spr_substitution;
 
 /** A recursive struct has identity, so it is changed in place and not shown to `change`. */

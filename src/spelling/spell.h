@@ -5,6 +5,7 @@
 #include "ir/constant.h"
 #include "spelling/characters.h"
 #include "spelling/names.h"
+#include "support/recursion.h"
 
 /** Set `context` and `out`; the rest may be zero. */
 typedef struct spr_speller {
@@ -18,7 +19,25 @@ typedef struct spr_speller {
     /* If it has a pool, nodes are spelled once. The aliases must then stay as they are. */
     spr_buffer kept_texts;
     spr_words kept_places; /* Pairs by node: the offset in `kept_texts`, and the length or 0. */
+    uint32_t depth;
+    struct spr_spelling_plan *plan; /* Set while a deep node is being spelled. */
 } spr_speller;
+
+typedef void spr_node_speller(spr_speller *speller, spr_node node);
+
+void spr_spell_deep_node(spr_speller *speller, spr_node_speller *spell, spr_node node);
+
+/** Calls `spell`, so that the stack stays shallow. All recursion over nodes goes through this. */
+SPR_INLINE void spr_spell_nested(spr_speller *speller, spr_node_speller *spell, spr_node node)
+{
+    if (SPR_UNLIKELY(speller->depth >= SPR_PLAIN_CALL_DEPTH)) {
+        spr_spell_deep_node(speller, spell, node);
+        return;
+    }
+    speller->depth++;
+    spell(speller, node);
+    speller->depth--;
+}
 
 /** When a number's type is left out. */
 typedef enum spr_elision {

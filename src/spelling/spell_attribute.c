@@ -257,7 +257,7 @@ static void spell_inner_location(spr_speller *speller, spr_node location)
     if (alias) {
         spr_spell_alias(speller, alias);
     } else if (!spr_speller_is_full(speller)) {
-        spr_spell_location(speller, location);
+        spr_spell_nested(speller, spr_spell_location, location);
     }
 }
 
@@ -342,15 +342,9 @@ static void spell_list(spr_speller *speller, spr_refs items, spr_elision elision
     }
 }
 
-static void spell_constant(spr_speller *speller, spr_node constant, spr_elision elision)
+static void spell_constant(spr_speller *speller, spr_node constant)
 {
     switch (spr_kind_of(speller->context, constant)) {
-    case SPR_NODE_NUMBER:
-        if ((spell_number(speller, constant) && elision != SPR_KEEP_TYPE) ||
-            elision == SPR_ELIDE_TYPE) {
-            return;
-        }
-        break;
     case SPR_NODE_DENSE:
         spell_dense(speller, constant);
         break;
@@ -427,12 +421,17 @@ void spr_spell_attribute(spr_speller *speller, spr_ref ref, spr_elision elision)
         spr_spell_name_node(speller, spr_attribute(context, ref, SPR_KEY_SYMBOL_NAME));
     } else if (spr_is_literal(context, ref)) {
         spr_put_unsigned(speller->out, spr_literal_value(context, ref));
+    } else if (spr_kind_of(context, ref) == SPR_NODE_NUMBER) {
+        bool has_default_type = spell_number(speller, ref);
+        if (elision == SPR_KEEP_TYPE || (elision == SPR_ELIDE_DEFAULT_TYPE && !has_default_type)) {
+            spell_type_suffix(speller, ref);
+        }
     } else if (spr_is_constant_node(context, ref)) {
-        spell_constant(speller, ref, elision);
+        spr_spell_nested(speller, spell_constant, ref);
     } else if (spr_is_type(context, ref)) {
         spr_spell_type(speller, ref);
     } else {
-        spell_plain_attribute(speller, ref);
+        spr_spell_nested(speller, spell_plain_attribute, ref);
     }
 }
 

@@ -176,9 +176,9 @@ static void spell_struct(spr_speller *speller, spr_type type, bool is_definition
         spell_member(speller, members.items[index], spr_refs_at(dictionaries, index),
                      has_short_offsets);
     }
-    speller->open_structs.count--;
     spr_put(speller->out, has_line_each ? "\n)" : ")");
     close_dialect_type(speller, type, ", ");
+    speller->open_structs.count--;
 }
 
 static void spell_array(spr_speller *speller, spr_type type, spr_refs operands)
@@ -439,6 +439,11 @@ void spr_spell_type_definition(spr_speller *speller, spr_type type)
     spell_in_full(speller, type, true);
 }
 
+static void spell_type_in_line(spr_speller *speller, spr_type type)
+{
+    spell_in_full(speller, type, false);
+}
+
 static bool is_open_struct(const spr_speller *speller, spr_type type)
 {
     for (uint32_t index = 0; index < speller->open_structs.count; index++) {
@@ -461,7 +466,7 @@ static void spell_uncached(spr_speller *speller, spr_type type)
         open_struct(speller, type);
         spr_put_char(speller->out, '>');
     } else {
-        spell_in_full(speller, type, false);
+        spr_spell_nested(speller, spell_type_in_line, type);
     }
 }
 
@@ -486,7 +491,8 @@ SPR_RARE static void spell_and_keep(spr_speller *speller, spr_node node)
     spr_text text = {speller->out->bytes + start, speller->out->length - start};
     /* Most long texts are spelled just once, so the first time only leaves a mark. */
     bool is_kept = (text.length <= LONGEST_SHORT || spr_table_get(places, place)) &&
-                   texts->length + text.length <= MOST_KEPT_BYTES;
+                   texts->length + text.length <= MOST_KEPT_BYTES &&
+                   !speller->context->skips_caches;
     spr_table_set(texts->pool, places, place + 1, is_kept ? (uint32_t)text.length : 0);
     places->items[place] = is_kept ? (uint32_t)texts->length : UINT32_MAX;
     if (is_kept) {
@@ -513,7 +519,7 @@ void spr_spell_type(spr_speller *speller, spr_type type)
     }
     /* How a recursive type is spelled depends on the structs around it. */
     bool is_recursive = spr_node_at(speller->context, type)->traits & SPR_HOLDS_RECURSION;
-    if (speller->kept_texts.pool && spr_is_type(speller->context, type) &&
+    if (speller->kept_texts.pool && !speller->plan && spr_is_type(speller->context, type) &&
         !(is_recursive && speller->open_structs.count > 0)) {
         spr_spell_once(speller, type);
     } else {

@@ -6,7 +6,7 @@
 #include "verify/rules.h"
 
 enum {
-    REMEMBERED_OPERANDS = 4,
+    PATTERN_OPERAND_LIMIT = 4,
     MARKS_CLEARED_PER_STEP = 256, /* At once, in the time of one step of a walk. */
 };
 
@@ -17,6 +17,16 @@ typedef struct op_pattern {
     uint64_t setting;     /* The operands of the module. */
 } op_pattern;
 
+/* An op whose children are being walked. */
+typedef struct open_holder {
+    spr_op holder, block;
+    spr_op inner;      /* The child with children of its own at which the walk has stopped, or 0. */
+    bool is_straight;  /* Control can only leave the block at its end. */
+    bool takes_bodies; /* In a module: the constants have been walked. */
+    spr_op outer_module, outer_function;
+    uint32_t first_use;
+} open_holder;
+
 typedef struct op_walk {
     spr_op_check check;
     const spr_function_visitor *visitor;
@@ -24,6 +34,7 @@ typedef struct op_walk {
      * or construct: whether the walk is in it. */
     bool *marks;
     spr_words open_uses; /* Pairs of a user and a value, which only the dominators can settle. */
+    SPR_ARRAY(open_holder) holders;
     op_pattern *passed;
     unsigned pattern_shift;
     uint64_t setting;
@@ -35,8 +46,6 @@ typedef struct op_walk {
     spr_view view;                     /* For a flat function, only its graph is built. */
     spr_dominance dominance;
 } op_walk;
-
-static bool walk_holder(op_walk *walk, spr_op op);
 
 static bool does_not_dominate(sprig_context *context, spr_op user, spr_op value)
 {
@@ -167,8 +176,8 @@ static uint32_t word_for_constant(const sprig_context *context, spr_op value)
     return is_plain ? number : spr_block_ref(value);
 }
 
-static SPR_RARE bool verify_and_remember(op_walk *walk, spr_op op, op_pattern *slot,
-                                         op_pattern pattern)
+static SPR_RARE bool verify_and_cache(op_walk *walk, spr_op op, op_pattern *slot,
+                                      op_pattern pattern)
 {
     if (!verify_uncached(walk, op)) {
         return false;
@@ -179,14 +188,14 @@ static SPR_RARE bool verify_and_remember(op_walk *walk, spr_op op, op_pattern *s
     bool *looks_at_constants = &walk->looks_at_constants[spr_opcode(walk->check.context, op)];
     if (walk->check.dependence == SPR_ON_CONSTANTS && !*looks_at_constants) {
         *looks_at_constants = true;
-    } else if (walk->check.dependence != SPR_ON_ANYTHING) {
+    } else if (walk->check.dependence != SPR_ON_ANYTHING && !walk->check.context->skips_caches) {
         *slot = pattern;
     }
     return true;
 }
 
 SPR_INLINE op_pattern pattern_of(const op_walk *walk, const spr_op_record *record, uint32_t count,
-                                 const uint32_t words[REMEMBERED_OPERANDS])
+                                 const uint32_t words[PATTERN_OPERAND_LIMIT])
 {
     return (op_pattern){spr_pair(record->type, count << 16 | record->opcode),
                         spr_pair(words[0], words[1]), spr_pair(words[2], words[3]), walk->setting};
@@ -268,10 +277,10 @@ static bool verify_op(op_walk *walk, spr_op op)
 {
     const spr_op_record *record = spr_op_at(walk->check.context, op);
     spr_refs operands = spr_operands(walk->check.context, op);
-    bool has_pattern = operands.count <= REMEMBERED_OPERANDS && walk->check.function;
+    bool has_pattern = operands.count <= PATTERN_OPERAND_LIMIT && walk->check.function;
     bool is_phi = record->opcode == SPR_OP_Phi;
     walk->has_phis |= is_phi;
-    uint32_t words[REMEMBERED_OPERANDS] = {0};
+    uint32_t words[PATTERN_OPERAND_LIMIT] = {0};
     for (uint32_t index = 0; index < operands.count; index++) {
         spr_ref operand = operands.items[index];
         unsigned is_in_sight = true;
@@ -291,7 +300,7 @@ static bool verify_op(op_walk *walk, spr_op op)
             word = word_for_global(walk, operand);
         }
         has_pattern &= !spr_is_block(operand);
-        words[index % REMEMBERED_OPERANDS] = word;
+        words[index % PATTERN_OPERAND_LIMIT] = word;
     }
     if (SPR_UNLIKELY(record->attributes) && !verify_attributes_of(&walk->check, op)) {
         return false;
@@ -304,7 +313,7 @@ static bool verify_op(op_walk *walk, spr_op op)
     }
     op_pattern pattern = pattern_of(walk, record, operands.count, words);
     op_pattern *slot = slot_for(walk, pattern);
-    return has_passed(slot, pattern) || verify_and_remember(walk, op, slot, pattern);
+    return has_passed(slot, pattern) || verify_and_cache(walk, op, slot, pattern);
 }
 
 /* Whether an op of a function is sure to pass `verify_op`. Most are, and this takes no loop. */
@@ -315,7 +324,7 @@ SPR_INLINE bool is_cached_valid(const op_walk *walk, const spr_op_record *record
         return false;
     }
     unsigned is_in_sight = true;
-    uint32_t words[REMEMBERED_OPERANDS] = {0};
+    uint32_t words[PATTERN_OPERAND_LIMIT] = {0};
     for (unsigned index = 0; index < SPR_INLINE_OPERANDS; index++) {
         words[index] = word_for_operand(walk, record->operands[index], &is_in_sight);
     }
@@ -331,14 +340,16 @@ SPR_INLINE bool is_cached_valid(const op_walk *walk, const spr_op_record *record
     return is_in_sight && has_passed(slot_for(walk, pattern), pattern);
 }
 
-/* Sets `*is_straight` to whether control can only leave the block at its end. */
-static bool walk_block(op_walk *walk, spr_op block, bool *is_straight)
+/* Goes on to the end of the block, or to an op with children. */
+static bool walk_block(op_walk *walk, open_holder *open)
 {
     sprig_context *context = walk->check.context;
     const spr_op_record *ops = context->ops.items;
     bool is_in_function = walk->check.function;
-    *is_straight = true;
-    for (spr_op op = ops[block].first_child; op; op = spr_stride(context, op)) {
+    spr_op op = open->inner ? ops[open->inner].next : ops[open->block].first_child;
+    /* A construct's mark says that the walk is in it. */
+    walk->marks[open->inner] = !spr_op_has(context, open->inner, SPR_IS_CONSTRUCT);
+    for (; op; op = spr_stride(context, op)) {
         unsigned traits = spr_op_traits[ops[op].opcode];
         if (!(is_in_function && is_cached_valid(walk, &ops[op])) && !verify_op(walk, op)) {
             return false;
@@ -347,34 +358,40 @@ static bool walk_block(op_walk *walk, spr_op block, bool *is_straight)
             if (traits & SPR_IS_TERMINATOR && ops[op].next) {
                 return spr_op_error(context, op, "must be the last op of its block");
             }
-            *is_straight &= !(traits & SPR_IS_CONSTRUCT);
-            if (traits & SPR_HAS_CHILDREN && !walk_holder(walk, op)) {
-                return false;
+            open->is_straight &= !(traits & SPR_IS_CONSTRUCT);
+            if (traits & SPR_HAS_CHILDREN) {
+                break;
             }
         }
-        /* A construct's mark says that the walk is in it. */
-        walk->marks[op] = !(traits & SPR_IS_CONSTRUCT);
+        walk->marks[op] = true;
     }
+    open->inner = op;
     return true;
 }
 
-static bool walk_region(op_walk *walk, spr_op owner)
+static bool walk_region(op_walk *walk, open_holder *open)
 {
     const sprig_context *context = walk->check.context;
+    spr_op owner = open->holder;
     bool needs_terminators = spr_opcode(context, owner) < SPR_OP_FOREIGN;
     spr_op first = spr_first_child(context, owner);
     /* The first block dominates the region, and so does the header of a loop. */
     spr_op last_dominator =
         spr_opcode(context, owner) == SPR_OP_LOOP ? spr_next(context, first) : first;
     walk->marks[owner] = true;
-    SPR_FOR_CHILDREN (context, block, owner) {
-        bool is_straight = false;
-        walk->marks[block] = true;
-        if ((needs_terminators && !spr_verify_block_end(&walk->check, block)) ||
-            !walk_block(walk, block, &is_straight)) {
-            return false;
+    for (; open->block; open->block = spr_next(context, open->block)) {
+        spr_op block = open->block;
+        if (!open->inner) {
+            walk->marks[block] = open->is_straight = true;
+            if (needs_terminators && !spr_verify_block_end(&walk->check, block)) {
+                return false;
+            }
         }
-        walk->marks[block] = is_straight && (block == first || block == last_dominator);
+        bool is_valid = walk_block(walk, open);
+        if (!is_valid || open->inner) {
+            return is_valid;
+        }
+        walk->marks[block] = open->is_straight && (block == first || block == last_dominator);
     }
     walk->marks[owner] = walk->marks[first] = walk->marks[last_dominator] = false;
     walk->marks[0] = true; /* An empty region has no such blocks. */
@@ -471,23 +488,6 @@ static bool finish_flat_function(op_walk *walk, spr_op function)
            (!walk->visitor || walk->visitor->visit(walk->visitor->user, cfg));
 }
 
-static bool walk_function(op_walk *walk, spr_op function)
-{
-    if (spr_function_is_declaration(walk->check.context, function)) {
-        bool is_straight = false;
-        return walk_block(walk, spr_first_child(walk->check.context, function), &is_straight);
-    }
-    uint32_t first_use = walk->open_uses.count;
-    spr_op outer = walk->check.function;
-    walk->check.function = function;
-    walk->has_phis = false;
-    bool is_valid = walk_region(walk, function) &&
-                    (walk->check.is_flat ? finish_flat_function(walk, function)
-                                         : finish_region_function(walk, function, first_use));
-    walk->check.function = outer;
-    return is_valid;
-}
-
 static void enter_module(op_walk *walk, spr_op module)
 {
     spr_op_check *check = &walk->check;
@@ -511,65 +511,82 @@ static void enter_module(op_walk *walk, spr_op module)
                               (has_odd_widths ? 0 : CLASS_ODD_WIDTH);
 }
 
-static bool walk_holders(op_walk *walk, spr_op block, bool takes_constants)
+/* Bodies come last, so that whatever they refer to has been checked. */
+static spr_op next_holder_in_table(const sprig_context *context, open_holder *open)
 {
-    const sprig_context *context = walk->check.context;
-    SPR_FOR_CHILDREN (context, op, block) {
-        if (spr_op_has(context, op, SPR_HAS_CHILDREN) &&
-            spr_op_has(context, op, SPR_IS_CONSTANT) == takes_constants && !walk_holder(walk, op)) {
-            return false;
+    spr_op first = spr_first_child(context, open->block);
+    spr_op op = open->inner ? spr_next(context, open->inner) : first;
+    for (;; open->takes_bodies = true, op = first) {
+        while (op && (!spr_op_has(context, op, SPR_HAS_CHILDREN) ||
+                      spr_op_has(context, op, SPR_IS_CONSTANT) == open->takes_bodies)) {
+            op = spr_next(context, op);
+        }
+        if (op || open->takes_bodies) {
+            return op;
         }
     }
+}
+
+static bool enter_holder(op_walk *walk, spr_op holder)
+{
+    spr_op_check *check = &walk->check;
+    sprig_context *context = check->context;
+    open_holder open = {holder, spr_first_child(context, holder), .outer_module = check->module,
+                        .outer_function = check->function, .first_use = walk->open_uses.count};
+    if (spr_op_has(context, holder, SPR_IS_FUNCTION)) {
+        if (spr_function_is_declaration(context, holder)) {
+            return walk_block(walk, &open);
+        }
+        check->function = holder;
+        walk->has_phis = false;
+    } else if (spr_op_has(context, holder, SPR_HAS_SYMBOL_TABLE)) {
+        check->function = 0;
+        enter_module(walk, spr_opcode(context, holder) == SPR_OP_MODULE ? holder : 0);
+        if (spr_next(context, open.block)) {
+            return spr_op_error(context, holder, "must have just one block");
+        }
+        SPR_FOR_CHILDREN (context, op, open.block) {
+            if (!verify_op(walk, op)) {
+                return false;
+            }
+        }
+    }
+    SPR_PUSH(check->pool, &walk->holders, open);
     return true;
 }
 
-/* Bodies come last, so that whatever they refer to has been checked. */
-static bool walk_symbol_table(op_walk *walk, spr_op table)
-{
-    sprig_context *context = walk->check.context;
-    spr_op block = spr_first_child(context, table);
-    if (spr_next(context, block)) {
-        return spr_op_error(context, table, "must have just one block");
-    }
-    SPR_FOR_CHILDREN (context, op, block) {
-        if (!verify_op(walk, op)) {
-            return false;
-        }
-    }
-    return walk_holders(walk, block, true) && walk_holders(walk, block, false);
-}
-
-static bool walk_module(op_walk *walk, spr_op table)
+static bool leave_holder(op_walk *walk)
 {
     spr_op_check *check = &walk->check;
-    spr_op outer_module = check->module;
-    spr_op outer_function = check->function;
-    check->function = 0;
-    enter_module(walk, spr_opcode(check->context, table) == SPR_OP_MODULE ? table : 0);
-    bool is_valid = walk_symbol_table(walk, table);
-    enter_module(walk, outer_module);
-    check->function = outer_function;
+    open_holder open = walk->holders.items[--walk->holders.count];
+    bool is_valid = true;
+    if (spr_op_has(check->context, open.holder, SPR_HAS_SYMBOL_TABLE)) {
+        enter_module(walk, open.outer_module);
+    } else if (spr_op_has(check->context, open.holder, SPR_IS_FUNCTION)) {
+        is_valid = check->is_flat ? finish_flat_function(walk, open.holder)
+                                  : finish_region_function(walk, open.holder, open.first_use);
+    }
+    check->function = open.outer_function;
     return is_valid;
 }
 
-static bool walk_holder(op_walk *walk, spr_op op)
+static bool walk_children(op_walk *walk, spr_op root)
 {
     const sprig_context *context = walk->check.context;
-    if (spr_op_has(context, op, SPR_HAS_SYMBOL_TABLE)) {
-        return walk_module(walk, op);
-    }
-    if (spr_op_has(context, op, SPR_IS_FUNCTION)) {
-        return walk_function(walk, op);
-    }
-    if (spr_opcode(context, op) != SPR_OP_FOREIGN) {
-        return walk_region(walk, op);
-    }
-    SPR_FOR_CHILDREN (context, region, op) {
-        if (!walk_region(walk, region)) {
+    bool is_valid = enter_holder(walk, root);
+    while (is_valid && walk->holders.count > 0) {
+        open_holder *open = &SPR_LAST(&walk->holders);
+        if (spr_op_has(context, open->holder, SPR_HAS_SYMBOL_TABLE)) {
+            open->inner = next_holder_in_table(context, open);
+        } else if (spr_opcode(context, open->holder) == SPR_OP_FOREIGN) {
+            open->inner = open->inner ? spr_next(context, open->inner)
+                                      : spr_first_child(context, open->holder);
+        } else if (!walk_region(walk, open)) {
             return false;
         }
+        is_valid = open->inner ? enter_holder(walk, open->inner) : leave_holder(walk);
     }
-    return true;
+    return is_valid;
 }
 
 static spr_marks take_marks(sprig_context *context)
@@ -619,7 +636,7 @@ static bool verify_root(sprig_context *context, spr_op root, bool only_regions,
     walk.marks[0] = true;
     enter_module(&walk, 0);
     bool is_valid = verify_op(&walk, root) &&
-                    (!spr_op_has(context, root, SPR_HAS_CHILDREN) || walk_holder(&walk, root));
+                    (!spr_op_has(context, root, SPR_HAS_CHILDREN) || walk_children(&walk, root));
     give_back_marks(context, marks, root);
     spr_pool_destroy(pool);
     return is_valid;

@@ -35,48 +35,65 @@ static spr_type constituent_type(sprig_context *context, spr_type type, uint32_t
     return spr_node_make(context, kind, 0, SPR_REFS(element, spr_i32(context, shape.count), rest));
 }
 
-static spr_node pop_composite(spr_flattener *flattener, spr_type type, uint32_t base)
+/* Groups `parts`, which are of the innermost type, by each of the types in turn from the last.
+ * `levels` has pairs: a type and its count of constituents. A lone part stands for all. */
+static spr_node group_parts(spr_flattener *flattener, spr_words *levels, spr_refs parts)
 {
-    spr_node composite = spr_composite(flattener->context, type,
-                                       spr_refs_after(SPR_REFS_OF(&flattener->stack), base));
-    flattener->stack.count = base;
-    return composite;
+    spr_words *stack = &flattener->stack;
+    uint32_t base = stack->count;
+    spr_words_append(flattener->pool, stack, parts.items, parts.count);
+    for (; levels->count > 0; levels->count -= 2) {
+        spr_type type = levels->items[levels->count - 2];
+        uint32_t count = SPR_LAST(levels);
+        for (spr_node part = SPR_LAST(stack); parts.count == 1 && stack->count < base + count;) {
+            spr_words_push(flattener->pool, stack, part);
+        }
+        if ((stack->count - base) % count != 0) {
+            stack->count = base;
+            return refuse_constant(flattener, "that does not fill", type);
+        }
+        uint32_t end = stack->count;
+        stack->count = base;
+        for (uint32_t start = base; start < end; start += count) {
+            spr_node group =
+                spr_composite(flattener->context, type, (spr_refs){stack->items + start, count});
+            stack->items[stack->count++] = group;
+        }
+    }
+    stack->count = base;
+    return stack->items[base];
 }
 
-/* Takes from `numbers` as many as `type` holds, unless there is one for all. */
-static spr_node unpack_dense(spr_flattener *flattener, spr_type type, spr_refs *numbers,
-                             bool is_splat)
+static spr_node unpack_dense(spr_flattener *flattener, spr_type type, spr_refs numbers)
 {
     enum {
         MOST_CONSTITUENTS = UINT16_MAX - 3
     };
     sprig_context *context = flattener->context;
-    uint64_t count = 0;
-    spr_type part = constituent_type(context, type, 0, &count);
-    if (numbers->count == 0 || (part ? count == 0 : !spr_type_is_scalar(context, type))) {
-        return refuse_constant(flattener, "that does not fill", type);
+    bool is_splat = numbers.count == 1;
+    bool is_zero = is_splat && spr_number_bits(context, numbers.items[0]) == 0;
+    flattener->levels.count = 0;
+    for (spr_type part = 0;; type = part) {
+        uint64_t count = 0;
+        part = constituent_type(context, type, 0, &count);
+        if (numbers.count == 0 || (part ? count == 0 : !spr_type_is_scalar(context, type)) ||
+            (!is_splat && part && count > numbers.count)) {
+            return refuse_constant(flattener, "that does not fill", type);
+        }
+        if (!part) {
+            return group_parts(flattener, &flattener->levels, numbers);
+        }
+        if (is_zero &&
+            (count > MOST_CONSTITUENTS || spr_kind_of(context, type) == SPR_OP_TypeTensorARM)) {
+            return group_parts(flattener, &flattener->levels, SPR_REFS(spr_null(context, type)));
+        }
+        if (is_splat && count > MOST_CONSTITUENTS) {
+            return refuse_constant(flattener, "with more parts than an instruction can list, for",
+                                   type);
+        }
+        spr_words_append(flattener->pool, &flattener->levels, (uint32_t[]){type, (uint32_t)count},
+                         2);
     }
-    if (!part) {
-        spr_node number = numbers->items[0];
-        *numbers = spr_refs_after(*numbers, !is_splat);
-        return number;
-    }
-    bool is_zero = is_splat && spr_number_bits(context, numbers->items[0]) == 0;
-    if (is_zero &&
-        (count > MOST_CONSTITUENTS || spr_kind_of(context, type) == SPR_OP_TypeTensorARM)) {
-        return spr_null(context, type);
-    }
-    if (is_splat && count > MOST_CONSTITUENTS) {
-        return refuse_constant(flattener, "with more parts than an instruction can list, for",
-                               type);
-    }
-    uint32_t base = flattener->stack.count;
-    spr_node last = 0;
-    for (uint64_t index = 0; index < count && !flattener->has_failed; index++) {
-        last = is_splat && last ? last : unpack_dense(flattener, part, numbers, is_splat);
-        spr_words_push(flattener->pool, &flattener->stack, last);
-    }
-    return pop_composite(flattener, type, base);
 }
 
 static void push_flat_parts(spr_flattener *flattener, spr_type type, spr_refs parts)
@@ -89,23 +106,14 @@ static void push_flat_parts(spr_flattener *flattener, spr_type type, spr_refs pa
     }
 }
 
-spr_ref spr_flat_constant(spr_flattener *flattener, spr_type type, spr_ref value)
+static spr_node flatten_composite(void *user, spr_type type, spr_node value)
 {
+    spr_flattener *flattener = user;
     sprig_context *context = flattener->context;
-    unsigned kind = spr_kind_of(context, value);
-    type = type ? type : spr_type_of(context, value);
-    if ((kind != SPR_NODE_DENSE && kind != SPR_NODE_ARRAY) ||
-        spr_kind_of(context, type) >= SPR_NODE_NONE ||
-        (kind == SPR_NODE_DENSE && spr_kind_of(context, type) == SPR_OP_TypeVector)) {
-        return value;
-    }
-    spr_node flat = spr_map_get(&flattener->constants, spr_pair(type, value));
-    if (flat) {
-        return flat;
-    }
     spr_refs parts = spr_node_operands(context, value);
-    if (kind == SPR_NODE_DENSE) {
-        flat = unpack_dense(flattener, type, &parts, parts.count == 1);
+    spr_node flat = 0;
+    if (spr_kind_of(context, value) == SPR_NODE_DENSE) {
+        flat = unpack_dense(flattener, type, parts);
     } else {
         uint32_t base = flattener->stack.count;
         uint64_t length = spr_kind_of(context, type) == SPR_OP_TypeArray
@@ -116,10 +124,27 @@ spr_ref spr_flat_constant(spr_flattener *flattener, spr_type type, spr_ref value
                                    type);
         }
         push_flat_parts(flattener, type, parts);
-        flat = pop_composite(flattener, type, base);
+        flat = spr_composite(context, type, spr_refs_after(SPR_REFS_OF(&flattener->stack), base));
+        flattener->stack.count = base;
     }
     *spr_map_slot(flattener->pool, &flattener->constants, spr_pair(type, value)) = flat;
     return flat;
+}
+
+spr_ref spr_flat_constant(spr_flattener *flattener, spr_type type, spr_ref value)
+{
+    const sprig_context *context = flattener->context;
+    unsigned kind = spr_kind_of(context, value);
+    type = type ? type : spr_type_of(context, value);
+    if ((kind != SPR_NODE_DENSE && kind != SPR_NODE_ARRAY) ||
+        spr_kind_of(context, type) >= SPR_NODE_NONE ||
+        (kind == SPR_NODE_DENSE && spr_kind_of(context, type) == SPR_OP_TypeVector)) {
+        return value;
+    }
+    spr_node flat = spr_map_get(&flattener->constants, spr_pair(type, value));
+    return flat ? flat
+                : spr_recurse(&flattener->recursion, flattener->pool, flatten_composite, flattener,
+                              type, value);
 }
 
 /* Makes a symbol of an op that has no parent. It keeps its debug name, and has no line. */
@@ -154,19 +179,27 @@ static spr_ref replicated_part(spr_flattener *flattener, spr_type type, spr_ref 
                : spr_flat_constant(flattener, part, value);
 }
 
-static spr_ref replicated_constant(spr_flattener *flattener, spr_type type, spr_ref value)
+/* The value comes first, which tells these calls from those of `flatten_composite`. */
+static spr_ref hoist_replicated(void *user, spr_ref value, spr_type type)
 {
+    spr_flattener *flattener = user;
     sprig_context *context = flattener->context;
-    spr_ref known = spr_map_get(&flattener->replicated, spr_pair(type, value));
-    if (known || is_zero_tensor(context, type, value)) {
-        return known ? known : spr_null(context, type);
-    }
     spr_ref part = replicated_part(flattener, type, value);
     spr_op op = spr_op_create(context, SPR_OP_ConstantCompositeReplicateEXT, type, SPR_REFS(part));
     spr_op_at(context, op)->position = spr_op_at(context, flattener->current_op)->position;
-    known = hoist(flattener, op);
-    *spr_map_slot(flattener->pool, &flattener->replicated, spr_pair(type, value)) = known;
-    return known;
+    spr_ref symbol = hoist(flattener, op);
+    *spr_map_slot(flattener->pool, &flattener->replicated, spr_pair(type, value)) = symbol;
+    return symbol;
+}
+
+static spr_ref replicated_constant(spr_flattener *flattener, spr_type type, spr_ref value)
+{
+    spr_ref known = spr_map_get(&flattener->replicated, spr_pair(type, value));
+    if (known || is_zero_tensor(flattener->context, type, value)) {
+        return known ? known : spr_null(flattener->context, type);
+    }
+    return spr_recurse(&flattener->recursion, flattener->pool, hoist_replicated, flattener, value,
+                       type);
 }
 
 /* The operation's decorations and name go to the constant, unless that has its own. */

@@ -27,6 +27,7 @@ bool spr_flatten(sprig_context *context, spr_op module)
     spr_flattener flattener = {context, pool, module, .cfg = {.context = context, .pool = pool}};
     bool had_replaced_ops = context->has_replaced_ops;
     SPR_RESERVE(pool, &flattener.stack, 16);
+    flattener.recursion.counters[0] = &flattener.stack.count;
     spr_flatten_types(&flattener);
     for (spr_op op = spr_first_child(context, spr_first_child(context, module)), next = 0; op;
          op = next) {

@@ -7,6 +7,7 @@
 #include "ir/debug.h"
 #include "ir/rewrite.h"
 #include "spelling/report.h"
+#include "support/recursion.h"
 
 /** A function, selection or loop whose blocks are being laid out. */
 typedef struct spr_open_region {
@@ -24,6 +25,8 @@ typedef struct spr_flattener {
     bool has_failed;
     bool has_early_use; /* Some operand was met before the op that replaced it. */
     spr_words stack;
+    spr_words levels; /* Of the dense constant at hand. */
+    spr_recursion recursion;
 
     spr_op next_global; /* New symbols go ahead of it. */
     uint32_t last_name_number;

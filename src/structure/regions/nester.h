@@ -7,6 +7,7 @@
 #include "ir/debug.h"
 #include "ir/rewrite.h"
 #include "structure/structure.h"
+#include "support/recursion.h"
 
 /** What becomes of a block of the graph. */
 typedef struct spr_block_plan {
@@ -29,6 +30,7 @@ typedef struct spr_nester {
     spr_pool *pool;
     bool is_for_mlir;
     spr_words stack;
+    spr_recursion recursion;
     spr_sparse_table spelled_constants; /* By node: the same as text has it. */
     bool has_spelled_out_symbol;
 

@@ -67,6 +67,7 @@ void spr_make_regions(sprig_context *context, spr_op module, spr_region_style st
     spr_nester nester = {context, pool, style == SPR_REGIONS_FOR_MLIR, .builder.context = context,
                          .cfg = {.context = context, .pool = pool}};
     SPR_RESERVE(pool, &nester.stack, 16);
+    nester.recursion.counters[0] = &nester.stack.count;
     spr_op body = spr_first_child(context, module);
     SPR_FOR_CHILDREN (context, op, body) {
         if (!spr_op_has(context, op, SPR_IS_FUNCTION)) {

@@ -9,17 +9,10 @@ static spr_ref without_type(sprig_context *context, spr_ref constant)
                : constant;
 }
 
-spr_ref spr_spelled_constant(spr_nester *nester, spr_ref constant)
+static spr_node spell_composite(void *user, spr_node constant, spr_type type)
 {
+    spr_nester *nester = user;
     sprig_context *context = nester->context;
-    spr_type type = spr_type_of(context, constant);
-    if (spr_kind_of(context, constant) != SPR_NODE_ARRAY || !type) {
-        return constant;
-    }
-    spr_node spelled = spr_sparse_get(&nester->spelled_constants, spr_index(constant));
-    if (spelled) {
-        return spelled;
-    }
     uint32_t base = nester->stack.count;
     spr_refs parts = spr_node_operands(context, constant);
     for (uint32_t index = 0; index < parts.count; index++) {
@@ -28,10 +21,22 @@ spr_ref spr_spelled_constant(spr_nester *nester, spr_ref constant)
         spr_words_push(nester->pool, &nester->stack,
                        is_implied ? without_type(context, part) : part);
     }
-    spelled = spr_array(context, type, spr_nester_pushed(nester, base));
+    spr_node spelled = spr_array(context, type, spr_nester_pushed(nester, base));
     nester->stack.count = base;
     spr_sparse_set(nester->pool, &nester->spelled_constants, spr_index(constant), spelled);
     return spelled;
+}
+
+spr_ref spr_spelled_constant(spr_nester *nester, spr_ref constant)
+{
+    spr_type type = spr_type_of(nester->context, constant);
+    if (spr_kind_of(nester->context, constant) != SPR_NODE_ARRAY || !type) {
+        return constant;
+    }
+    spr_node spelled = spr_sparse_get(&nester->spelled_constants, spr_index(constant));
+    return spelled ? spelled
+                   : spr_recurse(&nester->recursion, nester->pool, spell_composite, nester,
+                                 constant, type);
 }
 
 /* `known` remembers the value under `key`, unless each use is to have its own. */

@@ -1,5 +1,6 @@
 /* MLIR's builtin attributes, enumerants, and operands in the default syntax. */
-#include "text/parse/parser.h"
+#include "text/parse/node.h"
+#include "text/parse/scope.h"
 
 static uint32_t enumerant_named(spr_parser *parser, spr_kind kind, spr_text name, const char *at)
 {
@@ -27,9 +28,9 @@ uint32_t spr_parse_enum(spr_parser *parser, spr_kind kind)
             spr_parse_expected(parser, spr_buffer_text(&wanted).bytes);
         }
         parser->at += word.length;
-        uint32_t *recent = spr_recent_value(parser, kind, word);
-        *recent = *recent ? *recent : enumerant_named(parser, kind, word, word.bytes) + 1;
-        value |= *recent - 1;
+        uint32_t *cached = spr_word_cache_slot(parser, kind, word);
+        *cached = *cached ? *cached : enumerant_named(parser, kind, word, word.bytes) + 1;
+        value |= *cached - 1;
     } while (spr_kinds[kind].category == SPR_CATEGORY_MASK && spr_accept(parser, '|'));
     return value;
 }
@@ -149,17 +150,7 @@ spr_node spr_alias_node(spr_parser *parser, spr_text name)
         spr_parse_fail(parser, name.bytes, "no alias is called '%.*s'%s", SPR_TEXT_ARGUMENTS(name),
                        spr_suggestion_phrase(&suggestion, ""));
     }
-    bool has_symbol =
-        spr_is_symbol(node) || (spr_node_at(parser->context, node)->traits & SPR_HOLDS_SYMBOL);
-    if (has_symbol && !parser->is_in_alias) {
-        spr_op module = parser->scope->symbol_scope->owner;
-        if (parser->alias_symbol_owner && parser->alias_symbol_owner != module) {
-            spr_parse_fail(parser, name.bytes,
-                           "aliases that mention symbols can serve only one module");
-        }
-        parser->alias_symbol_owner = module;
-    }
-    return node;
+    return spr_localize_alias(parser, node, name.bytes);
 }
 
 static spr_ref parse_named_attribute(spr_parser *parser)
@@ -198,7 +189,7 @@ static spr_node parse_array(spr_parser *parser)
     while (spr_list_continues(parser, ']', parser->stack.count == base)) {
         spr_stack_push(parser, spr_parse_attribute(parser));
     }
-    spr_type type = spr_accept(parser, ':') ? spr_parse_type(parser, 0) : 0;
+    spr_type type = spr_accept(parser, ':') ? spr_parse_type(parser) : 0;
     return spr_stack_to_node(parser, SPR_NODE_ARRAY, type, base);
 }
 
@@ -222,7 +213,7 @@ static spr_node parse_foreign_builtin(spr_parser *parser, const char *start)
     }
     const char *end = parser->at;
     if (spr_accept(parser, ':')) {
-        spr_parse_type(parser, 0);
+        spr_parse_type(parser);
     } else {
         parser->at = end;
     }
@@ -262,7 +253,7 @@ static spr_ref parse_word_attribute(spr_parser *parser)
     if (!spr_starts_builtin_type(word)) {
         spr_parse_expected(parser, "an attribute");
     }
-    return spr_parse_type(parser, 0);
+    return spr_parse_type(parser);
 }
 
 static spr_node parse_string_attribute(spr_parser *parser)
@@ -277,7 +268,7 @@ static spr_node parse_string_attribute(spr_parser *parser)
     return parse_foreign_builtin(parser, start);
 }
 
-static spr_ref parse_any_attribute(spr_parser *parser, spr_type integer_type)
+spr_ref spr_parse_attribute_level(spr_parser *parser, spr_type integer_type)
 {
     char first = spr_peek(parser);
     if (spr_is_digit(first) || first == '-') {
@@ -299,23 +290,15 @@ static spr_ref parse_any_attribute(spr_parser *parser, spr_type integer_type)
         return parse_named_attribute(parser);
     case '!':
     case '(':
-        return spr_parse_type(parser, 0);
+        return spr_parse_type(parser);
     default:
         return parse_word_attribute(parser);
     }
 }
 
-spr_ref spr_parse_attribute_as(spr_parser *parser, spr_type integer_type)
-{
-    spr_parse_nest(parser);
-    spr_ref attribute = parse_any_attribute(parser, integer_type);
-    parser->depth--;
-    return attribute;
-}
-
 spr_ref spr_parse_attribute(spr_parser *parser)
 {
-    return spr_parse_attribute_as(parser, SPR_TYPE_I64);
+    return spr_parse_nested(parser, SPR_TYPE_I64);
 }
 
 static spr_ref parse_operation_name(spr_parser *parser)
@@ -343,7 +326,7 @@ static spr_ref parse_id_operand(spr_parser *parser, spr_kind kind)
         return spr_node_make(context, is_import ? SPR_NODE_IMPORT : SPR_NODE_DEBUG_STRING, 0,
                              SPR_REFS(text));
     }
-    spr_ref operand = spr_parse_attribute_as(parser, SPR_TYPE_I32);
+    spr_ref operand = spr_parse_nested(parser, SPR_TYPE_I32);
     if (!spr_is_symbol(operand) && !spr_is_type(context, operand) &&
         !spr_type_of(context, operand)) {
         spr_parse_fail(parser, at, "expected a value, a symbol, a type or a constant with a type");
@@ -369,7 +352,7 @@ spr_ref spr_parse_operand(spr_parser *parser, spr_kind kind)
     case SPR_KIND_LiteralSpecConstantOpInteger:
         return parse_operation_name(parser);
     case SPR_KIND_LiteralContextDependentNumber:
-        return spr_parse_attribute_as(parser, SPR_TYPE_I32);
+        return spr_parse_nested(parser, SPR_TYPE_I32);
     default:
         return spr_literal(context, spr_parse_word(parser));
     }

@@ -2,14 +2,14 @@
 #include "ir/debug.h"
 #include "ir/decoration.h"
 #include "spelling/spell.h"
-#include "text/parse/cache.h"
+#include "text/parse/node.h"
 
 static spr_type parse_part_type(spr_parser *parser)
 {
     sprig_context *context = parser->context;
     spr_peek(parser);
     const char *at = parser->at;
-    spr_type type = spr_parse_type(parser, 0);
+    spr_type type = spr_parse_type(parser);
     if ((spr_node_at(context, type)->traits & SPR_HOLDS_FOREIGN) ||
         spr_type_width(context, type) > 64) {
         spr_parse_fail(parser, at, "%s is not a SPIR-V type, so it cannot be part of one",
@@ -57,11 +57,10 @@ static spr_node parse_type_decoration(spr_parser *parser, spr_node attributes, b
     sprig_context *context = parser->context;
     if (accept_assignment(parser, "other_names")) {
         return spr_dictionary_with(context, attributes, SPR_KEY_OTHER_NAMES,
-                                   spr_parse_attribute_as(parser, SPR_TYPE_I32));
+                                   spr_parse_nested(parser, SPR_TYPE_I32));
     }
     spr_ref key = SPR_LITERAL(spr_parse_enum(parser, SPR_KIND_Decoration));
-    spr_ref value =
-        spr_accept(parser, '=') ? spr_parse_attribute_as(parser, SPR_TYPE_I32) : SPR_UNIT;
+    spr_ref value = spr_accept(parser, '=') ? spr_parse_nested(parser, SPR_TYPE_I32) : SPR_UNIT;
     attributes = keeps_order ? note_written_order(parser, attributes, key) : attributes;
     return spr_dictionary_with(context, attributes, key, value);
 }
@@ -109,7 +108,7 @@ static void parse_array_parameters(spr_parser *parser)
     if (*after_digits != ':' && spr_accept_dimension(parser, &count)) {
         length = spr_i32(context, count);
     } else {
-        length = spr_parse_attribute_as(parser, SPR_TYPE_I32);
+        length = spr_parse_nested(parser, SPR_TYPE_I32);
         spr_expect(parser, 'x');
     }
     if (spr_kind_of(context, length) == SPR_NODE_NUMBER && spr_number_bits(context, length) == 0) {
@@ -234,7 +233,7 @@ static void parse_tensor_parameters(spr_parser *parser)
     }
 }
 
-static spr_node parse_member_decorations_uncached(spr_parser *parser, bool keeps_order)
+static spr_node parse_member_decorations(spr_parser *parser, bool keeps_order)
 {
     sprig_context *context = parser->context;
     spr_node attributes = 0;
@@ -245,29 +244,6 @@ static spr_node parse_member_decorations_uncached(spr_parser *parser, bool keeps
     }
     for (bool is_first = !attributes; spr_list_continues(parser, ']', is_first); is_first = false) {
         attributes = parse_type_decoration(parser, attributes, keeps_order);
-    }
-    return attributes;
-}
-
-/* The same few lists follow most members, so they share the memory of types. */
-static spr_node parse_member_decorations(spr_parser *parser, bool keeps_order)
-{
-    enum {
-        LONGEST_KEPT = SPRIG_SOURCE_PADDING
-    };
-    const char *at = parser->at;
-    const char *end = memchr(at, ']', LONGEST_KEPT);
-    spr_text guess = {at, end ? (size_t)(end + 1 - at) : 0};
-    spr_known_type *slot = spr_slot_for_spelling(parser, guess, keeps_order);
-    if (spr_has_spelling(parser, slot, guess)) {
-        parser->at += guess.length;
-        return slot->type;
-    }
-    spr_node attributes = parse_member_decorations_uncached(parser, keeps_order);
-    if (parser->at == at + guess.length &&
-        !(spr_node_at(parser->context, attributes)->traits & SPR_IS_UNSETTLED)) {
-        *slot =
-            (spr_known_type){(uint32_t)(at - parser->begin), (uint32_t)guess.length, attributes};
     }
     return attributes;
 }
@@ -337,8 +313,7 @@ static spr_type recursive_struct(spr_parser *parser, spr_text identifier, spr_no
         spr_node name = spr_dictionary_get(parser->context, attributes, SPR_KEY_IDENTIFIER);
         if (spr_sparse_get(&parser->plain_identifiers, spr_index(name))) {
             /* Text that was read before now means something else. */
-            spr_forget_types(parser);
-            spr_forget_lines(parser);
+            spr_clear_type_cache(parser);
         }
         spr_words_append(parser->pool, &parser->unfinished_structs,
                          (uint32_t[]){*slot, spr_position_at(parser, at)}, 2);

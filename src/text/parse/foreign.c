@@ -1,7 +1,7 @@
 /* Ops of dialects whose syntax sprig cannot know. They are stepped over by their brackets and kept
  * as text, but for any `spirv.module` inside them. */
 #include "ir/rewrite.h"
-#include "text/parse/parser.h"
+#include "text/parse/op.h"
 
 void spr_put_kept_text(spr_buffer *kept, const char *begin, const char *end)
 {
@@ -95,33 +95,26 @@ static spr_op start_foreign_text(spr_parser *parser, spr_op block, spr_op last_k
     return op;
 }
 
-void spr_parse_possibly_foreign_op(spr_parser *parser, spr_op block)
+void spr_set_checkpoint(spr_parser *parser)
 {
-    const char *start = parser->at;
-    spr_op last_kept = spr_last_child(parser->context, block);
-    uint32_t stack_count = parser->stack.count;
-    uint32_t name_count = parser->result_names.count;
-    unsigned depth = parser->depth;
-    jmp_buf *outer_handler = parser->on_foreign_op;
-    spr_scope before = *parser->scope;
-    before.outer = parser->scope;
-    before.live_count = parser->live.count;
-    before.undo_count = parser->undo.count;
-    before.forward_count = parser->forward_uses.count;
-    before.label_count = parser->labels.count;
+    parser->region->checkpoint = (spr_checkpoint){
+        parser->at, spr_last_child(parser->context, parser->region->block), parser->stack.count,
+        parser->result_names.count, spr_current_marks(parser)};
+}
 
-    jmp_buf handler;
-    if (setjmp(handler) == 0) {
-        parser->on_foreign_op = &handler;
-        spr_parse_op(parser, block);
-        parser->on_foreign_op = outer_handler;
-        return;
+void spr_keep_op_as_text(spr_parser *parser)
+{
+    parser->scope = parser->scope->symbol_scope;
+    for (; &parser->region->scope != parser->scope; parser->region_depth--) {
+        parser->region = parser->region->outer;
     }
-    parser->on_foreign_op = outer_handler;
-    spr_scope_abandon(parser, &before);
-    parser->stack.count = stack_count;
-    parser->result_names.count = name_count;
-    parser->depth = depth;
+    spr_checkpoint before = parser->region->checkpoint;
+    spr_scope_rewind(parser, before.marks);
+    parser->stack.count = before.stack_count;
+    parser->result_names.count = before.name_count;
+    parser->node_depth = parser->type_depth = parser->open_structs.count = 0;
+    parser->recursion.deep = NULL;
     parser->needs_alias_text = true;
-    parse_text_pieces(parser, start_foreign_text(parser, block, last_kept, start), start);
+    spr_op op = start_foreign_text(parser, parser->region->block, before.last_op, before.at);
+    parse_text_pieces(parser, op, before.at);
 }

@@ -1,6 +1,6 @@
 /* Reads an op by its format. */
 #include "ir/record.h"
-#include "text/parse/parser.h"
+#include "text/parse/op.h"
 
 typedef struct format_reader {
     spr_parser *parser;
@@ -91,7 +91,7 @@ static spr_ref parse_i32_literal(spr_parser *parser)
 {
     const char *at = parser->at;
     uint32_t word = spr_parse_word(parser);
-    if (!spr_accept(parser, ':') || spr_parse_type(parser, 0) != SPR_TYPE_I32) {
+    if (!spr_accept(parser, ':') || spr_parse_type(parser) != SPR_TYPE_I32) {
         spr_parse_fail(parser, at, "this integer needs its type, as in '1 : i32'");
     }
     return spr_literal(parser->context, word);
@@ -172,7 +172,7 @@ static spr_ref parse_constant_slot(spr_parser *parser, spr_draft *draft)
         value = spr_node_with_link(context, value, 0);
     }
     if (spr_accept(parser, ':')) {
-        draft->type = spr_parse_type(parser, 0);
+        draft->type = spr_parse_type(parser);
     } else if (!draft->type) {
         spr_parse_expected(parser, "':' and the constant's type");
     }
@@ -221,11 +221,10 @@ static spr_ref parse_single_slot(format_reader *reader, const spr_step *step)
     case SPR_STEP_CONSTANT:
         return parse_constant_slot(parser, reader->draft);
     case SPR_STEP_TYPE_OPERAND:
-        return spr_parse_type(parser, 0);
+        return spr_parse_type(parser);
     case SPR_STEP_SYMBOL:
         return spr_symbol_use(parser, spr_parse_symbol_name(parser));
     case SPR_STEP_ENTRY_NAME:
-        reader->draft->is_unique = true;
         return spr_accept_word(parser, "as")
                    ? spr_string(context, spr_parse_string(parser))
                    : spr_attribute(context, slot_first(reader, step->slot - 1U),
@@ -328,16 +327,6 @@ SPR_INLINE void apply_type(format_reader *reader, const spr_step *step, spr_type
     }
 }
 
-/* The type that the text will most likely give: that of the value, or of the symbol. */
-SPR_INLINE spr_type likely_type(const format_reader *reader, const spr_step *step)
-{
-    unsigned slot = step->targets[0].slot;
-    spr_ref first = slot_first(reader, slot == SPR_RESULT_SLOT ? 0 : slot);
-    return slot != SPR_RESULT_SLOT || spr_is_symbol(first)
-               ? spr_op_type(reader->parser->context, first)
-               : 0;
-}
-
 static void parse_value_types(format_reader *reader, const spr_step *step)
 {
     spr_parser *parser = reader->parser;
@@ -350,7 +339,7 @@ static void parse_value_types(format_reader *reader, const spr_step *step)
             }
             spr_op value = slot_contents(reader, slot).items[index];
             spr_type known = spr_op_type(parser->context, value);
-            spr_type type = spr_parse_type(parser, known);
+            spr_type type = spr_parse_type(parser);
             if (type != known) {
                 spr_require_type(parser, value, type, reader->slot_at[slot]);
             }
@@ -523,11 +512,9 @@ static void parse_wrapped(spr_parser *parser, spr_draft *draft)
     if (spr_peek(parser) != '"') {
         spr_parse_expected(parser, "an op in generic form");
     }
-    spr_parse_nest(parser);
     spr_draft inner = {
         .at = parser->at, .block = builder.parent, .stack_base = parser->stack.count};
-    spr_parse_generic(parser, &inner);
-    parser->depth--;
+    spr_parse_generic(parser, &inner, false);
     if (!inner.type) {
         spr_parse_fail(parser, inner.at, "the wrapped op needs one result");
     }
@@ -542,11 +529,12 @@ static void parse_children(format_reader *reader, spr_directive directive)
         parse_keyword_attributes(parser, reader->draft);
     }
     finish_formatted(reader);
-    spr_op op = reader->draft->op;
     if (directive == SPR_STEP_BODY) {
-        spr_parse_body(parser, op);
+        spr_begin_body(parser, reader->draft);
     } else if (directive == SPR_STEP_REGION) {
-        spr_parse_region(parser, op, op, reader->continue_name);
+        spr_expect(parser, '{');
+        spr_begin_region(parser, reader->draft, reader->draft->op)->continue_name =
+            reader->continue_name;
     } else {
         parse_wrapped(parser, reader->draft);
     }
@@ -571,7 +559,7 @@ void spr_parse_formatted(spr_parser *parser, spr_draft *draft, const spr_format 
             spr_stack_push(parser, spr_parse_value(parser));
             break;
         case SPR_STEP_TYPE:
-            apply_type(&reader, step, spr_parse_type(parser, likely_type(&reader, step)));
+            apply_type(&reader, step, spr_parse_type(parser));
             break;
         case SPR_STEP_TYPES:
             parse_value_types(&reader, step);

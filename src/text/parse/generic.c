@@ -2,7 +2,7 @@
  *
  * The op's format says which slot each value, block and property goes to. */
 #include "ir/rewrite.h"
-#include "text/parse/parser.h"
+#include "text/parse/op.h"
 
 typedef struct generic_reader {
     spr_parser *parser;
@@ -178,7 +178,6 @@ static void take_slot(generic_reader *reader, const spr_step *step, spr_node seg
         } else if (step->directive == SPR_STEP_ENTRY_NAME &&
                    !spr_dictionary_get(context, reader->draft->attributes,
                                        spr_key_by_name(context, spr_text_of(step->property)))) {
-            reader->draft->is_unique = true;
             spr_stack_push(parser,
                            spr_attribute(context, SPR_LAST(&parser->stack), SPR_KEY_SYMBOL_NAME));
         } else {
@@ -281,35 +280,13 @@ static void finish_foreign_op(generic_reader *reader, spr_node name, spr_node pr
     spr_draft_finish(parser, draft, draft->stack_base, parser->stack.count - draft->stack_base);
 }
 
-static void parse_generic_regions(generic_reader *reader)
-{
-    spr_parser *parser = reader->parser;
-    spr_op op = reader->draft->op;
-    bool is_foreign = reader->draft->opcode == SPR_OP_FOREIGN;
-    uint32_t count = 0;
-    if (spr_accept(parser, '(')) {
-        for (; spr_list_continues(parser, ')', count == 0); count++) {
-            if (!is_foreign && (count > 0 || !spr_op_has(parser->context, op, SPR_HAS_CHILDREN))) {
-                fail_on_generic_op(reader, "has too many regions", "");
-            }
-            spr_builder builder = {parser->context, op, 0, spr_position_at(parser, parser->at)};
-            spr_parse_region(parser, op,
-                             is_foreign ? spr_build(&builder, SPR_OP_REGION, 0, SPR_NO_REFS) : op,
-                             NULL);
-        }
-    }
-    if (!is_foreign && count == 0 && spr_op_has(parser->context, op, SPR_HAS_CHILDREN)) {
-        fail_on_generic_op(reader, "needs a region", "");
-    }
-}
-
 static void parse_generic_type(generic_reader *reader)
 {
     spr_parser *parser = reader->parser;
     sprig_context *context = parser->context;
     spr_expect(parser, ':');
     const char *at = parser->at;
-    spr_type type = spr_parse_type(parser, 0);
+    spr_type type = spr_parse_type(parser);
     spr_refs inputs = spr_function_type_parameters(context, type);
     if (spr_kind_of(context, type) != SPR_OP_TypeFunction || inputs.count != reader->values.count) {
         spr_parse_fail(parser, at, "expected a function type with %u inputs",
@@ -343,7 +320,49 @@ static void parse_generic_operands(generic_reader *reader)
     }
 }
 
-void spr_parse_generic(spr_parser *parser, spr_draft *draft)
+static void begin_generic_region(generic_reader *reader, spr_generic_op generic)
+{
+    spr_parser *parser = reader->parser;
+    spr_op holder = reader->draft->op;
+    if (reader->draft->opcode == SPR_OP_FOREIGN) {
+        spr_builder builder = {parser->context, holder, 0, spr_position_at(parser, parser->at)};
+        holder = spr_build(&builder, SPR_OP_REGION, 0, SPR_NO_REFS);
+    }
+    spr_expect(parser, '{');
+    spr_begin_region(parser, reader->draft, holder)->generic = generic;
+}
+
+/* All that follows the regions. */
+static void finish_generic_op(generic_reader *reader, spr_generic_op generic)
+{
+    spr_parser *parser = reader->parser;
+    spr_draft *draft = reader->draft;
+    bool is_foreign = draft->opcode == SPR_OP_FOREIGN;
+    draft->attributes = is_foreign ? 0 : generic.properties;
+    if (spr_peek(parser) == '{') {
+        draft->attributes = spr_parse_dictionary(parser, draft->attributes);
+    }
+    parse_generic_type(reader);
+    if (is_foreign) {
+        finish_foreign_op(reader, generic.name, generic.properties);
+    } else {
+        finish_known_op(reader, generic.format);
+    }
+}
+
+void spr_resume_generic(spr_parser *parser, spr_draft *draft, spr_generic_op generic)
+{
+    generic_reader reader = {parser, draft, generic.values, generic.blocks};
+    if (!spr_list_continues(parser, ')', false)) {
+        finish_generic_op(&reader, generic);
+    } else if (draft->opcode == SPR_OP_FOREIGN) {
+        begin_generic_region(&reader, generic);
+    } else {
+        fail_on_generic_op(&reader, "has too many regions", "");
+    }
+}
+
+void spr_parse_generic(spr_parser *parser, spr_draft *draft, bool may_have_regions)
 {
     sprig_context *context = parser->context;
     generic_reader reader = {.parser = parser, .draft = draft};
@@ -361,20 +380,20 @@ void spr_parse_generic(spr_parser *parser, spr_draft *draft)
     draft->op = spr_build(&builder, draft->opcode, 0, (spr_refs){&name_string, is_foreign});
 
     parse_generic_operands(&reader);
-    spr_node properties = 0;
+    spr_generic_op generic = {found.format, name_string, 0, reader.values, reader.blocks};
     if (spr_accept(parser, '<')) {
-        properties = spr_parse_dictionary(parser, 0);
+        generic.properties = spr_parse_dictionary(parser, 0);
         spr_expect(parser, '>');
     }
-    parse_generic_regions(&reader);
-    draft->attributes = is_foreign ? 0 : properties;
-    if (spr_peek(parser) == '{') {
-        draft->attributes = spr_parse_dictionary(parser, draft->attributes);
-    }
-    parse_generic_type(&reader);
-    if (is_foreign) {
-        finish_foreign_op(&reader, name_string, properties);
+    bool has_children = spr_op_has(context, draft->op, SPR_HAS_CHILDREN);
+    if (spr_accept(parser, '(') && spr_list_continues(parser, ')', true)) {
+        if (!may_have_regions || !(is_foreign || has_children)) {
+            fail_on_generic_op(&reader, "has too many regions", "");
+        }
+        begin_generic_region(&reader, generic);
+    } else if (!is_foreign && has_children) {
+        fail_on_generic_op(&reader, "needs a region", "");
     } else {
-        finish_known_op(&reader, found.format);
+        finish_generic_op(&reader, generic);
     }
 }

@@ -1,6 +1,7 @@
 /* `loc(...)`. */
 #include "ir/debug.h"
-#include "text/parse/parser.h"
+#include "text/parse/node.h"
+#include "text/parse/scope.h"
 
 static spr_node parse_inner_location(spr_parser *parser);
 
@@ -39,7 +40,7 @@ static unsigned parse_file_or_name(spr_parser *parser)
     return SPR_NODE_FILE_LOCATION;
 }
 
-static unsigned parse_location_operands(spr_parser *parser)
+static unsigned push_location_operands(spr_parser *parser)
 {
     if (spr_peek_string(parser)) {
         return parse_file_or_name(parser);
@@ -76,55 +77,40 @@ static spr_node aliased_location(spr_parser *parser, spr_text name)
     return location;
 }
 
+spr_node spr_parse_location_level(spr_parser *parser)
+{
+    uint32_t base = parser->stack.count;
+    return spr_stack_to_node(parser, push_location_operands(parser), 0, base);
+}
+
 static spr_node parse_inner_location(spr_parser *parser)
 {
-    if (spr_peek(parser) == '#' && !spr_peek_string(parser)) {
-        return aliased_location(parser, spr_parse_sigil_name(parser));
+    if (spr_peek(parser) != '#' || spr_peek_string(parser)) {
+        return spr_parse_nested(parser, SPR_SYNTAX_LOCATION);
     }
-    uint32_t base = parser->stack.count;
-    spr_parse_nest(parser);
-    unsigned kind = parse_location_operands(parser);
-    parser->depth--;
-    return spr_stack_to_node(parser, kind, 0, base);
+    spr_text name = spr_parse_sigil_name(parser);
+    return spr_localize_alias(parser, aliased_location(parser, name), name.bytes);
 }
 
 spr_node spr_parse_location(spr_parser *parser)
 {
     spr_expect(parser, '(');
+    bool is_alias = spr_peek(parser) == '#';
+    const char *at = parser->at;
     spr_node location = 0;
-    if (spr_peek(parser) == '#' && !spr_peek_string(parser)) {
-        spr_text name = spr_parse_sigil_name(parser);
-        location = spr_find_alias(parser, name)
-                       ? aliased_location(parser, name)
-                       : spr_literal(parser->context, (uint32_t)(name.bytes - parser->begin));
+    if (is_alias && !spr_find_alias(parser, spr_parse_sigil_name(parser))) {
+        location = spr_literal(parser->context, (uint32_t)(at - parser->begin));
     } else {
+        parser->at = at;
         location = parse_inner_location(parser);
     }
     spr_expect(parser, ')');
     return location;
 }
 
-/* Neighbours often have the same location. */
 spr_node spr_accept_location(spr_parser *parser)
 {
-    if (spr_peek(parser) != 'l') {
-        return 0;
-    }
-    parser->has_locations = true;
-    const char *at = parser->at;
-    spr_text last = parser->last_location_text;
-    if (last.length > 0 && last.length <= (size_t)(parser->end - at) &&
-        spr_memory_equal(at, last.bytes, last.length)) {
-        parser->at += last.length;
-        return parser->last_location;
-    }
-    spr_node location = spr_accept_word(parser, "loc") ? spr_parse_location(parser) : 0;
-    if (spr_is_node(location) &&
-        !(spr_node_at(parser->context, location)->traits & SPR_IS_UNSETTLED)) {
-        parser->last_location = location;
-        parser->last_location_text = (spr_text){at, (size_t)(parser->at - at)};
-    }
-    return location;
+    return spr_accept_word(parser, "loc") ? spr_parse_location(parser) : 0;
 }
 
 void spr_attach_location(spr_parser *parser, spr_op op, spr_node location)

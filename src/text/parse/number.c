@@ -1,5 +1,6 @@
 /* Numbers, alone and in bulk. */
-#include "text/parse/parser.h"
+#include "text/parse/node.h"
+#include "text/parse/scope.h"
 
 /* A number whose type is not known yet. */
 typedef struct numeral {
@@ -104,12 +105,6 @@ spr_node spr_parse_number_of(spr_parser *parser, spr_type type)
     return spr_number(parser->context, type, parse_bits_of(parser, type));
 }
 
-/* An alias may be for host code too. */
-static bool may_be_host_code(const spr_parser *parser)
-{
-    return parser->is_in_alias || spr_may_keep_as_text(parser);
-}
-
 /* Whether another dialect's op may have a number of the type, though no node can hold it. */
 static bool is_foreign_number_type(const sprig_context *context, spr_type type)
 {
@@ -131,7 +126,7 @@ static bool skip_foreign_number(spr_parser *parser)
         parser->at = end;
     }
     if (spr_accept(parser, ':') &&
-        is_foreign_number_type(parser->context, spr_parse_type(parser, 0))) {
+        is_foreign_number_type(parser->context, spr_parse_type(parser))) {
         return true;
     }
     parser->at = start;
@@ -142,13 +137,13 @@ spr_node spr_parse_number(spr_parser *parser, spr_type integer_type)
 {
     spr_peek(parser);
     const char *start = parser->at;
-    if (SPR_UNLIKELY(may_be_host_code(parser)) && skip_foreign_number(parser)) {
+    if (SPR_UNLIKELY(spr_may_keep_as_text(parser)) && skip_foreign_number(parser)) {
         return spr_parse_foreign_node(parser, SPR_NODE_FOREIGN_ATTRIBUTE, start);
     }
     numeral number = scan_numeral(parser);
     spr_type type = number.is_float ? SPR_TYPE_F64 : integer_type;
     if (spr_accept(parser, ':')) {
-        type = spr_parse_type(parser, 0);
+        type = spr_parse_type(parser);
     }
     return spr_number(parser->context, type, bits_from(parser, &number, type));
 }
@@ -180,22 +175,26 @@ static void add_element(spr_parser *parser, element_batch *batch, uint64_t bits)
 
 static void parse_dense_rows(spr_parser *parser, element_batch *batch, spr_refs shape)
 {
-    if (shape.count == 0) {
-        add_element(parser, batch, parse_bits_of(parser, batch->type));
-        return;
-    }
-    spr_parse_nest(parser);
-    spr_expect(parser, '[');
-    const char *at = parser->at - 1;
-    uint32_t count = 0;
-    for (; spr_list_continues(parser, ']', count == 0); count++) {
-        parse_dense_rows(parser, batch, spr_refs_after(shape, 1));
-    }
-    if (count != shape.items[0]) {
-        spr_parse_fail(parser, at, "this list has %u elements where its type has %u",
-                       (unsigned)count, (unsigned)shape.items[0]);
-    }
-    parser->depth--;
+    spr_words rows = {0}; /* Pairs, for each open list: where it starts, and its length so far. */
+    do {
+        if (rows.count == 2 * shape.count) {
+            add_element(parser, batch, parse_bits_of(parser, batch->type));
+        } else {
+            spr_expect(parser, '[');
+            spr_words_push(parser->pool, &rows, spr_position_at(parser, parser->at - 1));
+            spr_words_push(parser->pool, &rows, 0);
+        }
+        while (rows.count > 0 && !spr_list_continues(parser, ']', SPR_LAST(&rows) == 0)) {
+            rows.count -= 2;
+            const uint32_t *row = rows.items + rows.count;
+            if (row[1] != shape.items[rows.count / 2]) {
+                spr_parse_fail(parser, spr_text_at(parser, row[0]),
+                               "this list has %u elements where its type has %u", (unsigned)row[1],
+                               (unsigned)shape.items[rows.count / 2]);
+            }
+        }
+    } while (rows.count > 0 && ++SPR_LAST(&rows));
+    spr_pool_free(parser->pool, rows.items);
 }
 
 static void parse_dense_bytes(spr_parser *parser, element_batch *batch, spr_refs shape)
@@ -241,13 +240,13 @@ spr_node spr_parse_dense(spr_parser *parser)
     const char *elements = parser->at--;
     spr_skip_balanced(parser);
     spr_expect(parser, ':');
-    spr_type type = spr_parse_type(parser, 0);
+    spr_type type = spr_parse_type(parser);
     const char *end = parser->at;
 
     spr_words shape = {0};
     spr_type element = spr_type_dense_shape(context, type, parser->pool, &shape);
     if (spr_kind_of(context, element ? element : type) == SPR_NODE_FOREIGN_TYPE ||
-        (element && may_be_host_code(parser) && is_foreign_number_type(context, element))) {
+        (element && spr_may_keep_as_text(parser) && is_foreign_number_type(context, element))) {
         return spr_parse_foreign_node(parser, SPR_NODE_FOREIGN_ATTRIBUTE, start);
     }
     if (!element) {
@@ -275,7 +274,7 @@ spr_node spr_parse_dense_array(spr_parser *parser)
 {
     uint32_t base = parser->stack.count;
     spr_expect(parser, '<');
-    spr_type type = spr_parse_type(parser, 0);
+    spr_type type = spr_parse_type(parser);
     for (char separator = ':'; spr_accept(parser, separator); separator = ',') {
         spr_stack_push(parser, spr_parse_number_of(parser, type));
     }

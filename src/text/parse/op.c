@@ -1,5 +1,5 @@
 /* An op's results and name, and the default syntax. */
-#include "text/parse/cache.h"
+#include "text/parse/op.h"
 
 enum {
     MOST_RESULTS = 65535
@@ -57,16 +57,16 @@ SPR_RARE static uint32_t learn_op_name(spr_parser *parser, spr_text name)
     return parser->op_spellings.count;
 }
 
-static uint32_t place_of_op_name(spr_parser *parser, spr_text name)
+static uint32_t op_name_index(spr_parser *parser, spr_text name)
 {
-    uint32_t place = spr_text_map_get(&parser->op_names, name);
-    return place ? place : learn_op_name(parser, name);
+    uint32_t index = spr_text_map_get(&parser->op_names, name);
+    return index ? index : learn_op_name(parser, name);
 }
 
 spr_op_spelling spr_look_up_op(spr_parser *parser, spr_text name)
 {
-    uint32_t place = place_of_op_name(parser, name);
-    return parser->op_spellings.items[place - 1];
+    uint32_t index = op_name_index(parser, name);
+    return parser->op_spellings.items[index - 1];
 }
 
 void spr_unknown_op(spr_parser *parser, spr_text name, const char *at)
@@ -163,8 +163,7 @@ void spr_parse_successor(spr_parser *parser)
     for (uint32_t index = base; index < parser->stack.count; index++) {
         spr_op value = parser->stack.items[index];
         spr_expect(parser, index == base ? ':' : ',');
-        spr_require_type(parser, value, spr_parse_type(parser, spr_op_type(parser->context, value)),
-                         at);
+        spr_require_type(parser, value, spr_parse_type(parser), at);
     }
     spr_expect(parser, ')');
 }
@@ -214,8 +213,7 @@ static void parse_default_syntax(spr_parser *parser, spr_draft *draft)
         if (spr_is_value(value)) {
             spr_expect_tokens(parser, has_values ? "," : ": (");
             const char *at = parser->at;
-            spr_require_type(parser, value,
-                             spr_parse_type(parser, spr_op_type(parser->context, value)), at);
+            spr_require_type(parser, value, spr_parse_type(parser), at);
             has_values = true;
         }
     }
@@ -249,9 +247,9 @@ static void parse_custom(spr_parser *parser, spr_draft *draft)
     if (SPR_UNLIKELY(name.length == 0)) {
         spr_parse_expected(parser, "an op");
     }
-    uint32_t *recent = spr_recent_value(parser, SPR_WORDS_OF_OPS, name);
-    *recent = SPR_LIKELY(*recent) ? *recent : place_of_op_name(parser, name);
-    spr_op_spelling found = parser->op_spellings.items[*recent - 1];
+    uint32_t *cached = spr_word_cache_slot(parser, SPR_WORDS_OF_OPS, name);
+    *cached = SPR_LIKELY(*cached) ? *cached : op_name_index(parser, name);
+    spr_op_spelling found = parser->op_spellings.items[*cached - 1];
     if (SPR_UNLIKELY(found.opcode == SPR_NO_INSTRUCTION)) {
         spr_unknown_op(parser, name, name.bytes);
     }
@@ -262,15 +260,15 @@ static void parse_custom(spr_parser *parser, spr_draft *draft)
     draft->opcode = found.opcode;
     draft->spelling = (spr_spelling)found.spelling;
     if (SPR_LIKELY(found.format && *parser->at != '(')) {
-        draft->is_unique = found.format->looks_at_constants;
         spr_parse_formatted(parser, draft, found.format);
     } else {
         parse_default_syntax(parser, draft);
     }
 }
 
-static void define_results(spr_parser *parser, const spr_draft *draft, uint32_t first_name)
+static void define_results(spr_parser *parser, const spr_draft *draft)
 {
+    uint32_t first_name = draft->first_name;
     sprig_context *context = parser->context;
     bool has_own_value =
         draft->type && !draft->symbol_name && !(spr_op_traits[draft->opcode] & SPR_IS_SYMBOL);
@@ -299,83 +297,45 @@ static void define_results(spr_parser *parser, const spr_draft *draft, uint32_t 
     parser->result_names.count = first_name;
 }
 
-SPR_INLINE void accept_op_location(spr_parser *parser, spr_op op)
+void spr_end_op(spr_parser *parser, const spr_draft *draft)
 {
     if (SPR_UNLIKELY(spr_peek(parser) == 'l')) {
-        spr_attach_location(parser, op, spr_accept_location(parser));
+        spr_attach_location(parser, draft->op, spr_accept_location(parser));
     }
+    define_results(parser, draft);
 }
 
-SPR_RARE static spr_op parse_op_uncached(spr_parser *parser, spr_op block, const spr_line *line)
+SPR_INLINE void start_op(spr_parser *parser, spr_draft *draft)
 {
-    spr_draft draft = {.block = block, .stack_base = parser->stack.count};
-    uint32_t first_name = parser->result_names.count;
     if (*parser->at == '%') {
         parse_result_names(parser);
     } else if (SPR_UNLIKELY(*parser->at == '@')) {
-        draft.symbol_name = spr_string(parser->context, spr_parse_symbol_name(parser));
+        draft->symbol_name = spr_string(parser->context, spr_parse_symbol_name(parser));
         spr_expect(parser, '=');
     }
     char first = spr_peek(parser);
-    draft.at = parser->at;
+    draft->at = parser->at;
     if (SPR_UNLIKELY(first == '"')) {
-        spr_parse_generic(parser, &draft);
+        spr_parse_generic(parser, draft, true);
     } else {
-        parse_custom(parser, &draft);
+        parse_custom(parser, draft);
     }
-    if (line->slot && !draft.is_unique && draft.at == line->start) {
-        spr_remember_line(parser, line, draft.op);
-    }
-    accept_op_location(parser, draft.op);
-    define_results(parser, &draft, first_name);
-    return draft.op;
 }
 
-/* Takes `%name = `, if the op starts just so. */
-SPR_INLINE spr_result_name accept_single_result(spr_parser *parser)
+void spr_start_ops(spr_parser *parser, spr_op block, bool is_alone)
 {
-    spr_result_name name = {0, parser->at};
-    if (*parser->at == '%') {
-        name.id = spr_parse_value_name(parser);
-        if (SPR_LIKELY(memcmp(parser->at, " = ", 3) == 0)) {
-            parser->at += 3;
-            return name;
-        }
-        parser->at = name.at;
-    }
-    return (spr_result_name){0, NULL};
-}
-
-SPR_INLINE spr_op parse_one_op(spr_parser *parser, spr_op block)
-{
-    const char *start = parser->at;
-    spr_prefetch_ahead(start);
-    spr_result_name name = accept_single_result(parser);
-    spr_line line;
-    const spr_known_line *known = spr_find_line(parser, &line);
-    if (SPR_UNLIKELY(!known || (name.at && !known->record.type))) {
-        parser->at = start;
-        return parse_op_uncached(parser, block, &line);
-    }
-    spr_op op = spr_repeat_line(parser, known, &line, block);
-    accept_op_location(parser, op);
-    if (name.at) {
-        spr_define_value(parser, name, op);
-    }
-    return op;
-}
-
-SPR_RARE spr_op spr_parse_op(spr_parser *parser, spr_op block)
-{
-    spr_peek(parser);
-    return parse_one_op(parser, block);
-}
-
-void spr_parse_ops(spr_parser *parser, spr_op block)
-{
+    const spr_parsed_region *region = parser->region;
     char next = 0;
     do {
-        parse_one_op(parser, block);
+        spr_draft draft = {.block = block,
+                           .stack_base = parser->stack.count,
+                           .first_name = parser->result_names.count};
+        spr_prefetch_ahead(parser->at);
+        start_op(parser, &draft);
+        if (parser->region != region) {
+            return;
+        }
+        spr_end_op(parser, &draft);
         next = spr_peek(parser);
-    } while ((next != '}') & (next != '^') & (next != '\0'));
+    } while ((next != '}') & (next != '^') & (next != '\0') & !is_alone);
 }

@@ -1,6 +1,6 @@
 /* A whole file: aliases, ops, and the module around them. */
 #include "ir/rewrite.h"
-#include "text/parse/cache.h"
+#include "text/parse/op.h"
 
 enum {
     BYTES_PER_OP = 56 /* In most text, or more. */
@@ -23,7 +23,7 @@ static spr_ref parse_alias(spr_parser *parser)
     }
     spr_expect(parser, '=');
     parser->is_in_alias = true;
-    spr_ref node = is_type ? spr_parse_type(parser, 0) : spr_parse_attribute(parser);
+    spr_ref node = is_type ? spr_parse_type(parser) : spr_parse_attribute(parser);
     parser->is_in_alias = false;
     spr_define_alias(parser, name, node);
     return node;
@@ -52,7 +52,8 @@ static void parse_top_level(spr_parser *parser, spr_op block, outer_text *outer)
         const char *start = parser->at;
         bool is_resource = memcmp(start, "{-#", 3) == 0;
         if (next != '#' && next != '!' && !is_resource) {
-            spr_parse_possibly_foreign_op(parser, block);
+            spr_set_checkpoint(parser);
+            spr_parse_op(parser, block);
             continue;
         }
         bool is_trailing = true;
@@ -102,15 +103,14 @@ static void keep_outer_text(sprig_context *context, spr_op root, spr_ref key, sp
 }
 
 /* A short text would spend more on clearing large tables than it saved by them. */
-static void start_memories(spr_parser *parser)
+static void start_caches(spr_parser *parser)
 {
     size_t likely_ops = (size_t)(parser->end - parser->begin) / BYTES_PER_OP;
     unsigned bits = spr_cache_bits(likely_ops / 2, 6, 10);
-    parser->recent_words = spr_pool_zeroed(parser->pool, 1U << bits, sizeof(spr_recent_word));
-    parser->recent_word_shift = 64 - bits;
-    parser->known_types = spr_pool_zeroed(parser->pool, 2U << bits, sizeof(spr_known_type));
-    parser->known_type_mask = (2U << bits) - 1;
-    spr_start_line_memory(parser, spr_cache_bits(likely_ops, 7, SPR_MOST_LINE_SLOT_BITS));
+    parser->word_cache = spr_pool_zeroed(parser->pool, 1U << bits, sizeof(spr_cached_word));
+    parser->word_cache_shift = 64 - bits;
+    parser->type_cache = spr_pool_zeroed(parser->pool, 2U << bits, sizeof(spr_cached_type));
+    parser->type_cache_mask = (2U << bits) - 1;
     spr_expect_ops(parser->context, likely_ops);
 }
 
@@ -123,15 +123,16 @@ SPR_RARE static spr_op parse_file(spr_parser *parser)
     }
     /* Views of the stack are then never of a null pointer. */
     SPR_RESERVE(parser->pool, &parser->stack, 64);
-    start_memories(parser);
+    start_caches(parser);
     spr_op module = spr_op_allocate(context, SPR_OP_BUILTIN_MODULE);
     spr_op_at(context, module)->position = parser->base;
     spr_op block =
         spr_build(&(spr_builder){context, module, 0, parser->base}, SPR_OP_Label, 0, SPR_NO_REFS);
 
     outer_text outer = {{.pool = parser->pool}, {.pool = parser->pool}};
-    spr_scope scope;
-    spr_scope_open(parser, &scope, module);
+    parser->region = spr_pool_zeroed(parser->pool, 1, sizeof *parser->region);
+    parser->region->block = block;
+    spr_scope_open(parser, &parser->region->scope, module);
     parse_top_level(parser, block, &outer);
     spr_scope_close(parser);
     spr_check_structs_finished(parser);
@@ -172,6 +173,8 @@ spr_op spr_parse(sprig_context *context, const sprig_source *source, spr_parse_o
         .end = record->text.bytes + record->text.length,
         .base = record->base,
         .formats = {.pool = pool},
+        .recursion.counters = {&parser.stack.count, &parser.node_depth, &parser.type_depth,
+                               &parser.open_structs.count},
     };
     spr_op root = parse_or_fail(&parser);
     spr_pool_destroy(pool);

@@ -1,6 +1,6 @@
 /* The attributes that start with `#spirv.` */
 #include "ir/record.h"
-#include "text/parse/parser.h"
+#include "text/parse/node.h"
 
 static spr_node parse_requirement_list(spr_parser *parser, spr_kind kind)
 {
@@ -107,7 +107,7 @@ static spr_ref parse_field(spr_parser *parser, const spr_field *field)
     case SPR_FIELD_STRING:
         return spr_string(parser->context, spr_parse_string(parser));
     case SPR_FIELD_TYPE:
-        return spr_parse_type(parser, 0);
+        return spr_parse_type(parser);
     case SPR_FIELD_ARRAY:
         if (spr_peek(parser) != '[') {
             spr_parse_expected_character(parser, '[');
@@ -208,7 +208,7 @@ spr_node spr_parse_dialect_attribute(spr_parser *parser, spr_text name)
         spr_expect(parser, ':');
         return spr_node_make(parser->context,
                              name.bytes[0] == 'n' ? SPR_NODE_NULL : SPR_NODE_UNDEFINED,
-                             spr_parse_type(parser, 0), SPR_NO_REFS);
+                             spr_parse_type(parser), SPR_NO_REFS);
     }
     for (spr_kind kind = SPR_KIND_None; kind < SPR_KIND_COUNT; kind++) {
         if (spr_kind_is_enum(kind) &&

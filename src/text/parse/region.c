@@ -1,5 +1,5 @@
 /* Regions, blocks, and the signatures of functions. */
-#include "text/parse/parser.h"
+#include "text/parse/op.h"
 
 /* `%name: type {attributes} loc(...)`, or the same with no name. */
 static spr_parameter parse_parameter(spr_parser *parser, bool needs_name)
@@ -10,7 +10,7 @@ static spr_parameter parse_parameter(spr_parser *parser, bool needs_name)
         parameter.name = (spr_result_name){spr_parse_value_name(parser), parameter.at};
         spr_expect(parser, ':');
     }
-    parameter.type = spr_parse_type(parser, 0);
+    parameter.type = spr_parse_type(parser);
     if (spr_peek(parser) == '{') {
         parameter.attributes = spr_parse_dictionary(parser, 0);
     }
@@ -34,14 +34,14 @@ static void parse_function_results(spr_parser *parser, spr_draft *draft)
 {
     sprig_context *context = parser->context;
     if (!spr_accept(parser, '(')) {
-        spr_stack_push(parser, spr_parse_type(parser, 0));
+        spr_stack_push(parser, spr_parse_type(parser));
         return;
     }
     spr_node nothing = spr_node_make(context, SPR_NODE_DICTIONARY, 0, SPR_NO_REFS);
     spr_words dictionaries = {0};
     bool has_any = false;
     while (spr_list_continues(parser, ')', dictionaries.count == 0)) {
-        spr_stack_push(parser, spr_parse_type(parser, 0));
+        spr_stack_push(parser, spr_parse_type(parser));
         spr_node dictionary = spr_peek(parser) == '{' ? spr_parse_dictionary(parser, 0) : 0;
         spr_words_push(parser->pool, &dictionaries, dictionary ? dictionary : nothing);
         has_any |= dictionary != 0;
@@ -106,29 +106,6 @@ static spr_op parse_block_header(spr_parser *parser, spr_op holder)
     return block;
 }
 
-/* Up to and with the closing brace. `block` is where ops with no label before them go, or 0. */
-static void parse_blocks(spr_parser *parser, spr_op holder, spr_op block)
-{
-    const spr_scope *scope = parser->scope;
-    bool may_be_foreign = scope->symbol_scope == scope && !scope->is_in_spirv_module;
-    for (char next = spr_peek(parser); next != '}'; next = spr_peek(parser)) {
-        if (next == '^') {
-            block = parse_block_header(parser, holder);
-            continue;
-        }
-        if (SPR_UNLIKELY(parser->at >= parser->end)) {
-            spr_parse_expected_character(parser, '}');
-        }
-        block = block ? block : add_block(parser, holder);
-        if (may_be_foreign) {
-            spr_parse_possibly_foreign_op(parser, block);
-        } else {
-            spr_parse_ops(parser, block);
-        }
-    }
-    parser->at++;
-}
-
 static void name_continue_block(spr_parser *parser, spr_op loop, const char *name)
 {
     const char *resume = parser->at;
@@ -140,24 +117,6 @@ static void name_continue_block(spr_parser *parser, spr_op loop, const char *nam
     spr_expect(parser, ')');
     spr_set_operand(parser->context, loop, 0, spr_block_ref(block));
     parser->at = resume;
-}
-
-void spr_parse_region(spr_parser *parser, spr_op owner, spr_op holder, const char *continue_name)
-{
-    sprig_context *context = parser->context;
-    spr_scope scope;
-    spr_parse_nest(parser);
-    spr_expect(parser, '{');
-    spr_scope_open(parser, &scope, owner);
-    parse_blocks(parser, holder, 0);
-    if (continue_name) {
-        name_continue_block(parser, owner, continue_name);
-    }
-    spr_scope_close(parser);
-    if (spr_op_has(context, owner, SPR_HAS_SYMBOL_TABLE) && !spr_first_child(context, owner)) {
-        add_block(parser, owner);
-    }
-    parser->depth--;
 }
 
 void spr_match_entry_block(spr_parser *parser, spr_op function)
@@ -188,47 +147,139 @@ void spr_match_entry_block(spr_parser *parser, spr_op function)
     }
 }
 
+spr_parsed_region *spr_begin_region(spr_parser *parser, const spr_draft *draft, spr_op holder)
+{
+    spr_parsed_region *outer = parser->region;
+    spr_check_depth(parser, ++parser->region_depth);
+    if (!outer->inner) {
+        outer->inner = spr_pool_take(parser->pool, sizeof *outer);
+        outer->inner->inner = NULL;
+    }
+    spr_parsed_region *region = parser->region = outer->inner;
+    region->outer = outer;
+    region->draft = *draft;
+    region->holder = holder;
+    region->block = region->generic.name = 0;
+    region->continue_name = NULL;
+    region->parameter_attributes = SPR_NO_REFS;
+    spr_scope_open(parser, &region->scope, draft->op);
+    return region;
+}
+
+static void leave_region(spr_parser *parser)
+{
+    spr_scope_close(parser);
+    parser->region = parser->region->outer;
+    parser->region_depth--;
+}
+
 /* A signature with no names leaves them to the first block, but keeps the attributes. */
-static void parse_labelled_body(spr_parser *parser, spr_op function)
+static void begin_labelled_body(spr_parser *parser, spr_parsed_region *body)
+{
+    uint32_t count = parser->parameters.count;
+    spr_node *attributes = spr_pool_take(parser->pool, count * sizeof *attributes);
+    for (uint32_t index = 0; index < count; index++) {
+        attributes[index] = parser->parameters.items[index].attributes;
+    }
+    body->parameter_attributes = (spr_refs){attributes, count};
+    body->block = spr_peek(parser) == '^' ? 0 : add_block(parser, body->holder);
+}
+
+void spr_begin_body(spr_parser *parser, const spr_draft *draft)
+{
+    bool has_body = spr_peek(parser) == '{' && parser->at[1] != '-';
+    parser->at += has_body;
+    spr_parsed_region *body = spr_begin_region(parser, draft, draft->op);
+    if (has_body && (parser->parameters.count == 0 || !parser->parameters.items[0].name.at)) {
+        begin_labelled_body(parser, body);
+        return;
+    }
+    bool has_label = has_body && spr_peek(parser) == '^';
+    body->block = has_label ? spr_parse_block_definition(parser) : add_block(parser, draft->op);
+    if (has_label) {
+        spr_append(parser->context, draft->op, body->block);
+        parse_block_annotations(parser, body->block);
+    }
+    for (uint32_t index = 0; index < parser->parameters.count; index++) {
+        add_argument(parser, body->block, &parser->parameters.items[index]);
+    }
+    if (!has_body) {
+        leave_region(parser);
+    }
+}
+
+static void end_body(spr_parser *parser, spr_op function, spr_refs attributes)
 {
     sprig_context *context = parser->context;
-    uint32_t count = parser->parameters.count;
-    const spr_parameter *parameters =
-        spr_pool_copy(parser->pool, parser->parameters.items, count * sizeof *parameters);
-    parse_blocks(parser, function, spr_peek(parser) == '^' ? 0 : add_block(parser, function));
     spr_match_entry_block(parser, function);
     spr_op argument = spr_first_child(context, spr_first_child(context, function));
-    for (uint32_t index = 0; index < count; index++, argument = spr_next(context, argument)) {
-        if (parameters[index].attributes) {
-            spr_op_at(context, argument)->attributes = parameters[index].attributes;
+    for (uint32_t index = 0; index < attributes.count; index++) {
+        if (attributes.items[index]) {
+            spr_op_at(context, argument)->attributes = attributes.items[index];
+        }
+        argument = spr_next(context, argument);
+    }
+}
+
+/* After the closing brace. */
+static void end_region(spr_parser *parser, const spr_parsed_region *region)
+{
+    const sprig_context *context = parser->context;
+    spr_draft draft = region->draft;
+    if (region->continue_name) {
+        name_continue_block(parser, draft.op, region->continue_name);
+    }
+    if (!region->generic.name && spr_op_has(context, draft.op, SPR_IS_FUNCTION)) {
+        end_body(parser, draft.op, region->parameter_attributes);
+    }
+    leave_region(parser);
+    if (spr_op_has(context, draft.op, SPR_HAS_SYMBOL_TABLE) &&
+        !spr_first_child(context, draft.op)) {
+        add_block(parser, draft.op);
+    }
+    if (region->generic.name) {
+        spr_resume_generic(parser, &draft, region->generic);
+    }
+    if (parser->region != region) {
+        spr_end_op(parser, &draft);
+    }
+}
+
+/* Reads on until `outermost` is the region at hand again. */
+SPR_RARE static void parse_regions(spr_parser *parser, const spr_parsed_region *outermost)
+{
+    for (spr_parsed_region *region = NULL; (region = parser->region) != outermost;) {
+        char next = spr_peek(parser);
+        if (next == '}') {
+            parser->at++;
+            end_region(parser, region);
+        } else if (next == '^') {
+            region->block = parse_block_header(parser, region->holder);
+        } else if (SPR_UNLIKELY(parser->at >= parser->end)) {
+            spr_parse_expected_character(parser, '}');
+        } else {
+            bool may_be_foreign =
+                region->scope.symbol_scope == &region->scope && spr_may_keep_as_text(parser);
+            region->block = region->block ? region->block : add_block(parser, region->holder);
+            if (may_be_foreign) {
+                spr_set_checkpoint(parser);
+            }
+            spr_start_ops(parser, region->block, may_be_foreign);
         }
     }
 }
 
-void spr_parse_body(spr_parser *parser, spr_op function)
+void spr_parse_op(spr_parser *parser, spr_op block)
 {
-    bool has_body = spr_peek(parser) == '{' && parser->at[1] != '-';
-    parser->at += has_body;
-    spr_scope scope;
-    spr_parse_nest(parser);
-    spr_scope_open(parser, &scope, function);
-    if (has_body && (parser->parameters.count == 0 || !parser->parameters.items[0].name.at)) {
-        parse_labelled_body(parser, function);
+    const spr_parsed_region *const outermost = parser->region;
+    jmp_buf *const outer_handler = parser->on_foreign_op;
+    jmp_buf handler;
+    parser->on_foreign_op = &handler;
+    if (setjmp(handler) == 0) {
+        spr_start_ops(parser, block, true);
     } else {
-        bool has_label = has_body && spr_peek(parser) == '^';
-        spr_op entry = has_label ? spr_parse_block_definition(parser) : add_block(parser, function);
-        if (has_label) {
-            spr_append(parser->context, function, entry);
-            parse_block_annotations(parser, entry);
-        }
-        for (uint32_t index = 0; index < parser->parameters.count; index++) {
-            add_argument(parser, entry, &parser->parameters.items[index]);
-        }
-        if (has_body) {
-            parse_blocks(parser, function, entry);
-            spr_match_entry_block(parser, function);
-        }
+        spr_keep_op_as_text(parser);
     }
-    spr_scope_close(parser);
-    parser->depth--;
+    parse_regions(parser, outermost);
+    parser->on_foreign_op = outer_handler;
 }

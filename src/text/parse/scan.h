@@ -1,7 +1,7 @@
 /* Scans of padded text, sixteen bytes at a time where the processor can. Each has a portable twin
  * that says what it does, and that the tests hold it to. */
-#ifndef SPRIG_TEXT_SCAN_H
-#define SPRIG_TEXT_SCAN_H
+#ifndef SPRIG_TEXT_PARSE_SCAN_H
+#define SPRIG_TEXT_PARSE_SCAN_H
 
 #include "spelling/characters.h"
 
@@ -53,36 +53,20 @@ SPR_INLINE unsigned spr_scan_digits(const char *at, uint32_t *value)
 }
 
 enum {
-    SPR_COPY_STRIDE = 32
+    SPR_PREFIX_WORDS = 3
 };
 
-/** Loads `size` bytes, at most a stride, with zeros in place of those from `length` on. */
-SPR_INLINE void spr_load_prefix(uint64_t *words, size_t size, const char *at, size_t length)
+/** Loads the words, with zeros in place of the bytes from `length` on. */
+SPR_INLINE void spr_load_prefix(uint64_t words[SPR_PREFIX_WORDS], const char *at, size_t length)
 {
-    static const uint64_t masks[2 * SPR_COPY_STRIDE / 8] = {UINT64_MAX, UINT64_MAX, UINT64_MAX,
-                                                            UINT64_MAX};
-    const char *mask = (const char *)masks + SPR_COPY_STRIDE - length;
-    for (size_t index = 0; index < size / 8; index++) {
+    static const uint64_t masks[2 * SPR_PREFIX_WORDS] = {UINT64_MAX, UINT64_MAX, UINT64_MAX};
+    const char *mask = (const char *)(masks + SPR_PREFIX_WORDS) - length;
+    for (size_t index = 0; index < SPR_PREFIX_WORDS; index++) {
         uint64_t kept = 0;
         memcpy(&words[index], at + 8 * index, 8);
         memcpy(&kept, mask + 8 * index, 8);
         words[index] &= kept;
     }
-}
-
-/** Copies a stride. Returns how much comes before a '%', '@', line feed, odd byte or perhaps "c(".
- */
-static inline unsigned spr_copy_up_to_name_portable(char *target, const char *at,
-                                                    bool stops_at_locations)
-{
-    memcpy(target, at, SPR_COPY_STRIDE);
-    unsigned length = 0;
-    while (length < SPR_COPY_STRIDE && at[length] != '%' && at[length] != '@' &&
-           (signed char)at[length] > '\n' &&
-           !(stops_at_locations && memcmp(at + length, "c(", 2) == 0)) {
-        length++;
-    }
-    return length;
 }
 
 #ifdef __SSE2__
@@ -148,38 +132,7 @@ SPR_INLINE const char *spr_angles_end(const char *at)
     }
 }
 
-SPR_INLINE uint32_t spr_stride_mask(__m128i first, __m128i second)
-{
-    return (uint32_t)_mm_movemask_epi8(first) | (uint32_t)_mm_movemask_epi8(second) << 16;
-}
-
-SPR_INLINE __m128i spr_name_stops(__m128i bytes)
-{
-    __m128i sigils = _mm_or_si128(spr_bytes_equal(bytes, '%'), spr_bytes_equal(bytes, '@'));
-    return _mm_or_si128(sigils, _mm_cmplt_epi8(bytes, _mm_set1_epi8('\n' + 1)));
-}
-
-SPR_INLINE __m128i spr_location_stops(const char *at)
-{
-    return _mm_and_si128(spr_bytes_equal(spr_load_bytes(at), 'c'),
-                         spr_bytes_equal(spr_load_bytes(at + 1), '('));
-}
-
-SPR_INLINE unsigned spr_copy_up_to_name(char *target, const char *at, bool stops_at_locations)
-{
-    __m128i first = spr_load_bytes(at);
-    __m128i second = spr_load_bytes(at + 16);
-    uint64_t stops = spr_stride_mask(spr_name_stops(first), spr_name_stops(second));
-    if (stops_at_locations) {
-        stops |= spr_stride_mask(spr_location_stops(at), spr_location_stops(at + 16));
-    }
-    memcpy(target, &first, sizeof first);
-    memcpy(target + 16, &second, sizeof second);
-    return (unsigned)__builtin_ctzll(stops | UINT64_C(1) << SPR_COPY_STRIDE);
-}
-
 #else
-#define spr_copy_up_to_name spr_copy_up_to_name_portable
 #define spr_word_end spr_word_end_portable
 #define spr_spaces_end spr_spaces_end_portable
 #define spr_angles_end spr_angles_end_portable

@@ -3,8 +3,8 @@
  * A name that is used before its definition gets a placeholder op. When a region closes, its values
  * are retired: the name may be defined again, as MLIR's text does, but until then it still means
  * the old value, which may dominate more than its region. */
+#include "text/parse/scope.h"
 #include "ir/rewrite.h"
-#include "text/parse/parser.h"
 
 /* The state of a binding, in the bits above the op. */
 #define BINDING_RETIRED SPR_TAG_BLOCK
@@ -31,9 +31,9 @@ spr_name_id spr_group_member_name(spr_parser *parser, spr_text name, uint32_t in
 SPR_INLINE spr_name_id parse_worded_name(spr_parser *parser)
 {
     spr_text name = spr_parse_sigil_name(parser);
-    uint32_t *recent = spr_recent_value(parser, SPR_WORDS_OF_NAMES, name);
-    *recent = *recent ? *recent : id_of_name(parser, name);
-    return *recent;
+    uint32_t *cached = spr_word_cache_slot(parser, SPR_WORDS_OF_NAMES, name);
+    *cached = *cached ? *cached : id_of_name(parser, name);
+    return *cached;
 }
 
 spr_name_id spr_parse_worded_value_name(spr_parser *parser)
@@ -175,15 +175,15 @@ void spr_define_used_name(spr_parser *parser, spr_result_name name, spr_op value
 
 static spr_label *label_in(spr_parser *parser, spr_name_id id, const spr_scope *scope)
 {
-    uint32_t place = spr_table_get(&parser->label_places, id);
-    return place > scope->label_count ? &parser->labels.items[place - 1] : NULL;
+    uint32_t end = spr_table_get(&parser->label_indices, id);
+    return end > scope->marks.label_count ? &parser->labels.items[end - 1] : NULL;
 }
 
 static spr_label *add_label(spr_parser *parser, spr_label label)
 {
-    label.shadowed = spr_table_get(&parser->label_places, label.id);
+    label.shadowed = spr_table_get(&parser->label_indices, label.id);
     SPR_PUSH(parser->pool, &parser->labels, label);
-    spr_table_set(parser->pool, &parser->label_places, label.id, parser->labels.count);
+    spr_table_set(parser->pool, &parser->label_indices, label.id, parser->labels.count);
     return &SPR_LAST(&parser->labels);
 }
 
@@ -223,7 +223,7 @@ static void drop_labels(spr_parser *parser, uint32_t kept)
 {
     while (parser->labels.count > kept) {
         const spr_label *label = &parser->labels.items[--parser->labels.count];
-        parser->label_places.items[label->id] = label->shadowed;
+        parser->label_indices.items[label->id] = label->shadowed;
     }
 }
 
@@ -231,8 +231,8 @@ static void drop_labels(spr_parser *parser, uint32_t kept)
 static void close_labels(spr_parser *parser, const spr_scope *scope)
 {
     uint32_t end = parser->labels.count;
-    drop_labels(parser, scope->label_count);
-    for (uint32_t index = scope->label_count; index < end; index++) {
+    drop_labels(parser, scope->marks.label_count);
+    for (uint32_t index = scope->marks.label_count; index < end; index++) {
         spr_label label = parser->labels.items[index];
         if (label.is_defined) {
             continue;
@@ -263,10 +263,7 @@ void spr_scope_open(spr_parser *parser, spr_scope *scope, spr_op owner)
     *scope = (spr_scope){
         .outer = outer,
         .first_op = context->ops.count,
-        .live_count = parser->live.count,
-        .undo_count = parser->undo.count,
-        .forward_count = parser->forward_uses.count,
-        .label_count = parser->labels.count,
+        .marks = spr_current_marks(parser),
         .owner = owner,
     };
     scope->isolated_from = is_isolated(parser, scope) ? scope->first_op : outer->isolated_from;
@@ -292,16 +289,16 @@ static void settle_forward_uses(spr_parser *parser, uint32_t first)
     }
 }
 
-static void forget_values(spr_parser *parser, const spr_scope *scope)
+static void forget_values(spr_parser *parser, spr_scope_marks marks)
 {
     uint32_t *bindings = parser->bindings.items;
     const spr_old_binding *undo = parser->undo.items;
-    for (size_t index = parser->undo.count, kept = scope->undo_count; index-- > kept;) {
+    for (size_t index = parser->undo.count, kept = marks.undo_count; index-- > kept;) {
         bindings[undo[index].id] = undo[index].binding;
     }
-    parser->undo.count = scope->undo_count;
-    parser->forward_uses.count = scope->forward_count;
-    parser->live.count = scope->live_count;
+    parser->undo.count = marks.undo_count;
+    parser->forward_uses.count = marks.forward_count;
+    parser->live.count = marks.live_count;
 }
 
 void spr_scope_close(spr_parser *parser)
@@ -309,21 +306,23 @@ void spr_scope_close(spr_parser *parser)
     spr_scope *scope = parser->scope;
     close_labels(parser, scope);
     if (is_isolated(parser, scope)) {
-        settle_forward_uses(parser, scope->forward_count);
-        forget_values(parser, scope);
+        settle_forward_uses(parser, scope->marks.forward_count);
+        forget_values(parser, scope->marks);
     }
-    while (parser->live.count > scope->live_count) {
+    while (parser->live.count > scope->marks.live_count) {
         parser->bindings.items[parser->live.items[--parser->live.count]] |= BINDING_RETIRED;
     }
     spr_pool_free(parser->pool, scope->symbols.entries);
+    if (scope->aliases) {
+        spr_sparse_free(parser->pool, &scope->aliases->results);
+    }
     parser->scope = scope->outer;
 }
 
-void spr_scope_abandon(spr_parser *parser, const spr_scope *scope)
+void spr_scope_rewind(spr_parser *parser, spr_scope_marks marks)
 {
-    drop_labels(parser, scope->label_count);
-    forget_values(parser, scope);
-    parser->scope = scope->outer;
+    drop_labels(parser, marks.label_count);
+    forget_values(parser, marks);
 }
 
 /* Symbols */
@@ -369,18 +368,35 @@ spr_ref spr_symbol_use(spr_parser *parser, spr_text name)
     return spr_symbol_ref(*slot);
 }
 
-spr_ref spr_accept_defined_symbol(spr_parser *parser)
+static spr_ref namesake_of(void *user, spr_ref ref)
 {
-    const char *start = parser->at + 1;
-    spr_text name = {start, (size_t)(spr_word_end(start) - start)};
-    spr_op op = spr_character_is(*start, SPR_CHARACTER_STARTS_WORD)
-                    ? spr_text_map_get(&parser->scope->symbol_scope->symbols, name)
-                    : 0;
-    if (spr_opcode(parser->context, op) >= SPR_OP_UNDEFINED) {
-        return 0;
+    spr_parser *parser = user;
+    return spr_is_symbol(ref) ? spr_symbol_use(parser, spr_symbol_name(parser->context, ref)) : ref;
+}
+
+/* The first module to need them takes the symbols of aliases over, and any other gets a copy. */
+spr_ref spr_localize_alias(spr_parser *parser, spr_ref meaning, const char *at)
+{
+    unsigned traits = spr_node_at(parser->context, meaning)->traits;
+    if (parser->is_in_alias || !(spr_is_symbol(meaning) || (traits & SPR_HOLDS_SYMBOL))) {
+        return meaning;
     }
-    parser->at = start + name.length;
-    return spr_symbol_ref(op);
+    spr_scope *table = parser->scope->symbol_scope;
+    if (!parser->alias_symbol_owner || parser->alias_symbol_owner == table->owner) {
+        parser->alias_symbol_owner = table->owner;
+        return meaning;
+    }
+    if (traits & SPR_HOLDS_RECURSION) {
+        spr_parse_fail(
+            parser, at,
+            "an alias with both a symbol and a recursive struct can serve only one module");
+    }
+    if (!table->aliases) {
+        spr_substitution copier = {parser->context, parser->pool, SPR_HOLDS_SYMBOL, namesake_of,
+                                   parser};
+        table->aliases = spr_pool_copy(parser->pool, &copier, sizeof copier);
+    }
+    return spr_substitute(table->aliases, meaning);
 }
 
 spr_op spr_awaited_symbol(spr_parser *parser, spr_text name)

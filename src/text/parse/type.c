@@ -1,6 +1,6 @@
-/* MLIR's builtin types, aliases, and the memory of how each type was spelled. */
+/* MLIR's builtin types, aliases, and the cache from spellings to types. */
 #include "spelling/spell.h"
-#include "text/parse/parser.h"
+#include "text/parse/node.h"
 
 enum {
     DEEPEST_LOOKED_UP = 4
@@ -112,7 +112,7 @@ static spr_type parse_shaped_type(spr_parser *parser, spr_text word)
     }
     char next = spr_peek(parser);
     if (next != '?' && next != '*' && next != '[') {
-        spr_type element = spr_parse_type(parser, 0);
+        spr_type element = spr_parse_type(parser);
         parser->stack.items[base] = element;
         bool is_plain = !is_vector || (parser->stack.count == base + 2 &&
                                        spr_kind_of(context, element) != SPR_NODE_FOREIGN_TYPE);
@@ -131,7 +131,7 @@ static void parse_type_list(spr_parser *parser)
 {
     spr_expect(parser, '(');
     for (bool is_first = true; spr_list_continues(parser, ')', is_first); is_first = false) {
-        spr_stack_push(parser, spr_parse_type(parser, 0));
+        spr_stack_push(parser, spr_parse_type(parser));
     }
 }
 
@@ -140,7 +140,7 @@ void spr_parse_result_types(spr_parser *parser)
     if (spr_peek(parser) == '(') {
         parse_type_list(parser);
     } else {
-        spr_stack_push(parser, spr_parse_type(parser, 0));
+        spr_stack_push(parser, spr_parse_type(parser));
     }
 }
 
@@ -172,7 +172,7 @@ static spr_type parse_named_type(spr_parser *parser)
     return spr_alias_node(parser, name);
 }
 
-static spr_type parse_type_uncached(spr_parser *parser)
+spr_type spr_parse_type_level(spr_parser *parser)
 {
     char first = spr_peek(parser);
     if (first == '!' || first == '(') {
@@ -197,39 +197,25 @@ static const char *guess_type_end(const char *at)
     return *at == '<' ? spr_angles_end(at) : at;
 }
 
-void spr_forget_types(spr_parser *parser)
+void spr_clear_type_cache(spr_parser *parser)
 {
-    memset(parser->known_types, 0, (parser->known_type_mask + 1) * sizeof *parser->known_types);
-    spr_sparse_clear(&parser->type_spellings);
-}
-
-static void remember_spelling(spr_parser *parser, spr_type type, spr_text text)
-{
-    uint32_t place = 2 * spr_index(type);
-    spr_sparse_set(parser->pool, &parser->type_spellings, place + 1, (uint32_t)text.length);
-    spr_sparse_set(parser->pool, &parser->type_spellings, place,
-                   (uint32_t)(text.bytes - parser->begin));
+    memset(parser->type_cache, 0, (parser->type_cache_mask + 1) * sizeof *parser->type_cache);
 }
 
 /* `slot` is where the type belongs if it turns out to be spelled `guess`, or NULL. */
-SPR_RARE static spr_type parse_and_remember_type(spr_parser *parser, spr_text guess,
-                                                 spr_known_type *slot)
+SPR_RARE static spr_type parse_and_cache_type(spr_parser *parser, spr_text guess,
+                                              spr_cached_type *slot)
 {
-    spr_parse_nest(parser);
     parser->type_depth++;
-    spr_type type = parse_type_uncached(parser);
+    spr_type type = spr_parse_nested(parser, SPR_SYNTAX_TYPE);
     parser->type_depth--;
-    parser->depth--;
     /* A symbol means something else in the next module, and inside another type, a struct's name
      * may mean one that encloses it. */
     unsigned unsettled = SPR_HOLDS_SYMBOL | (parser->type_depth > 0 ? SPR_HOLDS_RECURSION : 0);
-    if (slot && parser->at == guess.bytes + guess.length &&
+    if (slot && parser->at == guess.bytes + guess.length && !parser->context->skips_caches &&
         !(spr_node_at(parser->context, type)->traits & unsettled)) {
-        *slot =
-            (spr_known_type){(uint32_t)(guess.bytes - parser->begin), (uint32_t)guess.length, type};
-        if (parser->type_depth == 0) {
-            remember_spelling(parser, type, guess);
-        }
+        *slot = (spr_cached_type){(uint32_t)(guess.bytes - parser->begin), (uint32_t)guess.length,
+                                  type};
     }
     return type;
 }
@@ -243,21 +229,7 @@ static bool may_reuse(const spr_parser *parser, spr_type type)
              (SPR_HOLDS_RECURSION | (parser->open_structs.count > 0 ? SPR_HOLDS_IDENTIFIER : 0)));
 }
 
-static bool accept_known_spelling(spr_parser *parser, spr_type type)
-{
-    const char *at = parser->at;
-    uint32_t length = spr_sparse_get(&parser->type_spellings, 2 * spr_index(type) + 1);
-    if (length == 0 || length > (size_t)(parser->end - at) ||
-        memcmp(at, parser->begin + spr_sparse_get(&parser->type_spellings, 2 * spr_index(type)),
-               length) != 0 ||
-        spr_character_is(at[length], SPR_CHARACTER_IN_NAME) || at[length] == '<') {
-        return false;
-    }
-    parser->at += length;
-    return true;
-}
-
-spr_type spr_parse_type(spr_parser *parser, spr_type likely)
+spr_type spr_parse_type(spr_parser *parser)
 {
     char first = spr_peek(parser);
     const char *at = parser->at;
@@ -268,16 +240,15 @@ spr_type spr_parse_type(spr_parser *parser, spr_type likely)
     }
     /* Each level of nesting that is looked up scans the text once more. */
     if (parser->type_depth > DEEPEST_LOOKED_UP) {
-        return parse_and_remember_type(parser, (spr_text){at, 0}, NULL);
-    }
-    if (likely && accept_known_spelling(parser, likely)) {
-        return likely;
+        return parse_and_cache_type(parser, (spr_text){at, 0}, NULL);
     }
     spr_text guess = {at, (size_t)(guess_type_end(at) - at)};
-    spr_known_type *slot = spr_slot_for_spelling(parser, guess, false);
-    if (at[guess.length] == '-' || !spr_has_spelling(parser, slot, guess) ||
+    spr_cached_type *slot =
+        &parser->type_cache[spr_hash_bytes(at, guess.length) & parser->type_cache_mask];
+    if (at[guess.length] == '-' || !slot->type ||
+        !spr_text_equal(guess, (spr_text){parser->begin + slot->offset, slot->length}) ||
         !may_reuse(parser, slot->type)) {
-        return parse_and_remember_type(parser, guess, slot);
+        return parse_and_cache_type(parser, guess, slot);
     }
     parser->at += guess.length;
     return slot->type;

@@ -16,11 +16,26 @@ enum {
     LIGHT_WEIGHT = LONGEST_BEARABLE / 32,
 };
 
+/* Text spells a part of a record, and an op's or a type's own dictionaries, in ways of their own,
+ * which leave no room for an alias. */
+typedef enum mention {
+    MENTION_PLAIN,
+    MENTION_OWN,
+} mention;
+
+typedef struct node_visit {
+    spr_node node;
+    mention how;
+    bool is_repeat;
+    uint32_t part_count; /* Of those visited, among which the link is the first. */
+} node_visit;
+
 typedef struct alias_chooser {
     spr_printer *printer;
     spr_buffer scratch;
     char prefix[24];   /* Of every name. */
     spr_words visited; /* By node. */
+    SPR_ARRAY(node_visit) path;
     spr_text_map name_uses;
     uint32_t module_count;
     uint32_t candidates_left; /* Once each has been met, the rest of the ops add nothing. */
@@ -147,11 +162,13 @@ static void define_alias(alias_chooser *chooser, spr_node node)
     spr_table_set(printer->pool, &printer->speller.aliases, spr_index(node), alias);
 }
 
-/* A symbol in an alias belongs to the first module. */
+/* The parser copies an alias that has symbols for each module, but cannot copy a recursive struct.
+ */
 static bool may_leave_module(const alias_chooser *chooser, spr_node node)
 {
+    const unsigned both = SPR_HOLDS_SYMBOL | SPR_HOLDS_RECURSION;
     return chooser->module_count <= 1 ||
-           !(spr_node_at(chooser->printer->context, node)->traits & SPR_HOLDS_SYMBOL);
+           (spr_node_at(chooser->printer->context, node)->traits & both) != both;
 }
 
 static bool type_deserves_alias(alias_chooser *chooser, spr_type type)
@@ -209,85 +226,87 @@ enum {
     NODE_DONE,
 };
 
-/* Text spells a part of a record, and an op's or a type's own dictionaries, in ways of their own,
- * which leave no room for an alias. */
-typedef enum mention {
-    MENTION_PLAIN,
-    MENTION_OWN,
-} mention;
-
-static void visit_node(alias_chooser *chooser, spr_ref ref, mention how);
-
-static void visit_parts(alias_chooser *chooser, spr_node node, mention how)
-{
-    const sprig_context *context = chooser->printer->context;
-    unsigned kind = spr_kind_of(context, node);
-    visit_node(chooser, spr_node_link(context, node), MENTION_OWN);
-    spr_refs parts = spr_node_operands(context, node);
-    for (uint32_t index = 0; index < parts.count; index++) {
-        spr_ref key = kind == SPR_NODE_DICTIONARY ? parts.items[index & ~1U] : 0;
-        bool is_own = kind == SPR_NODE_RECORD || (kind == SPR_NODE_ARRAY && how == MENTION_OWN) ||
-                      key == SPR_KEY_MEMBERS || key == SPR_KEY_WRITTEN_ORDER ||
-                      key == SPR_KEY_RESULT_ATTRIBUTES;
-        visit_node(chooser, parts.items[index], is_own ? MENTION_OWN : MENTION_PLAIN);
-    }
-}
-
 static void set_state(alias_chooser *chooser, spr_node node, uint32_t state)
 {
     spr_table_set(chooser->printer->pool, &chooser->visited, spr_index(node), state);
     chooser->candidates_left -= state == NODE_DONE && is_candidate(chooser, node);
 }
 
-/* Parts come first. Only a recursive struct is marked while it is open, since every cycle has one.
- */
-static void visit_type(alias_chooser *chooser, spr_type type)
+/* Only a recursive struct is marked while it is open, since every cycle has one. */
+static void enter_node(alias_chooser *chooser, spr_ref ref, mention how)
 {
     spr_printer *printer = chooser->printer;
-    const spr_node_record *record = spr_node_at(printer->context, type);
-    if (chooser->only_measures) {
-        chooser->found_unbearable =
-            chooser->found_unbearable ||
-            (may_be_long(record) && is_longer_than(chooser, type, LONGEST_BEARABLE));
-        set_state(chooser, type, NODE_DONE);
-        return;
-    }
-    bool is_recursive = record->traits & SPR_IS_RECURSIVE_STRUCT;
-    if (is_recursive) {
-        set_state(chooser, type, NODE_OPEN);
-        spr_words_push(printer->pool, &printer->speller.open_structs, type);
-    }
-    visit_parts(chooser, type, MENTION_PLAIN);
-    printer->speller.open_structs.count -= is_recursive;
-    if (spr_table_get(&chooser->visited, spr_index(type)) != NODE_DONE) {
-        if (type_deserves_alias(chooser, type)) {
-            define_alias(chooser, type);
-        }
-        set_state(chooser, type, NODE_DONE);
-    }
-}
-
-/* The second mention of a node is also the second of its parts, which so get their aliases first.
- */
-static void visit_node(alias_chooser *chooser, spr_ref ref, mention how)
-{
-    const sprig_context *context = chooser->printer->context;
+    const sprig_context *context = printer->context;
     ref = spr_is_symbol(ref) ? spr_attribute(context, ref, SPR_KEY_SYMBOL_NAME) : ref;
     uint32_t state = spr_table_get(&chooser->visited, spr_index(ref));
     if (!spr_is_node(ref) || state > NODE_SEEN) {
         return;
     }
-    if (spr_is_type(context, ref)) {
-        visit_type(chooser, ref);
+    const spr_node_record *record = spr_node_at(context, ref);
+    if (!spr_is_type(context, ref)) {
+        set_state(chooser, ref, state == NODE_SEEN ? NODE_DONE : NODE_SEEN);
+    } else if (chooser->only_measures) {
+        chooser->found_unbearable =
+            chooser->found_unbearable ||
+            (may_be_long(record) && is_longer_than(chooser, ref, LONGEST_BEARABLE));
+        set_state(chooser, ref, NODE_DONE);
+        return;
+    } else if (record->traits & SPR_IS_RECURSIVE_STRUCT) {
+        set_state(chooser, ref, NODE_OPEN);
+        spr_words_push(printer->pool, &printer->speller.open_structs, ref);
+    }
+    SPR_PUSH(printer->pool, &chooser->path, (node_visit){ref, how, state == NODE_SEEN});
+}
+
+/* The second mention of a node is also the second of its parts, which so get their aliases first.
+ */
+static void leave_node(alias_chooser *chooser, node_visit visit)
+{
+    const sprig_context *context = chooser->printer->context;
+    spr_node node = visit.node;
+    const spr_node_record *record = spr_node_at(context, node);
+    if (!spr_is_type(context, node)) {
+        if (visit.is_repeat && (visit.how == MENTION_PLAIN || record->kind == SPR_NODE_STRING) &&
+            is_repeatable(chooser, record) && may_leave_module(chooser, node) &&
+            is_longer_than(chooser, node, LONGEST_REPEATED)) {
+            define_alias(chooser, node);
+        }
         return;
     }
-    set_state(chooser, ref, state == NODE_SEEN ? NODE_DONE : NODE_SEEN);
-    visit_parts(chooser, ref, how);
-    if (state == NODE_SEEN &&
-        (how == MENTION_PLAIN || spr_kind_of(context, ref) == SPR_NODE_STRING) &&
-        is_repeatable(chooser, spr_node_at(context, ref)) && may_leave_module(chooser, ref) &&
-        is_longer_than(chooser, ref, LONGEST_REPEATED)) {
-        define_alias(chooser, ref);
+    chooser->printer->speller.open_structs.count -= (record->traits & SPR_IS_RECURSIVE_STRUCT) != 0;
+    if (spr_table_get(&chooser->visited, spr_index(node)) != NODE_DONE) {
+        if (type_deserves_alias(chooser, node)) {
+            define_alias(chooser, node);
+        }
+        set_state(chooser, node, NODE_DONE);
+    }
+}
+
+static mention mention_of_part(const spr_node_record *record, uint32_t index, mention how)
+{
+    spr_ref key = record->kind == SPR_NODE_DICTIONARY ? record->operands[index & ~1U] : 0;
+    bool is_own =
+        record->kind == SPR_NODE_RECORD || (record->kind == SPR_NODE_ARRAY && how == MENTION_OWN) ||
+        key == SPR_KEY_MEMBERS || key == SPR_KEY_WRITTEN_ORDER || key == SPR_KEY_RESULT_ATTRIBUTES;
+    return is_own ? MENTION_OWN : MENTION_PLAIN;
+}
+
+static void visit_node(alias_chooser *chooser, spr_ref ref, mention how)
+{
+    const sprig_context *context = chooser->printer->context;
+    enter_node(chooser, ref, how);
+    while (chooser->path.count > 0) {
+        node_visit *visit = &SPR_LAST(&chooser->path);
+        const spr_node_record *record = spr_node_at(context, visit->node);
+        uint32_t index = visit->part_count++;
+        if (index == 0) {
+            enter_node(chooser, record->link, MENTION_OWN);
+        } else if (index <= spr_node_operands(context, visit->node).count) {
+            enter_node(chooser, record->operands[index - 1],
+                       mention_of_part(record, index - 1, visit->how));
+        } else {
+            leave_node(chooser, chooser->path.items[--chooser->path.count]);
+        }
     }
 }
 

@@ -24,7 +24,7 @@ struct spr_cached_op {
 
 _Static_assert(PATTERN_OPERANDS <= (int)SPR_NOTED_NAME_LIMIT, "each value needs its name noted");
 
-static void forget_ops(spr_printer *printer)
+static void clear_op_cache(spr_printer *printer)
 {
     /* No pattern is all ones. */
     memset(printer->cached_ops, 0xFF, sizeof(spr_cached_op) << printer->cached_op_bits);
@@ -36,7 +36,7 @@ void spr_start_op_cache(spr_printer *printer)
     printer->cached_op_bits = spr_cache_bits(printer->context->ops.count / 4, 5, 12);
     printer->cached_ops =
         spr_pool_take(printer->pool, sizeof(spr_cached_op) << printer->cached_op_bits);
-    forget_ops(printer);
+    clear_op_cache(printer);
 }
 
 SPR_INLINE uint32_t pattern_word(const spr_op_record *ops, spr_ref operand)
@@ -68,8 +68,8 @@ SPR_INLINE text_pattern text_pattern_of(const spr_op_record *ops, const spr_op_r
                            spr_pair(words[2], words[3]), spr_pair(words[4], record->attributes)}};
 }
 
-/* Returns which operand the value is, or a place past them all if the pattern does not tell. */
-static uint8_t place_of_value(spr_refs operands, spr_op value)
+/* Returns which operand the value is, or an index past them all if the pattern does not tell. */
+static uint8_t operand_index_of(spr_refs operands, spr_op value)
 {
     uint8_t found = PATTERN_OPERANDS;
     uint32_t count = 0;
@@ -97,57 +97,58 @@ static bool text_follows_from_pattern(spr_printer *printer, spr_op op, spr_refs 
            !spr_attribute(context, op, SPR_KEY_SYMBOL_NAME);
 }
 
-static void remember_op(spr_printer *printer, spr_op op, size_t start, spr_cached_op *slot,
-                        spr_cached_op known)
+static void cache_op(spr_printer *printer, spr_op op, size_t start, spr_cached_op *slot,
+                     spr_cached_op entry)
 {
     spr_refs operands = spr_operands(printer->context, op);
-    if (printer->noted_count > SPR_NOTED_NAME_LIMIT ||
+    if (printer->context->skips_caches || printer->noted_count > SPR_NOTED_NAME_LIMIT ||
         printer->out.length - start > LONGEST_KEPT_OP ||
         !text_follows_from_pattern(printer, op, operands)) {
         return;
     }
     spr_buffer *texts = &printer->op_texts;
     if (texts->length >> printer->cached_op_bits > KEPT_BYTES_PER_SLOT) {
-        forget_ops(printer);
+        clear_op_cache(printer);
     }
-    known.offset = (uint32_t)texts->length;
-    for (; known.name_count < printer->noted_count; known.name_count++) {
-        const spr_noted_name *name = &printer->noted_names[known.name_count];
-        known.operands[known.name_count] = place_of_value(operands, name->value);
-        if (known.operands[known.name_count] == PATTERN_OPERANDS) {
-            texts->length = known.offset;
+    entry.offset = (uint32_t)texts->length;
+    for (; entry.name_count < printer->noted_count; entry.name_count++) {
+        const spr_noted_name *name = &printer->noted_names[entry.name_count];
+        entry.operands[entry.name_count] = operand_index_of(operands, name->value);
+        if (entry.operands[entry.name_count] == PATTERN_OPERANDS) {
+            texts->length = entry.offset;
             return;
         }
-        known.pieces[known.name_count] = (uint16_t)(name->start - start);
+        entry.pieces[entry.name_count] = (uint16_t)(name->start - start);
         spr_put_text(texts, (spr_text){printer->out.bytes + start, name->start - start});
         start = name->start + printer->names[name->value].text.length;
     }
     spr_put_text(texts, (spr_text){printer->out.bytes + start, printer->out.length - start});
-    known.length = (uint32_t)texts->length - known.offset;
+    entry.length = (uint32_t)texts->length - entry.offset;
     spr_buffer_reserve(texts, SPR_SHORT_COPY);
-    *slot = known;
+    *slot = entry;
 }
 
-SPR_RARE static void print_and_remember(spr_printer *printer, spr_op op, spr_cached_op *slot,
+SPR_RARE static void print_and_cache_op(spr_printer *printer, spr_op op, spr_cached_op *slot,
                                         text_pattern pattern)
 {
     size_t start = printer->out.length;
     printer->noted_count = 0;
     spr_print_op_uncached(printer, op);
-    remember_op(printer, op, start, slot, (spr_cached_op){pattern});
+    cache_op(printer, op, start, slot, (spr_cached_op){pattern});
 }
 
-SPR_INLINE void repeat_op(spr_printer *printer, const spr_cached_op *known, const spr_ref *operands)
+SPR_INLINE void print_cached_op(spr_printer *printer, const spr_cached_op *entry,
+                                const spr_ref *operands)
 {
-    const char *text = printer->op_texts.bytes + known->offset;
-    const char *end = text + known->length;
+    const char *text = printer->op_texts.bytes + entry->offset;
+    const char *end = text + entry->length;
     const char *names = printer->name_texts.bytes;
-    size_t name_count = known->name_count;
-    char *at = spr_buffer_reserve(&printer->out, known->length + SPR_SHORT_COPY +
+    size_t name_count = entry->name_count;
+    char *at = spr_buffer_reserve(&printer->out, entry->length + SPR_SHORT_COPY +
                                                      name_count * printer->longest_name);
     for (size_t index = 0; index < name_count; index++) {
-        size_t length = known->pieces[index];
-        spr_kept_text name = printer->names[operands[known->operands[index]]].text;
+        size_t length = entry->pieces[index];
+        spr_kept_text name = printer->names[operands[entry->operands[index]]].text;
         at = spr_copy_padded(at, text, length);
         at = spr_copy_padded(at, names + name.offset, name.length);
         text += length;
@@ -171,11 +172,11 @@ void spr_print_op_body(spr_printer *printer, spr_op op)
     uint64_t hash = (words[0] * 31 + words[1] * 961 + words[2] * 29791 + words[3]) *
                     UINT64_C(0x9E3779B97F4A7C15);
     spr_cached_op *slot = &printer->cached_ops[hash >> (64 - printer->cached_op_bits)];
-    const uint64_t *known = slot->pattern.words;
-    if ((known[0] ^ words[0]) | (known[1] ^ words[1]) | (known[2] ^ words[2]) |
-        (known[3] ^ words[3])) {
-        print_and_remember(printer, op, slot, pattern);
+    const uint64_t *entry = slot->pattern.words;
+    if ((entry[0] ^ words[0]) | (entry[1] ^ words[1]) | (entry[2] ^ words[2]) |
+        (entry[3] ^ words[3])) {
+        print_and_cache_op(printer, op, slot, pattern);
     } else {
-        repeat_op(printer, slot, operands.items);
+        print_cached_op(printer, slot, operands.items);
     }
 }

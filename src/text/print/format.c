@@ -352,16 +352,18 @@ static void print_header_part(format_writer *writer, const spr_step *step, const
         print_signature(writer);
         break;
     case SPR_STEP_BODY:
-        if (!spr_function_is_declaration(context, writer->op)) {
+        if (spr_function_is_declaration(context, writer->op)) {
+            spr_unname_region(printer, writer->naming);
+        } else {
             spr_put_char(&printer->out, ' ');
-            spr_print_blocks(printer, writer->op, false);
+            spr_begin_printed_region(printer, (spr_printed_region){writer->op, writer->naming});
         }
-        spr_unname_region(printer, writer->naming);
         break;
     case SPR_STEP_REGION:
         print_attributes(writer, " attributes ");
         spr_put_char(&printer->out, ' ');
-        spr_print_region(printer, writer->op, false);
+        spr_begin_printed_region(
+            printer, (spr_printed_region){writer->op, spr_name_region(printer, writer->op)});
         break;
     case SPR_STEP_WRAPPED:
         print_attributes(writer, "attributes ");

@@ -198,24 +198,32 @@ static void print_generic_operands(spr_printer *printer, spr_op op)
     spr_put(&printer->out, printed > 0 ? "]" : "");
 }
 
-static void print_generic_regions(spr_printer *printer, spr_op op)
+static void begin_printing_generic_region(spr_printer *printer, spr_op holder, spr_node attributes)
+{
+    spr_begin_printed_region(
+        printer, (spr_printed_region){holder, spr_name_region(printer, holder), true, attributes});
+}
+
+static void print_generic_ending(spr_printer *printer, spr_op op, spr_node attributes)
+{
+    if (attributes) {
+        spr_put_char(&printer->out, ' ');
+        spr_print_node(printer, attributes);
+    }
+    spr_print_functional_type(printer, op);
+}
+
+void spr_print_after_generic_region(spr_printer *printer, spr_op holder, spr_node attributes)
 {
     const sprig_context *context = printer->context;
-    if (spr_opcode(context, op) == SPR_OP_FOREIGN) {
-        SPR_FOR_CHILDREN (context, region, op) {
-            spr_put(&printer->out, spr_previous(context, region) ? ", " : " (");
-            spr_print_region(printer, region, true);
-        }
-        spr_put(&printer->out, spr_first_child(context, op) ? ")" : "");
-    } else if (spr_op_has(context, op, SPR_IS_FUNCTION) &&
-               spr_function_is_declaration(context, op)) {
-        spr_put(&printer->out, " ({");
-        spr_print_new_line(printer);
-        spr_put(&printer->out, "})");
-    } else if (spr_op_has(context, op, SPR_HAS_CHILDREN)) {
-        spr_put(&printer->out, " (");
-        spr_print_region(printer, op, true);
+    bool is_foreign = spr_opcode(context, holder) == SPR_OP_REGION;
+    if (is_foreign && spr_next(context, holder)) {
+        spr_put(&printer->out, ", ");
+        begin_printing_generic_region(printer, spr_next(context, holder), attributes);
+    } else {
         spr_put_char(&printer->out, ')');
+        print_generic_ending(printer, is_foreign ? spr_parent(context, holder) : holder,
+                             attributes);
     }
 }
 
@@ -236,10 +244,15 @@ void spr_print_generic(spr_printer *printer, spr_op op, const spr_format *format
     spr_set_colour(printer, SPR_COLOUR_PLAIN);
     print_generic_operands(printer, op);
     spr_node attributes = print_properties(printer, op, format, slots);
-    print_generic_regions(printer, op);
-    if (attributes) {
-        spr_put_char(out, ' ');
-        spr_print_node(printer, attributes);
+    spr_op holder = spr_opcode(context, op) == SPR_OP_FOREIGN ? spr_first_child(context, op) : op;
+    if (spr_op_has(context, op, SPR_IS_FUNCTION) && spr_function_is_declaration(context, op)) {
+        spr_put(out, " ({");
+        spr_print_new_line(printer);
+        spr_put(out, "})");
+    } else if (holder && spr_op_has(context, holder, SPR_HAS_CHILDREN)) {
+        spr_put(out, " (");
+        begin_printing_generic_region(printer, holder, attributes);
+        return;
     }
-    spr_print_functional_type(printer, op);
+    print_generic_ending(printer, op, attributes);
 }

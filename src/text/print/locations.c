@@ -1,4 +1,5 @@
 /* MLIR's aliases for locations: one for each, numbered by how deeply it nests others. */
+#include "support/recursion.h"
 #include "text/print/printer.h"
 
 spr_node spr_full_location(spr_printer *printer, spr_op op)
@@ -21,49 +22,61 @@ typedef struct location_list {
     spr_words come_first; /* By node. */
     spr_words searched;   /* By node. */
     uint32_t deepest;
+    spr_recursion recursion;
 } location_list;
+
+static uint32_t list_location(location_list *list, spr_ref location, bool comes_first);
+
+static uint32_t list_inner_locations(void *user, spr_node location, uint32_t comes_first)
+{
+    location_list *list = user;
+    spr_refs parts = spr_node_operands(list->printer->context, location);
+    uint32_t level = 1;
+    for (uint32_t index = 0; index < parts.count; index++) {
+        uint32_t inner = list_location(list, parts.items[index], comes_first);
+        level = inner >= level ? inner + 1 : level;
+    }
+    spr_table_set(list->printer->pool, &list->levels, spr_index(location), level);
+    list->deepest = level > list->deepest ? level : list->deepest;
+    return level;
+}
 
 static uint32_t list_location(location_list *list, spr_ref location, bool comes_first)
 {
     spr_pool *pool = list->printer->pool;
-    const sprig_context *context = list->printer->context;
-    uint32_t place = spr_index(location);
+    uint32_t index = spr_index(location);
     /* A long one that is shared may have an alias already. */
-    if (spr_kind_of(context, location) < SPR_NODE_UNKNOWN_LOCATION ||
-        spr_table_get(&list->printer->speller.aliases, place)) {
+    if (spr_kind_of(list->printer->context, location) < SPR_NODE_UNKNOWN_LOCATION ||
+        spr_table_get(&list->printer->speller.aliases, index)) {
         return 0;
     }
-    uint32_t level = spr_table_get(&list->levels, place);
-    if (level && (!comes_first || spr_table_get(&list->come_first, place))) {
+    uint32_t level = spr_table_get(&list->levels, index);
+    if (level && (!comes_first || spr_table_get(&list->come_first, index))) {
         return level;
     }
     if (!level) {
         spr_words_push(pool, &list->found, location);
     }
-    spr_table_set(pool, &list->come_first, place, comes_first);
-    spr_refs parts = spr_node_operands(context, location);
-    level = 1;
-    for (uint32_t index = 0; index < parts.count; index++) {
-        uint32_t inner = list_location(list, parts.items[index], comes_first);
-        level = inner >= level ? inner + 1 : level;
-    }
-    spr_table_set(pool, &list->levels, place, level);
-    list->deepest = level > list->deepest ? level : list->deepest;
-    return level;
+    spr_table_set(pool, &list->come_first, index, comes_first);
+    return spr_recurse(&list->recursion, pool, list_inner_locations, list, location, comes_first);
 }
 
 /* An attribute cannot use an alias that is defined later. */
 static void list_held_locations(location_list *list, spr_ref attribute)
 {
-    const sprig_context *context = list->printer->context;
-    unsigned kind = spr_kind_of(context, attribute);
-    if (kind != SPR_NODE_ARRAY && kind != SPR_NODE_DICTIONARY) {
-        list_location(list, attribute, true);
-    } else if (!spr_table_get(&list->searched, spr_index(attribute))) {
-        spr_table_set(list->printer->pool, &list->searched, spr_index(attribute), true);
-        spr_refs parts = spr_node_operands(context, attribute);
-        for (uint32_t index = 0; index < parts.count; index++) {
-            list_held_locations(list, parts.items[index]);
+    spr_printer *printer = list->printer;
+    spr_words_push(printer->pool, &printer->stack, attribute);
+    while (printer->stack.count > 0) {
+        attribute = printer->stack.items[--printer->stack.count];
+        unsigned kind = spr_kind_of(printer->context, attribute);
+        if (kind != SPR_NODE_ARRAY && kind != SPR_NODE_DICTIONARY) {
+            list_location(list, attribute, true);
+        } else if (!spr_table_get(&list->searched, spr_index(attribute))) {
+            spr_table_set(printer->pool, &list->searched, spr_index(attribute), true);
+            for (spr_refs parts = spr_node_operands(printer->context, attribute);
+                 parts.count > 0;) {
+                spr_words_push(printer->pool, &printer->stack, parts.items[--parts.count]);
+            }
         }
     }
 }

@@ -3,6 +3,7 @@
  * MLIR names a region after the one around it, and sibling regions reuse each other's names. A
  * function that reaches across its regions, and every function that is printed for people, is
  * instead named as a whole, from top to bottom. */
+#include "ir/walk.h"
 #include "text/print/printer.h"
 
 static bool ends_in_digits(spr_text text)
@@ -215,13 +216,14 @@ static spr_op name_results(spr_printer *printer, spr_op first)
     }
 }
 
-SPR_INLINE void name_value(spr_printer *printer, spr_op op, bool is_in_entry)
+SPR_INLINE void name_value(spr_printer *printer, spr_op op)
 {
     spr_node stem = printer->options.is_generic ? 0 : stem_of(printer, op);
     size_t start = begin_name(printer);
     if (stem) {
         put_name_after(printer, stem);
-    } else if (is_in_entry && spr_opcode(printer->context, op) == SPR_OP_ARGUMENT) {
+    } else if (spr_opcode(printer->context, op) == SPR_OP_ARGUMENT &&
+               !spr_previous(printer->context, spr_parent(printer->context, op))) {
         spr_put(&printer->name_texts, "arg");
         spr_put_unsigned(&printer->name_texts, printer->counters.argument++);
     } else {
@@ -230,39 +232,21 @@ SPR_INLINE void name_value(spr_printer *printer, spr_op op, bool is_in_entry)
     end_name(printer, op, start);
 }
 
-static void name_blocks(spr_printer *printer, spr_op holder, bool goes_inside);
-
-static void name_inside(spr_printer *printer, spr_op op)
-{
-    const sprig_context *context = printer->context;
-    if (spr_opcode(context, op) != SPR_OP_FOREIGN) {
-        name_blocks(printer, op, true);
-        return;
-    }
-    SPR_FOR_CHILDREN (context, region, op) {
-        name_blocks(printer, region, true);
-    }
-}
-
 static void name_blocks(spr_printer *printer, spr_op holder, bool goes_inside)
 {
     const sprig_context *context = printer->context;
-    bool is_entry = true;
-    SPR_FOR_CHILDREN (context, block, holder) {
-        /* No branch can name a first block, so it need not have a number of its own. */
-        printer->names[block].number = is_entry ? 0 : printer->counters.block++;
-        SPR_FOR_CHILDREN (context, op, block) {
-            unsigned opcode = spr_opcode(context, op);
-            if (SPR_UNLIKELY(opcode == SPR_OP_RESULT)) {
-                op = name_results(printer, op);
-            } else if (spr_has_own_value(context, op)) {
-                name_value(printer, op, is_entry);
-            }
-            if (goes_inside && opcode != SPR_OP_SPEC_OPERATION && spr_first_child(context, op)) {
-                name_inside(printer, op);
-            }
+    for (spr_op op = spr_first_child(context, holder); op;) {
+        unsigned opcode = spr_opcode(context, op);
+        if (opcode == SPR_OP_Label) {
+            /* No branch can name a first block, so it need not have a number of its own. */
+            printer->names[op].number = spr_previous(context, op) ? printer->counters.block++ : 0;
+        } else if (SPR_UNLIKELY(opcode == SPR_OP_RESULT)) {
+            op = name_results(printer, op);
+        } else if (spr_has_own_value(context, op)) {
+            name_value(printer, op);
         }
-        is_entry = false;
+        bool enters = goes_inside ? opcode != SPR_OP_SPEC_OPERATION : opcode == SPR_OP_Label;
+        op = enters ? spr_walk_next(context, holder, op) : spr_walk_past(context, holder, op);
     }
 }
 
@@ -288,8 +272,8 @@ static bool is_in_closed_region(const spr_printer *printer, spr_op value)
     return is_inner_region(printer->context, owner) & !printer->names[owner].is_open;
 }
 
-/* Returns whether a branch leaves `holder`. */
-static bool survey_successors(spr_printer *printer, spr_op holder, spr_op op)
+/* Returns whether the op branches out of its region. */
+static bool survey_successors(spr_printer *printer, spr_op op)
 {
     const sprig_context *context = printer->context;
     spr_refs operands = spr_operands(context, op);
@@ -297,28 +281,10 @@ static bool survey_successors(spr_printer *printer, spr_op holder, spr_op op)
     for (uint32_t index = 0; index < operands.count; index++) {
         if (spr_is_block(operands.items[index])) {
             add_predecessor(printer, spr_index(operands.items[index]), spr_parent(context, op));
-            leaves |= spr_parent(context, operands.items[index]) != holder;
+            leaves |= spr_parent(context, operands.items[index]) != spr_owner(context, op);
         }
     }
     return leaves;
-}
-
-static bool uses_closed_region(spr_printer *printer, spr_op holder);
-
-static bool inside_uses_closed_region(spr_printer *printer, spr_op op)
-{
-    const sprig_context *context = printer->context;
-    bool is_found = false;
-    if (spr_opcode(context, op) == SPR_OP_FOREIGN) {
-        SPR_FOR_CHILDREN (context, region, op) {
-            is_found |= inside_uses_closed_region(printer, region);
-        }
-    } else if (!spr_op_has(context, op, SPR_IS_FUNCTION | SPR_HAS_SYMBOL_TABLE)) {
-        printer->names[op].is_open = true;
-        is_found = uses_closed_region(printer, op);
-        printer->names[op].is_open = false;
-    }
-    return is_found;
 }
 
 /* Whether an op in `holder` uses a value outside the inner region that defines it. */
@@ -326,20 +292,21 @@ static bool uses_closed_region(spr_printer *printer, spr_op holder)
 {
     const sprig_context *context = printer->context;
     bool is_found = false;
-    SPR_FOR_CHILDREN (context, block, holder) {
-        SPR_FOR_CHILDREN (context, op, block) {
-            const spr_op_record *record = &context->ops.items[op];
-            spr_refs operands = spr_operands(context, op);
-            /* A fixed count saves a loop that is hard to predict. Op 0 is in no region. */
-            operands.count = spr_has_only_values(record) ? SPR_INLINE_OPERANDS : operands.count;
-            for (uint32_t index = 0; index < operands.count; index++) {
-                spr_ref operand = operands.items[index];
-                is_found |= is_in_closed_region(printer, operand < SPR_TAG_BLOCK ? operand : 0);
-            }
-            if (spr_op_traits[record->opcode] & SPR_HAS_CHILDREN) {
-                is_found |= inside_uses_closed_region(printer, op);
-            }
+    for (spr_op_walk walk = {holder, holder}; walk.op;) {
+        const spr_op_record *record = &context->ops.items[walk.op];
+        spr_refs operands = spr_operands(context, walk.op);
+        /* A fixed count saves a loop that is hard to predict. Op 0 is in no region. */
+        operands.count = spr_has_only_values(record) ? SPR_INLINE_OPERANDS : operands.count;
+        for (uint32_t index = 0; index < operands.count && !walk.is_leaving; index++) {
+            spr_ref operand = operands.items[index];
+            is_found |= is_in_closed_region(printer, operand < SPR_TAG_BLOCK ? operand : 0);
         }
+        if (is_inner_region(context, walk.op)) {
+            printer->names[walk.op].is_open = !spr_walk_is_past(context, &walk);
+        }
+        spr_walk_on(context, &walk,
+                    walk.op == holder ||
+                        !spr_op_has(context, walk.op, SPR_IS_FUNCTION | SPR_HAS_SYMBOL_TABLE));
     }
     return is_found;
 }
@@ -354,17 +321,16 @@ static unsigned survey_region(spr_printer *printer, spr_op holder)
 {
     const sprig_context *context = printer->context;
     unsigned found = 0;
-    SPR_FOR_CHILDREN (context, block, holder) {
-        SPR_FOR_CHILDREN (context, op, block) {
-            bool is_foreign = spr_opcode(context, op) == SPR_OP_FOREIGN;
-            if (!spr_next(context, op) || is_foreign) {
-                found |= survey_successors(printer, holder, op) ? FOUND_FAR_BRANCH : 0;
-                found |= is_foreign ? FOUND_INNER_REGION : 0;
-            }
-            if (spr_op_has(context, op, SPR_IS_CONSTRUCT)) {
-                found |= FOUND_INNER_REGION | survey_region(printer, op);
-            }
+    for (spr_op op = spr_first_child(context, holder); op;) {
+        bool is_foreign = spr_opcode(context, op) == SPR_OP_FOREIGN;
+        bool is_construct = spr_op_has(context, op, SPR_IS_CONSTRUCT);
+        if (!spr_next(context, op) || is_foreign) {
+            found |= survey_successors(printer, op) ? FOUND_FAR_BRANCH : 0;
         }
+        found |= is_foreign || is_construct ? FOUND_INNER_REGION : 0;
+        op = is_construct || spr_opcode(context, op) == SPR_OP_Label
+                 ? spr_walk_next(context, holder, op)
+                 : spr_walk_past(context, holder, op);
     }
     return found;
 }

@@ -142,8 +142,10 @@ static void print_block_label(spr_printer *printer, spr_op block, bool is_entry,
     }
 }
 
-SPR_INLINE void print_whole_op(spr_printer *printer, spr_op op)
+/* Returns false if the op has opened a region. */
+SPR_INLINE bool print_op_up_to_region(spr_printer *printer, spr_op op)
 {
+    uint32_t region_count = printer->regions.count;
     if (SPR_LIKELY(spr_has_own_value(printer->context, op))) {
         spr_print_kept(printer, &printer->name_texts, printer->names[op].text);
         spr_put(&printer->out, " = ");
@@ -151,52 +153,94 @@ SPR_INLINE void print_whole_op(spr_printer *printer, spr_op op)
         spr_print_result_names(printer, op);
     }
     spr_print_op_body(printer, op);
+    if (SPR_UNLIKELY(printer->regions.count > region_count)) {
+        return false;
+    }
     print_location_if_wanted(printer, op);
+    return true;
+}
+
+void spr_begin_printed_region(spr_printer *printer, spr_printed_region region)
+{
+    spr_put_char(&printer->out, '{');
+    printer->indent += 2;
+    SPR_PUSH(printer->pool, &printer->regions, region);
+}
+
+static void begin_printed_block(spr_printer *printer, spr_printed_region *region, spr_op block)
+{
+    const sprig_context *context = printer->context;
+    bool is_entry = !region->block;
+    spr_op first = spr_first_child(context, block);
+    region->block = block;
+    region->next_op = first;
+    if (!is_entry || spr_attributes(context, block) || has_shown_name(printer, block) ||
+        (region->is_generic && (!first || spr_opcode(context, first) == SPR_OP_ARGUMENT))) {
+        printer->indent -= 2;
+        print_block_label(printer, block, is_entry, !is_entry || region->is_generic);
+        printer->indent += 2;
+    }
+}
+
+/* Up to the end of the block at hand, or to a region. */
+static void print_block_ops(spr_printer *printer)
+{
+    const sprig_context *context = printer->context;
+    uint32_t depth = printer->regions.count - 1;
+    spr_op op = printer->regions.items[depth].next_op;
+    bool is_spaced = printer->options.is_for_people &&
+                     spr_opcode(context, spr_owner(context, op)) == SPR_OP_MODULE;
+    for (bool goes_on = true; op && goes_on; op = spr_stride(context, op)) {
+        unsigned opcode = spr_opcode(context, op);
+        if (opcode == SPR_OP_ARGUMENT || opcode == SPR_OP_RESULT) {
+            continue;
+        }
+        if (is_spaced && spr_previous(context, op) &&
+            (spr_first_child(context, op) || spr_first_child(context, spr_previous(context, op)))) {
+            spr_put_char(&printer->out, '\n');
+        }
+        spr_print_new_line(printer);
+        goes_on = print_op_up_to_region(printer, op) && !printer->has_failed;
+    }
+    printer->regions.items[depth].next_op = op;
+}
+
+static void end_printed_region(spr_printer *printer)
+{
+    const sprig_context *context = printer->context;
+    uint32_t depth = --printer->regions.count;
+    spr_printed_region region = printer->regions.items[depth];
+    printer->indent -= 2;
+    spr_print_new_line(printer);
+    spr_put_char(&printer->out, '}');
+    spr_unname_region(printer, region.naming);
+    if (region.is_generic) {
+        spr_print_after_generic_region(printer, region.holder, region.attributes);
+    }
+    if (printer->regions.count == depth) {
+        bool is_foreign = spr_opcode(context, region.holder) == SPR_OP_REGION;
+        print_location_if_wanted(printer,
+                                 is_foreign ? spr_parent(context, region.holder) : region.holder);
+    }
 }
 
 void spr_print_op(spr_printer *printer, spr_op op)
 {
-    print_whole_op(printer, op);
-}
-
-void spr_print_blocks(spr_printer *printer, spr_op holder, bool labels_entry)
-{
     const sprig_context *context = printer->context;
-    spr_put_char(&printer->out, '{');
-    bool is_entry = true;
-    bool is_spaced = printer->options.is_for_people && spr_opcode(context, holder) == SPR_OP_MODULE;
-    SPR_FOR_CHILDREN (context, block, holder) {
-        spr_op first = spr_first_child(context, block);
-        if (!is_entry || spr_attributes(context, block) || has_shown_name(printer, block) ||
-            (labels_entry && (!first || spr_opcode(context, first) == SPR_OP_ARGUMENT))) {
-            print_block_label(printer, block, is_entry, !is_entry || labels_entry);
+    uint32_t depth = printer->regions.count;
+    print_op_up_to_region(printer, op);
+    while (printer->regions.count > depth) {
+        spr_printed_region *region = &SPR_LAST(&printer->regions);
+        spr_op block = region->block ? spr_next(context, region->block)
+                                     : spr_first_child(context, region->holder);
+        if (region->next_op && !printer->has_failed) {
+            print_block_ops(printer);
+        } else if (block) {
+            begin_printed_block(printer, region, block);
+        } else {
+            end_printed_region(printer);
         }
-        is_entry = false;
-        printer->indent += 2;
-        for (spr_op op = first; op && !printer->has_failed; op = spr_next(context, op)) {
-            unsigned opcode = spr_opcode(context, op);
-            if (opcode == SPR_OP_ARGUMENT || opcode == SPR_OP_RESULT) {
-                continue;
-            }
-            if (is_spaced && op != first &&
-                (spr_first_child(context, op) ||
-                 spr_first_child(context, spr_previous(context, op)))) {
-                spr_put_char(&printer->out, '\n');
-            }
-            spr_print_new_line(printer);
-            print_whole_op(printer, op);
-        }
-        printer->indent -= 2;
     }
-    spr_print_new_line(printer);
-    spr_put_char(&printer->out, '}');
-}
-
-void spr_print_region(spr_printer *printer, spr_op holder, bool labels_entry)
-{
-    spr_naming naming = spr_name_region(printer, holder);
-    spr_print_blocks(printer, holder, labels_entry);
-    spr_unname_region(printer, naming);
 }
 
 static void print_default_operand(spr_printer *printer, spr_kind kind, spr_ref operand)

@@ -1,4 +1,4 @@
-/* The printer's state, shared by the print_*.c files. */
+/* The printer's state, shared by the files of this folder. */
 #ifndef SPRIG_TEXT_PRINT_PRINTER_H
 #define SPRIG_TEXT_PRINT_PRINTER_H
 
@@ -38,6 +38,23 @@ typedef struct spr_noted_name {
     size_t start;
 } spr_noted_name;
 
+/** The state to go back to when a region has been printed. */
+typedef struct spr_naming {
+    spr_counters counters;
+    uint32_t used_count;
+    size_t text_length;
+    bool was_named_ahead;
+} spr_naming;
+
+/** A region whose closing brace is yet to be printed. */
+typedef struct spr_printed_region {
+    spr_op holder;
+    spr_naming naming;
+    bool is_generic;
+    spr_node attributes; /* In generic form, those that follow the regions. */
+    spr_op block, next_op;
+} spr_printed_region;
+
 typedef struct spr_cached_op spr_cached_op;
 
 typedef struct spr_printer {
@@ -51,13 +68,14 @@ typedef struct spr_printer {
     spr_speller speller; /* Into `out`. */
     spr_formats formats;
     spr_words stack;
+    SPR_ARRAY(spr_printed_region) regions;
 
     spr_printed_name *names; /* By op. */
     spr_buffer name_texts;
     size_t longest_name;
     spr_counters counters;
     bool is_named_ahead;    /* Everything in the op at hand has its name already. */
-    spr_words predecessors; /* Pairs: a block and the place of the next pair. */
+    spr_words predecessors; /* Pairs: a block and the index of the next pair. */
     spr_words stems;        /* By constant node, and by the string of a debug name. */
     spr_words stem_uses;    /* By string node. */
     spr_words used_stems;
@@ -140,14 +158,6 @@ void spr_print_op_name(spr_printer *printer, spr_op op);
 
 /* names.c */
 
-/** The state to go back to when a region has been printed. */
-typedef struct spr_naming {
-    spr_counters counters;
-    uint32_t used_count;
-    size_t text_length;
-    bool was_named_ahead;
-} spr_naming;
-
 /** Names the blocks of `holder` and the values in them. */
 spr_naming spr_name_region(spr_printer *printer, spr_op holder);
 void spr_unname_region(spr_printer *printer, spr_naming naming);
@@ -201,9 +211,9 @@ void spr_print_returned(spr_printer *printer, spr_op op);
 void spr_print_functional_type(spr_printer *printer, spr_op op);
 /** `type {attributes} loc(...)`, after the name if `has_name`. */
 void spr_print_argument(spr_printer *printer, spr_op argument, bool has_name, bool has_attributes);
-/** `{ blocks }`, which must have been named. */
-void spr_print_blocks(spr_printer *printer, spr_op holder, bool labels_entry);
-void spr_print_region(spr_printer *printer, spr_op holder, bool labels_entry);
+/** Prints the brace of a region that has been named. The caller returns to `spr_print_op`, which
+ * prints the blocks. */
+void spr_begin_printed_region(spr_printer *printer, spr_printed_region region);
 /** The attributes that text shows, which is all but those that are spelled another way. */
 spr_node spr_shown_attributes(spr_printer *printer, spr_op op);
 
@@ -222,6 +232,8 @@ void spr_print_formatted(spr_printer *printer, spr_op op, const spr_format *form
 /** With no format, the op must have only values and blocks as operands. */
 void spr_print_generic(spr_printer *printer, spr_op op, const spr_format *format,
                        const spr_slots *slots);
+/** What follows one of its regions. */
+void spr_print_after_generic_region(spr_printer *printer, spr_op holder, spr_node attributes);
 
 static inline spr_refs spr_slot_operands(spr_refs operands, const spr_slots *slots, unsigned slot)
 {

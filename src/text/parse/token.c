@@ -1,5 +1,5 @@
 /* Characters, tokens and the errors about them. */
-#include "text/parse/parser.h"
+#include "text/parse/node.h"
 
 void spr_parse_abandon(spr_parser *parser)
 {
@@ -315,22 +315,10 @@ void spr_skip_balanced(spr_parser *parser)
     parser->at = at;
 }
 
-void spr_parse_nest(spr_parser *parser)
+void spr_check_depth(spr_parser *parser, uint32_t depth)
 {
-    if (++parser->depth > SPR_DEPTH_LIMIT) {
+    if (depth > SPR_DEPTH_LIMIT) {
         spr_parse_fail(parser, parser->at, "this is nested too deeply: the limit is %d levels",
                        SPR_NESTING_LIMIT);
     }
-}
-
-spr_node spr_stack_to_node(spr_parser *parser, unsigned kind, spr_node link, uint32_t base)
-{
-    spr_node node = spr_node_make(parser->context, kind, link, spr_stack_from(parser, base));
-    parser->stack.count = base;
-    /* Aliases can nest a node more deeply than the text nests. */
-    if (spr_node_at(parser->context, node)->depth > SPR_DEPTH_LIMIT) {
-        parser->depth = SPR_DEPTH_LIMIT;
-        spr_parse_nest(parser);
-    }
-    return node;
 }
