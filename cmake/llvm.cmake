@@ -13,6 +13,10 @@ macro(sprig_find_llvm)
     list(POP_FRONT answers llvm_version llvm_headers llvm_libraries)
 endmacro()
 
+if(CMAKE_CROSSCOMPILING)
+    return() # The llvm-config that can run here describes the wrong LLVM.
+endif()
+
 sprig_find_llvm()
 # An earlier build may have cached that of another LLVM, or one that is gone.
 if(SPRIG_LLVM_CONFIG AND NOT llvm_version MATCHES "^22\\.")

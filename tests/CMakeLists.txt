@@ -1,7 +1,11 @@
 # Each tests/unit/NAME.c is a cmocka program, built as the target test_NAME. The tests under
 # tests/lit need no build step: `lit tests/lit -D build=FOLDER`.
 
-find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+if(CMAKE_CROSSCOMPILING)
+    include_directories(cross)
+else()
+    find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+endif()
 find_package(Threads REQUIRED)
 
 add_custom_target(unit_tests)
@@ -18,7 +22,7 @@ foreach(source IN LISTS sources)
 endforeach()
 
 # Runs kernels on PoCL, and skips itself where that or sprig-cl is missing.
-if(NOT SPRIG_SANITIZE)
+if(NOT SPRIG_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
     add_test(NAME opencl_builtins COMMAND python3 tests/opencl/compare.py
              WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
     add_test(NAME opencl_instructions COMMAND python3 tests/opencl/instructions.py

@@ -3,7 +3,6 @@
 #include "cli/input.h"
 #include "cli/report.h"
 
-#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,7 +15,7 @@ enum {
 struct cli_expectation {
     sprig_diagnostic comment; /* Where it stands, and the severity that it wants. */
     long line;
-    regex_t pattern;
+    cli_pattern *pattern;
     bool is_met;
 };
 
@@ -25,31 +24,6 @@ static bool take_word(const char **cursor, const char *word)
     bool is_there = strncmp(*cursor, word, strlen(word)) == 0;
     *cursor += is_there ? strlen(word) : 0;
     return is_there;
-}
-
-/* Compiles `text`, which is literal except, if `has_regex`, between double braces. */
-static bool compile_pattern(regex_t *pattern, const char *text, bool has_regex)
-{
-    char *expression = malloc(2 * strlen(text) + 1);
-    if (!expression) {
-        return false;
-    }
-    char *end = expression;
-    for (bool is_literal = true; *text;) {
-        if (has_regex && take_word(&text, is_literal ? "{{" : "}}")) {
-            *end++ = is_literal ? '(' : ')';
-            is_literal = !is_literal;
-            continue;
-        }
-        if (is_literal && strchr("\\^$.|?*+()[{", *text)) {
-            *end++ = '\\';
-        }
-        *end++ = *text++;
-    }
-    *end = '\0';
-    bool is_compiled = regcomp(pattern, expression, REG_EXTENDED | REG_NOSUB) == 0;
-    free(expression);
-    return is_compiled;
 }
 
 static long take_place(const char **cursor, long line, long last_plain_line)
@@ -90,10 +64,9 @@ static bool add_expectation(cli_expectations *expectations, sprig_diagnostic com
         return false;
     }
     closing[-1] = '\0';
-    cli_expectation *items =
-        reallocarray(expectations->items, expectations->count + 1, sizeof item);
+    cli_expectation *items = realloc(expectations->items, (expectations->count + 1) * sizeof item);
     expectations->items = items ? items : expectations->items;
-    if (items && compile_pattern(&item.pattern, cursor, has_regex)) {
+    if (items && (item.pattern = cli_pattern_compile(cursor, has_regex)) != NULL) {
         items[expectations->count++] = item;
     } else {
         comment.message = "cannot compile the pattern of this expectation";
@@ -140,7 +113,7 @@ bool cli_expectations_take(cli_expectations *expectations, const sprig_diagnosti
         cli_expectation *item = &expectations->items[index];
         is_expected = !item->is_met && item->comment.severity == diagnostic->severity &&
                       item->line == (diagnostic->line > 0 ? (long)diagnostic->line : ANY_PLACE) &&
-                      regexec(&item->pattern, diagnostic->message, 0, NULL, 0) == 0;
+                      cli_pattern_matches(item->pattern, diagnostic->message);
         item->is_met |= is_expected;
     }
     if (diagnostic->severity == SPRIG_SEVERITY_NOTE) {
@@ -162,7 +135,7 @@ bool cli_expectations_finish(cli_expectations *expectations, FILE *errors)
             cli_show_diagnostic(errors, &item->comment, false);
             has_failed = true;
         }
-        regfree(&item->pattern);
+        cli_pattern_free(item->pattern);
     }
     free(expectations->items);
     *expectations = (cli_expectations){0};

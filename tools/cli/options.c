@@ -136,7 +136,7 @@ static bool choose_colour(const cli_option *option, const char *value)
            cli_error(stderr, "--%s is auto, always or never, not '%s'", option->name, value);
 }
 
-__attribute__((noreturn)) static void exit_with_hint(const cli_parser *parser)
+_Noreturn static void exit_with_hint(const cli_parser *parser)
 {
     (void)fprintf(stderr, "Try '%s --help'.\n", parser->command);
     exit(CLI_BAD_USAGE);
@@ -179,8 +179,8 @@ static const cli_option *find_option(const cli_parser *parser, const char *name,
     return NULL;
 }
 
-__attribute__((noreturn)) static void refuse_option(const cli_parser *parser, const char *argument,
-                                                    const char *name)
+_Noreturn static void refuse_option(const cli_parser *parser, const char *argument,
+                                    const char *name)
 {
     for (size_t index = 0; index < parser->option_count; index++) {
         const char *known = parser->options[index].name;

@@ -2,6 +2,8 @@
 #ifndef SPRIG_CLI_OPTIONS_H
 #define SPRIG_CLI_OPTIONS_H
 
+#include "cli/system.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -58,11 +60,10 @@ void cli_parse(cli_parser *parser, int argument_count, char **arguments);
 const char *cli_single_input(const cli_parser *parser);
 
 /** Reports bad usage, points to --help, and exits. */
-__attribute__((format(printf, 2, 3), noreturn)) void cli_usage_error(const cli_parser *parser,
-                                                                     const char *format, ...);
+_Noreturn CLI_PRINTF(2) void cli_usage_error(const cli_parser *parser, const char *format, ...);
 
 /** Exits, with a failure if standard output did not take all that was printed to it. */
-__attribute__((noreturn)) void cli_exit_after_printing(void);
+_Noreturn void cli_exit_after_printing(void);
 
 /** Whether `typed` is `name` but for one slip, such as a missing letter or two that are swapped. */
 bool cli_is_near(const char *typed, const char *name);

@@ -2,6 +2,8 @@
 #ifndef SPRIG_CLI_REPORT_H
 #define SPRIG_CLI_REPORT_H
 
+#include "cli/system.h"
+
 #include <sprig/sprig.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -24,7 +26,7 @@ size_t cli_decode_utf8(const char *text, size_t length, uint32_t *code);
 void cli_show_text(FILE *stream, const char *text);
 
 /** Reports an error that has no place in a source, and returns false. */
-__attribute__((format(printf, 2, 3))) bool cli_error(FILE *stream, const char *format, ...);
+CLI_PRINTF(2) bool cli_error(FILE *stream, const char *format, ...);
 void cli_error_list(FILE *stream, const char *format, va_list arguments);
 
 #endif

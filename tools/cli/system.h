@@ -6,6 +6,13 @@
 #include <stddef.h>
 #include <sys/stat.h>
 
+#ifdef __MINGW32__
+#define CLI_PRINTF(format_index) \
+    __attribute__((format(gnu_printf, format_index, (format_index) + 1)))
+#else
+#define CLI_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#endif
+
 /** Prepares the standard streams and the signals. */
 void cli_system_start(void);
 unsigned long cli_core_count(void);
@@ -23,6 +30,14 @@ char *cli_follow_links(const char *start);
 /** Opens a file that must be new for writing, with the owner and mode of `old` unless that is NULL.
  */
 int cli_create_file(const char *path, const struct stat *old);
+
+/** Text to search for, which is literal except, if `has_regex`, between double braces. */
+typedef struct cli_pattern cli_pattern;
+
+/** NULL if it cannot be compiled. */
+cli_pattern *cli_pattern_compile(const char *text, bool has_regex);
+bool cli_pattern_matches(const cli_pattern *pattern, const char *text);
+void cli_pattern_free(cli_pattern *pattern);
 
 /** A file that this thread has mapped. If it shrinks, reading it ends the program with an error. */
 typedef struct cli_mapping {

@@ -1,5 +1,6 @@
 /* A module's description for people. Each section is written twice: once to measure its columns. */
 #include "cli/report.h"
+#include "cli/system.h"
 #include "info.h"
 
 #include <inttypes.h>
@@ -26,7 +27,7 @@ typedef struct table {
 
 typedef void section_writer(table *rows, sprig_role role);
 
-__attribute__((format(printf, 2, 3))) static void cell(table *rows, const char *format, ...)
+CLI_PRINTF(2) static void cell(table *rows, const char *format, ...)
 {
     char text[LONGEST_CELL];
     va_list arguments;

@@ -7,6 +7,7 @@
 #include <fnmatch.h>
 #include <limits.h>
 #include <pthread.h>
+#include <regex.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdint.h>
@@ -184,4 +185,48 @@ void cli_unmap_file(const cli_mapping *mapping)
     }
     *link = mapping->next;
     munmap((void *)mapping->bytes, mapping->size);
+}
+
+struct cli_pattern {
+    regex_t expression;
+};
+
+cli_pattern *cli_pattern_compile(const char *text, bool has_regex)
+{
+    char *expression = malloc(2 * strlen(text) + 1);
+    if (!expression) {
+        return NULL;
+    }
+    char *end = expression;
+    for (bool is_literal = true; *text;) {
+        if (has_regex && strncmp(text, is_literal ? "{{" : "}}", 2) == 0) {
+            text += 2;
+            *end++ = is_literal ? '(' : ')';
+            is_literal = !is_literal;
+            continue;
+        }
+        if (is_literal && strchr("\\^$.|?*+()[{", *text)) {
+            *end++ = '\\';
+        }
+        *end++ = *text++;
+    }
+    *end = '\0';
+    cli_pattern *pattern = malloc(sizeof *pattern);
+    if (pattern && regcomp(&pattern->expression, expression, REG_EXTENDED | REG_NOSUB) != 0) {
+        free(pattern);
+        pattern = NULL;
+    }
+    free(expression);
+    return pattern;
+}
+
+bool cli_pattern_matches(const cli_pattern *pattern, const char *text)
+{
+    return regexec(&pattern->expression, text, 0, NULL, 0) == 0;
+}
+
+void cli_pattern_free(cli_pattern *pattern)
+{
+    regfree(&pattern->expression);
+    free(pattern);
 }

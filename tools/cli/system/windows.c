@@ -114,6 +114,22 @@ void cli_unmap_file(const cli_mapping *mapping)
     (void)mapping;
 }
 
+/* The C library has no regular expressions, so a pattern is just its text. */
+cli_pattern *cli_pattern_compile(const char *text, bool has_regex)
+{
+    return has_regex ? NULL : (cli_pattern *)strdup(text);
+}
+
+bool cli_pattern_matches(const cli_pattern *pattern, const char *text)
+{
+    return strstr(text, (const char *)pattern);
+}
+
+void cli_pattern_free(cli_pattern *pattern)
+{
+    free(pattern);
+}
+
 int windows_rename(const char *from, const char *to)
 {
     errno = EACCES; /* As when another program holds the old file open. */
