@@ -14,7 +14,7 @@ from pathlib import Path
 from checks import JOBS, ROOT, check_each, conclude, run, use_project_tools
 
 BUILD = ROOT / "build-fuzz"
-TARGETS = ["text", "binary", "passes"]
+TARGETS = ["text", "binary", "assembly", "passes"]
 SHORT_RUN = 5000
 LARGEST_INPUT = 16384
 SANITIZERS = "address,undefined"
@@ -45,9 +45,10 @@ def build_targets() -> None:
 def make_seeds(folder: Path) -> None:
     """Each case of each lit test as text, and as a binary if it makes one."""
     shutil.rmtree(folder, ignore_errors=True)
-    for form in ("text", "binary"):
+    for form in ("text", "binary", "assembly"):
         (folder / form).mkdir(parents=True)
     for test in sorted((ROOT / "tests" / "lit").rglob("*.spvasm")):
+        (folder / "assembly" / test.name).write_text(re.sub(r"(?m)^;.*\n", "", test.read_text()))
         binary = folder / "binary" / f"{test.stem}.spv"
         subprocess.run(["spirv-as", test, "-o", binary], capture_output=True)
     for test in sorted((ROOT / "tests" / "lit").rglob("*.mlir")):
@@ -63,7 +64,8 @@ def fuzz(target: str, options: argparse.Namespace) -> None:
     if not options.seconds:
         shutil.rmtree(corpus, ignore_errors=True)
     corpus.mkdir(parents=True, exist_ok=True)
-    seeds = [BUILD / "seeds" / form for form in ("text", "binary") if target in (form, "passes")]
+    forms = {"passes": ["text", "binary"], "assembly": ["assembly", "binary"]}.get(target, [target])
+    seeds = [BUILD / "seeds" / form for form in forms]
     length = (
         [f"-max_total_time={options.seconds}"]
         if options.seconds

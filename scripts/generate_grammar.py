@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import spellings
 
@@ -94,6 +95,13 @@ def qualify_kinds(grammar: Json, prefix: str) -> None:
             user["kind"] = prefix + user["kind"]
 
 
+def tool_names(registry: Path) -> list[str]:
+    """The registered makers of modules, by the number that a module's header gives."""
+    rows = ElementTree.parse(registry).findall("ids[@type='vendor']/id")
+    names = {int(row.attrib["value"]): f"{row.get('vendor')} {row.get('tool', '')}" for row in rows}
+    return [names[number].strip() for number in range(len(names))]
+
+
 class Generator:
     def __init__(self, folder: Path) -> None:
         self.strings = Strings()
@@ -107,6 +115,7 @@ class Generator:
             qualify_kinds(grammar, prefix)
             self.sets.append((prefix, import_name, grammar))
         self.kinds = self.collect_kinds()
+        self.tools = tool_names(folder.parent / "spir-v.xml")
         capabilities = next(kind for kind in self.kinds if kind["kind"] == "Capability")
         self.capability_names = {
             name: row["enumerant"]
@@ -178,6 +187,13 @@ class Generator:
             row["opcode"]: f"SPR_OP_{name}" for name, _, prefix, row in rows if prefix == "Core"
         }
         common = [core.get(number, "SPR_NO_INSTRUCTION") for number in range(COMMON_NUMBERS)]
+        order = [prefix for prefix, *_ in self.sets]
+        spelled = sorted(
+            (order.index(prefix), spelling[2:] if prefix == "Core" else spelling, name)
+            for name, _, prefix, row in rows
+            for spelling in [row["opname"], *row.get("aliases", [])]
+        )
+        khronos = [f"{{{self.strings.add(text)}, SPR_OP_{name}}}" for _, text, name in spelled]
         sets = []
         for prefix, import_name, _ in self.sets:
             members = [name for name, _, owner, _ in rows if owner == prefix]
@@ -185,6 +201,7 @@ class Generator:
         return [
             c_array("const spr_instruction spr_instructions", table),
             c_array("const uint16_t spr_instructions_by_name", by_name),
+            c_array("const spr_instruction_name spr_khronos_names", khronos),
             c_array("const uint16_t spr_common_instructions", common),
             c_array("const spr_set_info spr_sets", sets),
         ]
@@ -193,6 +210,7 @@ class Generator:
         kinds: list[str] = []
         enumerants: list[str] = []
         names: list[str] = []
+        fields: list[object]
         for kind in self.kinds:
             name, first, first_name = kind["kind"], len(enumerants), len(names)
             spelled: dict[str, int] = {}
@@ -201,7 +219,8 @@ class Generator:
                 text = spellings.enumerant_name(name, row["enumerant"], aliases)
                 spelled |= dict.fromkeys([text, row["enumerant"], *aliases], len(enumerants))
                 key = spellings.snake_case(text) if name == "Decoration" else ""
-                fields = [self.strings.add(text), self.strings.add(key), number_of(row)]
+                fields = [self.strings.add(each) for each in (text, row["enumerant"], key)]
+                fields += [number_of(row)]
                 fields += [self.operand_list(row.get("parameters", [])), self.availability(row)]
                 enumerants.append(f"{{{', '.join(map(str, fields))}}} /* {text} */")
             names += [f"{{{self.strings.add(text)}, {spelled[text]}}}" for text in sorted(spelled)]
@@ -221,6 +240,8 @@ class Generator:
         parts += self.instruction_tables() + self.enumerant_tables()
         parts.append(c_array("const spr_operand_rule spr_operand_rules", self.operands.rows))
         parts.append(c_array("const uint16_t spr_grammar_lists", self.numbers.rows))
+        tools = [self.strings.add(name) for name in self.tools]
+        parts.append(c_array("const spr_name spr_generators", tools))
         strings = "".join(f'\n    "{text}\\0"' for text in self.strings.places)
         parts.append(f"const char spr_grammar_strings[] ={strings};\n")
         return "\n".join(parts)
@@ -228,9 +249,13 @@ class Generator:
     def header(self) -> str:
         opcodes = [f"SPR_OP_{row[0]}" for row in self.instructions()]
         kinds = [f"SPR_KIND_{kind['kind']}" for kind in self.kinds]
+        spellings_count = sum(1 + len(row.get("aliases", [])) for *_, row in self.instructions())
+        counts = [f"SPR_KHRONOS_NAME_COUNT = {spellings_count}"]
+        counts += [f"SPR_GENERATOR_COUNT = {len(self.tools)}"]
         parts = [
             BANNER + "#ifndef SPRIG_GRAMMAR_GENERATED_H\n#define SPRIG_GRAMMAR_GENERATED_H\n",
             c_enum("", [*opcodes, "SPR_INSTRUCTION_COUNT"]),
+            c_enum("", counts),
             c_enum("spr_set", [*(f"SPR_SET_{row[0]}" for row in self.sets), "SPR_SET_COUNT"]),
             c_enum("spr_kind", [*kinds, "SPR_KIND_COUNT"]),
         ]

@@ -95,7 +95,7 @@ bool sprig_context_has_older_spelling(const sprig_context *context);
 bool sprig_source_is_binary(const sprig_source *source);
 
 typedef enum sprig_form {
-    SPRIG_FORM_EITHER, /**< Told by the magic number. */
+    SPRIG_FORM_EITHER, /**< Told by the content, which may also be Khronos assembly. */
     SPRIG_FORM_TEXT,
     SPRIG_FORM_BINARY,
 } sprig_form;
@@ -249,8 +249,9 @@ sprig_status sprig_pipeline_run(sprig_context *context, sprig_op root,
 }
 #endif
 
-/* Define SPRIG_CORE_ONLY to compile faster without walking, building and reflection. */
+/* Define SPRIG_CORE_ONLY to compile faster without the headers below. */
 #ifndef SPRIG_CORE_ONLY
+#include <sprig/assembly.h>
 #include <sprig/build.h>
 #include <sprig/ir.h>
 #include <sprig/reflect.h>

@@ -52,6 +52,9 @@ bool spr_ensure_verified(sprig_context *context, sprig_op root);
 /** What sprig_module_find finds in a checked root, or 0 after an error. */
 spr_op spr_find_module(sprig_context *context, spr_op root, const char *name);
 
+/** Returns NULL after reporting that there is none of that name. */
+const struct spr_environment *spr_find_environment(sprig_context *context, const char *name);
+
 /** A sink's `write` that appends to the spr_buffer that `user` points to. */
 bool spr_write_to_buffer(void *user, const void *bytes, size_t size);
 

@@ -2,6 +2,8 @@
 
 #include "ir/source.h"
 
+#include <sprig/assembly.h>
+
 typedef struct foreign_format {
     const char *starts[8];
     const char *message;
@@ -19,14 +21,8 @@ static const foreign_format foreign_encodings[] = {
     {{"version https://git-lfs"}, "this is a Git LFS pointer; fetch the file with 'git lfs pull'"},
 };
 
-static const char khronos_assembly_message[] =
-    "this is Khronos SPIR-V assembly, and sprig reads MLIR's text; assemble it with 'spirv-as', "
-    "and 'sprig dis' will show the result";
-
 /* Told by the first thing after space and comments. No MLIR text starts with any of these. */
 static const foreign_format foreign_languages[] = {
-    {{"OpCapability ", "OpExtension ", "OpMemoryModel ", "OpEntryPoint "},
-     khronos_assembly_message},
     {{"#version ", "#extension ", "layout(", "layout (", "precision ", "uniform "},
      "this is GLSL; compile it to SPIR-V with 'glslang -V'"},
     {{"[numthreads", "cbuffer ", "RWStructuredBuffer<", "StructuredBuffer<", "Texture2D"},
@@ -62,9 +58,7 @@ static spr_text text_past(spr_text text, const char *ending)
 /* Steps over the comments of all the languages above. */
 static spr_text first_significant_text(spr_text text)
 {
-    if (spr_text_starts_with(text, "\xEF\xBB\xBF")) {
-        text = spr_text_after(text, 3);
-    }
+    text = spr_without_byte_order_mark(text);
     while (text.length > 0) {
         if (text.bytes[0] && strchr(" \t\r\n", text.bytes[0])) {
             text = spr_text_after(text, 1);
@@ -77,6 +71,19 @@ static spr_text first_significant_text(spr_text text)
         }
     }
     return text;
+}
+
+/* No MLIR text starts with `OpName`, `%id = OpName` or `!123`. */
+bool sprig_source_is_assembly(const sprig_source *source)
+{
+    spr_text text =
+        first_significant_text((spr_text){source->size > 0 ? source->bytes : "", source->size});
+    if (spr_text_starts_with(text, "%")) {
+        text = first_significant_text(text_past(text, "="));
+    }
+    return text.length > 2 &&
+           (spr_text_starts_with(text, "Op") ? text.bytes[2] >= 'A' && text.bytes[2] <= 'Z'
+                                             : text.bytes[0] == '!' && spr_is_digit(text.bytes[1]));
 }
 
 static const char *describe_encoding(spr_text text)
@@ -117,6 +124,9 @@ bool spr_check_source_is_text(sprig_context *context, const sprig_source *source
         return refuse_source(context, source, false, 0,
                              "the input is empty; expected a 'spirv.module' or a SPIR-V binary");
     }
-    message = describe_format(foreign_languages, SPR_COUNT(foreign_languages), rest);
+    message = sprig_source_is_assembly(source)
+                  ? "this is Khronos SPIR-V assembly, where MLIR's text is wanted; 'sprig dis' "
+                    "turns it into that"
+                  : describe_format(foreign_languages, SPR_COUNT(foreign_languages), rest);
     return !message || refuse_source(context, source, false, text.length - rest.length, message);
 }

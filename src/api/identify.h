@@ -1,4 +1,4 @@
-/* Telling a user what a file is, when it is neither of sprig's forms. */
+/* Telling a user what a file is, when it is none of sprig's forms. */
 #ifndef SPRIG_API_IDENTIFY_H
 #define SPRIG_API_IDENTIFY_H
 

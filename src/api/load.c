@@ -1,4 +1,4 @@
-/* Sources of either form to IR. */
+/* Sources of any form to IR. */
 #include "api/entry.h"
 #include "api/identify.h"
 #include "binary/binary.h"
@@ -6,6 +6,8 @@
 #include "passes/passes.h"
 #include "structure/structure.h"
 #include "text/text.h"
+
+#include <sprig/assembly.h>
 
 bool sprig_source_is_binary(const sprig_source *source)
 {
@@ -50,6 +52,14 @@ SPR_RARE static sprig_status load_entry(sprig_context *context, const sprig_sour
 {
     sprig_load_options options = given ? *given : (sprig_load_options){0};
     context->has_older_spelling |= options.has_older_spelling;
+    sprig_source assembled;
+    if (options.form == SPRIG_FORM_EITHER && sprig_source_is_assembly(source)) {
+        sprig_status status = sprig_assembly_read(context, source, NULL, &assembled);
+        if (status != SPRIG_OK) {
+            return status;
+        }
+        source = &assembled;
+    }
     bool is_binary = options.form == SPRIG_FORM_EITHER ? sprig_source_is_binary(source)
                                                        : options.form == SPRIG_FORM_BINARY;
     sprig_op loaded = {is_binary ? load_binary_source(context, source, &options)

@@ -19,6 +19,15 @@ const char *sprig_allowance_name(uint32_t index)
     return spr_allowance_flag(index);
 }
 
+const spr_environment *spr_find_environment(sprig_context *context, const char *name)
+{
+    const spr_environment *environment = spr_environment_by_name(spr_text_of(name));
+    if (!environment) {
+        spr_error(context, 0, "unknown target environment '%s'", name);
+    }
+    return environment;
+}
+
 static bool resolve_target(sprig_context *context, const sprig_target *target,
                            spr_validate_options *rules)
 {
@@ -26,9 +35,8 @@ static bool resolve_target(sprig_context *context, const sprig_target *target,
     if (!target->environment) {
         return true;
     }
-    rules->environment = spr_environment_by_name(spr_text_of(target->environment));
-    return rules->environment ||
-           spr_error(context, 0, "unknown target environment '%s'", target->environment);
+    rules->environment = spr_find_environment(context, target->environment);
+    return rules->environment != NULL;
 }
 
 /* The module, if `root` holds nothing but one that needs no preparing; otherwise 0. Validation

@@ -4,11 +4,6 @@
 
 #include "ir/op_table.h"
 
-enum {
-    SPR_BOUND_WORD = 3,
-    SPR_HEADER_WORDS = 5
-};
-
 /** The member of an annotation that is of a whole id. */
 #define SPR_NO_MEMBER UINT32_MAX
 

@@ -1376,6 +1376,11 @@ enum {
     SPR_INSTRUCTION_COUNT,
 };
 
+enum {
+    SPR_KHRONOS_NAME_COUNT = 1422,
+    SPR_GENERATOR_COUNT = 50,
+};
+
 typedef enum spr_set {
     SPR_SET_Core,
     SPR_SET_GL,

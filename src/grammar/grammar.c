@@ -47,6 +47,42 @@ unsigned spr_instruction_by_name(spr_text name)
     return found ? *found : SPR_NO_INSTRUCTION;
 }
 
+typedef struct name_in_set {
+    spr_set set;
+    spr_text name;
+} name_in_set;
+
+static int compare_khronos_name(const void *wanted_pointer, const void *entry_pointer)
+{
+    const name_in_set *wanted = wanted_pointer;
+    const spr_instruction_name *entry = entry_pointer;
+    int order = compare_numbers(wanted->set, spr_instructions[entry->opcode].set);
+    return order ? order : compare_with_name(&wanted->name, entry->name);
+}
+
+unsigned spr_instruction_by_khronos_name(spr_set set, spr_text name)
+{
+    const spr_instruction_name *found =
+        bsearch(&(name_in_set){set, name}, spr_khronos_names, SPR_KHRONOS_NAME_COUNT, sizeof *found,
+                compare_khronos_name);
+    return found ? found->opcode : SPR_NO_INSTRUCTION;
+}
+
+const uint32_t *spr_host_words(spr_pool *pool, const void *bytes, uint32_t count)
+{
+    uint32_t magic = 0;
+    memcpy(&magic, bytes, sizeof magic);
+    bool is_swapped = magic != SPR_MAGIC_NUMBER;
+    if (!is_swapped && (uintptr_t)bytes % _Alignof(uint32_t) == 0) {
+        return bytes;
+    }
+    uint32_t *copy = spr_pool_copy(pool, bytes, count * sizeof *copy);
+    for (uint32_t index = 0; is_swapped && index < count; index++) {
+        copy[index] = __builtin_bswap32(copy[index]);
+    }
+    return copy;
+}
+
 static spr_text without_version(spr_text name)
 {
     bool is_versioned = spr_text_starts_with(name, "NonSemantic.");

@@ -3,10 +3,13 @@
 #define SPRIG_GRAMMAR_GRAMMAR_H
 
 #include "grammar/generated.h"
+#include "support/pool.h"
 #include "support/suggest.h"
 
 enum {
     SPR_MAGIC_NUMBER = 0x07230203,
+    SPR_BOUND_WORD = 3,
+    SPR_HEADER_WORDS = 5,
     SPR_LATEST_VERSION = 6, /* Versions are counted by their minor number. */
     SPR_VERSION_NONE = 0xFF,
     SPR_LIST_END = 0xFFFF,
@@ -53,6 +56,11 @@ typedef struct spr_instruction {
     uint8_t is_type : 1;
 } spr_instruction;
 
+typedef struct spr_instruction_name {
+    spr_name name;
+    uint16_t opcode;
+} spr_instruction_name;
+
 typedef struct spr_set_info {
     spr_name import_name;
     uint16_t first_instruction;
@@ -78,6 +86,7 @@ typedef struct spr_kind_info {
 
 typedef struct spr_enumerant {
     spr_name name;
+    spr_name khronos_name;
     spr_name key; /* A decoration's name as an attribute. */
     uint32_t value;
     uint16_t parameters; /* A place in `spr_operand_rules`. */
@@ -92,6 +101,8 @@ typedef struct spr_enumerant_name {
 /** Indexed by the SPR_OP_ constants, which are dense and cover every extended set. */
 extern const spr_instruction spr_instructions[];
 extern const uint16_t spr_instructions_by_name[];
+extern const spr_instruction_name spr_khronos_names[]; /* With aliases, by set and then name. */
+extern const spr_name spr_generators[];                /* By the number in a binary's header. */
 extern const uint16_t spr_common_instructions[SPR_COMMON_NUMBERS]; /* By number. */
 extern const spr_set_info spr_sets[];
 extern const spr_kind_info spr_kinds[];
@@ -114,7 +125,7 @@ static inline const char *spr_name_string(spr_name name)
 
 unsigned spr_search_instructions(spr_set set, uint32_t number);
 
-/** These two return an SPR_OP_ constant or SPR_NO_INSTRUCTION. */
+/** These three return an SPR_OP_ constant or SPR_NO_INSTRUCTION. */
 static inline unsigned spr_instruction_by_number(spr_set set, uint32_t number)
 {
     return SPR_LIKELY(set == SPR_SET_Core && number < SPR_COMMON_NUMBERS)
@@ -123,6 +134,10 @@ static inline unsigned spr_instruction_by_number(spr_set set, uint32_t number)
 }
 
 unsigned spr_instruction_by_name(spr_text name);
+unsigned spr_instruction_by_khronos_name(spr_set set, spr_text name);
+
+/** The words of a binary, aligned and in the host's byte order: in `pool` if they were not. */
+const uint32_t *spr_host_words(spr_pool *pool, const void *bytes, uint32_t count);
 
 /** Ignores the version that ends a NonSemantic set's name. SPR_SET_Core if the set is unknown. */
 spr_set spr_set_by_import_name(spr_text name);

@@ -65,15 +65,25 @@ typedef struct spr_node_entry {
     spr_node node;
 } spr_node_entry;
 
+/** Where the words of a binary stand in the assembly that it was made from. */
+typedef struct spr_origin {
+    const void *words;
+    spr_text text;
+    spr_position base;
+    spr_words starts; /* Pairs: each instruction's offset in words, and in the text. */
+    spr_words names;  /* Pairs: each id, and the offset of its first mention. */
+} spr_origin;
+
 typedef struct spr_source_record {
     const char *name;
     spr_text text;
     spr_position base;
     uint32_t lines_before;
     bool is_binary;
-    spr_words line_starts; /* Built when first needed. */
-    uint32_t last_line;    /* The one that was last looked up. */
-    spr_node name_node;    /* Made when first needed. */
+    const spr_origin *assembled; /* Of assembly, and of the binary that follows it. */
+    spr_words line_starts;       /* Built when first needed. */
+    uint32_t last_line;          /* The one that was last looked up. */
+    spr_node name_node;          /* Made when first needed. */
 } spr_source_record;
 
 typedef SPR_ARRAY(bool) spr_marks;

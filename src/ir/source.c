@@ -2,6 +2,8 @@
 
 #include "ir/node.h"
 
+#include <stdlib.h>
+
 const spr_source_record *spr_source_add(sprig_context *context, const sprig_source *source,
                                         bool is_binary)
 {
@@ -16,6 +18,9 @@ const spr_source_record *spr_source_add(sprig_context *context, const sprig_sour
     if (context->sources.count > 0) {
         const spr_source_record *last = &SPR_LAST(&context->sources);
         record.base = last->base + (uint32_t)last->text.length + 1;
+        if (is_binary && last->assembled && last->assembled->words == source->bytes) {
+            record.assembled = last->assembled;
+        }
     }
     if ((uint64_t)record.base + source->size > INT32_MAX) {
         spr_error(context, 0, "%s is too large: one context reads at most 2 GiB", name);
@@ -33,6 +38,11 @@ const spr_source_record *spr_source_add(sprig_context *context, const sprig_sour
     return &SPR_LAST(&context->sources);
 }
 
+spr_text spr_without_byte_order_mark(spr_text text)
+{
+    return spr_text_after(text, spr_text_starts_with(text, "\xEF\xBB\xBF") ? 3 : 0);
+}
+
 size_t spr_line_length(spr_text text)
 {
     size_t length = 0;
@@ -46,8 +56,8 @@ static void index_lines(sprig_context *context, spr_source_record *source)
 {
     const char *first = source->text.bytes;
     const char *end = first + source->text.length;
-    bool has_byte_order_mark = spr_text_starts_with(source->text, "\xEF\xBB\xBF");
-    spr_words_push(context->pool, &source->line_starts, has_byte_order_mark ? 3 : 0);
+    spr_words_push(context->pool, &source->line_starts,
+                   (uint32_t)(spr_without_byte_order_mark(source->text).bytes - first));
     /* Text is followed by zeros, and may hold some. */
     for (const char *at = first; (at += strcspn(at, "\r\n")) < end; at++) {
         if (*at == '\n' || (*at == '\r' && at[1] != '\n')) {
@@ -106,6 +116,44 @@ spr_node spr_source_name(sprig_context *context, spr_position position)
     return source->name_node;
 }
 
+static spr_position position_in_assembly(const spr_origin *origin, size_t word)
+{
+    size_t index = 0;
+    for (size_t after = origin->starts.count / 2; after - index > 1;) {
+        size_t middle = index + (after - index) / 2;
+        *(origin->starts.items[2 * middle] <= word ? &index : &after) = middle;
+    }
+    return origin->base + origin->starts.items[2 * index + 1];
+}
+
+/* `%12` as the assembly spells that id. */
+static spr_text id_in_assembly(const spr_origin *origin, spr_text number)
+{
+    unsigned long id = strtoul(number.bytes + 1, NULL, 10);
+    for (uint32_t index = 0; index < origin->names.count; index += 2) {
+        if (origin->names.items[index] == id) {
+            const char *name = origin->text.bytes + origin->names.items[index + 1];
+            return (spr_text){name, strcspn(name, " \t\r\n;=")};
+        }
+    }
+    return number;
+}
+
+/* The numbers that the assembler chose for ids mean nothing to the author of the text. */
+static void rename_ids(spr_buffer *message, const spr_origin *origin)
+{
+    spr_buffer renamed = {.pool = message->pool};
+    bool is_quoted = false;
+    for (const char *at = spr_buffer_text(message).bytes; *at;) {
+        is_quoted ^= *at == '"';
+        spr_text piece = {at, 1 + (*at == '%' && !is_quoted ? strspn(at + 1, "0123456789") : 0)};
+        spr_put_text(&renamed, piece.length > 1 ? id_in_assembly(origin, piece) : piece);
+        at += piece.length;
+    }
+    spr_pool_free(message->pool, message->bytes);
+    *message = renamed;
+}
+
 sprig_diagnostic spr_locate(sprig_context *context, spr_position position)
 {
     sprig_diagnostic place = {0};
@@ -116,7 +164,11 @@ sprig_diagnostic spr_locate(sprig_context *context, spr_position position)
     place.file = source->name;
     if (source->is_binary) {
         place.word = (position - source->base) / 4;
-        return place;
+        if (!source->assembled) {
+            return place;
+        }
+        position = position_in_assembly(source->assembled, place.word);
+        source = source_at(context, position);
     }
     if (source->line_starts.count == 0) {
         index_lines(context, source);
@@ -134,6 +186,10 @@ void spr_report(sprig_context *context, sprig_severity severity, spr_position po
     }
     spr_buffer message = {.pool = context->pool};
     spr_put_format_list(&message, format, arguments);
+    const spr_source_record *source = position ? source_at(context, position) : NULL;
+    if (source && source->is_binary && source->assembled) {
+        rename_ids(&message, source->assembled);
+    }
     sprig_diagnostic diagnostic = spr_locate(context, position);
     diagnostic.severity = severity;
     diagnostic.message = spr_buffer_text(&message).bytes;

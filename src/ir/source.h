@@ -12,6 +12,8 @@
 const spr_source_record *spr_source_add(sprig_context *context, const sprig_source *source,
                                         bool is_binary);
 
+spr_text spr_without_byte_order_mark(spr_text text);
+
 /** The bytes up to the first line end, which may be LF, CR LF or CR. */
 size_t spr_line_length(spr_text text);
 

@@ -180,8 +180,8 @@ static bool compile(compilation *job)
         return false;
     }
     cli_start("sprig");
-    bool is_binary = emits_binary(&job->emitting, job->output_path, NULL);
-    return emit(&job->emitting, is_binary, session, job->module, job->output_path);
+    return emit(&job->emitting, emit_target_for(&job->emitting, job->output_path, NULL), session,
+                job->module);
 }
 
 int main(int count, char **arguments)
@@ -195,7 +195,7 @@ int main(int count, char **arguments)
                    "sprig cl kernel.cl -o kernel.spv\n"
                    "sprig cl -O0 -DTILE=16 -I include --emit=text kernel.cl\n"
                    "sprig cl --target-env opencl2.2 kernel.bc -o kernel.spv\n"},
-        .emitting = {.default_form = SPRIG_FORM_BINARY, .validates_text = true},
+        .emitting = {.default_form = EMIT_BINARY, .validates_text = true},
     };
     job.session.errors = stderr;
     job.clang.options = calloc((size_t)count, sizeof *job.clang.options);

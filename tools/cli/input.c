@@ -68,6 +68,45 @@ static int read_descriptor(cli_input *input, int descriptor)
     return has_shrunk ? ERROR_SHRANK : error;
 }
 
+static size_t put_utf8(unsigned char *out, uint32_t code)
+{
+    size_t size = 1 + (size_t)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    for (size_t index = size - 1; index > 0; index--, code >>= 6) {
+        out[index] = (unsigned char)(0x80 | (code & 0x3F));
+    }
+    out[0] = (unsigned char)(size > 1 ? 0xF00U >> size | code : code);
+    return size;
+}
+
+/* Windows PowerShell saves what it redirects as UTF-16. Returns an error number, or 0. */
+static int convert_utf16(cli_input *input)
+{
+    const unsigned char *bytes = input->source.bytes;
+    size_t size = input->source.size;
+    if (size % 2 != 0 || (memcmp(bytes, "\xFF\xFE", 2) != 0 && memcmp(bytes, "\xFE\xFF", 2) != 0)) {
+        return 0;
+    }
+    unsigned char *text = calloc(size / 2 * 3 + SPRIG_SOURCE_PADDING, 1);
+    if (!text) {
+        return ENOMEM;
+    }
+    size_t high = bytes[0] == 0xFF;
+    size_t length = 0;
+    for (size_t at = 2; at < size; at += 2) {
+        uint32_t code = (uint32_t)bytes[at + high] << 8 | bytes[at + 1 - high];
+        uint32_t next = (uint32_t)bytes[at + 2 + high] << 8 | bytes[at + 3 - high];
+        if (code >> 10 == 0xD800 >> 10 && next >> 10 == 0xDC00 >> 10) {
+            code = 0x10000 + ((code & 0x3FF) << 10 | (next & 0x3FF));
+            at += 2;
+        }
+        length += put_utf8(text + length, code);
+    }
+    sprig_source source = {input->source.name, text, length, .is_padded = true};
+    cli_input_close(input);
+    input->source = source;
+    return 0;
+}
+
 bool cli_input_open(cli_input *input, const char *path, FILE *errors)
 {
     bool is_standard = strcmp(path, "-") == 0;
@@ -78,6 +117,7 @@ bool cli_input_open(cli_input *input, const char *path, FILE *errors)
     if (!is_standard && descriptor >= 0) {
         close(descriptor);
     }
+    error = error ? error : convert_utf16(input);
     if (error) {
         cli_error(errors, "cannot read '%s': %s", input->source.name,
                   error == EFBIG          ? "it is larger than the limit of 2 GiB"

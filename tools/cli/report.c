@@ -50,11 +50,11 @@ typedef struct character {
     bool is_safe;
 } character;
 
-/* Control characters, and the marks that reorder the text around them. */
-static bool steers_terminal(uint32_t code)
+bool cli_steers_terminal(uint32_t code)
 {
-    return (code < 0x20 && code != '\t') || (code >= 0x7F && code < 0xA0) ||
-           (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    return (code < 0x20 && code != '\t') || (code >= 0x7F && code < 0xA0) || code == 0x61C ||
+           code == 0x200E || code == 0x200F || (code >= 0x2028 && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069);
 }
 
 /* `wcwidth` would tie this to the locale; these ranges cover what identifiers use. */
@@ -91,7 +91,8 @@ static character character_at(const char *text, size_t length)
     const character escaped = {1, sizeof "\\x00" - 1, false};
     uint32_t code = 0;
     size_t size = cli_decode_utf8(text, length, &code);
-    return size > 0 && !steers_terminal(code) ? (character){size, columns_of(code), true} : escaped;
+    return size > 0 && !cli_steers_terminal(code) ? (character){size, columns_of(code), true}
+                                                  : escaped;
 }
 
 /* With `is_blank`, prints white space that is as wide as the text. */
@@ -108,6 +109,11 @@ static void show_bytes(FILE *stream, const char *text, size_t length, bool is_bl
         }
         offset += next.size;
     }
+}
+
+void cli_show_line(FILE *stream, const char *text, size_t length)
+{
+    show_bytes(stream, text, length, false);
 }
 
 void cli_show_text(FILE *stream, const char *text)

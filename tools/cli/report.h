@@ -22,7 +22,11 @@ void cli_show_diagnostic(FILE *stream, const sprig_diagnostic *diagnostic, bool 
 /** The size of the UTF-8 sequence that starts `text`, or 0 if it is cut short or overlong. */
 size_t cli_decode_utf8(const char *text, size_t length, uint32_t *code);
 
-/** Prints text from outside, with anything that could steer a terminal escaped. */
+/** Whether it is a control character, or a mark that reorders the text around it. */
+bool cli_steers_terminal(uint32_t code);
+
+/** These print text from outside with all such escaped. The second cuts a long text short. */
+void cli_show_line(FILE *stream, const char *text, size_t length);
 void cli_show_text(FILE *stream, const char *text);
 
 /** Reports an error that has no place in a source, and returns false. */

@@ -7,6 +7,9 @@
 static void take_diagnostic(void *user, const sprig_diagnostic *diagnostic)
 {
     cli_session *session = user;
+    if (diagnostic->severity == SPRIG_SEVERITY_ERROR) {
+        session->error_word = diagnostic->word;
+    }
     if (!session->expectations || !cli_expectations_take(session->expectations, diagnostic)) {
         cli_show_diagnostic(session->errors, diagnostic, session->errors_are_warnings);
     }

@@ -15,6 +15,7 @@ typedef struct cli_session {
     sprig_context *context;
     cli_memory memory;
     bool errors_are_warnings;
+    size_t error_word;              /* Of the latest error in a binary. */
     cli_expectations *expectations; /* If set, it takes the diagnostics that it expects. */
 } cli_session;
 

@@ -7,6 +7,7 @@ typedef int command_function(int argument_count, char **arguments);
 
 command_function command_as;
 command_function command_check;
+command_function command_diff;
 command_function command_dis;
 command_function command_link;
 command_function command_info;

@@ -1,6 +1,7 @@
 /* `as`, `dis`, `opt` and `check`: one route from each input to its output, with different stops. */
 #include "cli/batch.h"
 #include "cli/input.h"
+#include "cli/output.h"
 #include "cli/passes.h"
 #include "cli/report.h"
 #include "commands.h"
@@ -19,46 +20,11 @@ typedef struct conversion {
     sprig_load_options loading;
     cli_passes passes;
     emit_settings emitting;
+    sprig_assemble_options assembling;
     bool only_checks;
     bool shows_invalid;
+    bool is_assembler;
 } conversion;
-
-/* A file's name without its folder and its extension. */
-typedef struct file_stem {
-    const char *start;
-    int length;
-    const char *path;
-} file_stem;
-
-static file_stem stem_of(const char *path)
-{
-    const char *start = cli_file_name(path);
-    const char *dot = strrchr(start, '.');
-    return (file_stem){start, (int)(dot && dot > start ? (size_t)(dot - start) : strlen(start)),
-                       path};
-}
-
-static bool emit_result(const conversion *job, cli_session *session, const sprig_source *input,
-                        sprig_op root)
-{
-    bool is_binary =
-        emits_binary(&job->emitting, job->is_output_folder ? NULL : job->output_path, input);
-    emit_settings settings = job->emitting;
-    settings.printing.allows_invalid = job->shows_invalid && sprig_source_is_binary(input);
-    if (!job->is_output_folder) {
-        return emit(&settings, is_binary, session, root, job->output_path);
-    }
-    const char *folder = job->output_path;
-    file_stem stem = stem_of(input->name);
-    char *path = NULL;
-    if (asprintf(&path, "%s%s%.*s.%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
-                 stem.length, stem.start, is_binary ? "spv" : "mlir") < 0) {
-        return cli_succeeds(session, SPRIG_ERROR_OUT_OF_MEMORY);
-    }
-    bool is_written = emit(&settings, is_binary, session, root, path);
-    free(path);
-    return is_written;
-}
 
 static bool discard_output(void *user, const void *bytes, size_t size)
 {
@@ -98,22 +64,76 @@ static sprig_status load_input(const conversion *job, cli_session *session,
     return status;
 }
 
-static bool convert_source(const conversion *job, cli_session *session, const cli_input *file)
+/* `as` and `dis` go between assembly and words directly, and so keep every id and the order. */
+static bool keeps_words(const conversion *job, emit_form form, bool is_assembly,
+                        const sprig_source *input)
 {
-    const sprig_source *input = &file->source;
+    if (job->loading.strips_debug || job->module_name || !sprig_source_is_binary(input)) {
+        return false;
+    }
+    return job->is_assembler ? is_assembly && form != EMIT_TEXT
+                             : job->shows_invalid && form == EMIT_ASSEMBLY;
+}
+
+/* What `dis` shows of a binary that it could not write. Many inputs get only their errors. */
+static void show_broken_binary(const conversion *job, cli_session *session,
+                               const sprig_source *binary)
+{
+    emit_settings settings = job->emitting;
+    settings.listing.error_word = session->error_word;
+    if (job->shows_invalid && job->parser.input_count == 1 && session->error_word > 0) {
+        settings.listing.has_raw_ids = true; /* The error names ids by their numbers. */
+        emit_words(&settings, (emit_target){.form = EMIT_ASSEMBLY}, session, binary);
+    }
+}
+
+static bool copy_words(const conversion *job, cli_session *session, const sprig_source *binary,
+                       emit_target target)
+{
+    const sprig_write_options *writing = &job->emitting.writing;
+    sprig_op root;
+    if (job->is_assembler && !writing->skips_validation &&
+        !(cli_succeeds(session, load_input(job, session, binary, &root)) &&
+          cli_succeeds(session, check_module(job, session->context, binary, root)))) {
+        return false;
+    }
+    bool is_written = emit_words(&job->emitting, target, session, binary);
+    if (!is_written && !cli_output_is_standard(&(cli_output){.path = target.path})) {
+        show_broken_binary(job, session, binary);
+    }
+    return is_written;
+}
+
+static bool convert_source(const conversion *job, cli_session *session, const cli_input *file,
+                           emit_target target)
+{
+    sprig_source input = file->source;
     cli_timer timer;
     cli_timer_start(&timer);
+    bool is_assembly = sprig_source_is_assembly(&input);
+    if (is_assembly && !cli_succeeds(session, sprig_assembly_read(session->context, &file->source,
+                                                                  &job->assembling, &input))) {
+        return false;
+    }
+    if (keeps_words(job, target.form, is_assembly, &input)) {
+        return copy_words(job, session, &input, target);
+    }
     sprig_op root;
-    if (!cli_succeeds(session, load_input(job, session, input, &root))) {
+    if (!cli_succeeds(session, load_input(job, session, &input, &root))) {
+        if (sprig_source_is_binary(&file->source)) {
+            show_broken_binary(job, session, &input);
+        }
         return false;
     }
     cli_input_set_aside(file);
     cli_timer_lap(&timer, "Input");
     if (job->only_checks) {
-        return cli_succeeds(session, check_module(job, session->context, input, root));
+        return cli_succeeds(session, check_module(job, session->context, &input, root));
     }
+    emit_settings settings = job->emitting;
+    settings.printing.allows_invalid = job->shows_invalid && sprig_source_is_binary(&input);
     if (!cli_passes_run(&job->passes, session, root, &job->emitting.printing, &timer) ||
-        !emit_result(job, session, input, root)) {
+        !emit(&settings, target, session, root)) {
         return false;
     }
     cli_timer_lap(&timer, "Output");
@@ -123,12 +143,32 @@ static bool convert_source(const conversion *job, cli_session *session, const cl
     return true;
 }
 
+static bool convert_file(const conversion *job, cli_session *session, const cli_input *file)
+{
+    const char *folder = job->is_output_folder ? job->output_path : NULL;
+    emit_target target =
+        emit_target_for(&job->emitting, folder ? NULL : job->output_path, &file->source);
+    if (!folder) {
+        return convert_source(job, session, file, target);
+    }
+    file_stem stem = stem_of(file->source.name);
+    char *path = NULL;
+    if (asprintf(&path, "%s%s%.*s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
+                 stem.length, stem.start, emit_extension(target.form)) < 0) {
+        return cli_succeeds(session, SPRIG_ERROR_OUT_OF_MEMORY);
+    }
+    target.path = path;
+    bool has_succeeded = convert_source(job, session, file, target);
+    free(path);
+    return has_succeeded;
+}
+
 static bool convert_input(void *user, size_t index, cli_session *session)
 {
     const conversion *job = user;
     cli_input input;
     bool has_succeeded = cli_input_open(&input, job->parser.inputs[index], session->errors) &&
-                         cli_session_start(session) && convert_source(job, session, &input);
+                         cli_session_start(session) && convert_file(job, session, &input);
     cli_input_close(&input);
     return has_succeeded;
 }
@@ -220,6 +260,8 @@ static int run_conversion(conversion *job, int argument_count, char **arguments)
     cli_parse(&job->parser, argument_count, arguments);
     check_paths(job);
     job->emitting.writing.strips_debug = job->loading.strips_debug;
+    job->assembling.environment = job->emitting.writing.target.environment;
+    job->assembling.overrides_version = job->is_assembler;
     job->batch.job_count = job->parser.input_count;
     job->batch.run = convert_input;
     job->batch.user = job;
@@ -231,17 +273,20 @@ static int run_conversion(conversion *job, int argument_count, char **arguments)
 int command_as(int argument_count, char **arguments)
 {
     conversion job = {
-        .parser =
-            {"sprig as", "[OPTIONS] INPUT... -o OUTPUT",
-             "Turn text into a valid binary. ABI attributes are lowered, a missing 'requires' "
-             "is deduced, and the module is validated.",
-             "sprig as kernel.mlir -o kernel.spv\n"
-             "sprig as --target-env vulkan1.1 --module=add kernels.mlir -o add.spv\n"
-             "sprig as -j -o out/ *.mlir\n"},
-        .emitting = {.default_form = SPRIG_FORM_BINARY, .validates_text = true},
+        .parser = {"sprig as", "[OPTIONS] INPUT... -o OUTPUT",
+                   "Turn text or Khronos assembly into a valid binary. In text, ABI attributes are "
+                   "lowered and a missing 'requires' is deduced. Assembly keeps its order.",
+                   "sprig as kernel.mlir -o kernel.spv\n"
+                   "sprig as --target-env vulkan1.1 --module=add kernels.mlir -o add.spv\n"
+                   "sprig as --target-env spv1.3 shader.spvasm -o shader.h\n"
+                   "sprig as -j -o out/ *.mlir\n"},
+        .emitting = {.default_form = EMIT_BINARY, .validates_text = true},
+        .is_assembler = true,
     };
     add_common_options(&job);
     add_strip_option(&job);
+    cli_add_flag(&job.parser, "preserve-numeric-ids", &job.assembling.preserves_numeric_ids,
+                 "In Khronos assembly, %7 is id 7 and not just a name");
     add_validation_options(&job.parser, &job.emitting);
     return run_conversion(&job, argument_count, arguments);
 }
@@ -251,28 +296,29 @@ int command_dis(int argument_count, char **arguments)
     conversion job = {
         .parser =
             {"sprig dis", "[OPTIONS] INPUT...",
-             "Turn a binary into text, with nothing lost. An invalid module is shown where it "
-             "can be, with a warning.",
+             "Turn a binary into text or Khronos assembly, with nothing lost. An invalid module is "
+             "shown where it can be, with a warning; a broken one is listed up to its fault.",
              "sprig dis shader.spv\n"
              "sprig dis --strip-debug shader.spv -o shader.mlir\n"
+             "sprig dis --emit=spvasm --raw-id shader.spv\n"
              "sprig dis -j -o text/ *.spv\n"},
-        .emitting.default_form = SPRIG_FORM_TEXT,
+        .emitting.default_form = EMIT_TEXT,
         .shows_invalid = true,
     };
     add_common_options(&job);
     add_strip_option(&job);
     cli_add_print_options(&job.parser, &job.emitting.printing);
+    add_listing_options(&job.parser, &job.emitting);
     return run_conversion(&job, argument_count, arguments);
 }
 
 int command_check(int argument_count, char **arguments)
 {
     conversion job = {
-        .parser =
-            {"sprig check", "[OPTIONS] INPUT...",
-             "Validate text or binaries. Nothing is written, and a valid input gets no message.",
-             "sprig check kernel.mlir\n"
-             "sprig check --target-env vulkan1.2 --scalar-block-layout -j *.spv\n"},
+        .parser = {"sprig check", "[OPTIONS] INPUT...",
+                   "Validate modules. Nothing is written, and a valid input gets no message.",
+                   "sprig check kernel.mlir\n"
+                   "sprig check --target-env vulkan1.2 --scalar-block-layout -j *.spv\n"},
         .emitting.writing.may_reshape = true,
         .only_checks = true,
     };

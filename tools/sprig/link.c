@@ -29,8 +29,8 @@ static bool link_inputs(const link_job *job, cli_session *session, cli_input *in
     sprig_op module;
     return cli_succeeds(session, sprig_modules_link(session->context, roots, count, &job->linking,
                                                     &module)) &&
-           emit(&job->emitting, emits_binary(&job->emitting, job->output_path, NULL), session,
-                module, job->output_path);
+           emit(&job->emitting, emit_target_for(&job->emitting, job->output_path, NULL), session,
+                module);
 }
 
 static void add_link_options(link_job *job)
@@ -52,10 +52,10 @@ int command_link(int argument_count, char **arguments)
 {
     link_job job = {
         .parser = {"sprig link", "[OPTIONS] INPUT...",
-                   "Make one module of all those in the inputs, which are text or binaries.",
+                   "Make one module of all those in the inputs, which are in any form.",
                    "sprig link kernel.spv library.mlir -o program.spv\n"
                    "sprig link shader.vert.spv shader.frag.spv -o pipeline.spv\n"},
-        .emitting.default_form = SPRIG_FORM_BINARY,
+        .emitting.default_form = EMIT_BINARY,
     };
     add_link_options(&job);
     cli_parse(&job.parser, argument_count, arguments);

@@ -19,10 +19,11 @@ typedef struct command {
 } command;
 
 static const command commands[] = {
-    {"as", command_as, "Turn text into a valid binary"},
-    {"dis", command_dis, "Turn a binary into text"},
-    {"check", command_check, "Validate text or binaries"},
+    {"as", command_as, "Turn text or Khronos assembly into a valid binary"},
+    {"dis", command_dis, "Turn a binary into text or Khronos assembly"},
+    {"check", command_check, "Validate modules"},
     {"opt", command_opt, "Run passes"},
+    {"diff", command_diff, "Show how two modules differ, whatever their ids"},
     {"link", command_link, "Make one module of several"},
     {"info", command_info, "Describe a module's interface, or draw a function"},
     {"run", NULL, "Run a compute kernel on a Vulkan or OpenCL device",
@@ -67,7 +68,7 @@ static void print_overview(FILE *stream)
     (void)fputs(
         "Usage: sprig COMMAND [OPTIONS] INPUT...\n\n"
         "Assemble, disassemble, validate, optimize and link SPIR-V, with MLIR's text form.\n"
-        "An input is a file, or - for standard input, in either form. The exit status is 0\n"
+        "An input is a file, or - for standard input, in any form. The exit status is 0\n"
         "for success, 1 for bad input and 2 for bad usage.\n\nCommands:\n",
         stream);
     for (const command *each = commands; each < commands + COMMAND_COUNT; each++) {

@@ -30,15 +30,7 @@ static void load_words(spr_reader *reader, spr_text bytes)
         spr_read_fail(reader, count, "the binary is cut short: it ends inside %s",
                       count < SPR_HEADER_WORDS ? "its header" : "a word");
     }
-    bool is_swapped = first_word(bytes.bytes) != SPR_MAGIC_NUMBER;
-    reader->words = (const void *)bytes.bytes;
-    if (is_swapped || (uintptr_t)bytes.bytes % _Alignof(uint32_t) != 0) {
-        uint32_t *copy = spr_pool_copy(reader->pool, bytes.bytes, bytes.length);
-        for (uint32_t index = 0; is_swapped && index < count; index++) {
-            copy[index] = __builtin_bswap32(copy[index]);
-        }
-        reader->words = copy;
-    }
+    reader->words = spr_host_words(reader->pool, bytes.bytes, count);
     reader->word_count = count;
 }
 
