@@ -1,7 +1,9 @@
 /* sprig: a SPIR-V compiler library.
  *
  * Wherever a function takes a pointer to options, NULL means the same as a zeroed struct. A result
- * that is returned through a pointer is set only on success. */
+ * that is returned through a pointer is set only on success.
+ *
+ * A thread with 128 KB of stack can run any function on any input, however deeply that nests. */
 #ifndef SPRIG_SPRIG_H
 #define SPRIG_SPRIG_H
 

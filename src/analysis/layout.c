@@ -143,13 +143,31 @@ static uint32_t declared_stride(const sprig_context *context, spr_type type)
     return stride;
 }
 
+static uint32_t measure_parts(void *user, spr_type type, uint32_t matrix)
+{
+    spr_layout *layout = user;
+    const sprig_context *context = layout->context;
+    uint32_t place = spr_map_get(&layout->places, spr_pair(type, matrix));
+    spr_extent extent = {0};
+    if (spr_kind_of(context, type) == SPR_OP_TypeStruct) {
+        extent = struct_extent(layout, type, layout->measured.items[place - 1].offsets);
+    } else {
+        spr_extent element = spr_layout_extent(layout, spr_type_element(context, type, 0),
+                                               spr_unpack_matrix_layout(matrix));
+        extent = repeated_extent(layout, element, default_length(layout, type),
+                                 declared_stride(context, type));
+    }
+    layout->measured.items[place - 1].extent = extent;
+    return place;
+}
+
 /* Of a struct or an array. */
 static spr_measured_type measure_aggregate(spr_layout *layout, spr_type type,
                                            spr_matrix_layout matrix)
 {
     const sprig_context *context = layout->context;
     bool is_struct = spr_kind_of(context, type) == SPR_OP_TypeStruct;
-    uint64_t key = spr_pair(type, is_struct ? 0 : matrix.stride << 1 | matrix.is_row_major);
+    uint64_t key = spr_pair(type, is_struct ? 0 : spr_pack_matrix_layout(matrix));
     uint32_t place = spr_map_get(&layout->places, key);
     if (place) {
         return layout->measured.items[place - 1];
@@ -161,16 +179,10 @@ static spr_measured_type measure_aggregate(spr_layout *layout, spr_type type,
     }
     /* Entered first, so that a struct that holds itself has no layout. */
     SPR_PUSH(layout->pool, &layout->measured, measured);
-    place = *spr_map_slot(layout->pool, &layout->places, key) = layout->measured.count;
-    if (is_struct) {
-        measured.extent = struct_extent(layout, type, measured.offsets);
-    } else {
-        spr_extent element = spr_layout_extent(layout, spr_type_element(context, type, 0), matrix);
-        measured.extent = repeated_extent(layout, element, default_length(layout, type),
-                                          declared_stride(context, type));
-    }
-    layout->measured.items[place - 1] = measured;
-    return measured;
+    *spr_map_slot(layout->pool, &layout->places, key) = layout->measured.count;
+    place =
+        spr_recurse(&layout->recursion, layout->pool, measure_parts, layout, type, (uint32_t)key);
+    return layout->measured.items[place - 1];
 }
 
 uint64_t spr_layout_offset(spr_layout *layout, spr_type type, uint32_t member)

@@ -6,6 +6,7 @@
 #define SPRIG_ANALYSIS_LAYOUT_H
 
 #include "evaluate/evaluate.h"
+#include "support/recursion.h"
 
 #define SPR_HUGE_SIZE (UINT64_C(1) << 48)
 
@@ -21,6 +22,17 @@ typedef struct spr_matrix_layout {
     uint32_t stride;
     bool is_row_major;
 } spr_matrix_layout;
+
+/** As one word, to be a part of a key. */
+static inline uint32_t spr_pack_matrix_layout(spr_matrix_layout matrix)
+{
+    return matrix.stride << 1 | matrix.is_row_major;
+}
+
+static inline spr_matrix_layout spr_unpack_matrix_layout(uint32_t word)
+{
+    return (spr_matrix_layout){word >> 1, word & 1};
+}
 
 typedef struct spr_extent {
     /** Up to the last byte in use or the last column's stride; nothing for a runtime array. */
@@ -44,6 +56,7 @@ typedef struct spr_layout {
     /** If set, a handle is as large as a pointer, and so many share a cooperative matrix. */
     uint32_t subgroup_size;
     spr_defaults defaults;
+    spr_recursion recursion;
     spr_map places;
     SPR_ARRAY(spr_measured_type) measured;
 } spr_layout;

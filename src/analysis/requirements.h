@@ -3,6 +3,7 @@
 #define SPRIG_ANALYSIS_REQUIREMENTS_H
 
 #include "ir/op.h"
+#include "support/recursion.h"
 
 /**
  * It is met if any one of the capabilities is there, the version is at most `last_version`, and
@@ -99,6 +100,7 @@ typedef struct spr_requirements {
     spr_map built_in_users; /* By variable and built-in: the first op that reaches it. */
     spr_sparse_table node_states;
     spr_words waiting_structs;
+    spr_recursion recursion;
     uint32_t narrow_types;
     uint8_t opcode_states[SPR_OPCODE_COUNT];
 } spr_requirements;

@@ -16,7 +16,7 @@ enum {
     SPR_NESTING_LIMIT = 1023,
     /** For regions, types and attributes. Too deep for plain recursion: see support/recursion.h. */
     SPR_DEPTH_LIMIT = SPR_NESTING_LIMIT + 16,
-    /** A walk that visits each recursive struct once can go no deeper than this, plus the above. */
+    /** For the depths of one source's recursive structs, added up. */
     SPR_RECURSIVE_DEPTH_LIMIT = 4096,
     SPR_ID_BOUND_LIMIT = 4194303,
     SPR_INLINE_OPERANDS = 3,
@@ -102,7 +102,7 @@ struct sprig_context {
     SPR_ARRAY(spr_node_record) nodes;
     spr_node_entry *node_table; /* All that is interned and is no `first_user`. */
     uint32_t node_table_mask, node_table_count;
-    uint32_t recursive_depth; /* The depths of all recursive structs, added up. */
+    uint32_t recursive_depth; /* The depths of the last source's recursive structs, added up. */
 
     SPR_ARRAY(spr_source_record) sources;
     sprig_sink report; /* For the passes of the pipeline that is running. */

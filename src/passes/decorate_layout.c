@@ -20,6 +20,7 @@ typedef struct layout_pass {
     sprig_context *context;
     spr_pool *pool;
     spr_layout layout;
+    spr_recursion recursion;
     spr_substitution pointers; /* Lays out all that pointers in a type point to. */
     spr_substitution sized;    /* Makes each bool a byte, so that it can be measured. */
     spr_map laid_out;          /* By type, and whether its matrices are by rows. */
@@ -137,20 +138,29 @@ static spr_type lay_out_struct(layout_pass *pass, spr_type type)
     return spr_node_make(context, SPR_OP_TypeStruct, attributes, (spr_refs){members, given.count});
 }
 
+static spr_type lay_out_aggregate(void *user, spr_type type, uint32_t matrix)
+{
+    layout_pass *pass = user;
+    spr_type result = spr_is_array_type(pass->context, type)
+                          ? lay_out_array(pass, type, spr_unpack_matrix_layout(matrix))
+                          : lay_out_struct(pass, type);
+    *spr_map_slot(pass->pool, &pass->laid_out, spr_pair(type, matrix)) = result;
+    return result;
+}
+
 static spr_type lay_out(layout_pass *pass, spr_type type, spr_matrix_layout matrix)
 {
     bool is_array = spr_is_array_type(pass->context, type);
     if (!is_array && spr_kind_of(pass->context, type) != SPR_OP_TypeStruct) {
         return type;
     }
-    uint64_t key = spr_pair(type, is_array ? matrix.stride << 1 | matrix.is_row_major : 0);
-    spr_type result = spr_map_get(&pass->laid_out, key);
-    if (!result) {
-        *spr_map_slot(pass->pool, &pass->laid_out, key) = type; /* In case it holds itself. */
-        result = is_array ? lay_out_array(pass, type, matrix) : lay_out_struct(pass, type);
-        *spr_map_slot(pass->pool, &pass->laid_out, key) = result;
+    uint32_t packed = is_array ? spr_pack_matrix_layout(matrix) : 0;
+    spr_type *result = spr_map_slot(pass->pool, &pass->laid_out, spr_pair(type, packed));
+    if (*result) {
+        return *result;
     }
-    return result;
+    *result = type; /* In case it holds itself. */
+    return spr_recurse(&pass->recursion, pass->pool, lay_out_aggregate, pass, type, packed);
 }
 
 static spr_type with_pointee(sprig_context *context, spr_type pointer, spr_type pointee)
@@ -178,11 +188,16 @@ static spr_ref lay_out_pointee(void *user, spr_ref ref)
 static spr_type lay_out_descriptors(layout_pass *pass, spr_type type)
 {
     sprig_context *context = pass->context;
-    if (!spr_is_array_type(context, type)) {
-        return lay_out(pass, spr_substitute(&pass->pointers, type), (spr_matrix_layout){0});
+    spr_words arrays = {0};
+    for (; spr_is_array_type(context, type); type = spr_type_element(context, type, 0)) {
+        spr_words_push(pass->pool, &arrays, type);
     }
-    spr_type element = lay_out_descriptors(pass, spr_type_element(context, type, 0));
-    return with_element(context, type, element, spr_node_link(context, type));
+    type = lay_out(pass, spr_substitute(&pass->pointers, type), (spr_matrix_layout){0});
+    while (arrays.count > 0) {
+        spr_type array = arrays.items[--arrays.count];
+        type = with_element(context, array, type, spr_node_link(context, array));
+    }
+    return type;
 }
 
 /* A pointer that is made from another takes after it. That one is done, since it comes first. */
@@ -211,30 +226,55 @@ static void retype_op(layout_pass *pass, spr_op op)
     }
 }
 
+/* A composite whose parts are being converted. */
+typedef struct layout_conversion {
+    spr_ref value;
+    spr_type to;
+    spr_words parts;
+} layout_conversion;
+
+static bool needs_conversion(const sprig_context *context, spr_ref value, spr_type to)
+{
+    return spr_type_of(context, value) != to && spr_type_element_count(context, to);
+}
+
 /* `value` as the type `to`, which differs from its own in layout alone. */
 static spr_ref convert_layout(layout_pass *pass, const spr_builder *builder, spr_ref value,
                               spr_type to)
 {
     sprig_context *context = pass->context;
-    spr_type from = spr_type_of(context, value);
-    if (from == to || !spr_type_element_count(context, to)) {
+    if (!needs_conversion(context, value, to)) {
         return value;
     }
     if (pass->has_copy_logical) {
         return spr_build(builder, SPR_OP_CopyLogical, to, SPR_REFS(value));
     }
-    spr_words parts = {0};
-    for (uint32_t index = 0; index < spr_type_element_count(context, to); index++) {
-        if (++pass->parts_converted > MOST_PARTS_CONVERTED) {
+    SPR_ARRAY(layout_conversion) path = {0};
+    SPR_PUSH(pass->pool, &path, (layout_conversion){value, to});
+    for (;;) {
+        layout_conversion *open = &SPR_LAST(&path);
+        uint32_t index = open->parts.count;
+        spr_ref part = 0;
+        if (index == spr_type_element_count(context, open->to)) {
+            part =
+                spr_build(builder, SPR_OP_CompositeConstruct, open->to, SPR_REFS_OF(&open->parts));
+            if (--path.count == 0) {
+                return part;
+            }
+        } else if (++pass->parts_converted > MOST_PARTS_CONVERTED) {
             return value;
+        } else {
+            spr_type type = spr_type_element(context, open->to, index);
+            part = spr_build(builder, SPR_OP_CompositeExtract,
+                             spr_type_element(context, spr_type_of(context, open->value), index),
+                             SPR_REFS(open->value, SPR_LITERAL(index)));
+            if (needs_conversion(context, part, type)) {
+                SPR_PUSH(pass->pool, &path, (layout_conversion){part, type});
+                continue;
+            }
         }
-        spr_op part =
-            spr_build(builder, SPR_OP_CompositeExtract, spr_type_element(context, from, index),
-                      SPR_REFS(value, SPR_LITERAL(index)));
-        spr_words_push(pass->pool, &parts,
-                       convert_layout(pass, builder, part, spr_type_element(context, to, index)));
+        spr_words_push(pass->pool, &SPR_LAST(&path).parts, part);
     }
-    return spr_build(builder, SPR_OP_CompositeConstruct, to, SPR_REFS_OF(&parts));
 }
 
 static spr_type operand_pointee(const sprig_context *context, spr_op op, uint32_t index)

@@ -1,5 +1,6 @@
 /* --test-spirv-op-availability: reports what each op of a function needs, as MLIR's pass does. */
 #include "analysis/requirements.h"
+#include "ir/walk.h"
 #include "passes/passes.h"
 #include "spelling/report.h"
 
@@ -77,12 +78,12 @@ static void report_op(const spr_pass_call *call, spr_op op, spr_buffer *out)
 
 static void report_nested(const spr_pass_call *call, spr_op op, spr_buffer *out)
 {
-    SPR_FOR_CHILDREN (call->context, child, op) {
-        report_nested(call, child, out);
-    }
-    unsigned opcode = spr_opcode(call->context, op);
-    if (spr_opcode_is_in_dialect(opcode) && opcode != SPR_OP_Label) {
-        report_op(call, op, out);
+    SPR_WALK (call->context, walk, op) {
+        unsigned opcode = spr_opcode(call->context, walk.op);
+        if (spr_walk_is_past(call->context, &walk) && spr_opcode_is_in_dialect(opcode) &&
+            opcode != SPR_OP_Label) {
+            report_op(call, walk.op, out);
+        }
     }
 }
 

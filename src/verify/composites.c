@@ -116,36 +116,32 @@ bool spr_verify_shuffle(spr_op_check *check)
     return spr_expect_lanes(check, SPR_THE_RESULT, check->operands.count - 2);
 }
 
-/* Whether two types are alike but for the decorations of their arrays and structs. */
-static bool match_logically(spr_op_check *check, spr_type left, spr_type right)
+static bool match_logically(spr_op_check *check, spr_type left, spr_type right);
+
+static uint32_t match_parts_logically(void *user, spr_type left, spr_type right)
 {
-    const sprig_context *context = check->context;
-    unsigned kind = spr_kind_of(context, left);
-    if (spr_same_type(check, left, right)) {
-        return true;
-    }
-    spr_refs lefts = spr_node_operands(context, left);
-    spr_refs rights = spr_node_operands(context, right);
-    if (kind != spr_kind_of(context, right) || lefts.count != rights.count) {
-        return false;
-    }
-    if (kind == SPR_OP_TypeArray) {
+    spr_op_check *check = user;
+    spr_refs lefts = spr_node_operands(check->context, left);
+    spr_refs rights = spr_node_operands(check->context, right);
+    if (spr_kind_of(check->context, left) == SPR_OP_TypeArray) {
         return lefts.items[1] == rights.items[1] &&
                match_logically(check, lefts.items[0], rights.items[0]);
     }
-    if (kind != SPR_OP_TypeStruct) {
-        return false;
+    bool matches = lefts.count == rights.count;
+    for (uint32_t index = 0; matches && index < lefts.count; index++) {
+        matches = match_logically(check, lefts.items[index], rights.items[index]);
     }
-    /* A pair that does not match ends the walk, so one that was met before did match. */
-    if ((*spr_map_slot(check->pool, &check->proven_pairs, spr_pair(left, right)))++) {
-        return true;
-    }
-    for (uint32_t index = 0; index < lefts.count; index++) {
-        if (!match_logically(check, lefts.items[index], rights.items[index])) {
-            return false;
-        }
-    }
-    return true;
+    return matches;
+}
+
+/* Whether two types are alike but for the decorations of their arrays and structs. */
+static bool match_logically(spr_op_check *check, spr_type left, spr_type right)
+{
+    unsigned kind = spr_kind_of(check->context, left);
+    return spr_same_type(check, left, right) ||
+           (kind == spr_kind_of(check->context, right) &&
+            (kind == SPR_OP_TypeArray || kind == SPR_OP_TypeStruct) &&
+            spr_prove_once(check, match_parts_logically, left, right));
 }
 
 bool spr_verify_copy_logical(spr_op_check *check)

@@ -119,6 +119,12 @@ static bool verify_constituents(spr_op_check *check, spr_refs parts, spr_type ty
     return true;
 }
 
+static uint32_t verify_parts_of_list(void *user, spr_node list, spr_type type)
+{
+    spr_op_check *check = user;
+    return verify_constituents(check, spr_node_operands(check->context, list), type);
+}
+
 static bool verify_list(spr_op_check *check, spr_node list, spr_type type)
 {
     spr_type own = spr_node_link(check->context, list);
@@ -126,10 +132,22 @@ static bool verify_list(spr_op_check *check, spr_node list, spr_type type)
         return value_misfit(check, list, type);
     }
     /* Lists share their parts, so without this the walk could take exponential time. */
-    if ((*spr_map_slot(check->pool, &check->proven_pairs, spr_pair(list, type)))++) {
-        return true;
+    return spr_prove_once(check, verify_parts_of_list, list, type);
+}
+
+static bool can_be_null(spr_op_check *check, spr_type type);
+
+static uint32_t can_parts_be_null(void *user, uint32_t index, spr_type type)
+{
+    spr_op_check *check = user;
+    spr_refs parts = spr_node_operands(check->context, type);
+    for (; index < parts.count; index++) {
+        if (spr_is_type(check->context, parts.items[index]) &&
+            !can_be_null(check, parts.items[index])) {
+            return false;
+        }
     }
-    return verify_constituents(check, spr_node_operands(check->context, list), type);
+    return true;
 }
 
 static bool can_be_null(spr_op_check *check, spr_type type)
@@ -138,7 +156,7 @@ static bool can_be_null(spr_op_check *check, spr_type type)
     switch (spr_kind_of(context, type)) {
     case SPR_OP_TypeStruct:
     case SPR_OP_TypeArray:
-        break;
+        return spr_prove_once(check, can_parts_be_null, 0, type);
     case SPR_OP_TypePointer:
     case SPR_OP_TypeUntypedPointerKHR:
         return spr_type_storage_class(context, type) != SPR_StorageClass_PhysicalStorageBuffer;
@@ -151,16 +169,6 @@ static bool can_be_null(spr_op_check *check, spr_type type)
     default:
         return spr_type_is_scalar(context, spr_component_of(context, type));
     }
-    if ((*spr_map_slot(check->pool, &check->proven_pairs, spr_pair(0, type)))++) {
-        return true;
-    }
-    spr_refs parts = spr_node_operands(context, type);
-    for (uint32_t index = 0; index < parts.count; index++) {
-        if (spr_is_type(context, parts.items[index]) && !can_be_null(check, parts.items[index])) {
-            return false;
-        }
-    }
-    return true;
 }
 
 static bool verify_named_constituent(spr_op_check *check, spr_ref symbol, spr_type type)

@@ -37,11 +37,20 @@ typedef struct spr_op_check {
     spr_pool *pool;
     spr_sparse_table classes; /* By type. */
     spr_map proven_pairs;     /* Constants that fit types, and types that match logically. */
+    spr_recursion recursion;
     spr_map entry_points;
     spr_map case_values;
     spr_map source_lines; /* By DebugSource: where its lines start in `line_ends`. */
     spr_words line_ends;
 } spr_op_check;
+
+/** Calls `prove` once for each pair. A failure ends the check, so a pair met before did pass. */
+static inline bool spr_prove_once(spr_op_check *check, spr_recursive_function *prove,
+                                  uint32_t first, uint32_t second)
+{
+    return (*spr_map_slot(check->pool, &check->proven_pairs, spr_pair(first, second)))++ ||
+           spr_recurse(&check->recursion, check->pool, prove, check, first, second);
+}
 
 static inline bool spr_may_precede_phi(const sprig_context *context, spr_op op)
 {
@@ -139,6 +148,7 @@ bool spr_verify_constant_value(spr_op_check *check, spr_ref value, spr_type type
 #define SPR_CONSTANT_RULE SPR_RULE
 #define SPR_OWN_RULE(name) SPR_RULE(name, 0)
 #define SPR_SHARED_RULE(name, function, ...)
+#include "support/recursion.h"
 #include "verify/signatures.def"
 
 #endif

@@ -4,6 +4,7 @@
 #include "ir/constant.h"
 #include "ir/decoration.h"
 #include "ir/record.h"
+#include "ir/walk.h"
 #include "spelling/report.h"
 #include "support/buffer.h"
 
@@ -434,26 +435,26 @@ SPR_INLINE bool adds_nothing(const spr_requirements *requirements, const spr_op_
            (ops[record->operands[2]].opcode != SPR_OP_ADDRESS_OF);
 }
 
-static void add_after_children(spr_requirements *requirements, spr_op op)
+static void add_after_children(spr_requirements *requirements, spr_op root)
 {
     const sprig_context *context = requirements->context;
-    SPR_FOR_CHILDREN (context, block, op) {
-        SPR_FOR_CHILDREN (context, child, block) {
-            if (spr_op_has(context, child, SPR_HAS_CHILDREN)) {
-                add_after_children(requirements, child);
-            } else if (!adds_nothing(requirements, spr_op_at(context, child)) &&
-                       spr_opcode(context, child) != SPR_OP_ARGUMENT) {
-                spr_requirements_add(requirements, child);
-                spr_require_for_accesses(requirements, child);
+    SPR_WALK (context, walk, root) {
+        spr_op op = walk.op;
+        unsigned opcode = spr_opcode(context, op);
+        if (!(spr_op_traits[opcode] & SPR_HAS_CHILDREN)) {
+            if (!adds_nothing(requirements, spr_op_at(context, op)) && opcode != SPR_OP_ARGUMENT) {
+                spr_requirements_add(requirements, op);
+                spr_require_for_accesses(requirements, op);
+            }
+        } else if (opcode != SPR_OP_Label && spr_walk_is_past(context, &walk)) {
+            spr_requirements_add(requirements, op);
+        } else if (walk.is_leaving) {
+            for (op = spr_first_child(context, op); spr_opcode(context, op) == SPR_OP_ARGUMENT;
+                 op = spr_next(context, op)) {
+                spr_requirements_add(requirements, op);
             }
         }
-        for (spr_op child = spr_first_child(context, block);
-             child && spr_opcode(context, child) == SPR_OP_ARGUMENT;
-             child = spr_next(context, child)) {
-            spr_requirements_add(requirements, child);
-        }
     }
-    spr_requirements_add(requirements, op);
 }
 
 void spr_requirements_add_module(spr_requirements *requirements)

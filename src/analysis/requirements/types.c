@@ -178,6 +178,19 @@ static uint16_t storage_capability(const sprig_context *context, spr_type pointe
     }
 }
 
+static uint32_t narrow_contents(spr_requirements *requirements, spr_type type);
+
+static uint32_t gather_narrow_contents(void *user, spr_type type, uint32_t contents)
+{
+    spr_requirements *requirements = user;
+    spr_refs parts = spr_node_operands(requirements->context, type);
+    for (uint32_t index = 0; index < parts.count; index++) {
+        contents |= narrow_contents(requirements, parts.items[index]);
+    }
+    *spr_map_slot(requirements->pool, &requirements->seen, spr_pair(UINT32_MAX, type)) = contents;
+    return contents;
+}
+
 /* The SPR_HOLDS_ bits of a type, without adding what it needs. */
 static uint32_t narrow_contents(spr_requirements *requirements, spr_type type)
 {
@@ -200,12 +213,9 @@ static uint32_t narrow_contents(spr_requirements *requirements, spr_type type)
     uint64_t key = spr_pair(UINT32_MAX, type);
     uint32_t contents = spr_map_get(&requirements->seen, key);
     if (!contents) {
-        contents = *spr_map_slot(requirements->pool, &requirements->seen, key) = TYPE_IS_VISITED;
-        spr_refs parts = spr_node_operands(context, type);
-        for (uint32_t index = 0; index < parts.count; index++) {
-            contents |= narrow_contents(requirements, parts.items[index]);
-        }
-        *spr_map_slot(requirements->pool, &requirements->seen, key) = contents;
+        *spr_map_slot(requirements->pool, &requirements->seen, key) = TYPE_IS_VISITED;
+        contents = spr_recurse(&requirements->recursion, requirements->pool, gather_narrow_contents,
+                               requirements, type, TYPE_IS_VISITED);
     }
     return contents & ~(uint32_t)TYPE_IS_VISITED;
 }
@@ -288,6 +298,19 @@ static void visit_parts(spr_requirements *requirements, spr_type type)
     }
 }
 
+static uint32_t require_for_new_type(void *user, uint32_t kind, spr_type type)
+{
+    spr_requirements *requirements = user;
+    require_for_kind(requirements, type, kind);
+    visit_parts(requirements, type);
+    if (spr_opcode_is_instruction(kind)) {
+        spr_require_opcode(requirements, kind, type);
+        spr_require_operands(requirements, spr_instructions[kind].operands,
+                             spr_node_operands(requirements->context, type));
+    }
+    return true;
+}
+
 static uint32_t visit_type(spr_requirements *requirements, spr_type type)
 {
     const sprig_context *context = requirements->context;
@@ -303,14 +326,8 @@ static uint32_t visit_type(spr_requirements *requirements, spr_type type)
         spr_words_push(requirements->pool, &requirements->waiting_structs, type);
         return state;
     }
-    unsigned kind = spr_kind_of(context, type);
-    require_for_kind(requirements, type, kind);
-    visit_parts(requirements, type);
-    if (spr_opcode_is_instruction(kind)) {
-        spr_require_opcode(requirements, kind, type);
-        spr_require_operands(requirements, spr_instructions[kind].operands,
-                             spr_node_operands(context, type));
-    }
+    spr_recurse(&requirements->recursion, requirements->pool, require_for_new_type, requirements,
+                spr_kind_of(context, type), type);
     return state;
 }
 

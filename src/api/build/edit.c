@@ -2,6 +2,7 @@
 #include "api/build/builder.h"
 #include "ir/clone.h"
 #include "ir/debug.h"
+#include "ir/walk.h"
 
 /* Also notes that the op's root is being edited. */
 static spr_place place_of(sprig_builder *builder, spr_op op)
@@ -229,10 +230,16 @@ void sprig_erase(sprig_builder *builder, sprig_op op)
 static uint32_t height_of(const sprig_context *context, spr_op op, spr_op place)
 {
     uint32_t height = 0;
-    SPR_FOR_CHILDREN (context, child, op) {
-        uint32_t below = child == place ? SPR_DEPTH_LIMIT : height_of(context, child, place);
-        below += spr_opcode(context, child) == SPR_OP_Label;
-        height = below > height ? below : height;
+    uint32_t depth = 0;
+    SPR_WALK (context, walk, op) {
+        if (walk.op == place) {
+            return SPR_DEPTH_LIMIT;
+        }
+        if (spr_opcode(context, walk.op) == SPR_OP_Label) {
+            depth += !walk.is_leaving;
+            height = depth > height ? depth : height;
+            depth -= spr_walk_is_past(context, &walk);
+        }
     }
     return height;
 }

@@ -16,6 +16,7 @@ typedef struct spr_reflector {
     spr_pool *pool;
     spr_op module;
     spr_layout layout;
+    spr_recursion recursion;
     spr_map shape_places; /* By type and matrix layout: 1 + the index in `shapes`. */
     SPR_ARRAY(const sprig_shape *) shapes;
     SPR_ARRAY(const sprig_shape *) structs;

@@ -110,24 +110,16 @@ static const char *name_of_shape(spr_reflector *reflector, const sprig_shape *sh
     return text.bytes + (spr_text_starts_with(text, prefix) ? strlen(prefix) : 0);
 }
 
-static const sprig_shape *shape_of(spr_reflector *reflector, spr_type type,
-                                   spr_matrix_layout matrix)
+/* Replaces the type's stub. */
+static uint32_t describe_shape(void *user, spr_type type, uint32_t packed_matrix)
 {
+    spr_reflector *reflector = user;
     sprig_context *context = reflector->context;
     unsigned kind = spr_kind_of(context, type);
-    uint64_t key =
-        spr_pair(type, kind == SPR_OP_TypeStruct ? 0 : matrix.stride << 1 | matrix.is_row_major);
-    uint32_t place = spr_map_get(&reflector->shape_places, key);
-    if (place) {
-        return reflector->shapes.items[place - 1];
-    }
-    /* Entered first, and with no parts, in case it holds itself. */
-    sprig_shape *stub = spr_pool_take(context->pool, sizeof *stub);
-    *stub = (sprig_shape){.type = {type}, .name = "?", .index = reflector->shapes.count};
-    SPR_PUSH(reflector->pool, &reflector->shapes, stub);
-    place = *spr_map_slot(reflector->pool, &reflector->shape_places, key) = reflector->shapes.count;
-
-    sprig_shape *shape = spr_pool_copy(context->pool, stub, sizeof *stub);
+    spr_matrix_layout matrix = spr_unpack_matrix_layout(packed_matrix);
+    uint32_t place = spr_map_get(&reflector->shape_places, spr_pair(type, packed_matrix));
+    sprig_shape *shape =
+        spr_pool_copy(context->pool, reflector->shapes.items[place - 1], sizeof *shape);
     spr_extent extent = spr_layout_extent(&reflector->layout, type, matrix);
     shape->size = extent.size;
     shape->alignment = extent.alignment;
@@ -141,7 +133,28 @@ static const sprig_shape *shape_of(spr_reflector *reflector, spr_type type,
     }
     shape->name = type ? name_of_shape(reflector, shape) : "untyped";
     reflector->shapes.items[place - 1] = shape;
-    return shape;
+    return place;
+}
+
+static const sprig_shape *shape_of(spr_reflector *reflector, spr_type type,
+                                   spr_matrix_layout matrix)
+{
+    sprig_context *context = reflector->context;
+    uint32_t packed =
+        spr_kind_of(context, type) == SPR_OP_TypeStruct ? 0 : spr_pack_matrix_layout(matrix);
+    uint32_t *slot =
+        spr_map_slot(reflector->pool, &reflector->shape_places, spr_pair(type, packed));
+    uint32_t place = *slot;
+    if (!place) {
+        /* Entered first, and with no parts, in case it holds itself. */
+        sprig_shape *stub = spr_pool_take(context->pool, sizeof *stub);
+        *stub = (sprig_shape){.type = {type}, .name = "?", .index = reflector->shapes.count};
+        SPR_PUSH(reflector->pool, &reflector->shapes, stub);
+        *slot = reflector->shapes.count;
+        place = spr_recurse(&reflector->recursion, reflector->pool, describe_shape, reflector, type,
+                            packed);
+    }
+    return reflector->shapes.items[place - 1];
 }
 
 const sprig_shape *spr_reflect_shape(spr_reflector *reflector, spr_type type)

@@ -178,6 +178,15 @@ void spr_read_global(spr_reader *reader, spr_encoded *encoded)
     }
 }
 
+static spr_ref read_node_ahead(void *user, uint32_t id, uint32_t definition)
+{
+    spr_reader *reader = user;
+    spr_encoded encoded = spr_decode(reader, definition);
+    read_node(reader, &encoded);
+    spr_set_entry_for_id(reader, &reader->definitions, id, definition, definition | READ_AHEAD);
+    return spr_known_ref(reader, id, definition);
+}
+
 SPR_RARE static spr_ref read_ahead(spr_reader *reader, uint32_t id, uint32_t at)
 {
     uint32_t definition = spr_entry_for_id(reader, &reader->definitions, id, at) & ~READ_AHEAD;
@@ -198,12 +207,12 @@ SPR_RARE static spr_ref read_ahead(spr_reader *reader, uint32_t id, uint32_t at)
     reader->line = 0;
     spr_read_nest(reader, at);
     reader->may_look_ahead++;
-    read_node(reader, &encoded);
+    spr_ref node =
+        spr_recurse(&reader->recursion, reader->pool, read_node_ahead, reader, id, definition);
     reader->may_look_ahead--;
     reader->depth--;
     reader->line = line;
-    spr_set_entry_for_id(reader, &reader->definitions, id, at, definition | READ_AHEAD);
-    return spr_known_ref(reader, id, at);
+    return node;
 }
 
 spr_ref spr_global_by_id(spr_reader *reader, uint32_t id, uint32_t at)

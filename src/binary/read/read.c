@@ -325,7 +325,10 @@ spr_op spr_read(sprig_context *context, const sprig_source *source, const spr_re
                          .symbol_names = {context, pool},
                          .struct_names = {context, pool},
                          .text = {.pool = pool}};
+    reader.recursion =
+        (spr_recursion){{&reader.stack.count, &reader.depth, &reader.may_look_ahead}};
     SPR_RESERVE(pool, &reader.stack, 64);
+    context->recursive_depth = 0;
     spr_op module = read_or_fail(&reader, &record->text);
     spr_pool_destroy(pool);
     return module;

@@ -8,6 +8,7 @@
 #include "ir/debug.h"
 #include "ir/symbol.h"
 #include "spelling/report.h"
+#include "support/recursion.h"
 #include "support/sparse.h"
 
 /** One instruction, and how far it has been read. Places are offsets in words. */
@@ -33,7 +34,8 @@ typedef struct spr_reader {
     const uint32_t *words;
     uint32_t word_count;
     spr_position base;
-    unsigned depth;
+    uint32_t depth;
+    spr_recursion recursion;
     spr_words stack;
     spr_buffer text;
 
@@ -56,7 +58,7 @@ typedef struct spr_reader {
     spr_words mentioned; /* By node: whether some instruction has it as an operand. */
     bool has_logical_copy, has_definition;
     bool may_merge_types; /* Sizes were made plain, so types that differed may now be equal. */
-    unsigned may_look_ahead;
+    uint32_t may_look_ahead;
 
     spr_op module;
     spr_builder globals;

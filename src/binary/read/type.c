@@ -172,7 +172,8 @@ spr_type spr_read_type(spr_reader *reader, spr_encoded *encoded)
 {
     sprig_context *context = reader->context;
     uint32_t base = reader->stack.count;
-    if (encoded->opcode == SPR_OP_TypeStruct) {
+    if (encoded->opcode == SPR_OP_TypeStruct &&
+        !spr_entry_for_id(reader, &reader->open_structs, encoded->id, encoded->at)) {
         spr_set_entry_for_id(reader, &reader->open_structs, encoded->id, encoded->at,
                              STRUCT_IS_OPEN);
     }

@@ -42,9 +42,7 @@ static uint32_t write_composite(spr_writer *writer, unsigned opcode, spr_type ty
                                 uint32_t count, uint32_t id)
 {
     spr_type_id(writer, type);
-    spr_write_nest(writer);
     spr_define_operands(writer, parts);
-    writer->depth--;
     uint32_t base = begin_constant(writer, type);
     for (uint32_t index = 0; index < count; index++) {
         spr_emit_operand(writer, &writer->stack, parts.items[parts.count > 1 ? index : 0]);

@@ -12,13 +12,6 @@ void spr_write_fail(spr_writer *writer, const char *format, ...)
     longjmp(*writer->on_failure, 1);
 }
 
-void spr_write_nest(spr_writer *writer)
-{
-    if (++writer->depth > 2 * SPR_DEPTH_LIMIT + SPR_RECURSIVE_DEPTH_LIMIT) {
-        spr_write_fail(writer, "waits on too long a chain of later definitions; define them first");
-    }
-}
-
 void spr_emit(spr_writer *writer, spr_words *out, unsigned opcode, spr_refs words)
 {
     SPR_RESERVE(writer->pool, out, words.count + 1);
@@ -83,6 +76,14 @@ SPR_RARE static void write_import(spr_writer *writer, spr_set set)
         spr_node_id(writer, spr_node_make(context, SPR_NODE_IMPORT, 0, SPR_REFS(name)));
 }
 
+static uint32_t define_constant(void *user, spr_node constant, uint32_t id)
+{
+    spr_writer *writer = user;
+    id = spr_write_constant(writer, constant, id);
+    spr_table_set(writer->pool, &writer->node_ids, spr_index(constant), id);
+    return id;
+}
+
 uint32_t spr_node_id(spr_writer *writer, spr_node node)
 {
     const sprig_context *context = writer->context;
@@ -92,9 +93,7 @@ uint32_t spr_node_id(spr_writer *writer, spr_node node)
         return id ? id : spr_write_type(writer, node);
     }
     if (kind != SPR_NODE_IMPORT && kind != SPR_NODE_DEBUG_STRING) {
-        id = spr_write_constant(writer, node, 0);
-        spr_table_set(writer->pool, &writer->node_ids, spr_index(node), id);
-        return id;
+        return spr_recurse(&writer->recursion, writer->pool, define_constant, writer, node, 0);
     }
     bool is_import = kind == SPR_NODE_IMPORT;
     spr_words *out = &writer->sections[is_import ? SPR_SECTION_IMPORTS : SPR_SECTION_STRINGS];

@@ -129,6 +129,23 @@ static void define_announced_pointers(spr_writer *writer)
     writer->open_struct_count--;
 }
 
+static uint32_t define_type(void *user, spr_type type, uint32_t kind)
+{
+    spr_writer *writer = user;
+    bool is_struct = kind == SPR_OP_TypeStruct;
+    writer->open_struct_count += is_struct;
+    define_type_operands(writer, type);
+    writer->open_struct_count -= is_struct;
+    spr_recursion_commit(&writer->recursion);
+    /* A cycle may have led back to this very type, and written it. */
+    uint32_t id = spr_table_get(&writer->node_ids, spr_index(type));
+    id = id ? id : emit_type(writer, type, 0);
+    if (is_struct && writer->open_struct_count == 0) {
+        define_announced_pointers(writer);
+    }
+    return id;
+}
+
 uint32_t spr_write_type(spr_writer *writer, spr_type type)
 {
     const sprig_context *context = writer->context;
@@ -141,23 +158,11 @@ uint32_t spr_write_type(spr_writer *writer, spr_type type)
     if (needs_forward_pointer(writer, type)) {
         return announce_pointer(writer, type);
     }
-    bool is_struct = kind == SPR_OP_TypeStruct;
     if ((spr_node_at(context, type)->traits & SPR_IS_RECURSIVE_STRUCT) &&
         (*spr_map_slot(writer->pool, &writer->started_structs, type))++) {
         spr_write_fail(
             writer, "has the type %s, which holds itself other than through a pointer to a struct",
             spr_quote(writer->context, type));
     }
-    spr_write_nest(writer);
-    writer->open_struct_count += is_struct;
-    define_type_operands(writer, type);
-    writer->open_struct_count -= is_struct;
-    writer->depth--;
-    /* A cycle may have led back to this very type, and written it. */
-    uint32_t id = spr_table_get(&writer->node_ids, spr_index(type));
-    id = id ? id : emit_type(writer, type, 0);
-    if (is_struct && writer->open_struct_count == 0) {
-        define_announced_pointers(writer);
-    }
-    return id;
+    return spr_recurse(&writer->recursion, writer->pool, define_type, writer, type, kind);
 }

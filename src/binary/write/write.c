@@ -96,6 +96,15 @@ enum {
     GLOBAL_IS_LATE,
 };
 
+static uint32_t define_new_global(void *user, spr_op op, uint32_t final_state)
+{
+    spr_writer *writer = user;
+    writer->current_op = op;
+    write_global(writer, op);
+    spr_sparse_set(writer->pool, &writer->global_states, op, final_state);
+    return true;
+}
+
 void spr_define_global(spr_writer *writer, spr_op op)
 {
     const sprig_context *context = writer->context;
@@ -113,12 +122,8 @@ void spr_define_global(spr_writer *writer, spr_op op)
         return;
     }
     spr_op outer = writer->current_op;
-    writer->current_op = op;
     spr_sparse_set(writer->pool, &writer->global_states, op, GLOBAL_IS_OPEN);
-    spr_write_nest(writer);
-    write_global(writer, op);
-    writer->depth--;
-    spr_sparse_set(writer->pool, &writer->global_states, op, GLOBAL_IS_WRITTEN);
+    spr_recurse(&writer->recursion, writer->pool, define_new_global, writer, op, GLOBAL_IS_WRITTEN);
     writer->current_op = outer;
 }
 
@@ -277,6 +282,7 @@ bool spr_write(sprig_context *context, spr_pool *pool, spr_op module,
         .options = *options,
         .on_failure = &on_failure,
         .module = module,
+        .recursion.counters = {&writer.stack.count, &writer.open_struct_count, &writer.current_op},
         .sections = sections,
         .next_id = 1,
         .ids = spr_pool_zeroed(pool, context->ops.count, sizeof(uint32_t)),

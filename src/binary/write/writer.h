@@ -9,6 +9,7 @@
 #include "ir/constant.h"
 #include "ir/debug.h"
 #include "spelling/report.h"
+#include "support/recursion.h"
 
 typedef struct spr_writer {
     sprig_context *context;
@@ -16,7 +17,7 @@ typedef struct spr_writer {
     spr_write_options options;
     jmp_buf *on_failure;
     spr_op current_op; /* Where an error in a type or constant is reported. */
-    unsigned depth;
+    spr_recursion recursion;
     spr_op module;
 
     spr_words *sections;
@@ -29,7 +30,7 @@ typedef struct spr_writer {
     spr_words stack;
     spr_node import_names[SPR_SET_COUNT];
     uint32_t import_ids[SPR_SET_COUNT];
-    unsigned open_struct_count;
+    uint32_t open_struct_count;
     spr_words forward_pointers; /* Declared, and waiting for the outermost struct to end. */
 
     /* The function at hand. */
@@ -41,8 +42,6 @@ typedef struct spr_writer {
 /* op.c */
 
 _Noreturn SPR_PRINTF(2) void spr_write_fail(spr_writer *writer, const char *format, ...);
-/** Counts one level of definitions that wait on others; the caller takes it off `depth` again. */
-void spr_write_nest(spr_writer *writer);
 
 static inline uint32_t spr_new_id(spr_writer *writer)
 {

@@ -5,6 +5,7 @@
 #include "ir/debug.h"
 #include "ir/decoration.h"
 #include "ir/source.h"
+#include "ir/walk.h"
 #include "passes/passes.h"
 #include "passes/symbol_dce.h"
 
@@ -91,22 +92,26 @@ static bool needs_its_own_function(inliner *pass, spr_op op)
     }
 }
 
-static void summarize_region(inliner *pass, function_summary *summary, spr_op owner, uint32_t depth)
+static void summarize_body(inliner *pass, function_summary *summary, spr_op function)
 {
     const sprig_context *context = pass->context;
-    summary->nesting = depth > summary->nesting ? depth : summary->nesting;
-    SPR_FOR_CHILDREN (context, block, owner) {
-        SPR_FOR_CHILDREN (context, op, block) {
+    uint32_t depth = 0;
+    for (spr_op_walk walk = {function, spr_first_child(context, function)}; walk.op != function;) {
+        spr_op op = walk.op;
+        bool is_block = spr_opcode(context, op) == SPR_OP_Label;
+        bool is_construct = spr_op_has(context, op, SPR_IS_CONSTRUCT);
+        if (!is_block && !walk.is_leaving) {
             summary->size++;
             summary->return_count += spr_is_return(context, op);
             summary->has_nested_return |= depth > 0 && spr_is_return(context, op);
             summary->has_unreachable |= spr_opcode(context, op) == SPR_OP_Unreachable;
             summary->has_explicit_merges |= is_explicit_merge(context, op);
             summary->is_inlinable &= !needs_its_own_function(pass, op);
-            if (spr_op_has(context, op, SPR_IS_CONSTRUCT)) {
-                summarize_region(pass, summary, op, depth + 1);
-            }
+            depth += is_construct;
+            summary->nesting = depth > summary->nesting ? depth : summary->nesting;
         }
+        depth -= is_construct && spr_walk_is_past(context, &walk);
+        spr_walk_on(context, &walk, is_block || is_construct);
     }
 }
 
@@ -129,7 +134,7 @@ static function_summary summarize_function(inliner *pass, spr_op function)
 {
     const sprig_context *context = pass->context;
     function_summary summary = {.is_inlinable = true};
-    summarize_region(pass, &summary, function, 0);
+    summarize_body(pass, &summary, function);
     uint32_t control = spr_literal_value(context, spr_operand(context, function, 0));
     summary.is_inlinable &= summary.return_count > 0 && !summary.has_explicit_merges &&
                             !(control & SPR_FunctionControl_DontInline) &&

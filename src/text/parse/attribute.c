@@ -153,6 +153,18 @@ spr_node spr_alias_node(spr_parser *parser, spr_text name)
     return spr_localize_alias(parser, node, name.bytes);
 }
 
+/* Any attribute that sprig does not know may have a type after it. */
+static spr_node parse_foreign_attribute(spr_parser *parser, const char *start)
+{
+    const char *end = parser->at;
+    if (spr_accept(parser, ':')) {
+        spr_parse_type(parser);
+    } else {
+        parser->at = end;
+    }
+    return spr_parse_foreign_node(parser, SPR_NODE_FOREIGN_ATTRIBUTE, start);
+}
+
 static spr_ref parse_named_attribute(spr_parser *parser)
 {
     spr_text name = spr_parse_sigil_name(parser);
@@ -163,7 +175,10 @@ static spr_ref parse_named_attribute(spr_parser *parser)
         return spr_parse_dialect_attribute(parser, stem);
     }
     if (*parser->at == '<' || memchr(name.bytes, '.', name.length)) {
-        return spr_parse_foreign_node(parser, SPR_NODE_FOREIGN_ATTRIBUTE, name.bytes);
+        if (*parser->at == '<') {
+            spr_skip_balanced(parser);
+        }
+        return parse_foreign_attribute(parser, name.bytes);
     }
     return spr_alias_node(parser, name);
 }
@@ -211,14 +226,8 @@ static spr_node parse_foreign_builtin(spr_parser *parser, const char *start)
     while (*parser->at == '[' || *parser->at == '<') {
         spr_skip_balanced(parser);
     }
-    const char *end = parser->at;
-    if (spr_accept(parser, ':')) {
-        spr_parse_type(parser);
-    } else {
-        parser->at = end;
-    }
     parser->needs_alias_text = true;
-    return spr_parse_foreign_node(parser, SPR_NODE_FOREIGN_ATTRIBUTE, start);
+    return parse_foreign_attribute(parser, start);
 }
 
 static spr_ref parse_word_attribute(spr_parser *parser)

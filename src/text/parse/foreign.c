@@ -105,7 +105,11 @@ void spr_set_checkpoint(spr_parser *parser)
 void spr_keep_op_as_text(spr_parser *parser)
 {
     parser->scope = parser->scope->symbol_scope;
+    spr_node properties = 0;
     for (; &parser->region->scope != parser->scope; parser->region_depth--) {
+        const spr_parsed_region *region = parser->region;
+        properties =
+            region->generic.name && region->generic.format ? region->generic.properties : 0;
         parser->region = parser->region->outer;
     }
     spr_checkpoint before = parser->region->checkpoint;
@@ -116,5 +120,12 @@ void spr_keep_op_as_text(spr_parser *parser)
     parser->recursion.deep = NULL;
     parser->needs_alias_text = true;
     spr_op op = start_foreign_text(parser, parser->region->block, before.last_op, before.at);
+    /* An op in generic form defines its symbol only after its regions. */
+    spr_node name = spr_dictionary_get(parser->context, properties, SPR_KEY_SYMBOL_NAME);
+    if (spr_kind_of(parser->context, name) == SPR_NODE_STRING) {
+        spr_set_attribute(parser->context, op, SPR_KEY_SYMBOL_NAME, name);
+        spr_define_symbol(parser, op);
+    }
+    parser->scope->has_text_values |= *before.at == '%';
     parse_text_pieces(parser, op, before.at);
 }

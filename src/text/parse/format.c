@@ -166,7 +166,12 @@ static spr_ref parse_constant_slot(spr_parser *parser, spr_draft *draft)
     sprig_context *context = parser->context;
     parser->is_in_foreign_value =
         draft->opcode == SPR_OP_ARITH_CONSTANT && spr_may_keep_as_text(parser);
+    const char *at = parser->at;
     spr_ref value = spr_parse_attribute(parser);
+    if (spr_kind_of(context, value) == SPR_NODE_FOREIGN_ATTRIBUTE) {
+        spr_parse_fail(parser, at, "%s is too large for its type, or is no SPIR-V constant",
+                       spr_quote(context, value));
+    }
     draft->type = spr_type_of(context, value);
     if (spr_kind_of(context, value) == SPR_NODE_ARRAY) {
         value = spr_node_with_link(context, value, 0);

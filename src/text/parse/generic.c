@@ -255,7 +255,7 @@ static void finish_known_op(generic_reader *reader, const spr_format *format)
         fail_on_generic_op(
             reader, reader->values.count ? "has too many operands" : "has too many successors", "");
     }
-    if (format->has_name) {
+    if (format->has_name || draft->opcode == SPR_OP_SPEC_OPERATION) {
         take_symbol_properties(reader);
     }
     bool is_function = spr_op_traits[draft->opcode] & SPR_IS_FUNCTION;

@@ -58,7 +58,8 @@ static bool is_index_type(const sprig_context *context, spr_type type)
            spr_text_is(spr_string_text(context, spr_node_operand(context, type, 0)), "index");
 }
 
-static uint64_t bits_from(spr_parser *parser, const numeral *number, spr_type type)
+/* With `overflows`, a float that is too large is noted there, and is no error. */
+static uint64_t bits_from(spr_parser *parser, const numeral *number, spr_type type, bool *overflows)
 {
     sprig_context *context = parser->context;
     spr_float_format format;
@@ -66,7 +67,10 @@ static uint64_t bits_from(spr_parser *parser, const numeral *number, spr_type ty
     const char *at = number->text.bytes;
     if (is_float_type && number->is_float) {
         uint64_t bits = spr_float_from_text(format, number->text);
-        if (!spr_float_is_finite(format, bits) && !parser->options.is_for_mlir) {
+        bool is_too_large = !spr_float_is_finite(format, bits) && !parser->options.is_for_mlir;
+        if (is_too_large && overflows && spr_may_keep_as_text(parser)) {
+            *overflows = true;
+        } else if (is_too_large) {
             spr_parse_fail(parser, at, "%.*s is too large for %s; write an infinity by its bits",
                            SPR_TEXT_ARGUMENTS(number->text), spr_quote(context, type));
         }
@@ -88,7 +92,7 @@ static uint64_t bits_from(spr_parser *parser, const numeral *number, spr_type ty
     return number->is_negative ? 0 - number->magnitude : number->magnitude;
 }
 
-static uint64_t parse_bits_of(spr_parser *parser, spr_type type)
+static uint64_t parse_bits_of(spr_parser *parser, spr_type type, bool *overflows)
 {
     if (type == SPR_TYPE_BOOL) {
         bool is_true = spr_accept_word(parser, "true");
@@ -97,12 +101,12 @@ static uint64_t parse_bits_of(spr_parser *parser, spr_type type)
         }
     }
     numeral number = scan_numeral(parser);
-    return bits_from(parser, &number, type);
+    return bits_from(parser, &number, type, overflows);
 }
 
 spr_node spr_parse_number_of(spr_parser *parser, spr_type type)
 {
-    return spr_number(parser->context, type, parse_bits_of(parser, type));
+    return spr_number(parser->context, type, parse_bits_of(parser, type, NULL));
 }
 
 /* Whether another dialect's op may have a number of the type, though no node can hold it. */
@@ -145,12 +149,16 @@ spr_node spr_parse_number(spr_parser *parser, spr_type integer_type)
     if (spr_accept(parser, ':')) {
         type = spr_parse_type(parser);
     }
-    return spr_number(parser->context, type, bits_from(parser, &number, type));
+    bool overflows = false;
+    uint64_t bits = bits_from(parser, &number, type, &overflows);
+    return overflows ? spr_parse_foreign_node(parser, SPR_NODE_FOREIGN_ATTRIBUTE, start)
+                     : spr_number(parser->context, type, bits);
 }
 
 /* The elements of a dense constant that are yet to go on the stack. */
 typedef struct element_batch {
     spr_type type;
+    bool overflows;
     uint32_t count;
     uint64_t bits[64];
 } element_batch;
@@ -178,7 +186,7 @@ static void parse_dense_rows(spr_parser *parser, element_batch *batch, spr_refs 
     spr_words rows = {0}; /* Pairs, for each open list: where it starts, and its length so far. */
     do {
         if (rows.count == 2 * shape.count) {
-            add_element(parser, batch, parse_bits_of(parser, batch->type));
+            add_element(parser, batch, parse_bits_of(parser, batch->type, &batch->overflows));
         } else {
             spr_expect(parser, '[');
             spr_words_push(parser->pool, &rows, spr_position_at(parser, parser->at - 1));
@@ -267,17 +275,22 @@ spr_node spr_parse_dense(spr_parser *parser)
     spr_pool_free(parser->pool, shape.items);
     parser->stack.count = base;
     parser->at = end;
-    return dense;
+    return batch.overflows ? spr_parse_foreign_node(parser, SPR_NODE_FOREIGN_ATTRIBUTE, start)
+                           : dense;
 }
 
 spr_node spr_parse_dense_array(spr_parser *parser)
 {
+    const char *start = parser->at - strlen("array");
     uint32_t base = parser->stack.count;
+    bool overflows = false;
     spr_expect(parser, '<');
     spr_type type = spr_parse_type(parser);
     for (char separator = ':'; spr_accept(parser, separator); separator = ',') {
-        spr_stack_push(parser, spr_parse_number_of(parser, type));
+        spr_stack_push(parser,
+                       spr_number(parser->context, type, parse_bits_of(parser, type, &overflows)));
     }
     spr_expect(parser, '>');
-    return spr_stack_to_node(parser, SPR_NODE_DENSE_ARRAY, type, base);
+    spr_node array = spr_stack_to_node(parser, SPR_NODE_DENSE_ARRAY, type, base);
+    return overflows ? spr_parse_foreign_node(parser, SPR_NODE_FOREIGN_ATTRIBUTE, start) : array;
 }

@@ -325,6 +325,10 @@ SPR_INLINE void start_op(spr_parser *parser, spr_draft *draft)
 void spr_start_ops(spr_parser *parser, spr_op block, bool is_alone)
 {
     const spr_parsed_region *region = parser->region;
+    /* The printer would rename its values, of which the text knows nothing. */
+    if (parser->scope->has_text_values && *parser->at == '%') {
+        longjmp(*parser->on_foreign_op, 1);
+    }
     char next = 0;
     do {
         spr_draft draft = {.block = block,

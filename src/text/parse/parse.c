@@ -176,6 +176,7 @@ spr_op spr_parse(sprig_context *context, const sprig_source *source, spr_parse_o
         .recursion.counters = {&parser.stack.count, &parser.node_depth, &parser.type_depth,
                                &parser.open_structs.count},
     };
+    context->recursive_depth = 0;
     spr_op root = parse_or_fail(&parser);
     spr_pool_destroy(pool);
     return root;

@@ -97,6 +97,10 @@ SPR_RARE static spr_op await_value(spr_parser *parser, spr_name_id id, uint32_t 
     if (binding & BINDING_AWAITED) {
         return spr_index(binding);
     }
+    const spr_scope *table = parser->scope->symbol_scope;
+    if (table->has_text_values && table->isolated_from == parser->scope->isolated_from) {
+        longjmp(*parser->on_foreign_op, 1);
+    }
     spr_op placeholder = spr_op_allocate(parser->context, SPR_OP_UNDEFINED);
     spr_op_record *record = spr_op_at(parser->context, placeholder);
     record->position = spr_position_at(parser, at);

@@ -20,6 +20,7 @@ typedef struct spr_scope {
     spr_text_map symbols;
     spr_substitution *aliases; /* From the symbols that aliases mention to `symbols`. */
     bool is_in_spirv_module;
+    bool has_text_values; /* In a module: an op that is kept as text has defined values. */
 } spr_scope;
 
 static inline spr_scope_marks spr_current_marks(const spr_parser *parser)

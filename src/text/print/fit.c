@@ -163,7 +163,7 @@ bool spr_fits_format(sprig_context *context, spr_op op, const spr_format *format
     const spr_op_record *record = spr_op_at(context, op);
     bool has_name = record->attributes && spr_attribute(context, op, SPR_KEY_SYMBOL_NAME);
     bool may_have_type = format->has_result_type || record->opcode == SPR_OP_FunctionCall;
-    if ((has_name && !format->has_name) ||
+    if ((has_name && !format->has_name && record->opcode != SPR_OP_SPEC_OPERATION) ||
         (record->type ? !may_have_type : format->has_result_type) ||
         !spr_split_operands(context, op, format, slots)) {
         return false;

@@ -256,14 +256,19 @@ static void print_default_operand(spr_printer *printer, spr_kind kind, spr_ref o
     }
 }
 
+static void print_symbol_assignment(spr_printer *printer, spr_op op)
+{
+    if (spr_attribute(printer->context, op, SPR_KEY_SYMBOL_NAME)) {
+        spr_print_node(printer, spr_symbol_ref(op));
+        spr_put(&printer->out, " = ");
+    }
+}
+
 static void print_default_syntax(spr_printer *printer, spr_op op)
 {
     const sprig_context *context = printer->context;
     spr_buffer *out = &printer->out;
-    if (spr_attribute(context, op, SPR_KEY_SYMBOL_NAME)) {
-        spr_print_node(printer, spr_symbol_ref(op));
-        spr_put(out, " = ");
-    }
+    print_symbol_assignment(printer, op);
     spr_print_op_name(printer, op);
     spr_put_char(out, '(');
     spr_refs operands = spr_operands(context, op);
@@ -328,6 +333,9 @@ void spr_print_op_uncached(spr_printer *printer, spr_op op)
         if (SPR_UNLIKELY(needs_generic)) {
             spr_print_generic(printer, op, format, &slots);
         } else {
+            if (SPR_UNLIKELY(opcode == SPR_OP_SPEC_OPERATION)) {
+                print_symbol_assignment(printer, op);
+            }
             spr_print_formatted(printer, op, format, &slots);
         }
     } else if (spr_opcode_is_instruction(opcode) && !spr_first_child(context, op)) {

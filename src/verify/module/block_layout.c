@@ -9,9 +9,16 @@ typedef struct layout_check {
     const char *advice;
     /* With no client, as for spirv-val, strides are not asked for in the elements of arrays. */
     bool is_in_array, skips_matrices;
+    spr_recursion recursion;
 } layout_check;
 
-static bool check_struct_layout(const layout_check *check, spr_type type, uint64_t start);
+/* What the check of a struct's members depends on: these bits, and its start within 16 bytes. */
+enum {
+    STRUCT_IS_IN_ARRAY = 16,
+    STRUCT_SKIPS_MATRICES = 32,
+};
+
+static bool check_struct_layout(layout_check *check, spr_type type, uint64_t start);
 
 static bool check_stride(const layout_check *check, spr_type type, uint32_t stride,
                          uint32_t alignment, uint64_t least)
@@ -39,21 +46,10 @@ static bool check_matrix_layout(const layout_check *check, spr_type type, spr_no
                         0);
 }
 
-/* `member` is the dictionary of the nearest struct member around `type`, or 0 if there is none. */
-static bool check_part_layout(const layout_check *check, spr_type type, spr_node member,
-                              spr_matrix_layout matrix, uint64_t start)
+static bool check_array_layout(const layout_check *check, spr_type type, spr_matrix_layout matrix)
 {
     sprig_context *context = check->validator->context;
     unsigned kind = spr_kind_of(context, type);
-    if (kind == SPR_OP_TypeStruct) {
-        layout_check inner = *check;
-        inner.skips_matrices = check->is_in_array;
-        return check_struct_layout(&inner, type, start);
-    }
-    if (!spr_is_array_type(context, type)) {
-        return kind != SPR_OP_TypeMatrix || !member || check->skips_matrices ||
-               check_matrix_layout(check, type, member, matrix);
-    }
     spr_type element = spr_type_element(context, type, 0);
     uint32_t stride = 0;
     bool needs_stride = check->layout || (kind == SPR_OP_TypeArray && !check->is_in_array);
@@ -66,13 +62,27 @@ static bool check_part_layout(const layout_check *check, spr_type type, spr_node
     }
     uint32_t alignment =
         check->layout ? spr_layout_extent(check->layout, type, matrix).alignment : 0;
-    if (alignment && !check_stride(check, type, stride, alignment,
-                                   spr_layout_extent(check->layout, element, matrix).size)) {
-        return false;
+    return !alignment || check_stride(check, type, stride, alignment,
+                                      spr_layout_extent(check->layout, element, matrix).size);
+}
+
+/* `member` is the dictionary of the nearest struct member around `type`, or 0 if there is none. */
+static bool check_part_layout(layout_check *check, spr_type type, spr_node member,
+                              spr_matrix_layout matrix, uint64_t start)
+{
+    const sprig_context *context = check->validator->context;
+    for (; spr_is_array_type(context, type); type = spr_type_element(context, type, 0)) {
+        if (!check_array_layout(check, type, matrix)) {
+            return false;
+        }
+        check->is_in_array = !check->layout;
     }
-    layout_check inner = *check;
-    inner.is_in_array = !check->layout;
-    return check_part_layout(&inner, element, member, matrix, start);
+    if (spr_kind_of(context, type) == SPR_OP_TypeStruct) {
+        check->skips_matrices = check->is_in_array;
+        return check_struct_layout(check, type, start);
+    }
+    return spr_kind_of(context, type) != SPR_OP_TypeMatrix || !member || check->skips_matrices ||
+           check_matrix_layout(check, type, member, matrix);
 }
 
 /* `placed` pairs each offset with its member's index. */
@@ -107,17 +117,13 @@ static bool check_offsets(const layout_check *check, spr_type type, uint64_t *pl
     return true;
 }
 
-/* Where a struct starts matters only to the relaxed rules, and only within 16 bytes. */
-static bool check_struct_layout(const layout_check *check, spr_type type, uint64_t start)
+static uint32_t check_members_layout(void *user, spr_type type, uint32_t circumstances)
 {
+    layout_check *check = user;
     spr_validator *validator = check->validator;
     sprig_context *context = validator->context;
     spr_refs members = spr_node_operands(context, type);
-    uint32_t rules = check->layout ? check->layout->rules + 2 : check->is_in_array;
-    start = check->layout && check->layout->is_relaxed ? start % 16 : 0;
-    if (!spr_first_time(validator, &validator->passed, type, rules * 16 + (uint32_t)start)) {
-        return true;
-    }
+    uint64_t start = circumstances % 16;
     uint64_t *placed = spr_pool_take(validator->pool, (members.count + 1) * sizeof *placed);
     spr_refs dictionaries = spr_struct_member_list(context, type);
     uint32_t count = 0;
@@ -130,12 +136,26 @@ static bool check_struct_layout(const layout_check *check, spr_type type, uint64
             return spr_type_fault(validator, type, "whose member %u in a buffer needs an offset",
                                   index);
         }
+        check->is_in_array = circumstances & STRUCT_IS_IN_ARRAY;
+        check->skips_matrices = circumstances & STRUCT_SKIPS_MATRICES;
         if (!check_part_layout(check, members.items[index], member,
                                spr_member_matrix_layout(context, type, index), start + offset)) {
             return false;
         }
     }
     return !check->layout || check_offsets(check, type, placed, count, start);
+}
+
+/* Where a struct starts matters only to the relaxed rules, and only within 16 bytes. */
+static bool check_struct_layout(layout_check *check, spr_type type, uint64_t start)
+{
+    spr_validator *validator = check->validator;
+    uint32_t rules = check->layout ? check->layout->rules + 2 : check->is_in_array;
+    uint32_t phase = check->layout && check->layout->is_relaxed ? start % 16 : 0;
+    return !spr_first_time(validator, &validator->passed, type, rules * 16 + phase) ||
+           spr_recurse(&check->recursion, validator->pool, check_members_layout, check, type,
+                       phase | (check->is_in_array ? STRUCT_IS_IN_ARRAY : 0) |
+                           (check->skips_matrices ? STRUCT_SKIPS_MATRICES : 0));
 }
 
 spr_layout *spr_layout_by_rules(spr_validator *validator, spr_layout_rules rules)

@@ -6,12 +6,20 @@ enum {
     CHECKED_LOCATIONS = 4096,
 };
 
+/* A composite whose parts are claiming their locations. */
+typedef struct open_composite {
+    spr_type type;
+    uint32_t next_part;
+    uint32_t first_location;
+} open_composite;
+
 typedef struct location_check {
     spr_validator *validator;
     const spr_entry *entry;
     spr_map owners; /* By space and component: the variable. */
     spr_op variable;
     uint32_t space; /* Inputs, outputs, patches and second colours each count their own. */
+    SPR_ARRAY(open_composite) path;
 } location_check;
 
 static bool has_decoration_on(const sprig_context *context, spr_op op, uint32_t decoration)
@@ -45,16 +53,12 @@ static bool claim_components(location_check *check, uint32_t first, uint32_t cou
     return true;
 }
 
-/* Claims what `type` takes from `*location` on, and moves that past it. */
-static bool claim_locations(location_check *check, spr_type type, uint32_t *location,
-                            uint32_t component)
+static bool claim_or_open(location_check *check, spr_type type, uint32_t *location,
+                          uint32_t component)
 {
     sprig_context *context = check->validator->context;
     unsigned kind = spr_kind_of(context, type);
     uint32_t width = spr_type_width(context, type);
-    if (*location >= CHECKED_LOCATIONS) {
-        return true;
-    }
     if (width > 1) {
         uint32_t count =
             spr_type_lane_count(context, type) % CHECKED_LOCATIONS * (width > 32 ? 2 : 1);
@@ -65,26 +69,42 @@ static bool claim_locations(location_check *check, spr_type type, uint32_t *loca
     if (kind != SPR_OP_TypeArray && kind != SPR_OP_TypeMatrix && kind != SPR_OP_TypeStruct) {
         return interface_fault(check, "holds a type that cannot pass between stages");
     }
-    uint64_t count = spr_type_element_count(context, type);
-    uint32_t start = *location;
-    for (uint64_t index = 0;
-         index < count + (!count && kind == SPR_OP_TypeArray) && *location < CHECKED_LOCATIONS;
-         index++) {
+    SPR_PUSH(check->validator->pool, &check->path, (open_composite){type, 0, *location});
+    return true;
+}
+
+/* Claims what `type` takes from `*location` on, and moves that past it. */
+static bool claim_locations(location_check *check, spr_type type, uint32_t *location,
+                            uint32_t component)
+{
+    sprig_context *context = check->validator->context;
+    check->path.count = 0;
+    bool is_valid =
+        *location >= CHECKED_LOCATIONS || claim_or_open(check, type, location, component);
+    while (is_valid && check->path.count > 0 && *location < CHECKED_LOCATIONS) {
+        open_composite open = SPR_LAST(&check->path);
+        unsigned kind = spr_kind_of(context, open.type);
+        uint64_t count = spr_type_element_count(context, open.type);
+        if (open.next_part == count + (!count && kind == SPR_OP_TypeArray)) {
+            /* Even an empty struct takes one, so that the work is bounded by the count of
+             * locations. */
+            *location += *location == open.first_location;
+            check->path.count--;
+            continue;
+        }
         if (kind == SPR_OP_TypeStruct &&
             spr_has_decoration(context,
-                               spr_struct_member_attributes(context, type, (uint32_t)index),
+                               spr_struct_member_attributes(context, open.type, open.next_part),
                                SPR_Decoration_Location)) {
             return interface_fault(
                 check, "has a member with a location, which only the members of a block "
                        "without one may have" SPR_VUID("Location-04918"));
         }
-        if (!claim_locations(check, spr_type_element(context, type, index), location, component)) {
-            return false;
-        }
+        SPR_LAST(&check->path).next_part++;
+        is_valid = claim_or_open(check, spr_type_element(context, open.type, open.next_part),
+                                 location, component);
     }
-    /* Even an empty struct takes one, so that the work is bounded by the count of locations. */
-    *location += *location == start;
-    return true;
+    return is_valid;
 }
 
 static bool claim_decorated(location_check *check, spr_type type, spr_node decorations,

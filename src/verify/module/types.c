@@ -434,12 +434,10 @@ static bool validate_parts(spr_validator *validator, spr_node node, uint32_t dep
     return true;
 }
 
-static bool validate_part(spr_validator *validator, spr_node node, uint32_t depth)
+static uint32_t validate_new_node(void *user, spr_node node, uint32_t depth)
 {
+    spr_validator *validator = user;
     sprig_context *context = validator->context;
-    if (spr_facts(validator, node)) {
-        return true;
-    }
     if (depth > SPR_DEPTH_LIMIT) {
         return spr_type_fault(validator, node, "which holds itself, or nests too deep");
     }
@@ -460,6 +458,12 @@ static bool validate_part(spr_validator *validator, spr_node node, uint32_t dept
     }
     spr_table_set(validator->pool, &validator->facts, spr_index(node), facts | SPR_FACT_CHECKED);
     return is_valid;
+}
+
+static bool validate_part(spr_validator *validator, spr_node node, uint32_t depth)
+{
+    return spr_facts(validator, node) || spr_recurse(&validator->recursion, validator->pool,
+                                                     validate_new_node, validator, node, depth);
 }
 
 static bool may_have_layout(const spr_validator *validator, uint32_t storage)

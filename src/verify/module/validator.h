@@ -9,6 +9,7 @@
 #include "ir/constant.h"
 #include "ir/decoration.h"
 #include "spelling/report.h"
+#include "support/recursion.h"
 #include "verify/validate.h"
 
 /** Ends a message with the identifier of Vulkan's rule. */
@@ -120,8 +121,9 @@ struct spr_validator {
     spr_requirements requirements;
     bool has_checked_globals;
 
-    spr_op user;        /* The op at which a fault in a type or attribute is reported. */
-    spr_words facts;    /* By node. */
+    spr_op user;     /* The op at which a fault in a type or attribute is reported. */
+    spr_words facts; /* By node. */
+    spr_recursion recursion;
     spr_words pointers; /* Pointer types whose pointee is still to be checked. */
 
     spr_map passed; /* Pairs of a node and a circumstance that need no second look. */

@@ -2,6 +2,8 @@
 //
 // RUN: sprig as %s -o %t.spv && spirv-val %t.spv
 // RUN: spirv-dis %t.spv | FileCheck %s
+// RUN: sprig opt %s | sprig as - -o - | cmp - %t.spv
+// RUN: sprig opt %s --mlir-print-op-generic | sprig as - -o - | cmp - %t.spv
 
 // CHECK: %sum = OpSpecConstantOp %uint IAdd %uint_1 %uint_1
 // CHECK: OpReturnValue %sum

@@ -1,4 +1,4 @@
-"""Print a function that starts with a chain of operations, longer than the writer may nest."""
+"""Print a function that starts with a long chain of operations."""
 
 LENGTH = 10_000
 
