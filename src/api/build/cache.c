@@ -57,7 +57,8 @@ static void remember_instruction(sprig_builder *builder, uint32_t opcode, sprig_
     const sprig_context *context = builder->context;
     spr_built_instruction built = {opcode, type.id, .type = spr_op_type(context, op),
                                    .opcode = (uint16_t)spr_opcode(context, op)};
-    if (operands.count > SPR_INLINE_OPERANDS || spr_inference_looks_at_constants(built.opcode)) {
+    if (context->skips_caches || operands.count > SPR_INLINE_OPERANDS ||
+        spr_inference_looks_at_constants(built.opcode)) {
         return;
     }
     for (; built.operand_count < operands.count; built.operand_count++) {

@@ -59,5 +59,26 @@ func.func @aliased() {
   %0 = arith.constant #scale
   return
 }
+// CHECK: module attributes {host.large = 1.0e39 : f32, host.list = array<f16: 1.0e9>, host.typed = #host.x<1> : i32}
+module attributes {host.large = 1.0e39 : f32, host.list = array<f16: 1.0e9>, host.typed = #host.x<1> : i32} {
+}
+// CHECK: <{value = dense<[1.0, 1.0e39]> : vector<2xf32>}>
+// CHECK: call @generic_callee
+func.func @too_large() {
+  %0 = "arith.constant"() <{value = dense<[1.0, 1.0e39]> : vector<2xf32>}> : () -> vector<2xf32>
+  call @generic_callee() : () -> ()
+  return
+}
+// CHECK: "func.func"() <{sym_name = "generic_callee"
+"func.func"() <{sym_name = "generic_callee", function_type = () -> ()}> ({
+  %0 = memref.alloc() : memref<4xf32>
+  func.return
+}) : () -> ()
+// CHECK: %wide = arith.constant 1.0 : f128
+// CHECK-NEXT: %other = "host.make"() : () -> i32
+// CHECK-NEXT: "host.use"(%wide, %other) : (f128, i32) -> ()
+%wide = arith.constant 1.0 : f128
+%other = "host.make"() : () -> i32
+"host.use"(%wide, %other) : (f128, i32) -> ()
 spirv.module Logical GLSL450 {
 }

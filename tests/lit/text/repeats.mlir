@@ -1,4 +1,4 @@
-// The parser and the printer each remember ops. These lines look like earlier ones, and are not.
+// The printer caches the text of ops. These lines look like earlier ones, and are not.
 //
 // RUN: sprig-opt %s --split-input-file --verify-diagnostics --mlir-print-debuginfo \
 // RUN:   --mlir-print-local-scope -o %t

@@ -64,6 +64,12 @@ TEXTS = {
         LOCATIONS,
         "spirv.SpecConstant @j = 1 loc(#a40)\nspirv.SpecConstant @k = 1 {a.b = #a40} loc(#a40)",
     ),
+    "symbols in a second module": module(doubling("@k", "[$, $]"), "")
+    + module("", "spirv.SpecConstant @k = 1 {a.b = #a40}"),
+    "symbols in two modules": module(
+        doubling("@k", "[$, $]"), "spirv.SpecConstant @k = 1 {a.b = #a40}"
+    )
+    + module("", "spirv.SpecConstant @k = 2 {a.b = #a40}"),
     "type beside host code": module(
         f"!s = !spirv.struct<({', '.join(['i32'] * 2000)})>\nhost.op",
         each("spirv.GlobalVariable @v$ : !spirv.ptr<!s, Private>"),
