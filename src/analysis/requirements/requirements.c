@@ -449,6 +449,9 @@ static void add_after_children(spr_requirements *requirements, spr_op root)
         } else if (opcode != SPR_OP_Label && spr_walk_is_past(context, &walk)) {
             spr_requirements_add(requirements, op);
         } else if (walk.is_leaving) {
+            if (spr_attributes(context, op)) {
+                spr_requirements_add(requirements, op);
+            }
             for (op = spr_first_child(context, op); spr_opcode(context, op) == SPR_OP_ARGUMENT;
                  op = spr_next(context, op)) {
                 spr_requirements_add(requirements, op);

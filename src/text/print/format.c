@@ -187,7 +187,9 @@ static void print_slot_item(format_writer *writer, const spr_step *step, uint32_
             break;
         }
         spr_print_node(printer, operand);
+        /* The text of a foreign attribute has its type. */
         if (step->directive == SPR_STEP_CONSTANT &&
+            spr_kind_of(context, operand) != SPR_NODE_FOREIGN_ATTRIBUTE &&
             spr_type_of(context, operand) != spr_op_type(context, writer->op)) {
             spr_put(&printer->out, " : ");
             spr_print_node(printer, spr_op_type(context, writer->op));

@@ -62,10 +62,11 @@ func.func @aliased() {
 // CHECK: module attributes {host.large = 1.0e39 : f32, host.list = array<f16: 1.0e9>, host.typed = #host.x<1> : i32}
 module attributes {host.large = 1.0e39 : f32, host.list = array<f16: 1.0e9>, host.typed = #host.x<1> : i32} {
 }
-// CHECK: <{value = dense<[1.0, 1.0e39]> : vector<2xf32>}>
+// CHECK: arith.constant dense<[1.0, 1.0e39]> : vector<2xf32>{{$}}
 // CHECK: call @generic_callee
 func.func @too_large() {
   %0 = "arith.constant"() <{value = dense<[1.0, 1.0e39]> : vector<2xf32>}> : () -> vector<2xf32>
+  "host.use"(%0) : (vector<2xf32>) -> ()
   call @generic_callee() : () -> ()
   return
 }
