@@ -45,6 +45,7 @@ class Inference:
 
 
 def terms_by_rule() -> dict[str, list[set[str]]]:
+    """The rules in vendor_signatures.def are left out: their ops take a result type."""
     text = (SOURCE / "verify" / "signatures.def").read_text()
     rules = {}
     for macro, row in re.findall(r"^SPR_(\w+)\((.*)\)$", text, re.MULTILINE):
@@ -88,7 +89,7 @@ def inferences(id_counts: dict[str, int]) -> dict[str, Inference]:
     rules = terms_by_rule()
     found = {}
     for name, (_, rule) in op_rows().items():
-        terms = rules[rule][: 1 + id_counts.get(name, 0)]
+        terms = rules.get(rule, [])[: 1 + id_counts.get(name, 0)]
         if rule in BY_RULE and not name.startswith("SatConvert"):
             found[name] = Inference(BY_RULE[rule])
         elif terms and (inference := from_terms(terms[0], terms[1:])):

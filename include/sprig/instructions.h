@@ -2825,6 +2825,22 @@ static inline void sprig_GraphEntryPointARM(sprig_builder *builder, sprig_value 
     sprig_build_with(builder, SPRIG_OP_GraphEntryPointARM, SPRIG_INFER, SPRIG_OPERANDS, interface_);
 }
 
+static inline sprig_value sprig_GraphInputARM(sprig_builder *builder, sprig_type result_type,
+        sprig_value input_index, sprig_values element_index)
+{
+    const sprig_value operands[] = {input_index};
+    return sprig_build_with(builder, SPRIG_OP_GraphInputARM, result_type, SPRIG_OPERANDS,
+        element_index);
+}
+
+static inline void sprig_GraphSetOutputARM(sprig_builder *builder, sprig_value value,
+        sprig_value output_index, sprig_values element_index)
+{
+    const sprig_value operands[] = {value, output_index};
+    sprig_build_with(builder, SPRIG_OP_GraphSetOutputARM, SPRIG_INFER, SPRIG_OPERANDS,
+        element_index);
+}
+
 static inline sprig_type sprig_TypeGraphARM(sprig_builder *builder, uint32_t num_inputs,
         sprig_values in_out_types)
 {

@@ -137,15 +137,20 @@ sprig_status sprig_module_find(sprig_context *context, sprig_op root, const char
 
 /* Validating and writing. Each of these takes a `spirv.module`, or an op that holds just one. */
 
+#define SPRIG_LIMIT_COUNT 9
+
 /** The rules beyond the SPIR-V specification's that a module must obey. */
 typedef struct sprig_target {
     const char *environment; /**< Such as "vulkan1.1", or NULL for none. */
     uint32_t allowances;     /**< Bit `n` lifts the rule that sprig_allowance_name(n) names. */
+    uint32_t changed_limits; /**< Bit `n` makes `limits[n]` replace the specification's limit. */
+    uint32_t limits[SPRIG_LIMIT_COUNT]; /**< In the order of sprig_limit_name. */
 } sprig_target;
 
 /** These list the names, which are spirv-val's. They return NULL past the last. */
 const char *sprig_environment_name(uint32_t index);
 const char *sprig_allowance_name(uint32_t index);
+const char *sprig_limit_name(uint32_t index);
 
 /** Lowers any ABI attributes, deduces a missing `requires`, and checks the module rules. */
 sprig_status sprig_module_validate(sprig_context *context, sprig_op module,

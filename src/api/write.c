@@ -28,10 +28,17 @@ const spr_environment *spr_find_environment(sprig_context *context, const char *
     return environment;
 }
 
+const char *sprig_limit_name(uint32_t index)
+{
+    return spr_limit_flag(index);
+}
+
 static bool resolve_target(sprig_context *context, const sprig_target *target,
                            spr_validate_options *rules)
 {
     rules->allowances = target->allowances;
+    rules->changed_limits = target->changed_limits;
+    rules->limits = target->limits;
     if (!target->environment) {
         return true;
     }
@@ -99,7 +106,8 @@ static bool finish_module_flat(sprig_context *context, spr_pool *pool, spr_op mo
                                const sprig_write_options *options,
                                const spr_validate_options *rules, spr_words *sections)
 {
-    spr_write_options writing = {options->strips_debug, options->has_source_lines};
+    spr_write_options writing = {options->strips_debug, options->has_source_lines,
+                                 spr_limit_of(rules, SPR_LIMIT_ID_BOUND)};
     return spr_flatten(context, module) &&
            (options->skips_validation ? spr_verify(context, module)
                                       : spr_validate(context, module, rules)) &&

@@ -81,6 +81,7 @@ typedef struct spr_source_record {
     uint32_t lines_before;
     bool is_binary;
     const spr_origin *assembled; /* Of assembly, and of the binary that follows it. */
+    spr_words declarations;      /* Of a binary, in pairs: a node, and the word that declares it. */
     spr_words line_starts;       /* Built when first needed. */
     uint32_t last_line;          /* The one that was last looked up. */
     spr_node name_node;          /* Made when first needed. */

@@ -12,7 +12,9 @@
  *   Function           The control mask. Its type is the function type, its children are its
  *                      blocks, and its first block's arguments are its parameters. A declaration
  *                      has that block alone, with nothing else in it.
- *   GraphARM           Like Function, with no operand. Its terminator is GRAPH_OUTPUTS.
+ *   GraphARM           Like Function, with no operand. Its terminator is GRAPH_OUTPUTS. An explicit
+ *                      graph leaves its parameters unused, and has GraphInputARM and
+ *                      GraphSetOutputARM ops.
  *   Label              A block. Its children start with its ARGUMENT ops.
  *   Branch, BranchConditional, Switch
  *                      Each block operand is followed by that block's arguments. A switch's case
@@ -170,6 +172,13 @@ static inline spr_op spr_previous(const sprig_context *context, spr_op op)
 {
     spr_op previous = spr_op_at(context, op)->previous;
     return spr_next(context, previous) ? previous : 0;
+}
+
+/** Whether the terminator of a graph passes nothing, since ops before it set the outputs. */
+static inline bool spr_ends_explicit_graph(const sprig_context *context, spr_op terminator)
+{
+    return spr_operands(context, terminator).count == 0 &&
+           spr_opcode(context, spr_previous(context, terminator)) == SPR_OP_GraphSetOutputARM;
 }
 
 /** The op whose region holds `op`. */

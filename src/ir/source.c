@@ -107,6 +107,23 @@ static spr_source_record *source_at(const sprig_context *context, spr_position p
     return &context->sources.items[index];
 }
 
+spr_source_record *spr_binary_at(const sprig_context *context, spr_position position)
+{
+    spr_source_record *source = position ? source_at(context, position) : NULL;
+    return source && source->is_binary ? source : NULL;
+}
+
+uint32_t spr_binary_word(const spr_source_record *binary, uint32_t at)
+{
+    uint32_t magic = 0;
+    uint32_t word = 0;
+    if (at < binary->text.length / sizeof word) {
+        memcpy(&magic, binary->text.bytes, sizeof magic);
+        memcpy(&word, binary->text.bytes + at * sizeof word, sizeof word);
+    }
+    return magic == SPR_MAGIC_NUMBER ? word : __builtin_bswap32(word);
+}
+
 spr_node spr_source_name(sprig_context *context, spr_position position)
 {
     spr_source_record *source = source_at(context, position);

@@ -14,6 +14,11 @@ const spr_source_record *spr_source_add(sprig_context *context, const sprig_sour
 
 spr_text spr_without_byte_order_mark(spr_text text);
 
+/** The binary that holds `position`, or NULL if none does. */
+spr_source_record *spr_binary_at(const sprig_context *context, spr_position position);
+/** One of its words, in either byte order; 0 past the end. */
+uint32_t spr_binary_word(const spr_source_record *binary, uint32_t at);
+
 /** The bytes up to the first line end, which may be LF, CR LF or CR. */
 size_t spr_line_length(spr_text text);
 

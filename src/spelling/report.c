@@ -93,6 +93,53 @@ static void note_origin(sprig_context *context, spr_op op)
     note_line(context, op);
 }
 
+/* The id that the instruction at word `at` defines, or else its name and the ids that lead its
+ * operands. */
+static void put_instruction_id(spr_buffer *out, const spr_source_record *binary, uint32_t at)
+{
+    unsigned opcode =
+        spr_instruction_by_number(SPR_SET_Core, spr_binary_word(binary, at) & UINT16_MAX);
+    if (opcode == SPR_NO_INSTRUCTION) {
+        return;
+    }
+    const spr_instruction *instruction = &spr_instructions[opcode];
+    if (instruction->has_result) {
+        spr_put_format(out, " (%%%u)",
+                       (unsigned)spr_binary_word(binary, at + 1 + instruction->has_type));
+        return;
+    }
+    spr_put_format(out, " (Op%s", spr_name_string(instruction->khronos_name));
+    uint32_t end = at + (spr_binary_word(binary, at) >> 16);
+    for (const spr_operand_rule *rule = spr_operand_rules + instruction->operands;
+         ++at < end && rule->kind && rule->kind != SPR_KIND_LiteralString; rule++) {
+        if (spr_kinds[rule->kind].category == SPR_CATEGORY_ID) {
+            spr_put_format(out, " %%%u", (unsigned)spr_binary_word(binary, at));
+        }
+    }
+    spr_put_char(out, ')');
+}
+
+static void put_id_at(spr_buffer *out, const sprig_context *context, spr_position position)
+{
+    const spr_source_record *binary = spr_binary_at(context, position);
+    if (binary && position > binary->base) {
+        put_instruction_id(out, binary, (position - binary->base) / 4);
+    }
+}
+
+void spr_note_declaration(sprig_context *context, spr_op user, spr_node type)
+{
+    const spr_source_record *binary = spr_binary_at(context, spr_op_at(context, user)->position);
+    for (uint32_t index = 0; binary && index < binary->declarations.count; index += 2) {
+        uint32_t at = binary->declarations.items[index + 1];
+        if (binary->declarations.items[index] == type && spr_is_type(context, type)) {
+            spr_note(context, binary->base + 4 * at, "the type is %%%u",
+                     (unsigned)spr_binary_word(binary, at + 1));
+            return;
+        }
+    }
+}
+
 bool spr_op_error(sprig_context *context, spr_op op, const char *format, ...)
 {
     spr_buffer message = {.pool = context->pool};
@@ -106,6 +153,7 @@ bool spr_op_error(sprig_context *context, spr_op op, const char *format, ...)
         op = spr_previous(context, op);
     }
     spr_position position = spr_op_at(context, op)->position;
+    put_id_at(&message, context, position);
     spr_error(context, position, "'%s' op %s", spr_op_name(context, op),
               spr_buffer_text(&message).bytes);
     if (spr_locate(context, position).line == 0) {
@@ -117,10 +165,15 @@ bool spr_op_error(sprig_context *context, spr_op op, const char *format, ...)
 
 bool spr_op_note(sprig_context *context, spr_op op, const char *format, ...)
 {
+    spr_buffer message = {.pool = context->pool};
+    spr_position position = spr_op_at(context, op)->position;
     va_list arguments;
     va_start(arguments, format);
-    spr_report(context, SPRIG_SEVERITY_NOTE, spr_op_at(context, op)->position, format, arguments);
+    spr_put_format_list(&message, format, arguments);
     va_end(arguments);
+    put_id_at(&message, context, position);
+    spr_note(context, position, "%s", spr_buffer_text(&message).bytes);
+    spr_pool_free(context->pool, message.bytes);
     return false;
 }
 

@@ -24,4 +24,7 @@ SPR_PRINTF(3) bool spr_op_note(sprig_context *context, spr_op op, const char *fo
 /** Reports that `symbol`, which `user` mentions, is not defined, and what may have been meant. */
 bool spr_undefined_symbol_error(sprig_context *context, spr_op user, spr_ref symbol);
 
+/** If `user` comes from a binary that declares the type, notes where, and under which id. */
+void spr_note_declaration(sprig_context *context, spr_op user, spr_node type);
+
 #endif

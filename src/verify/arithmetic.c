@@ -7,9 +7,9 @@ static uint32_t width_at(const spr_op_check *check, uint32_t place)
                           spr_component_of(check->context, spr_type_at(check, place)));
 }
 
-static uint32_t lanes_at(const spr_op_check *check, uint32_t place)
+static uint64_t lanes_at(const spr_op_check *check, uint32_t place)
 {
-    return spr_type_lane_count(check->context, spr_type_at(check, place));
+    return spr_lanes_of(check->context, spr_type_at(check, place));
 }
 
 bool spr_verify_extended_arithmetic(spr_op_check *check)
@@ -32,7 +32,8 @@ bool spr_verify_integer_dot(spr_op_check *check)
 {
     unsigned opcode = check->opcode;
     bool is_packed = spr_operand_at(check, opcode >= SPR_OP_SDotAccSat ? 3 : 2) != 0;
-    if (is_packed != (lanes_at(check, 0) == 1) || (is_packed && width_at(check, 0) != 32)) {
+    if (is_packed != spr_type_is_scalar(check->context, spr_type_at(check, 0)) ||
+        (is_packed && width_at(check, 0) != 32)) {
         return spr_mismatch(check, 0,
                             is_packed ? "be a 32-bit integer, since it has a packed format"
                                       : "be a vector, since it has no packed format");
@@ -75,7 +76,8 @@ static matrix_extent extent_at(const spr_op_check *check, uint32_t place, bool i
 static bool expect_extent(spr_op_check *check, matrix_extent wanted, bool is_row)
 {
     matrix_extent found = extent_at(check, SPR_THE_RESULT, is_row);
-    return (found.rows == wanted.rows && found.columns == wanted.columns) ||
+    return (spr_counts_may_agree(found.rows, wanted.rows) &&
+            spr_counts_may_agree(found.columns, wanted.columns)) ||
            SPR_FAULT(check, "gives %u rows and %u columns, which its result %s does not have",
                      (unsigned)wanted.rows, (unsigned)wanted.columns,
                      spr_type_phrase(check, check->type));
@@ -86,7 +88,7 @@ bool spr_verify_matrix_product(spr_op_check *check)
     bool starts_with_row = check->opcode == SPR_OP_VectorTimesMatrix;
     matrix_extent left = extent_at(check, 0, starts_with_row);
     matrix_extent right = extent_at(check, 1, check->opcode == SPR_OP_OuterProduct);
-    if (left.columns != right.rows) {
+    if (!spr_counts_may_agree(left.columns, right.rows)) {
         return SPR_FAULT(check, "cannot multiply the %u columns of %s by the %u rows of %s",
                          (unsigned)left.columns, spr_type_phrase(check, spr_type_at(check, 0)),
                          (unsigned)right.rows, spr_type_phrase(check, spr_type_at(check, 1)));
@@ -106,56 +108,6 @@ bool spr_verify_square_matrix(spr_op_check *check)
     return extent.rows == extent.columns || spr_mismatch(check, 0, "be a square matrix");
 }
 
-bool spr_verify_matrix_multiply(spr_op_check *check)
-{
-    enum {
-        SCOPE = 1,
-        ROWS,
-        COLUMNS,
-        USE
-    };
-    /* Pairs of a matrix and one of its parameters, which must agree. The result is matrix 3. */
-    static const struct {
-        uint8_t matrix, parameter, other_matrix, other_parameter;
-        const char *name;
-    } agreements[] = {
-        {0, SCOPE, 1, SCOPE, "scope"},      {0, SCOPE, 2, SCOPE, "scope"},
-        {0, SCOPE, 3, SCOPE, "scope"},      {0, ROWS, 2, ROWS, "size M"},
-        {0, ROWS, 3, ROWS, "size M"},       {1, COLUMNS, 2, COLUMNS, "size N"},
-        {1, COLUMNS, 3, COLUMNS, "size N"}, {0, COLUMNS, 1, ROWS, "size K"},
-    };
-    static const char *const uses[] = {"have the use MatrixA", "have the use MatrixB",
-                                       "have the use MatrixAcc"};
-    const sprig_context *context = check->context;
-    const uint32_t places[] = {0, 1, 2, SPR_THE_RESULT};
-    for (uint32_t matrix = 0; matrix < SPR_COUNT(places); matrix++) {
-        spr_type type = spr_type_at(check, places[matrix]);
-        uint32_t wanted = matrix < 2 ? matrix : 2;
-        uint64_t use = 0;
-        if (spr_constant_integer(context, spr_node_operand(context, type, USE), &use) &&
-            use != wanted) {
-            return spr_mismatch(check, places[matrix], uses[wanted]);
-        }
-        /* Bits 0 to 3 say which matrices are signed, and bit 4 that the sum saturates. */
-        uint32_t flags = spr_word_at(check, 3) & (1U << matrix | (matrix == 3 ? 1U << 4 : 0));
-        if (flags && !spr_type_fits(check, type, T_INT)) {
-            return spr_mismatch(check, places[matrix], "hold integers to be signed or to saturate");
-        }
-    }
-    for (size_t index = 0; index < SPR_COUNT(agreements); index++) {
-        spr_type one = spr_type_at(check, places[agreements[index].matrix]);
-        spr_type other = spr_type_at(check, places[agreements[index].other_matrix]);
-        if (!spr_may_be_equal(
-                context, spr_node_operand(context, one, agreements[index].parameter),
-                spr_node_operand(context, other, agreements[index].other_parameter))) {
-            return SPR_FAULT(check, "has matrices that differ in their %s: %s and %s",
-                             agreements[index].name, spr_type_phrase(check, one),
-                             spr_type_phrase(check, other));
-        }
-    }
-    return true;
-}
-
 bool spr_verify_select(spr_op_check *check)
 {
     const sprig_context *context = check->context;
@@ -166,7 +118,8 @@ bool spr_verify_select(spr_op_check *check)
         spr_kind_of(context, check->type) == SPR_OP_TypeRuntimeArray) {
         return spr_mismatch(check, SPR_THE_RESULT, "be a number, a bool, a pointer or a composite");
     }
-    return lanes_at(check, 0) == 1 || spr_expect_constraint(check, 0, T_SAME_SHAPE);
+    return spr_type_is_scalar(context, spr_type_at(check, 0)) ||
+           spr_expect_constraint(check, 0, T_SAME_SHAPE);
 }
 
 bool spr_verify_resize(spr_op_check *check)
@@ -210,7 +163,7 @@ bool spr_verify_bitcast(spr_op_check *check)
     }
     uint64_t from = (uint64_t)width_at(check, 0) * lanes_at(check, 0);
     uint64_t to = (uint64_t)width_at(check, SPR_THE_RESULT) * lanes_at(check, SPR_THE_RESULT);
-    return from == to ||
+    return spr_counts_may_agree(from, to) ||
            SPR_FAULT(check, "cannot make the %llu bits of %s into the %llu of %s",
                      (unsigned long long)from, spr_type_phrase(check, spr_type_at(check, 0)),
                      (unsigned long long)to, spr_type_phrase(check, check->type));

@@ -114,6 +114,9 @@ bool spr_verify_return(spr_op_check *check)
         if (function != SPR_OP_GraphARM || !is_direct) {
             return SPR_FAULT(check, "must stand directly in a graph");
         }
+        if (spr_ends_explicit_graph(context, check->op)) {
+            return expect_no_result(check);
+        }
     } else if (check->opcode == SPR_OP_FUNC_RETURN) {
         if (function != SPR_OP_FUNC_FUNC || !is_direct) {
             return SPR_FAULT(check, "must stand directly in a 'func.func'");
@@ -140,6 +143,16 @@ bool spr_verify_merge(spr_op_check *check)
 }
 
 /* Whether it has the right blocks is seen once the function's graph is built. */
+static bool is_unchoosable_handle(const spr_op_check *check)
+{
+    unsigned kind = spr_kind_of(check->context, check->type);
+    bool is_handle = kind == SPR_OP_TypeSampledImage ||
+                     ((kind == SPR_OP_TypeImage || kind == SPR_OP_TypeSampler) &&
+                      spr_has_capability(&check->features, SPR_Capability_Shader));
+    return is_handle && !(check->allowances & SPR_ALLOW_UNLEGALIZED_HLSL) &&
+           !spr_has_capability(&check->features, SPR_Capability_BindlessTextureNV);
+}
+
 bool spr_verify_phi(spr_op_check *check)
 {
     const sprig_context *context = check->context;
@@ -154,6 +167,9 @@ bool spr_verify_phi(spr_op_check *check)
         (before && spr_opcode(context, before) != SPR_OP_Phi)) {
         return SPR_FAULT(check,
                          "must stand at the start of a block, and not of a function's first");
+    }
+    if (check->is_strict && is_unchoosable_handle(check)) {
+        return SPR_FAULT(check, "cannot choose between images or samplers");
     }
     bool is_valid = spr_expect_constraint(check, SPR_THE_RESULT, T_VALUE);
     for (uint32_t place = 0; is_valid && place < check->operands.count; place += 2) {

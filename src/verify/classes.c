@@ -49,15 +49,26 @@ static uint32_t element_class(const sprig_context *context, spr_type type)
     }
 }
 
+static uint32_t vector_class(uint64_t lanes)
+{
+    if (lanes >= 2 && lanes <= 4) {
+        return CLASS_VECTOR2 << (lanes - 2);
+    }
+    return lanes == 8 ? CLASS_VECTOR8 : lanes == 16 ? CLASS_VECTOR16 : CLASS_ODD_VECTOR;
+}
+
+bool spr_fits_as_vector(const spr_op_check *check, spr_type type, spr_constraint constraint)
+{
+    uint64_t lanes = spr_lanes_of(check->context, type);
+    return spr_has_capability(&check->features, SPR_Capability_LongVectorEXT) &&
+           (~constraint & (lanes ? vector_class(lanes) : CLASS_VECTORS));
+}
+
 static uint32_t shape_class(const sprig_context *context, spr_type type)
 {
-    uint32_t lanes = spr_type_lane_count(context, type);
     switch (spr_kind_of(context, type)) {
     case SPR_OP_TypeVector:
-        if (lanes >= 2 && lanes <= 4) {
-            return CLASS_VECTOR2 << (lanes - 2);
-        }
-        return lanes == 8 ? CLASS_VECTOR8 : lanes == 16 ? CLASS_VECTOR16 : CLASS_ODD_VECTOR;
+        return vector_class(spr_type_lane_count(context, type));
     case SPR_OP_TypeMatrix:
         return CLASS_MATRIX;
     case SPR_OP_TypeCooperativeMatrixKHR:
@@ -195,7 +206,7 @@ bool spr_expect_type(spr_op_check *check, uint32_t place, spr_type type)
 
 bool spr_expect_lanes(spr_op_check *check, uint32_t place, uint32_t count)
 {
-    if (spr_type_lane_count(check->context, spr_type_at(check, place)) == count) {
+    if (spr_counts_may_agree(spr_lanes_of(check->context, spr_type_at(check, place)), count)) {
         return true;
     }
     spr_buffer demand = {.pool = check->pool};

@@ -5,19 +5,23 @@ static bool verify_vector_parts(spr_op_check *check)
 {
     const sprig_context *context = check->context;
     uint64_t given = 0;
+    bool is_counted = true;
     for (uint32_t place = 0; place < check->operands.count; place++) {
         if (!spr_expect_constraint(check, place, T_LANES | T_SAME_ELEMENT)) {
             return false;
         }
-        given += spr_type_lane_count(context, spr_type_at(check, place));
+        uint64_t lanes = spr_lanes_of(context, spr_type_at(check, place));
+        given += lanes;
+        is_counted &= lanes != 0;
     }
     uint64_t needed = spr_type_element_count(context, check->type);
-    if (needed && given != needed) {
+    if (needed && is_counted && given != needed) {
         return SPR_FAULT(check, "has %llu components, but %s needs %llu", (unsigned long long)given,
                          spr_type_phrase(check, check->type), (unsigned long long)needed);
     }
     return check->operands.count > 1 || !check->is_strict ||
            spr_kind_of(context, check->type) != SPR_OP_TypeVector ||
+           spr_has_capability(&check->features, SPR_Capability_LongVectorEXT) ||
            SPR_FAULT(check, "needs at least two operands to make a vector");
 }
 
@@ -104,9 +108,10 @@ bool spr_verify_insert(spr_op_check *check)
 bool spr_verify_shuffle(spr_op_check *check)
 {
     const sprig_context *context = check->context;
-    uint64_t choices = (uint64_t)spr_type_lane_count(context, spr_type_at(check, 0)) +
-                       spr_type_lane_count(context, spr_type_at(check, 1));
-    for (uint32_t place = 2; place < check->operands.count; place++) {
+    uint64_t first = spr_lanes_of(context, spr_type_at(check, 0));
+    uint64_t second = spr_lanes_of(context, spr_type_at(check, 1));
+    uint64_t choices = first + second;
+    for (uint32_t place = 2; first && second && place < check->operands.count; place++) {
         uint32_t component = spr_word_at(check, place);
         if (component >= choices && component != UINT32_MAX) {
             return SPR_FAULT(check, "picks component %u, but its vectors have only %llu",
@@ -116,7 +121,16 @@ bool spr_verify_shuffle(spr_op_check *check)
     return spr_expect_lanes(check, SPR_THE_RESULT, check->operands.count - 2);
 }
 
-static bool match_logically(spr_op_check *check, spr_type left, spr_type right);
+static bool have_same_offset(const sprig_context *context, spr_type left, spr_type right,
+                             uint32_t member)
+{
+    spr_ref key = SPR_DECORATION_KEY(Offset);
+    spr_ref one =
+        spr_dictionary_get(context, spr_struct_member_attributes(context, left, member), key);
+    spr_ref other =
+        spr_dictionary_get(context, spr_struct_member_attributes(context, right, member), key);
+    return one == other || !one || !other;
+}
 
 static uint32_t match_parts_logically(void *user, spr_type left, spr_type right)
 {
@@ -125,17 +139,18 @@ static uint32_t match_parts_logically(void *user, spr_type left, spr_type right)
     spr_refs rights = spr_node_operands(check->context, right);
     if (spr_kind_of(check->context, left) == SPR_OP_TypeArray) {
         return lefts.items[1] == rights.items[1] &&
-               match_logically(check, lefts.items[0], rights.items[0]);
+               spr_types_match_logically(check, lefts.items[0], rights.items[0]);
     }
+    bool may_move = check->opcode == SPR_OP_CopyLogical || check->opcode == SPR_OP_AbortKHR;
     bool matches = lefts.count == rights.count;
     for (uint32_t index = 0; matches && index < lefts.count; index++) {
-        matches = match_logically(check, lefts.items[index], rights.items[index]);
+        matches = (may_move || have_same_offset(check->context, left, right, index)) &&
+                  spr_types_match_logically(check, lefts.items[index], rights.items[index]);
     }
     return matches;
 }
 
-/* Whether two types are alike but for the decorations of their arrays and structs. */
-static bool match_logically(spr_op_check *check, spr_type left, spr_type right)
+bool spr_types_match_logically(spr_op_check *check, spr_type left, spr_type right)
 {
     unsigned kind = spr_kind_of(check->context, left);
     return spr_same_type(check, left, right) ||
@@ -144,13 +159,19 @@ static bool match_logically(spr_op_check *check, spr_type left, spr_type right)
             spr_prove_once(check, match_parts_logically, left, right));
 }
 
+bool spr_verify_abort(spr_op_check *check)
+{
+    return spr_types_match_logically(check, spr_operand_at(check, 0), spr_type_at(check, 1)) ||
+           spr_mismatch(check, 1, "differ from the message type in decorations at most");
+}
+
 bool spr_verify_copy_logical(spr_op_check *check)
 {
     spr_type source = spr_type_at(check, 0);
     if (source == check->type) {
         return SPR_FAULT(check, "must change the type; 'CopyObject' copies within one");
     }
-    return match_logically(check, source, check->type) ||
+    return spr_types_match_logically(check, source, check->type) ||
            SPR_FAULT(check, "cannot copy %s to %s, which differs in more than decorations",
                      spr_type_phrase(check, source), spr_type_phrase(check, check->type));
 }

@@ -69,8 +69,7 @@ static uint64_t constituent_count(spr_op_check *check, spr_type type, uint32_t g
         return 1;
     }
     if (spr_kind_of(context, type) == SPR_OP_TypeTensorARM) {
-        spr_node shape = spr_node_operand(context, type, 2);
-        uint64_t first = spr_number_bits(context, spr_node_operand(context, shape, 0));
+        uint64_t first = spr_tensor_extent(context, type, 0);
         return first ? first : given;
     }
     uint64_t count = spr_type_element_count(context, type);
@@ -95,11 +94,48 @@ static spr_type expected_part_type(spr_op_check *check, spr_type type, uint32_t 
     return is_slice ? own : spr_type_element(context, type, index);
 }
 
+static bool is_slice_of_tensor(const sprig_context *context, spr_type part, spr_type tensor)
+{
+    uint64_t rank = spr_type_count(context, tensor, SPR_TENSOR_RANK);
+    if (spr_kind_of(context, part) != SPR_OP_TypeTensorARM) {
+        return rank <= 1;
+    }
+    spr_node shape = spr_constant_of(context, spr_node_operand(context, part, SPR_TENSOR_SHAPE));
+    bool fits =
+        rank != 1 && spr_node_operand(context, part, SPR_TENSOR_SHAPE) &&
+        (!rank || spr_counts_may_agree(spr_type_count(context, part, SPR_TENSOR_RANK), rank - 1));
+    for (uint32_t axis = 0; fits && axis < spr_node_operands(context, shape).count; axis++) {
+        fits = spr_counts_may_agree(spr_tensor_extent(context, part, axis),
+                                    spr_tensor_extent(context, tensor, axis + 1));
+    }
+    return fits;
+}
+
+static bool verify_tensor_parts(spr_op_check *check, spr_refs parts, spr_type type)
+{
+    const sprig_context *context = check->context;
+    spr_type fitting = 0;
+    for (uint32_t index = 0; index < parts.count; index++) {
+        spr_type part = spr_type_of(context, parts.items[index]);
+        if (part != fitting && !is_slice_of_tensor(context, part, type)) {
+            return SPR_FAULT(check, "has a constituent of %s, which is no slice of %s",
+                             spr_type_phrase(check, part), spr_type_phrase(check, type));
+        }
+        fitting = part;
+    }
+    return spr_node_operand(context, type, SPR_TENSOR_SHAPE) ||
+           SPR_FAULT(check, "has a constant of a tensor with no shape");
+}
+
 static bool verify_constituents(spr_op_check *check, spr_refs parts, spr_type type)
 {
     if (!has_constituents(check->context, type)) {
         return SPR_FAULT(check, "has a list of constants, but %s is no composite of a fixed size",
                          spr_type_phrase(check, type));
+    }
+    if (check->is_strict && spr_kind_of(check->context, type) == SPR_OP_TypeTensorARM &&
+        !verify_tensor_parts(check, parts, type)) {
+        return false;
     }
     uint64_t count = constituent_count(check, type, parts.count);
     /* MLIR does not count the elements of an array constant, so only a binary is held to that. */
@@ -119,10 +155,29 @@ static bool verify_constituents(spr_op_check *check, spr_refs parts, spr_type ty
     return true;
 }
 
+/* What is not specialized cannot be made of what is, nor of an address. */
+static bool expect_plain_constituents(spr_op_check *check, spr_refs parts)
+{
+    sprig_context *context = check->context;
+    for (uint32_t index = 0; check->is_strict && index < parts.count; index++) {
+        spr_ref part = parts.items[index];
+        unsigned opcode = spr_is_symbol(part) ? spr_opcode(context, part) : SPR_OP_Constant;
+        if (opcode == SPR_OP_GLOBAL_VARIABLE || opcode == SPR_OP_UntypedVariableKHR ||
+            (spr_opcode_is_instruction(opcode) &&
+             spr_text_starts_with(spr_name_text(spr_instructions[opcode].khronos_name), "Spec"))) {
+            return SPR_FAULT(
+                check, "has %s in a plain constant; only a specialization constant can hold it",
+                spr_quote(context, part));
+        }
+    }
+    return true;
+}
+
 static uint32_t verify_parts_of_list(void *user, spr_node list, spr_type type)
 {
     spr_op_check *check = user;
-    return verify_constituents(check, spr_node_operands(check->context, list), type);
+    spr_refs parts = spr_node_operands(check->context, list);
+    return verify_constituents(check, parts, type) && expect_plain_constituents(check, parts);
 }
 
 static bool verify_list(spr_op_check *check, spr_node list, spr_type type)
@@ -164,8 +219,9 @@ static bool can_be_null(spr_op_check *check, spr_type type)
     case SPR_OP_TypeDeviceEvent:
     case SPR_OP_TypeReserveId:
     case SPR_OP_TypeQueue:
-    case SPR_OP_TypeTensorARM:
         return true;
+    case SPR_OP_TypeTensorARM:
+        return spr_node_operand(context, type, SPR_TENSOR_SHAPE) != 0;
     default:
         return spr_type_is_scalar(context, spr_component_of(context, type));
     }
@@ -245,6 +301,10 @@ bool spr_verify_replicated_constant(spr_op_check *check)
     if (!has_constituents(context, check->type) || !spr_type_fits(check, check->type, T_VALUE)) {
         return spr_mismatch(check, SPR_THE_RESULT, "be a composite of a fixed size");
     }
+    if (check->opcode == SPR_OP_ConstantCompositeReplicateEXT &&
+        !expect_plain_constituents(check, check->operands)) {
+        return false;
+    }
     spr_ref value = spr_operand_at(check, 0);
     spr_type own = spr_type_of(context, value);
     spr_type part = expected_part_type(check, check->type, 0, value);
@@ -283,6 +343,21 @@ bool spr_verify_spec_composite(spr_op_check *check)
 {
     return spr_expect_constraint(check, SPR_THE_RESULT, T_VALUE) &&
            verify_constituents(check, check->operands, check->type);
+}
+
+bool spr_verify_constant_data(spr_op_check *check)
+{
+    const sprig_context *context = check->context;
+    spr_type element = spr_type_element(context, check->type, 0);
+    if (!spr_type_fits(check, element, T_INDEX)) {
+        return spr_mismatch(check, SPR_THE_RESULT, "be an array of integers");
+    }
+    uint64_t bits = saturating_product(spr_type_element_count(context, check->type),
+                                       spr_type_width(context, element));
+    uint64_t needed = bits / 32 + (bits % 32 != 0);
+    return (check->operands.count > 0 && spr_counts_may_agree(needed, check->operands.count)) ||
+           SPR_FAULT(check, "has %u words of data, which do not fill %s exactly",
+                     (unsigned)check->operands.count, spr_type_phrase(check, check->type));
 }
 
 static bool is_fixed_operand(const spr_op_check *check, uint32_t place)

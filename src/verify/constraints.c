@@ -1,6 +1,8 @@
 /* Holding an operand or result against a constraint, and saying what the constraint asks for. */
 #include "verify/rules.h"
 
+#include "analysis/call_graph.h"
+
 enum {
     LONGEST_STORAGE_SET = 5
 };
@@ -32,6 +34,18 @@ static const struct {
                           {SPR_StorageClass_CallableDataKHR,
                            SPR_StorageClass_IncomingCallableDataKHR}},
     [STORAGE_TASK] = {1, {SPR_StorageClass_TaskPayloadWorkgroupEXT}},
+    [STORAGE_HIT_OBJECT] = {2,
+                            {SPR_StorageClass_HitObjectAttributeNV,
+                             SPR_StorageClass_HitObjectAttributeEXT}},
+    [STORAGE_RAW] = {3,
+                     {SPR_StorageClass_StorageBuffer, SPR_StorageClass_PhysicalStorageBuffer,
+                      SPR_StorageClass_Uniform}},
+    [STORAGE_VECTORS] = {4,
+                         {SPR_StorageClass_StorageBuffer, SPR_StorageClass_PhysicalStorageBuffer,
+                          SPR_StorageClass_Workgroup, SPR_StorageClass_CrossWorkgroup}},
+    [STORAGE_MATRICES] = {3,
+                          {SPR_StorageClass_StorageBuffer, SPR_StorageClass_PhysicalStorageBuffer,
+                           SPR_StorageClass_CrossWorkgroup}},
 };
 
 /* The words for a set of class bits. Rows for several bits come before those for each. */
@@ -167,7 +181,8 @@ static bool has_same_shape(spr_op_check *check, spr_type type, spr_type other)
     const sprig_context *context = check->context;
     uint32_t shape = spr_class_of(check, type) & CLASS_SHAPES;
     if (shape != (spr_class_of(check, other) & CLASS_SHAPES)) {
-        return false;
+        return spr_type_fits(check, type, T_VECTOR) && spr_type_fits(check, other, T_VECTOR) &&
+               spr_counts_may_agree(spr_lanes_of(context, type), spr_lanes_of(context, other));
     }
     if (shape < CLASS_ODD_VECTOR) {
         return true;
@@ -246,9 +261,19 @@ static bool expect_operand_form(spr_op_check *check, uint32_t place, spr_constra
     }
     if (constraint & T_CONSTANT) {
         spr_note_constant_use(check);
-        if (!spr_is_constant_operand(check->context, operand)) {
+        if (!spr_is_constant_instruction(check->context, operand)) {
             return SPR_FAULT(check, "%s must be a constant", spr_place_phrase(check, place));
         }
+    }
+    if (constraint & T_VARIABLE && check->is_strict) {
+        check->dependence = SPR_ON_ANYTHING;
+        if (!spr_is_global_variable(check->context, operand)) {
+            return SPR_FAULT(check, "must be given a whole variable as its data");
+        }
+    }
+    if (constraint & T_SIZE_WIDE && check->is_strict &&
+        spr_opcode_set(check->opcode) == SPR_SET_CL && spr_has_logical_addressing(check)) {
+        return SPR_FAULT(check, "needs Physical32 or Physical64 addressing");
     }
     return true;
 }
@@ -259,7 +284,8 @@ bool spr_expect_constraint(spr_op_check *check, uint32_t place, spr_constraint c
     if (constraint & T_ID) {
         return true;
     }
-    if (constraint & (T_TYPE | T_CONSTANT) && !expect_operand_form(check, place, constraint)) {
+    if (constraint & (T_TYPE | T_CONSTANT | T_VARIABLE | T_SIZE_WIDE) &&
+        !expect_operand_form(check, place, constraint)) {
         return false;
     }
     spr_type type = constraint & T_TYPE ? spr_operand_at(check, place) : spr_type_at(check, place);

@@ -63,6 +63,10 @@ typedef enum spr_storage_set {
     STORAGE_PAYLOAD,
     STORAGE_CALLABLE,
     STORAGE_TASK,
+    STORAGE_HIT_OBJECT,
+    STORAGE_RAW,
+    STORAGE_VECTORS,
+    STORAGE_MATRICES,
     STORAGE_SET_COUNT,
 } spr_storage_set;
 
@@ -115,8 +119,8 @@ typedef uint64_t spr_constraint;
 #define T_FLOATS (T_FLOAT | T_LANES)
 #define T_NUMBERS (T_NUMBER | T_LANES)
 
-#define T_STORAGE(set) ((spr_constraint)STORAGE_##set << 28)
-#define T_STORAGE_OF(constraint) ((spr_storage_set)((constraint) >> 28 & 15))
+#define T_STORAGE(set) ((spr_constraint)STORAGE_##set << 59)
+#define T_STORAGE_OF(constraint) ((spr_storage_set)((constraint) >> 59))
 
 /* Relations, which are to the result unless T_OF names an operand by its place in the op. */
 #define T_OF(operand) ((spr_constraint)((operand) + 1) << 32)
@@ -140,7 +144,9 @@ typedef uint64_t spr_constraint;
 #define T_UNSIGNED_IN_BINARY (UINT64_C(1) << 45)
 /** With T_POINTS_TO: an untyped pointer will not do. */
 #define T_TYPED (UINT64_C(1) << 46)
+/** In a binary, a whole global variable. */
+#define T_VARIABLE (UINT64_C(1) << 47)
 #define T_IS(name) ((spr_constraint)SPR_OP_Type##name << 48)
-#define T_KIND_OF(constraint) ((unsigned)((constraint) >> 48))
+#define T_KIND_OF(constraint) ((unsigned)((constraint) >> 48 & 0x7FF))
 
 #endif

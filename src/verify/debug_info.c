@@ -2,6 +2,8 @@
  * instructions alike. */
 #include "verify/rules.h"
 
+#include "ir/debug.h"
+
 /* What an operand may be. */
 enum {
     DEBUG_STRING = 1 << 0,
@@ -31,9 +33,11 @@ enum {
     DEBUG_INTEGER = 1 << 24,
     DEBUG_ANYTHING = 1 << 25,
     DEBUG_ANY_CONSTANT = 1 << 26, /* Composite and specialized ones too. */
+    DEBUG_FUNCTION_TYPE = 1 << 27,
+    DEBUG_SPECIALIZED_WORD = 1 << 28,
 };
 
-/* A signature has a letter for each operand, and its last letter repeats. */
+/* A signature has a letter for each operand, and its last letter repeats, or those after a `*`. */
 static const struct {
     char letter;
     uint32_t allowed;
@@ -41,6 +45,8 @@ static const struct {
 } debug_letters[] = {
     {'s', DEBUG_STRING, "a string"},
     {'n', DEBUG_WORD, "a 32-bit unsigned constant"},
+    {'k', DEBUG_WORD | DEBUG_SPECIALIZED_WORD, "a 32-bit unsigned constant, specialized or not"},
+    {'Y', DEBUG_FUNCTION_TYPE, "a DebugTypeFunction"},
     {'c', DEBUG_CONSTANT, "a constant number"},
     {'z', DEBUG_CONSTANT | DEBUG_NONE, "a constant number or DebugInfoNone"},
     {'i', DEBUG_INTEGER | DEBUG_LOCAL | DEBUG_GLOBAL, "an integer or a debug variable"},
@@ -82,8 +88,7 @@ typedef struct debug_row {
 
 #define DEBUG_ROW(name) [SPR_OP_Shader_Debug##name - SPR_OP_Shader_DebugInfoNone]
 
-static const debug_row debug_rows[SPR_OP_Shader_DebugTypeMatrix - SPR_OP_Shader_DebugInfoNone +
-                                  1] = {
+static const debug_row debug_rows[] = {
     DEBUG_ROW(InfoNone) = {.roles = DEBUG_NONE},
     DEBUG_ROW(CompilationUnit) = {DEBUG_SCOPE | DEBUG_UNIT, .operands = "nnSn"},
     DEBUG_ROW(TypeBasic) = {DEBUG_TYPE | DEBUG_BASIC_TYPE, .operands = "scn"},
@@ -92,8 +97,8 @@ static const debug_row debug_rows[SPR_OP_Shader_DebugTypeMatrix - SPR_OP_Shader_
     DEBUG_ROW(TypeArray) = {DEBUG_TYPE, .operands = "Ti"},
     DEBUG_ROW(TypeVector) = {DEBUG_TYPE | DEBUG_VECTOR_TYPE, .operands = "Bn"},
     DEBUG_ROW(Typedef) = {DEBUG_TYPE, .operands = "sTSnnP"},
-    DEBUG_ROW(TypeFunction) = {DEBUG_TYPE, .operands = "nRU"},
-    DEBUG_ROW(TypeEnum) = {DEBUG_TYPE, .operands = "sNSnnPcn."},
+    DEBUG_ROW(TypeFunction) = {DEBUG_TYPE | DEBUG_FUNCTION_TYPE, .operands = "nRU"},
+    DEBUG_ROW(TypeEnum) = {DEBUG_TYPE, .operands = "sNSnnPcn*cs"},
     DEBUG_ROW(TypeComposite) = {DEBUG_TYPE | DEBUG_COMPOSITE | DEBUG_SCOPE,
                                 .operands = "s.SnnPsznM"},
     DEBUG_ROW(TypeMember) = {DEBUG_TYPE | DEBUG_MEMBER, .operands = "sUSnnccnc", "sUSnnCccnc"},
@@ -104,7 +109,7 @@ static const debug_row debug_rows[SPR_OP_Shader_DebugTypeMatrix - SPR_OP_Shader_
     DEBUG_ROW(TypeTemplateTemplateParameter) = {.roles = DEBUG_PARAMETER},
     DEBUG_ROW(GlobalVariable) = {DEBUG_GLOBAL, .operands = "sTSnnPsg.m"},
     DEBUG_ROW(FunctionDeclaration) = {DEBUG_DECLARATION, .operands = "sTSnnPsn"},
-    DEBUG_ROW(Function) = {DEBUG_SCOPE | DEBUG_FUNCTION, .operands = "sTSnnPsnnD", "sTSnnPsnnoD"},
+    DEBUG_ROW(Function) = {DEBUG_SCOPE | DEBUG_FUNCTION, .operands = "sYSnnPsnnD", "sTSnnPsnnoD"},
     DEBUG_ROW(LexicalBlock) = {DEBUG_SCOPE, .operands = "SnnPs"},
     DEBUG_ROW(Scope) = {.is_local = true, .operands = "PI"},
     DEBUG_ROW(NoScope) = {.is_local = true},
@@ -123,6 +128,8 @@ static const debug_row debug_rows[SPR_OP_Shader_DebugTypeMatrix - SPR_OP_Shader_
     DEBUG_ROW(StoragePath) = {.operands = "s"},
     DEBUG_ROW(EntryPoint) = {.operands = "Fus"},
     DEBUG_ROW(TypeMatrix) = {DEBUG_TYPE, .operands = "Vn."},
+    DEBUG_ROW(TypeVectorIdEXT) = {DEBUG_TYPE, .operands = "Bk"},
+    DEBUG_ROW(TypeCooperativeMatrixKHR) = {DEBUG_TYPE, .operands = "Bk"},
 };
 
 #undef DEBUG_ROW
@@ -147,6 +154,12 @@ static uint32_t roles_at(spr_op_check *check, uint32_t place)
     uint32_t roles = DEBUG_ANYTHING;
     if (spr_opcode_set(opcode) == spr_opcode_set(check->opcode)) {
         return roles | (debug_row_of(opcode) ? debug_row_of(opcode)->roles : DEBUG_TYPE);
+    }
+    if (opcode == SPR_OP_ExtInst && spr_is_of_debug_set(context, definition)) {
+        return UINT32_MAX; /* It is of a later version of the set, so it may be anything. */
+    }
+    if (spr_is_constant_instruction(context, operand) && spr_type_fits(check, type, T_U32)) {
+        roles |= DEBUG_SPECIALIZED_WORD;
     }
     if (spr_kind_of(context, spr_constant_of(context, operand)) == SPR_NODE_NUMBER &&
         spr_kind_of(context, type) != SPR_OP_TypeBool) {
@@ -174,10 +187,15 @@ static bool verify_debug_operand(spr_op_check *check, uint32_t place, char lette
            SPR_FAULT(check, "needs %s at position %u", debug_letters[row].name, (unsigned)place);
 }
 
+static uint32_t debug_number_of(const sprig_context *context, spr_op op, uint32_t place)
+{
+    spr_ref operand = spr_operand(context, op, place);
+    return spr_literal_value(context, operand) | (uint32_t)spr_known_count(context, operand);
+}
+
 static uint32_t debug_number_at(const spr_op_check *check, uint32_t place)
 {
-    spr_node constant = spr_constant_of(check->context, spr_operand_at(check, place));
-    return spr_word_at(check, place) | (uint32_t)spr_number_bits(check->context, constant);
+    return debug_number_of(check->context, check->op, place);
 }
 
 static spr_text debug_text_of(const sprig_context *context, spr_op op, uint32_t place)
@@ -242,7 +260,61 @@ static bool verify_debug_range(spr_op_check *check)
     if (debug_number_at(check, 1) == 0 || end < start) {
         return SPR_FAULT(check, "must start at line 1 or later, and not end before it starts");
     }
-    return verify_debug_position(check, 0, 2, 4);
+    return verify_debug_position(check, 0, 1, 3) && verify_debug_position(check, 0, 2, 4);
+}
+
+/* A variable that gives the length of an array has an unsigned type of 32 or 64 bits. */
+static bool is_debug_length_variable(const sprig_context *context, spr_op variable)
+{
+    enum {
+        UNSIGNED_ENCODING = 6
+    };
+    spr_ref type = spr_operand(context, variable, 1);
+    const debug_row *row = spr_is_symbol(type) ? debug_row_of(spr_opcode(context, type)) : NULL;
+    if (!row || !(row->roles & DEBUG_BASIC_TYPE)) {
+        return false;
+    }
+    uint32_t width = debug_number_of(context, type, 1);
+    return debug_number_of(context, type, 2) == UNSIGNED_ENCODING && (width == 32 || width == 64);
+}
+
+static bool is_debug_length(spr_op_check *check, uint32_t place)
+{
+    const sprig_context *context = check->context;
+    spr_ref length = spr_operand_at(check, place);
+    if (!(roles_at(check, place) & DEBUG_INTEGER)) {
+        return is_debug_length_variable(context, spr_index(length));
+    }
+    return spr_opcode_set(check->opcode) == SPR_SET_Shader
+               ? spr_is_constant_instruction(context, length)
+               : spr_known_count(context, length) > 0;
+}
+
+static bool verify_debug_lengths(spr_op_check *check)
+{
+    for (uint32_t place = 1; place < check->operands.count; place++) {
+        if (!is_debug_length(check, place)) {
+            return SPR_FAULT(check,
+                             "needs a constant length or an unsigned variable at position %u",
+                             (unsigned)place);
+        }
+    }
+    return true;
+}
+
+static bool is_debug_union(const spr_op_check *check, uint32_t place)
+{
+    enum {
+        UNION_TAG = 2
+    };
+    return debug_number_of(check->context, spr_definition_at(check, place), 1) == UNION_TAG;
+}
+
+static bool verify_debug_definition(spr_op_check *check)
+{
+    return (spr_definition_at(check, 1) == check->function &&
+            !spr_previous(check->context, spr_parent(check->context, check->op))) ||
+           SPR_FAULT(check, "must stand in the first block of the function that it names");
 }
 
 static bool verify_debug_numbers(spr_op_check *check, const char *letters)
@@ -257,12 +329,27 @@ static bool verify_debug_numbers(spr_op_check *check, const char *letters)
     case SPR_OP_CLDebugInfo_DebugTypeVector:
         return (debug_number_at(check, 1) >= 1 && debug_number_at(check, 1) <= 4) ||
                SPR_FAULT(check, "must have 1 to 4 parts");
+    case SPR_OP_Shader_DebugTypeArray:
+    case SPR_OP_CLDebugInfo_DebugTypeArray:
+        return verify_debug_lengths(check);
+    case SPR_OP_CLDebugInfo_DebugTypeInheritance:
+        return (!is_debug_union(check, 0) && !is_debug_union(check, 1)) ||
+               SPR_FAULT(check, "is for classes and structs, not for unions");
+    case SPR_OP_Shader_DebugFunctionDefinition:
+        return verify_debug_definition(check);
+    case SPR_OP_Shader_DebugTypeEnum:
+    case SPR_OP_CLDebugInfo_DebugTypeEnum:
+        if (!debug_number_at(check, 6)) {
+            return SPR_FAULT(check, "must have a size above 0");
+        }
+        break;
     case SPR_OP_Shader_DebugCompilationUnit:
+    case SPR_OP_CLDebugInfo_DebugCompilationUnit:
         return true;
     default:
-        return !located || spr_opcode_set(check->opcode) != SPR_SET_Shader ||
-               verify_debug_position(check, source, source + 1, source + 2);
+        break;
     }
+    return !located || verify_debug_position(check, source, source + 1, source + 2);
 }
 
 bool spr_verify_debug_info(spr_op_check *check)
@@ -277,11 +364,15 @@ bool spr_verify_debug_info(spr_op_check *check)
     }
     bool is_opencl = spr_opcode_set(check->opcode) == SPR_SET_CLDebugInfo;
     const char *letter = is_opencl && row->opencl_operands ? row->opencl_operands : row->operands;
+    const char *repeated = NULL;
     for (uint32_t place = 0; letter && place < check->operands.count; place++) {
+        if (*letter == '*') {
+            repeated = ++letter;
+        }
         if (!verify_debug_operand(check, place, *letter)) {
             return false;
         }
-        letter += letter[1] != '\0';
+        letter = letter[1] ? letter + 1 : repeated ? repeated : letter;
     }
     return verify_debug_numbers(check, row->operands);
 }

@@ -29,15 +29,18 @@ bool spr_verify_split_to_struct(spr_op_check *check)
                spr_mismatch(check, SPR_THE_RESULT, "have two members like the operand");
     }
     return (spr_type_fits(check, second, exponent_constraint(check)) &&
-            spr_type_lane_count(context, second) == spr_type_lane_count(context, type)) ||
+            spr_counts_may_agree(spr_lanes_of(context, second), spr_lanes_of(context, type))) ||
            spr_mismatch(check, SPR_THE_RESULT,
                         "end in a 32-bit integer for each component of the operand");
 }
 
 bool spr_verify_interpolate(spr_op_check *check)
 {
+    bool is_loaded =
+        check->allowances & SPR_ALLOW_UNLEGALIZED_HLSL && spr_type_at(check, 0) == check->type;
     return spr_expect_constraint(check, SPR_THE_RESULT, T_32) &&
-           spr_expect_constraint(check, 0, T_POINTS_TO | T_STORAGE(INPUT) | T_SAME) &&
+           (is_loaded ||
+            spr_expect_constraint(check, 0, T_POINTS_TO | T_STORAGE(INPUT) | T_SAME)) &&
            (check->opcode != SPR_OP_GL_InterpolateAtOffset ||
             spr_expect_constraint(check, 1, T_32));
 }
@@ -97,6 +100,7 @@ bool spr_verify_printf(spr_op_check *check)
         return spr_mismatch(check, 0, "point into UniformConstant");
     }
     return spr_expect_constraint(check, SPR_THE_RESULT, T_I32) &&
+           spr_expect_constraint(check, 0, T_STORAGE(READABLE)) &&
            (!character || spr_type_fits(check, character, T_INDEX | T_WIDTH(CLASS_8_BITS)) ||
             spr_mismatch(check, 0, "point to 8-bit integers"));
 }

@@ -9,13 +9,14 @@ static bool verify_group_scope(spr_op_check *check)
            SPR_FAULT(check, "must have the scope Workgroup or Subgroup");
 }
 
-static bool verify_cluster_size(spr_op_check *check, uint32_t place)
+static bool verify_cluster_size(spr_op_check *check, uint32_t place, bool needs_power_of_two)
 {
     uint64_t size = 0;
     if (!spr_expect_constraint(check, place, T_UINT | T_SCALAR | T_CONSTANT)) {
         return false;
     }
-    return !spr_constant_integer(check->context, spr_operand_at(check, place), &size) ||
+    return !needs_power_of_two ||
+           !spr_constant_integer(check->context, spr_operand_at(check, place), &size) ||
            __builtin_popcountll(size) == 1 ||
            SPR_FAULT(check, "has the cluster size %llu, which is no power of two",
                      (unsigned long long)size);
@@ -30,10 +31,25 @@ bool spr_verify_group(spr_op_check *check)
     return verify_group_scope(check);
 }
 
+bool spr_verify_group_copy(spr_op_check *check)
+{
+    const sprig_context *context = check->context;
+    spr_type target = spr_type_at(check, 1);
+    spr_type source = spr_type_at(check, 2);
+    if (!spr_same_type(check, spr_type_pointee(context, target),
+                       spr_type_pointee(context, source))) {
+        return spr_mismatch(check, 2, "point to the type that the destination points to");
+    }
+    if (spr_type_storage_class(context, target) == spr_type_storage_class(context, source)) {
+        return SPR_FAULT(check, "must copy from Workgroup to CrossWorkgroup storage, or back");
+    }
+    return spr_expect_constraint(check, 1, T_POINTS_TO | T_NUMBERS) && verify_group_scope(check);
+}
+
 bool spr_verify_group_rotate(spr_op_check *check)
 {
     return verify_group_scope(check) &&
-           (!spr_operand_at(check, 3) || verify_cluster_size(check, 3));
+           (!spr_operand_at(check, 3) || verify_cluster_size(check, 3, true));
 }
 
 bool spr_verify_group_reduce(spr_op_check *check)
@@ -49,9 +65,10 @@ bool spr_verify_group_reduce(spr_op_check *check)
                                                                          : "ballot",
                          spr_enumerant_string(SPR_KIND_GroupOperation, operation));
     }
+    /* In a module another size is undefined behavior, and no fault. MLIR refuses it. */
     return operation > SPR_GroupOperation_ClusteredReduce
                ? spr_expect_constraint(check, 3, T_INT | T_32 | T_VECTOR4)
-               : verify_cluster_size(check, 3);
+               : verify_cluster_size(check, 3, !check->module);
 }
 
 /* A clock's reading, or the address of an acceleration structure. */
@@ -61,21 +78,4 @@ bool spr_verify_long_word(spr_op_check *check)
     return spr_type_fits(check, spr_type_at(check, place), T_64 | T_SCALAR) ||
            spr_type_fits(check, spr_type_at(check, place), T_32 | T_VECTOR2) ||
            spr_mismatch(check, place, "be 'i64' or 'vector<2xi32>'");
-}
-
-bool spr_verify_matrix_transfer(spr_op_check *check)
-{
-    bool is_load = check->opcode == SPR_OP_CooperativeMatrixLoadKHR;
-    uint32_t layout_place = is_load ? 1 : 2;
-    uint32_t place = layout_place + 2;
-    uint64_t layout = 0;
-    if (!spr_is_constant_operand(check->context, spr_operand_at(check, layout_place))) {
-        return SPR_FAULT(check, "needs a constant for its layout");
-    }
-    if (spr_constant_integer(check->context, spr_operand_at(check, layout_place), &layout) &&
-        layout <= SPR_CooperativeMatrixLayout_ColumnMajorKHR &&
-        !spr_operand_at(check, layout_place + 1)) {
-        return SPR_FAULT(check, "needs a stride for this layout");
-    }
-    return spr_verify_memory_access(check, &place, is_load, !is_load);
 }

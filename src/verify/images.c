@@ -99,12 +99,13 @@ static spr_constraint address_width(const spr_op_check *check)
 
 static bool expect_coordinates(spr_op_check *check, uint32_t place, uint32_t least)
 {
-    uint32_t count = spr_type_lane_count(check->context, spr_type_at(check, place));
+    uint64_t count = spr_lanes_of(check->context, spr_type_at(check, place));
     if (!spr_expect_constraint(check, place, T_NUMBERS | address_width(check))) {
         return false;
     }
-    return count >= least || SPR_FAULT(check, "needs %u coordinates for this image, but has %u",
-                                       (unsigned)least, (unsigned)count);
+    return count >= least || !count ||
+           SPR_FAULT(check, "needs %u coordinates for this image, but has %u", (unsigned)least,
+                     (unsigned)count);
 }
 
 /* Image operands */
@@ -199,7 +200,7 @@ static bool verify_image_operand(spr_op_check *check, const image_facts *image, 
     case SPR_ImageOperands_Offsets:
         return verify_gather_offsets(check, image, place, T_VALUE);
     case SPR_ImageOperands_Sample:
-        return spr_expect_constraint(check, place, T_INDEX);
+        return spr_expect_constraint(check, place, T_INDEX | (check->is_strict ? T_32 : 0));
     case SPR_ImageOperands_MakeTexelAvailable:
     case SPR_ImageOperands_MakeTexelVisible:
         return true;
@@ -224,6 +225,10 @@ static bool verify_image_mask(spr_op_check *check, const image_facts *image, uns
     if (mask & (SPR_ImageOperands_SignExtend | SPR_ImageOperands_ZeroExtend) &&
         spr_type_fits(check, access & ACCESS_WRITE ? image->texel : check->type, T_FLOAT)) {
         return SPR_FAULT(check, "can extend only integer texels");
+    }
+    if (mask & SPR_ImageOperands_ZeroExtend && check->is_strict &&
+        !spr_type_fits(check, check->type, CLASS_SIGNED)) {
+        return spr_mismatch(check, SPR_THE_RESULT, "be unsigned, since it has ZeroExtend");
     }
     if (image->is_multisampled != ((mask & SPR_ImageOperands_Sample) != 0)) {
         return SPR_FAULT(check, "must have a Sample if, and only if, its image is multisampled");
@@ -281,7 +286,7 @@ static bool verify_texel(spr_op_check *check, const image_facts *image, unsigned
                                        : "hold a number or a vector of them");
     }
     if ((image->texel == SPR_TYPE_VOID && !(access & ACCESS_COMPARES)) ||
-        spr_same_type(check, spr_type_lane(context, texel), image->texel)) {
+        spr_same_type(check, spr_component_of(context, texel), image->texel)) {
         return true;
     }
     return SPR_FAULT(check, "has a texel of %s, but its image holds %s",
@@ -380,6 +385,15 @@ bool spr_verify_texel_pointer(spr_op_check *check)
                             image.axes + (image.is_arrayed && image.dimension != SPR_Dim_Cube));
 }
 
+bool spr_verify_color_attachment(spr_op_check *check)
+{
+    image_facts image = facts_of(check->context, spr_type_at(check, 0));
+    if (image.dimension != SPR_Dim_TileImageDataEXT) {
+        return spr_mismatch(check, 0, "have the dimension TileImageDataEXT");
+    }
+    return verify_texel(check, &image, ACCESS_READ);
+}
+
 /* Images as wholes */
 
 bool spr_verify_image_of(spr_op_check *check)
@@ -438,10 +452,8 @@ bool spr_verify_image_property(spr_op_check *check)
 bool spr_verify_image_lod(spr_op_check *check)
 {
     image_facts image = facts_of(check->context, spr_type_at(check, 0));
-    bool needs_floats =
-        check->is_strict && !spr_has_capability(&check->features, SPR_Capability_Kernel);
     return expect_dimension(check, &image, MIPMAPPED_DIMENSIONS, "") &&
-           (!needs_floats || spr_expect_constraint(check, 1, T_FLOATS)) &&
+           (!check->is_strict || spr_expect_constraint(check, 1, T_FLOATS)) &&
            expect_coordinates(check, 1, image.axes);
 }
 

@@ -13,6 +13,14 @@ static uint32_t storage_at(const spr_op_check *check, uint32_t place)
     return spr_type_storage_class(check->context, spr_type_at(check, place));
 }
 
+static bool is_negative_constant(const spr_op_check *check, uint32_t place)
+{
+    const sprig_context *context = check->context;
+    spr_node constant = spr_constant_of(context, spr_operand_at(check, place));
+    return spr_type_signedness(context, spr_type_at(check, place)) == SPR_SIGNED &&
+           spr_number_signed(context, constant) < 0;
+}
+
 /* Variables */
 
 static bool verify_initializer(spr_op_check *check, uint32_t place, spr_type type)
@@ -115,18 +123,15 @@ bool spr_verify_memory_access(spr_op_check *check, uint32_t *place, bool reads, 
 {
     const uint32_t flushes = SPR_MemoryAccess_MakePointerAvailable;
     const uint32_t refreshes = SPR_MemoryAccess_MakePointerVisible;
-    const uint32_t with_ids = flushes | refreshes | SPR_MemoryAccess_AliasScopeINTELMask |
-                              SPR_MemoryAccess_NoAliasINTELMask;
     if (*place >= check->operands.count) {
         return true;
     }
     uint32_t mask = spr_word_at(check, (*place)++);
-    if (mask & SPR_MemoryAccess_Aligned &&
-        __builtin_popcount(spr_word_at(check, (*place)++)) != 1) {
+    if (mask & SPR_MemoryAccess_Aligned && __builtin_popcount(spr_word_at(check, *place)) != 1) {
         return SPR_FAULT(check, "has the alignment %u, which is no power of two",
-                         (unsigned)spr_word_at(check, *place - 1));
+                         (unsigned)spr_word_at(check, *place));
     }
-    *place += (uint32_t)__builtin_popcount(mask & with_ids);
+    *place += spr_memory_access_parameters(mask);
     if (mask & flushes && !writes) {
         return SPR_FAULT(check, "cannot have MakePointerAvailable where it only reads");
     }
@@ -162,8 +167,12 @@ bool spr_verify_load(spr_op_check *check)
 bool spr_verify_store(spr_op_check *check)
 {
     uint32_t place = 2;
-    return (spr_kind_of(check->context, spr_type_at(check, 0)) != SPR_OP_TypePointer ||
-            spr_expect_type(check, 1, pointee_at(check, 0))) &&
+    spr_type pointee = pointee_at(check, 0);
+    bool is_relaxed = check->allowances & SPR_ALLOW_STRUCT_STORE &&
+                      spr_kind_of(check->context, pointee) == SPR_OP_TypeStruct;
+    return (!pointee ||
+            (is_relaxed && spr_types_match_logically(check, pointee, spr_type_at(check, 1))) ||
+            spr_expect_type(check, 1, pointee)) &&
            spr_verify_memory_access(check, &place, false, true);
 }
 
@@ -197,13 +206,9 @@ bool spr_verify_copy_memory_sized(spr_op_check *check)
 {
     const sprig_context *context = check->context;
     uint64_t size = 0;
-    if (spr_constant_integer(context, spr_operand_at(check, 2), &size)) {
-        bool is_negative =
-            spr_type_signedness(context, spr_type_at(check, 2)) == SPR_SIGNED &&
-            spr_number_signed(context, spr_constant_of(context, spr_operand_at(check, 2))) < 0;
-        if (size == 0 || is_negative) {
-            return SPR_FAULT(check, "must copy at least one byte");
-        }
+    if (spr_constant_integer(context, spr_operand_at(check, 2), &size) &&
+        (size == 0 || is_negative_constant(check, 2))) {
+        return SPR_FAULT(check, "must copy at least one byte");
     }
     return verify_copy_access(check, 3);
 }
@@ -216,6 +221,12 @@ static spr_type step_into(spr_op_check *check, spr_type type, uint32_t place)
     const sprig_context *context = check->context;
     uint64_t index = 0;
     bool is_known = spr_constant_integer(context, spr_operand_at(check, place), &index);
+    if (is_known && check->is_strict && is_negative_constant(check, place) &&
+        spr_has_logical_addressing(check) &&
+        storage_at(check, SPR_THE_RESULT) != SPR_StorageClass_PhysicalStorageBuffer) {
+        SPR_FAULT(check, "has a negative index into a logical pointer");
+        return 0;
+    }
     if (spr_kind_of(context, type) == SPR_OP_TypeStruct) {
         if (!is_known) {
             SPR_FAULT(check, "%s must be a constant, since it picks a member of %s",
@@ -262,6 +273,30 @@ bool spr_verify_access_chain(spr_op_check *check)
     return !is_typed || spr_same_type(check, type, pointee_at(check, SPR_THE_RESULT)) ||
            SPR_FAULT(check, "leads to %s, but its result is %s", spr_type_phrase(check, type),
                      spr_type_phrase(check, check->type));
+}
+
+bool spr_verify_raw_access_chain(spr_op_check *check)
+{
+    const sprig_context *context = check->context;
+    uint32_t robustness = spr_word_at(check, 4);
+    uint64_t stride = 0;
+    if (!spr_type_fits(check, pointee_at(check, SPR_THE_RESULT),
+                       CLASS_STRUCT | CLASS_ARRAY | CLASS_MATRIX)) {
+        return spr_mismatch(check, SPR_THE_RESULT, "not point to an array, a matrix or a struct");
+    }
+    if (storage_at(check, 0) != storage_at(check, SPR_THE_RESULT)) {
+        return spr_mismatch(check, SPR_THE_RESULT, "have the storage class of its base");
+    }
+    if (!spr_constant_integer(context, spr_operand_at(check, 1), &stride)) {
+        return SPR_FAULT(check, "needs a stride that cannot be specialized");
+    }
+    if (robustness && storage_at(check, 0) == SPR_StorageClass_PhysicalStorageBuffer) {
+        return SPR_FAULT(check, "cannot check the bounds of a physical pointer");
+    }
+    return !(robustness & SPR_RawAccessChainOperands_RobustnessPerElementNV) ||
+           (stride && robustness == SPR_RawAccessChainOperands_RobustnessPerElementNV) ||
+           SPR_FAULT(check, "checks bounds for each element, which needs a stride above 0 and "
+                            "rules out checks for each component");
 }
 
 bool spr_verify_array_length(spr_op_check *check)

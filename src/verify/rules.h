@@ -7,6 +7,8 @@
 #include "spelling/report.h"
 #include "support/sparse.h"
 #include "verify/constraints.h"
+#include "verify/operands.h"
+#include "verify/validate.h"
 
 /** Stands for the result where the place of an operand is asked for. */
 #define SPR_THE_RESULT UINT32_MAX
@@ -29,7 +31,8 @@ typedef struct spr_op_check {
 
     bool is_flat;   /* The module is. */
     bool is_strict; /* A binary is about to be written. */
-    spr_op module;  /* The nearest `spirv.module` and function, or 0. */
+    unsigned allowances;
+    spr_op module; /* The nearest `spirv.module` and function, or 0. */
     spr_op function;
     spr_features features;
     uint32_t excluded_classes; /* Those that the module lacks the capability for. */
@@ -80,10 +83,22 @@ static inline uint32_t spr_class_of(spr_op_check *check, spr_type type)
     return SPR_LIKELY(known) ? known : spr_classify(check, type);
 }
 
+/** Whether an OpTypeVectorIdEXT may count as a vector that the constraint allows. */
+bool spr_fits_as_vector(const spr_op_check *check, spr_type type, spr_constraint constraint);
+
 /** Looks only at the class bits of `constraint`. */
 static inline bool spr_type_fits(spr_op_check *check, spr_type type, spr_constraint constraint)
 {
-    return !(spr_class_of(check, type) & ((uint32_t)constraint | check->excluded_classes));
+    uint32_t misfits = spr_class_of(check, type) & ((uint32_t)constraint | check->excluded_classes);
+    return !misfits ||
+           (misfits == CLASS_COOPERATIVE_VECTOR && spr_fits_as_vector(check, type, constraint));
+}
+
+static inline bool spr_has_logical_addressing(const spr_op_check *check)
+{
+    spr_ref addressing = spr_operand(check->context, check->module, SPR_MODULE_ADDRESSING);
+    return addressing == SPR_LITERAL(SPR_AddressingModel_Logical) ||
+           addressing == SPR_LITERAL(SPR_AddressingModel_PhysicalStorageBuffer64);
 }
 
 /** 0 past the end. */
@@ -117,8 +132,11 @@ static inline bool spr_same_type(const spr_op_check *check, spr_type left, spr_t
 /** False only if both operands are constants with known values, and these differ. */
 bool spr_may_be_equal(const sprig_context *context, spr_ref left, spr_ref right);
 
-/** The number type in a vector, matrix or cooperative type; any other type itself. */
-spr_type spr_component_of(const sprig_context *context, spr_type type);
+/**
+ * Whether two types are alike but for the decorations of their arrays and structs. For a store or a
+ * call, no member may have two offsets. The op must fail if they are not.
+ */
+bool spr_types_match_logically(spr_op_check *check, spr_type left, spr_type right);
 
 /** For messages: a type in quotes or "no value"; "result" or "operand #1". */
 const char *spr_type_phrase(const spr_op_check *check, spr_type type);
@@ -133,6 +151,8 @@ bool spr_mismatch(spr_op_check *check, uint32_t place, const char *demand);
 
 /** Checks the memory-access mask at `*place`, if there is one, and steps past its parameters. */
 bool spr_verify_memory_access(spr_op_check *check, uint32_t *place, bool reads, bool writes);
+/** The function type of the symbol at `place`, or 0 after an error. */
+spr_type spr_expect_function(spr_op_check *check, uint32_t place);
 /** The operands from `first` on must have the given types. `what` is a plural noun. */
 bool spr_verify_value_list(spr_op_check *check, uint32_t first, spr_refs types, const char *what);
 

@@ -183,7 +183,7 @@ bool spr_verify_module(spr_op_check *check)
 static bool verify_tensors(spr_op_check *check, spr_refs types, const char *role)
 {
     for (uint32_t index = 0; index < types.count; index++) {
-        if (spr_kind_of(check->context, types.items[index]) != SPR_OP_TypeTensorARM) {
+        if (!spr_is_graph_interface_type(check->context, types.items[index])) {
             return SPR_FAULT(check, "%s #%u must be a tensor, but is %s", role, (unsigned)index,
                              spr_quote(check->context, types.items[index]));
         }
@@ -291,6 +291,15 @@ static bool wrong_symbol(spr_op_check *check, uint32_t place, const char *wanted
     return spr_op_note(check->context, spr_index(operand), "it is defined here");
 }
 
+spr_type spr_expect_function(spr_op_check *check, uint32_t place)
+{
+    if (symbol_opcode_at(check, place) != SPR_OP_Function) {
+        wrong_symbol(check, place, "a function");
+        return 0;
+    }
+    return spr_type_at(check, place);
+}
+
 bool spr_verify_symbol_value(spr_op_check *check)
 {
     spr_ref symbol = spr_operand_at(check, 0);
@@ -375,6 +384,36 @@ bool spr_verify_graph_constant(spr_op_check *check)
     return is_placed || SPR_FAULT(check, "must stand in a graph");
 }
 
+static bool has_decorations_of(const sprig_context *context, spr_type type, spr_type model)
+{
+    spr_refs entries = spr_node_operands(context, spr_node_link(context, model));
+    bool has_all = true;
+    for (uint32_t index = 0; index < entries.count; index += 2) {
+        spr_ref key = entries.items[index];
+        has_all &= !spr_key_is_decoration(key) ||
+                   spr_dictionary_get(context, spr_node_link(context, type), key) ==
+                       entries.items[index + 1];
+    }
+    return has_all;
+}
+
+/* Before it is legalized, HLSL passes pointers to look-alike types, in any storage class. */
+static bool has_look_alike_arguments(spr_op_check *check, spr_refs parameters)
+{
+    const sprig_context *context = check->context;
+    bool fits = check->allowances & SPR_ALLOW_UNLEGALIZED_HLSL &&
+                check->operands.count == parameters.count + 1;
+    for (uint32_t index = 0; fits && index < parameters.count; index++) {
+        spr_type given = spr_type_at(check, index + 1);
+        spr_type pointee = spr_type_pointee(context, given);
+        fits = given == parameters.items[index] ||
+               (pointee && has_decorations_of(context, given, parameters.items[index]) &&
+                spr_types_match_logically(check, pointee,
+                                          spr_type_pointee(context, parameters.items[index])));
+    }
+    return fits;
+}
+
 bool spr_verify_call(spr_op_check *check)
 {
     const sprig_context *context = check->context;
@@ -387,8 +426,9 @@ bool spr_verify_call(spr_op_check *check)
     }
     spr_type callee = spr_type_at(check, 0);
     spr_refs results = spr_function_type_results(context, callee);
-    if (!spr_verify_value_list(check, 1, spr_function_type_parameters(context, callee),
-                               "arguments")) {
+    spr_refs parameters = spr_function_type_parameters(context, callee);
+    if (!has_look_alike_arguments(check, parameters) &&
+        !spr_verify_value_list(check, 1, parameters, "arguments")) {
         return false;
     }
     if (check->opcode == SPR_OP_FunctionCall) {

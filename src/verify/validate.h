@@ -36,16 +36,39 @@ typedef enum spr_allowance {
     SPR_ALLOW_LOCAL_SIZE_ID = 1 << 6,
     SPR_ALLOW_TEXTURE_OFFSET = 1 << 7,
     SPR_ALLOW_ANY_BIT_WIDTH = 1 << 8,
+    SPR_ALLOW_STRUCT_STORE = 1 << 9,
+    SPR_ALLOW_UNLEGALIZED_HLSL = 1 << 10,
 } spr_allowance;
 
 /** The flag of bit number `index`; NULL past the last. */
 const char *spr_allowance_flag(uint32_t index);
 
+/** The specification's universal limits, which a client may raise or lower. */
+typedef enum spr_limit {
+    SPR_LIMIT_STRUCT_MEMBERS,
+    SPR_LIMIT_STRUCT_DEPTH,
+    SPR_LIMIT_LOCAL_VARIABLES,
+    SPR_LIMIT_GLOBAL_VARIABLES,
+    SPR_LIMIT_SWITCH_CASES,
+    SPR_LIMIT_PARAMETERS,
+    SPR_LIMIT_NESTING,
+    SPR_LIMIT_INDICES,
+    SPR_LIMIT_ID_BOUND,
+    SPR_LIMIT_COUNT,
+} spr_limit;
+
+/** NULL past the last. */
+const char *spr_limit_flag(uint32_t index);
+
 /** A zeroed struct asks for the rules of the SPIR-V specification alone. */
 typedef struct spr_validate_options {
     const spr_environment *environment;
     unsigned allowances;
+    uint32_t changed_limits; /* A bit for each of `limits` that counts. */
+    const uint32_t *limits;
 } spr_validate_options;
+
+uint32_t spr_limit_of(const spr_validate_options *options, spr_limit limit);
 
 /**
  * Checks a flat MODULE that has its `requires` and no ABI attributes, by all of `spr_verify` as

@@ -616,14 +616,17 @@ static void give_back_marks(sprig_context *context, spr_marks marks, spr_op root
     }
 }
 
-static bool verify_root(sprig_context *context, spr_op root, bool only_regions,
+static bool verify_root(sprig_context *context, spr_op root, bool only_regions, unsigned allowances,
                         const spr_function_visitor *visitor)
 {
     spr_pool *pool = spr_scratch_create(context);
     unsigned bits = spr_cache_bits(context->ops.count / 4, 5, 11);
     spr_marks marks = take_marks(context);
     op_walk walk = {
-        .check = {.context = context, .is_strict = visitor != NULL, .pool = pool},
+        .check = {.context = context,
+                  .is_strict = visitor != NULL,
+                  .allowances = allowances,
+                  .pool = pool},
         .visitor = visitor,
         .only_regions = only_regions,
         .marks = marks.items,
@@ -644,16 +647,16 @@ static bool verify_root(sprig_context *context, spr_op root, bool only_regions,
 
 bool spr_verify(sprig_context *context, spr_op root)
 {
-    return verify_root(context, root, false, NULL);
+    return verify_root(context, root, false, 0, NULL);
 }
 
 bool spr_verify_regions(sprig_context *context, spr_op module)
 {
-    return verify_root(context, module, true, NULL);
+    return verify_root(context, module, true, 0, NULL);
 }
 
-bool spr_verify_for_binary(sprig_context *context, spr_op module,
+bool spr_verify_for_binary(sprig_context *context, spr_op module, unsigned allowances,
                            const spr_function_visitor *visitor)
 {
-    return verify_root(context, module, false, visitor);
+    return verify_root(context, module, false, allowances, visitor);
 }

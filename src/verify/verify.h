@@ -15,7 +15,7 @@ bool spr_verify_regions(sprig_context *context, spr_op module);
  * text may break but a binary may not, such as those that depend on the version. `visitor` gets
  * each function with a body once it has passed, as have all ops outside the bodies of functions.
  */
-bool spr_verify_for_binary(sprig_context *context, spr_op module,
+bool spr_verify_for_binary(sprig_context *context, spr_op module, unsigned allowances,
                            const spr_function_visitor *visitor);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "cli/report.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static void take_diagnostic(void *user, const sprig_diagnostic *diagnostic)
@@ -77,6 +78,20 @@ static bool add_allowance(const cli_option *option, const char *value)
     return !value || cli_error(stderr, "--%s takes no value", option->name);
 }
 
+static bool set_limit(const cli_option *option, const char *value)
+{
+    sprig_target *target = option->target;
+    char *end = NULL;
+    unsigned long long limit = strtoull(value, &end, 10);
+    if (end == value || *end || limit > UINT32_MAX) {
+        return cli_error(stderr, "--%s takes a number from 0 to 4294967295, not '%s'", option->name,
+                         value);
+    }
+    target->changed_limits |= UINT32_C(1) << option->number;
+    target->limits[option->number] = (uint32_t)limit;
+    return true;
+}
+
 void cli_add_target_options(cli_parser *parser, sprig_target *target)
 {
     cli_add_heading(parser, "Validation");
@@ -88,6 +103,10 @@ void cli_add_target_options(cli_parser *parser, sprig_target *target)
     for (uint32_t index = 0; (name = sprig_allowance_name(index)) != NULL; index++) {
         cli_add_option(parser, (cli_option){name, NULL, "Lift a rule, as in spirv-val",
                                             add_allowance, target, index});
+    }
+    for (uint32_t index = 0; (name = sprig_limit_name(index)) != NULL; index++) {
+        cli_add_option(parser, (cli_option){name, "N", "Change a limit, as in spirv-val", set_limit,
+                                            target, index});
     }
 }
 

@@ -39,6 +39,7 @@ void spr_require_for_accesses(spr_requirements *requirements, spr_op op);
 /** After the accesses of all ops: what the stage needs for the built-ins that are reached. */
 void spr_require_for_stage(spr_requirements *requirements, spr_op entry_point);
 
+bool spr_module_declares_capability(const spr_requirements *requirements, uint32_t capability);
 bool spr_module_declares_extension(const spr_requirements *requirements, uint32_t extension);
 
 static inline bool spr_module_has_model(const spr_requirements *requirements, uint32_t memory_model)

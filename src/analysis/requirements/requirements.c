@@ -70,17 +70,22 @@ const char *spr_requirement_subject(sprig_context *context, const spr_requiremen
     return spr_buffer_text(&phrase).bytes;
 }
 
-bool spr_module_declares_extension(const spr_requirements *requirements, uint32_t extension)
+static bool module_declares(const spr_requirements *requirements, uint32_t field, uint32_t value)
 {
     const sprig_context *context = requirements->context;
     spr_node vce = spr_operand(context, requirements->module, SPR_MODULE_REQUIRES);
-    spr_refs extensions = spr_node_operands(context, spr_record_field(context, vce, 2));
-    for (uint32_t index = 0; index < extensions.count; index++) {
-        if (extensions.items[index] == SPR_LITERAL(extension)) {
-            return true;
-        }
-    }
-    return false;
+    return spr_refs_hold(spr_node_operands(context, spr_record_field(context, vce, field)),
+                         SPR_LITERAL(value));
+}
+
+bool spr_module_declares_capability(const spr_requirements *requirements, uint32_t capability)
+{
+    return module_declares(requirements, SPR_VCE_CAPABILITIES, capability);
+}
+
+bool spr_module_declares_extension(const spr_requirements *requirements, uint32_t extension)
+{
+    return module_declares(requirements, SPR_VCE_EXTENSIONS, extension);
 }
 
 static bool is_first_sight(spr_requirements *requirements, uint64_t key)
@@ -166,9 +171,14 @@ void spr_require_opcode(spr_requirements *requirements, unsigned opcode, spr_typ
         requirement.first_version = instruction->availability.extensions ? SPR_VERSION_NONE : 0;
         requirement.is_advisory = instruction->availability.extensions != 0;
     } else if (instruction->availability.capabilities && opcode != SPR_OP_TerminateInvocation) {
+        /* AMD's extension has these without the capability that the grammar gives them. */
+        bool is_exempt =
+            opcode >= SPR_OP_GroupIAddNonUniformAMD && opcode <= SPR_OP_GroupSMaxNonUniformAMD &&
+            spr_module_declares_extension(requirements, SPR_Extension_SPV_AMD_shader_ballot);
         /* A validator takes the capability as proof of the version or extension. */
         SPR_REQUIRE(requirements, .capabilities = requirement.capabilities,
-                    .last_version = requirement.last_version, .type = type);
+                    .last_version = requirement.last_version, .type = type,
+                    .is_advisory = is_exempt);
         requirement.capabilities = NULL;
         requirement.is_advisory = requirement.first_version > 0;
         requirement.last_version = 0;
@@ -351,8 +361,9 @@ static uint8_t inspect_instruction(spr_requirements *requirements, spr_op op)
     unsigned opcode = spr_opcode(requirements->context, op);
     unsigned instruction = instruction_of(opcode, &skipped);
     bool is_new = !requirements->opcode_states[opcode];
-    /* Use comes first for this op alone, since it settles which of the op's capabilities fits. */
-    if (opcode == SPR_OP_PtrAccessChain) {
+    /* Use comes first for these ops alone, since it settles which of the op's capabilities fits. */
+    if (opcode == SPR_OP_PtrAccessChain || opcode == SPR_OP_FDot2MixAcc32VALVE ||
+        opcode == SPR_OP_FDot2MixAcc16VALVE) {
         spr_require_for_use(requirements, op);
     }
     if (opcode == SPR_OP_UNUSED) {

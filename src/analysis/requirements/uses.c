@@ -86,12 +86,26 @@ static void require_for_integer_dot(spr_requirements *requirements, spr_op op)
 {
     const sprig_context *context = requirements->context;
     spr_type type = operand_type_of(context, op, 0);
-    uint32_t lanes = spr_type_lane_count(context, type);
-    bool is_four_bytes = lanes == 4 && spr_type_width(context, type) == 8;
-    SPR_REQUIRE(requirements, .is_advisory = true, .type = type,
-                .capabilities = SPR_ANY_OF(lanes == 1 ? SPR_Capability_DotProductInput4x8BitPacked
-                                           : is_four_bytes ? SPR_Capability_DotProductInput4x8Bit
-                                                           : SPR_Capability_DotProductInputAll));
+    bool is_packed = spr_type_is_scalar(context, type);
+    bool is_four_bytes = spr_type_element_count(context, type) == 4 &&
+                         spr_type_width(context, spr_type_element(context, type, 0)) == 8;
+    uint16_t for_vectors = is_four_bytes && !spr_module_declares_capability(
+                                                requirements, SPR_Capability_DotProductInputAll)
+                               ? SPR_Capability_DotProductInput4x8Bit
+                               : SPR_Capability_DotProductInputAll;
+    SPR_REQUIRE(requirements, .is_advisory = is_packed, .type = type,
+                .capabilities = SPR_ANY_OF(is_packed ? SPR_Capability_DotProductInput4x8BitPacked
+                                                     : for_vectors));
+}
+
+static void require_for_float_dot(spr_requirements *requirements, spr_op op, uint16_t for_halves)
+{
+    const sprig_context *context = requirements->context;
+    spr_type lane = spr_type_element(context, operand_type_of(context, op, 0), 0);
+    bool is_brain = spr_node_operand(context, lane, 1) != 0;
+    require_capability(requirements,
+                       is_brain ? SPR_Capability_DotProductBFloat16AccVALVE : for_halves,
+                       "a dot product of such floats");
 }
 
 static void require_for_storage_image(spr_requirements *requirements, spr_op op, bool writes)
@@ -285,6 +299,12 @@ bool spr_require_for_use(spr_requirements *requirements, spr_op op)
                                "a dot product of bf16");
         }
         return true;
+    case SPR_OP_FDot2MixAcc32VALVE:
+        require_for_float_dot(requirements, op, SPR_Capability_DotProductFloat16AccFloat32VALVE);
+        return true;
+    case SPR_OP_FDot2MixAcc16VALVE:
+        require_for_float_dot(requirements, op, SPR_Capability_DotProductFloat16AccFloat16VALVE);
+        return true;
     case SPR_OP_ImageRead:
     case SPR_OP_ImageSparseRead:
     case SPR_OP_ImageWrite:
@@ -300,7 +320,8 @@ bool spr_require_for_use(spr_requirements *requirements, spr_op op)
         return true;
     case SPR_OP_GroupNonUniformBroadcast:
     case SPR_OP_GroupNonUniformQuadBroadcast:
-        if (!spr_is_constant_operand(context, spr_operand(context, op, 2))) {
+        if (!spr_is_constant_operand(context, spr_operand(context, op, 2)) ||
+            spr_kind_of(context, spr_operand(context, op, 2)) == SPR_NODE_UNDEFINED) {
             SPR_REQUIRE(requirements, .first_version = 5,
                         .reason = "a broadcast from an invocation that is not constant");
         }
@@ -372,6 +393,11 @@ void spr_require_for_narrow_values(spr_requirements *requirements, spr_op op)
     for (uint32_t index = 0; index < operands.count && opcode != SPR_OP_Constant; index++) {
         narrow |=
             narrow_types_computed(requirements, op, spr_type_of(context, operands.items[index]));
+    }
+    if (opcode == SPR_OP_CopyMemory &&
+        !spr_module_has_model(requirements, SPR_MemoryModel_OpenCL)) {
+        narrow |= spr_require_for_type(requirements,
+                                       spr_type_pointee(context, operand_type_of(context, op, 0)));
     }
     spr_require_arithmetic_on(requirements, narrow);
 }

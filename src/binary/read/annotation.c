@@ -75,6 +75,26 @@ void spr_record_annotation(spr_reader *reader, spr_encoded *encoded)
     }
 }
 
+static bool is_struct_id(spr_reader *reader, uint32_t id, uint32_t at)
+{
+    return spr_kind_of(reader->context, spr_known_ref(reader, id, at)) == SPR_OP_TypeStruct;
+}
+
+/* `first` is the place of the decoration's first parameter. */
+static void expect_earlier_parameters(spr_reader *reader, uint32_t id, uint32_t at, uint32_t first)
+{
+    uint32_t target = spr_definition_place(reader, id, at);
+    if (!target && spr_known_ref(reader, id, at) == SPR_UNIT) {
+        spr_read_fail(reader, at, "cannot decorate a group");
+    }
+    for (uint32_t place = first; target && place < spr_after(reader, at); place++) {
+        if (spr_definition_place(reader, reader->words[place], at) >= target) {
+            spr_read_fail(reader, at, "needs %%%u to be defined before its target",
+                          (unsigned)reader->words[place]);
+        }
+    }
+}
+
 void spr_check_annotation_targets(spr_reader *reader)
 {
     for (uint32_t index = 0; index < reader->annotated.count; index += 2) {
@@ -82,6 +102,15 @@ void spr_check_annotation_targets(spr_reader *reader)
         uint32_t at = reader->annotated.items[index + 1];
         if (!spr_known_ref(reader, id, at)) {
             spr_read_fail(reader, at, "is of %%%u, which nothing defines", (unsigned)id);
+        }
+        unsigned opcode = spr_opcode_at(reader, at);
+        bool is_for_member = opcode == SPR_OP_MemberName || opcode == SPR_OP_MemberDecorate ||
+                             opcode == SPR_OP_GroupMemberDecorate;
+        if (is_for_member && !is_struct_id(reader, id, at)) {
+            spr_read_fail(reader, at, "is of a member, but %%%u is no struct", (unsigned)id);
+        }
+        if (opcode == SPR_OP_DecorateId || opcode == SPR_OP_MemberDecorateIdEXT) {
+            expect_earlier_parameters(reader, id, at, at + (opcode == SPR_OP_DecorateId ? 3 : 4));
         }
     }
 }

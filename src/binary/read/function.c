@@ -390,6 +390,32 @@ static void read_graph_input(spr_reader *reader, spr_encoded *encoded, spr_refs 
     annotate_value(reader, parameter, encoded, 0);
 }
 
+/* Whether parameters and results can stand for what the graph at `at` takes and gives: all of each
+ * input and output, once, in order, and at the ends of the graph. MLIR has no other form. */
+static bool has_plain_ports(spr_reader *reader, uint32_t at, uint32_t input_count,
+                            uint32_t output_count)
+{
+    uint32_t counts[2] = {0};
+    bool is_plain = true;
+    bool is_ordered = true;
+    for (; at < reader->word_count && spr_opcode_at(reader, at) != SPR_OP_GraphEndARM;
+         at = spr_after(reader, at)) {
+        spr_encoded encoded = spr_decode(reader, at);
+        bool is_output = encoded.opcode == SPR_OP_GraphSetOutputARM;
+        if (!is_output && encoded.opcode != SPR_OP_GraphInputARM) {
+            is_ordered &= counts[0] == input_count && counts[1] == 0;
+            continue;
+        }
+        is_plain &= encoded.end == encoded.next + 1 + is_output;
+        is_ordered = is_ordered && is_plain && (is_output || counts[1] == 0) &&
+                     spr_known_ref(reader, reader->words[encoded.end - 1], at) ==
+                         spr_i32(reader->context, counts[is_output]);
+        counts[is_output]++;
+    }
+    return is_plain && counts[1] == output_count &&
+           (reader->options.is_for_mlir || (is_ordered && counts[0] == input_count));
+}
+
 static uint32_t read_graph_body(spr_reader *reader, uint32_t at, spr_refs inputs,
                                 uint32_t output_count)
 {
@@ -400,13 +426,15 @@ static uint32_t read_graph_body(spr_reader *reader, uint32_t at, spr_refs inputs
             reader->pool, &parameters,
             spr_build(&reader->builder, SPR_OP_ARGUMENT, inputs.items[index], SPR_NO_REFS));
     }
+    bool is_plain = has_plain_ports(reader, at, inputs.count, output_count);
+    output_count = is_plain ? output_count : 0;
     spr_words_resize(reader->pool, &outputs, output_count);
     for (; at < reader->word_count && spr_opcode_at(reader, at) != SPR_OP_GraphEndARM;
          at = spr_after(reader, at)) {
         spr_encoded encoded = spr_decode(reader, at);
-        if (encoded.opcode == SPR_OP_GraphInputARM) {
+        if (is_plain && encoded.opcode == SPR_OP_GraphInputARM) {
             read_graph_input(reader, &encoded, SPR_REFS_OF(&parameters));
-        } else if (encoded.opcode == SPR_OP_GraphSetOutputARM) {
+        } else if (is_plain && encoded.opcode == SPR_OP_GraphSetOutputARM) {
             spr_ref value = spr_use_id(reader, spr_take_word(reader, &encoded), at);
             outputs.items[take_graph_index(reader, &encoded, output_count)] = value;
         } else if (spr_op_traits[encoded.opcode] & (SPR_IS_TERMINATOR | SPR_IS_MERGE_HEADER) ||

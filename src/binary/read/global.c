@@ -2,9 +2,6 @@
  * and all else symbols. */
 #include "binary/read/reader.h"
 
-/* In `definitions`, of an instruction that was read ahead of its turn. */
-#define READ_AHEAD UINT32_C(0x80000000)
-
 static bool is_plain_constant(unsigned opcode)
 {
     return opcode == SPR_OP_Constant || opcode == SPR_OP_ConstantTrue ||
@@ -161,7 +158,7 @@ static bool is_node_opcode(unsigned opcode)
 void spr_read_global(spr_reader *reader, spr_encoded *encoded)
 {
     if (spr_entry_for_id(reader, &reader->definitions, encoded->id, encoded->at) ==
-        (encoded->at | READ_AHEAD)) {
+        (encoded->at | SPR_READ_AHEAD)) {
         return;
     }
     if (is_node_opcode(encoded->opcode)) {
@@ -183,13 +180,13 @@ static spr_ref read_node_ahead(void *user, uint32_t id, uint32_t definition)
     spr_reader *reader = user;
     spr_encoded encoded = spr_decode(reader, definition);
     read_node(reader, &encoded);
-    spr_set_entry_for_id(reader, &reader->definitions, id, definition, definition | READ_AHEAD);
+    spr_set_entry_for_id(reader, &reader->definitions, id, definition, definition | SPR_READ_AHEAD);
     return spr_known_ref(reader, id, definition);
 }
 
 SPR_RARE static spr_ref read_ahead(spr_reader *reader, uint32_t id, uint32_t at)
 {
-    uint32_t definition = spr_entry_for_id(reader, &reader->definitions, id, at) & ~READ_AHEAD;
+    uint32_t definition = spr_definition_place(reader, id, at);
     if (!definition) {
         spr_read_fail(reader, at, "uses %%%u, which nothing defines before it", (unsigned)id);
     }

@@ -127,7 +127,7 @@ void spr_bind_id(spr_reader *reader, uint32_t id, uint32_t at, spr_ref ref)
 void spr_declare_node(spr_reader *reader, const spr_encoded *encoded, spr_node node)
 {
     spr_bind_id(reader, encoded->id, encoded->at, node);
-    spr_words_append(reader->pool, &reader->declared, (uint32_t[]){node, encoded->at}, 2);
+    spr_words_append(reader->context->pool, &reader->declared, (uint32_t[]){node, encoded->at}, 2);
 }
 
 spr_type spr_type_by_id(spr_reader *reader, uint32_t id, uint32_t at)
@@ -196,6 +196,37 @@ static bool takes_id_count(unsigned opcode, uint32_t count)
     return count == 0 && spr_cursor_may_end(&cursor);
 }
 
+static void expect_forward_reference(spr_reader *reader, const spr_encoded *encoded)
+{
+    for (uint32_t at = encoded->next; at < encoded->end; at++) {
+        uint32_t place = spr_definition_place(reader, reader->words[at], encoded->at);
+        spr_ref known = spr_known_ref(reader, reader->words[at], encoded->at);
+        if (place ? place >= encoded->at
+                  : !known || (known < SPR_TAG_NODE &&
+                               spr_opcode(reader->context, known) == SPR_OP_UNDEFINED)) {
+            return;
+        }
+    }
+    spr_read_fail(reader, encoded->at,
+                  "refers to nothing that comes later, so it must be OpExtInst");
+}
+
+/* Two imports of one name are one node, so only here can they be told apart. */
+static void expect_one_import(spr_reader *reader, const spr_encoded *encoded, uint32_t set_id)
+{
+    enum {
+        SET_WORD = 3
+    };
+    for (uint32_t at = encoded->next; at < encoded->end; at++) {
+        uint32_t place = spr_definition_place(reader, reader->words[at], encoded->at);
+        if (place && place < encoded->at && spr_opcode_at(reader, place) == SPR_OP_ExtInst &&
+            reader->words[place + SET_WORD] != set_id) {
+            spr_read_fail(reader, encoded->at, "uses %%%u, which is of another import",
+                          (unsigned)reader->words[at]);
+        }
+    }
+}
+
 bool spr_resolve_extended(spr_reader *reader, spr_encoded *encoded)
 {
     spr_encoded rest = *encoded;
@@ -208,6 +239,12 @@ bool spr_resolve_extended(spr_reader *reader, spr_encoded *encoded)
                       (unsigned)set_id);
     }
     spr_set set = (spr_set)(found - 1);
+    if (encoded->opcode == SPR_OP_ExtInstWithForwardRefsKHR) {
+        expect_forward_reference(reader, &rest);
+    }
+    if (set == SPR_SET_Clspv) {
+        expect_one_import(reader, &rest, set_id);
+    }
     bool may_be_unknown = set == SPR_SET_Core || (set > SPR_SET_CL && spr_set_is_non_semantic(set));
     rest.opcode = set == SPR_SET_Core ? SPR_NO_INSTRUCTION : spr_instruction_by_number(set, number);
     if (rest.opcode != SPR_NO_INSTRUCTION &&

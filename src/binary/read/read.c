@@ -42,9 +42,8 @@ static void read_header(spr_reader *reader)
                       (unsigned)version, SPR_LATEST_VERSION);
     }
     reader->bound = reader->words[3];
-    if (reader->bound == 0 || reader->bound > SPR_ID_BOUND_LIMIT) {
-        spr_read_fail(reader, 3, "the id bound is %u; it must be from 1 to %d",
-                      (unsigned)reader->bound, SPR_ID_BOUND_LIMIT);
+    if (reader->bound == 0) {
+        spr_read_fail(reader, 3, "the id bound is 0; it must be at least 1");
     }
     /* The bound is only a claim, so the size of the binary limits the table. */
     reader->direct_limit = reader->bound < reader->word_count ? reader->bound : reader->word_count;
@@ -110,7 +109,6 @@ static void survey_module(spr_reader *reader)
 typedef struct preamble {
     spr_words capabilities, extensions;
     spr_ref models[2];
-    spr_words deferred; /* Instructions that mention what comes later. */
 } preamble;
 
 static void read_import(spr_reader *reader, spr_encoded *encoded, spr_node name)
@@ -202,7 +200,7 @@ static uint32_t read_module_instruction(spr_reader *reader, spr_encoded *encoded
         opcode == SPR_OP_ExtInstImport || opcode == SPR_OP_MemoryModel || opcode == SPR_OP_String) {
         read_preamble_instruction(reader, encoded, found);
     } else if (section < SPR_SECTION_STRINGS) {
-        spr_words_push(reader->pool, &found->deferred, encoded->at);
+        spr_words_push(reader->pool, &reader->deferred, encoded->at);
     } else if (section == SPR_SECTION_NAMES || section == SPR_SECTION_ANNOTATIONS ||
                opcode == SPR_OP_TypeForwardPointer || is_continuation(opcode) ||
                spr_read_line(reader, encoded)) {
@@ -217,6 +215,13 @@ static uint32_t read_module_instruction(spr_reader *reader, spr_encoded *encoded
     return end;
 }
 
+/* The lists of aliases stand among the annotations that name them, or among the globals. */
+static bool declares_aliases(unsigned opcode)
+{
+    return opcode == SPR_OP_AliasDomainDeclINTEL || opcode == SPR_OP_AliasScopeDeclINTEL ||
+           opcode == SPR_OP_AliasScopeListDeclINTEL;
+}
+
 static void read_sections(spr_reader *reader, preamble *found)
 {
     spr_section reached = SPR_SECTION_CAPABILITIES;
@@ -229,7 +234,7 @@ static void read_sections(spr_reader *reader, preamble *found)
         if (section < reached && !may_follow_functions) {
             spr_read_fail(reader, at, "comes too late in the module's layout");
         }
-        reached = section > reached ? section : reached;
+        reached = section > reached && !declares_aliases(encoded.opcode) ? section : reached;
         at = read_module_instruction(reader, &encoded, found);
     }
     if (!found->models[0]) {
@@ -261,8 +266,8 @@ static void finish_module(spr_reader *reader, const preamble *found)
     /* MLIR has the entry points last; people look for them first. */
     reader->globals.before =
         reader->options.is_for_mlir ? 0 : spr_first_child(context, reader->globals.parent);
-    for (uint32_t index = 0; index < found->deferred.count; index++) {
-        spr_encoded encoded = spr_decode(reader, found->deferred.items[index]);
+    for (uint32_t index = 0; index < reader->deferred.count; index++) {
+        spr_encoded encoded = spr_decode(reader, reader->deferred.items[index]);
         read_module_op(reader, &encoded);
     }
     spr_check_annotation_targets(reader);
@@ -279,6 +284,7 @@ static void finish_module(spr_reader *reader, const preamble *found)
         spr_set_operand(context, reader->module, SPR_MODULE_REQUIRES,
                         spr_requires_without_debug(context, reader->module));
     }
+    spr_binary_at(context, reader->base)->declarations = reader->declared;
     spr_mark_flat(context, reader->module);
 }
 

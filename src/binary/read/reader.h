@@ -54,10 +54,12 @@ typedef struct spr_reader {
     spr_map sets;                 /* By import node: its spr_set, plus 1. */
     spr_name_scope symbol_names, struct_names;
     spr_node import_names[SPR_SET_COUNT];
-    spr_words declared;  /* Pairs: a type, constant, string or import, and where it stands. */
-    spr_words mentioned; /* By node: whether some instruction has it as an operand. */
-    bool has_logical_copy, has_definition;
-    bool may_merge_types; /* Sizes were made plain, so types that differed may now be equal. */
+    spr_words declared;     /* Pairs: a type, constant, string or import, and where it stands. */
+    spr_words deferred;     /* Where the instructions are that mention what comes later. */
+    spr_text_map spellings; /* By the words of its operands: a type that mentions constants. */
+    spr_words mentioned;    /* By node: whether some instruction has it as an operand. */
+    bool has_logical_copy, has_definition, has_workgroup_matrix;
+    bool may_merge_types; /* Types that differ in the binary may be equal as nodes. */
     uint32_t may_look_ahead;
 
     spr_op module;
@@ -149,6 +151,15 @@ static inline void spr_set_entry_for_id(spr_reader *reader, spr_words *table, ui
                                         uint32_t at, uint32_t entry)
 {
     spr_table_set(reader->pool, table, spr_slot_of(reader, id, at), entry);
+}
+
+/** In `definitions`, of an instruction that was read ahead of its turn. */
+#define SPR_READ_AHEAD UINT32_C(0x80000000)
+
+/** Where the instruction is that defines a global id or a function; 0 for any other id. */
+static inline uint32_t spr_definition_place(spr_reader *reader, uint32_t id, uint32_t at)
+{
+    return spr_entry_for_id(reader, &reader->definitions, id, at) & ~SPR_READ_AHEAD;
 }
 
 void spr_bind_id(spr_reader *reader, uint32_t id, uint32_t at, spr_ref ref);

@@ -113,10 +113,21 @@ static spr_node type_attributes(spr_reader *reader, const spr_encoded *encoded,
 }
 
 /* A binary may have a constant twice, and then two types that differ only in which they name. */
-static bool has_constant_operand(const sprig_context *context, spr_type type)
+static bool is_redeclared(spr_reader *reader, const spr_encoded *encoded, spr_type type,
+                          bool has_equal)
 {
-    spr_refs operands = spr_node_operands(context, type);
-    return spr_kind_of(context, spr_refs_at(operands, operands.count - 1)) == SPR_NODE_NUMBER;
+    spr_refs operands = spr_node_operands(reader->context, type);
+    if (!spr_type_of(reader->context, spr_refs_at(operands, operands.count - 1))) {
+        return has_equal && !reader->may_merge_types;
+    }
+    const uint32_t *words = reader->words + encoded->at + 2;
+    spr_type *spelled =
+        spr_text_map_slot(reader->pool, &reader->spellings,
+                          (spr_text){(const char *)words, operands.count * sizeof *words});
+    bool is_same = *spelled == type;
+    *spelled = type;
+    reader->may_merge_types |= has_equal;
+    return is_same;
 }
 
 /* Two types with equal operands are different types. For MLIR they are one, unless OpCopyLogical
@@ -125,8 +136,8 @@ static spr_type keep_apart(spr_reader *reader, const spr_encoded *encoded, spr_t
 {
     sprig_context *context = reader->context;
     uint32_t earlier = (*spr_sparse_slot(reader->pool, &reader->type_counts, spr_index(type)))++;
-    if (earlier > 0 && !spr_type_may_repeat(encoded->opcode) && !reader->may_merge_types &&
-        !has_constant_operand(context, type)) {
+    if (!spr_type_may_repeat(encoded->opcode) &&
+        is_redeclared(reader, encoded, type, earlier > 0)) {
         spr_read_fail(reader, encoded->at, "declares %s a second time", spr_quote(context, type));
     }
     bool is_copied = reader->has_logical_copy &&
@@ -148,6 +159,30 @@ static void check_forward_pointer(spr_reader *reader, const spr_encoded *encoded
                spr_type_storage_class(context, type) != reader->words[at + 2])) {
         spr_read_fail(reader, at, "announces a pointer that %%%u turns out not to be",
                       (unsigned)encoded->id);
+    }
+    spr_type pointee = spr_type_pointee(context, type);
+    if (at && pointee && spr_kind_of(context, pointee) != SPR_OP_TypeStruct) {
+        spr_read_fail(reader, at, "announces %%%u, which must point to a struct",
+                      (unsigned)encoded->id);
+    }
+}
+
+/* The size of a matrix that a workgroup shares follows from that of the workgroup. */
+static void expect_workgroup_size(spr_reader *reader, uint32_t at)
+{
+    reader->has_workgroup_matrix = true;
+    for (uint32_t index = 0; index < reader->deferred.count; index++) {
+        spr_encoded mode = spr_decode(reader, reader->deferred.items[index]);
+        bool is_size = mode.opcode == SPR_OP_ExecutionModeId && mode.end > mode.next + 1 &&
+                       reader->words[mode.next + 1] == SPR_ExecutionMode_LocalSizeId;
+        for (uint32_t place = mode.next + 2; is_size && place < mode.end; place++) {
+            if (spr_definition_place(reader, reader->words[place], mode.at) > at) {
+                spr_read_fail(
+                    reader, at,
+                    "has the Workgroup scope, so it must come after %%%u, which LocalSizeId names",
+                    (unsigned)reader->words[place]);
+            }
+        }
     }
 }
 
@@ -194,6 +229,9 @@ spr_type spr_read_type(spr_reader *reader, spr_encoded *encoded)
     }
     reader->stack.count = base;
     check_forward_pointer(reader, encoded, type);
+    if (!reader->has_workgroup_matrix && spr_is_workgroup_matrix(context, type)) {
+        expect_workgroup_size(reader, encoded->at);
+    }
     if (!spr_type_may_repeat(encoded->opcode)) {
         spr_keep_notes_as_ops(reader, encoded->id, encoded->at, type);
     }

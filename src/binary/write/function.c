@@ -142,9 +142,14 @@ void spr_write_graph(spr_writer *writer, spr_op graph)
              SPR_REFS(graph_type_id(writer, spr_op_type(context, graph)), id));
     spr_annotate(writer, graph, id);
     uint32_t input = 0;
+    bool is_explicit =
+        spr_ends_explicit_graph(context, spr_last_child(context, spr_first_child(context, graph)));
     SPR_FOR_CHILDREN (context, op, spr_first_child(context, graph)) {
         spr_refs operands = spr_operands(context, op);
         if (spr_opcode(context, op) == SPR_OP_ARGUMENT) {
+            if (is_explicit) {
+                continue;
+            }
             writer->ids[op] = spr_new_id(writer);
             spr_emit(writer, out, SPR_OP_GraphInputARM,
                      SPR_REFS(spr_type_id(writer, spr_op_type(context, op)), writer->ids[op],

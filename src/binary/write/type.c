@@ -158,6 +158,9 @@ uint32_t spr_write_type(spr_writer *writer, spr_type type)
     if (needs_forward_pointer(writer, type)) {
         return announce_pointer(writer, type);
     }
+    if (!writer->has_workgroup_size && spr_is_workgroup_matrix(context, type)) {
+        spr_define_workgroup_size(writer);
+    }
     if ((spr_node_at(context, type)->traits & SPR_IS_RECURSIVE_STRUCT) &&
         (*spr_map_slot(writer->pool, &writer->started_structs, type))++) {
         spr_write_fail(

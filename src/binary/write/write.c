@@ -127,6 +127,18 @@ void spr_define_global(spr_writer *writer, spr_op op)
     writer->current_op = outer;
 }
 
+void spr_define_workgroup_size(spr_writer *writer)
+{
+    const sprig_context *context = writer->context;
+    writer->has_workgroup_size = true;
+    SPR_FOR_CHILDREN (context, op, spr_first_child(context, writer->module)) {
+        if (spr_opcode(context, op) == SPR_OP_ExecutionModeId &&
+            spr_operand(context, op, 1) == SPR_LITERAL(SPR_ExecutionMode_LocalSizeId)) {
+            spr_define_operands(writer, spr_operands(context, op));
+        }
+    }
+}
+
 /* A NonSemantic instruction cannot refer ahead, so one that mentions a function follows them all.
  */
 static bool must_follow_functions(spr_writer *writer, spr_op op)
@@ -248,9 +260,9 @@ static void write_ending(spr_writer *writer)
         }
     }
     writer->current_op = writer->module;
-    if (writer->next_id > SPR_ID_BOUND_LIMIT) {
-        spr_write_fail(writer, "needs %u ids; the limit is %d", (unsigned)writer->next_id,
-                       SPR_ID_BOUND_LIMIT);
+    if (writer->next_id > writer->options.id_bound_limit) {
+        spr_write_fail(writer, "needs %u ids; the limit is %u", (unsigned)writer->next_id,
+                       (unsigned)writer->options.id_bound_limit);
     }
 }
 
@@ -289,6 +301,8 @@ bool spr_write(sprig_context *context, spr_pool *pool, spr_op module,
         .has_lines = options->has_source_lines || context->debug_locations.count > 0,
     };
     writer.ids[0] = UINT32_MAX;
+    writer.options.id_bound_limit =
+        options->id_bound_limit ? options->id_bound_limit : SPR_ID_BOUND_LIMIT;
     SPR_RESERVE(pool, &writer.stack, 64);
     if (setjmp(on_failure)) {
         return false;

@@ -26,7 +26,7 @@ typedef struct spr_writer {
     spr_sparse_table global_states; /* By op of the module: how far it has been written. */
     spr_map started_structs;        /* The recursive ones. */
     spr_words node_ids;             /* By node. */
-    bool allows_long_composites;
+    bool allows_long_composites, has_workgroup_size;
     spr_words stack;
     spr_node import_names[SPR_SET_COUNT];
     uint32_t import_ids[SPR_SET_COUNT];
@@ -106,6 +106,9 @@ void spr_define_operands(spr_writer *writer, spr_refs operands);
 
 /** Writes an op of the module, other than a function, unless it has been. */
 void spr_define_global(spr_writer *writer, spr_op op);
+
+/** Writes the constants that LocalSizeId names. */
+void spr_define_workgroup_size(spr_writer *writer);
 
 /* type.c, constant.c */
 

@@ -66,20 +66,40 @@ static bool check_array_layout(const layout_check *check, spr_type type, spr_mat
                                       spr_layout_extent(check->layout, element, matrix).size);
 }
 
+/* By the relaxed rules, a vector may cross a multiple of 16 bytes in some elements alone. `phases`
+ * has a bit for each offset within 16 bytes at which the array may start; returns its elements'. */
+static uint32_t element_phases(const sprig_context *context, spr_type array, uint32_t phases)
+{
+    uint64_t count = spr_type_element_count(context, array);
+    uint32_t stride = 0;
+    spr_decoration_word(context, spr_node_link(context, array), SPR_Decoration_ArrayStride,
+                        &stride);
+    uint32_t found = phases;
+    for (uint32_t index = 1; stride % 16 && index < count && index < 16; index++) {
+        found |= phases << index * stride % 16;
+    }
+    return (found | found >> 16) & UINT16_MAX;
+}
+
 /* `member` is the dictionary of the nearest struct member around `type`, or 0 if there is none. */
 static bool check_part_layout(layout_check *check, spr_type type, spr_node member,
                               spr_matrix_layout matrix, uint64_t start)
 {
     const sprig_context *context = check->validator->context;
+    uint32_t phases = 1U << start % 16;
     for (; spr_is_array_type(context, type); type = spr_type_element(context, type, 0)) {
         if (!check_array_layout(check, type, matrix)) {
             return false;
         }
         check->is_in_array = !check->layout;
+        phases = check->layout ? element_phases(context, type, phases) : phases;
     }
     if (spr_kind_of(context, type) == SPR_OP_TypeStruct) {
         check->skips_matrices = check->is_in_array;
-        return check_struct_layout(check, type, start);
+        while (phases && check_struct_layout(check, type, (uint64_t)__builtin_ctz(phases))) {
+            phases &= phases - 1;
+        }
+        return !phases;
     }
     return spr_kind_of(context, type) != SPR_OP_TypeMatrix || !member || check->skips_matrices ||
            check_matrix_layout(check, type, member, matrix);
@@ -138,6 +158,10 @@ static uint32_t check_members_layout(void *user, spr_type type, uint32_t circums
         }
         check->is_in_array = circumstances & STRUCT_IS_IN_ARRAY;
         check->skips_matrices = circumstances & STRUCT_SKIPS_MATRICES;
+        if (offset == UINT32_MAX) {
+            return spr_type_fault(validator, type,
+                                  "whose member %u lies past the end of any buffer", index);
+        }
         if (!check_part_layout(check, members.items[index], member,
                                spr_member_matrix_layout(context, type, index), start + offset)) {
             return false;
@@ -169,7 +193,8 @@ spr_layout *spr_layout_by_rules(spr_validator *validator, spr_layout_rules rules
     return layout;
 }
 
-static layout_check layout_check_for(spr_validator *validator, spr_type type, uint32_t storage)
+static layout_check layout_check_for(spr_validator *validator, bool is_uniform_block,
+                                     uint32_t storage)
 {
     static const char *const advice[] = {
         [SPR_LAYOUT_BASE] = " (by the base rules; see also --scalar-block-layout)",
@@ -190,7 +215,7 @@ static layout_check layout_check_for(spr_validator *validator, spr_type type, ui
     if (allowances & (storage == SPR_StorageClass_Workgroup ? SPR_ALLOW_SCALAR_WORKGROUP_LAYOUT
                                                             : SPR_ALLOW_SCALAR_LAYOUT)) {
         rules = SPR_LAYOUT_SCALAR;
-    } else if (storage == SPR_StorageClass_Uniform && spr_is_block_struct(validator, type) &&
+    } else if (storage == SPR_StorageClass_Uniform && is_uniform_block &&
                !(allowances & SPR_ALLOW_STANDARD_UNIFORM_LAYOUT)) {
         rules = SPR_LAYOUT_EXTENDED;
     }
@@ -201,9 +226,9 @@ static layout_check layout_check_for(spr_validator *validator, spr_type type, ui
 bool spr_validate_layout(spr_validator *validator, spr_type type, uint32_t storage)
 {
     spr_type block = spr_without_arrays(validator->context, type);
-    bool is_block =
-        spr_is_block_struct(validator, block) || spr_is_buffer_block_struct(validator, block);
-    layout_check check = layout_check_for(validator, block, storage);
+    bool is_block = spr_is_any_block(validator, block);
+    layout_check check =
+        layout_check_for(validator, spr_is_block_struct(validator, block), storage);
     switch (storage) {
     case SPR_StorageClass_PhysicalStorageBuffer:
         return is_block
@@ -220,6 +245,26 @@ bool spr_validate_layout(spr_validator *validator, spr_type type, uint32_t stora
         return true;
     }
     return !is_block || check_struct_layout(&check, block, 0);
+}
+
+bool spr_storage_has_layout(const spr_validator *validator, uint32_t storage)
+{
+    return storage == SPR_StorageClass_Uniform || storage == SPR_StorageClass_StorageBuffer ||
+           storage == SPR_StorageClass_PhysicalStorageBuffer ||
+           storage == SPR_StorageClass_PushConstant ||
+           (storage == SPR_StorageClass_Workgroup &&
+            spr_declares(validator, SPR_Capability_WorkgroupMemoryExplicitLayoutKHR));
+}
+
+bool spr_validate_untyped_layout(spr_validator *validator, spr_type type, uint32_t storage)
+{
+    spr_type one =
+        spr_is_block_array(validator, type) ? spr_without_arrays(validator->context, type) : type;
+    layout_check check =
+        layout_check_for(validator, !spr_is_buffer_block_struct(validator, one), storage);
+    return !validator->is_vulkan || (spr_facts(validator, type) & SPR_FACT_HOLDS_DESCRIPTOR) ||
+           !spr_storage_has_layout(validator, storage) ||
+           check_part_layout(&check, one, 0, (spr_matrix_layout){0}, 0);
 }
 
 bool spr_validate_pointee_layout(spr_validator *validator, spr_op op)

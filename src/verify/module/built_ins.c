@@ -282,11 +282,17 @@ static bool built_in_use_at(const spr_validator *validator, spr_op op, uint32_t 
     return use->type != 0;
 }
 
+/* glslang leaves behind variables for HLSL's outputs that have the wrong type, and no user. */
+static bool is_judged_by_use(const built_in_use *use)
+{
+    return !use->is_member && use->rule->built_in == SPR_BuiltIn_Position;
+}
+
 bool spr_validate_built_in_object(spr_validator *validator, spr_op op)
 {
     built_in_use use;
     for (uint32_t index = 0; built_in_use_at(validator, op, index, &use); index++) {
-        if (use.rule && !validate_built_in_type(validator, &use)) {
+        if (use.rule && !is_judged_by_use(&use) && !validate_built_in_type(validator, &use)) {
             return false;
         }
     }
@@ -306,17 +312,31 @@ static bool suits_mesh_output(const spr_validator *validator, const spr_entry *e
                                                  SPR_ExecutionMode_OutputPrimitivesEXT));
 }
 
-static bool suits_mesh_stage(const spr_validator *validator, const built_in_use *use,
-                             bool is_arrayed)
+static bool suits_mesh_stage(const spr_validator *validator, const spr_entry *entry,
+                             const built_in_use *use, bool is_arrayed)
 {
     const sprig_context *context = validator->context;
     built_in_shape shape = use->rule->shape;
-    bool is_per_primitive = shape.scalar != SPR_OP_TypeFloat && !shape.length;
-    return (is_arrayed || !may_be_per_vertex(use)) &&
-           (!is_per_primitive ||
-            spr_has_decoration(context, use->decorations, SPR_Decoration_PerPrimitiveEXT) ||
+    if (!is_arrayed && may_be_per_vertex(use)) {
+        return false;
+    }
+    if (shape.scalar == SPR_OP_TypeFloat || shape.length) {
+        return true;
+    }
+    uint64_t length = spr_type_element_count(context, spr_variable_data_type(context, use->op));
+    return spr_counts_may_agree(length, spr_mode_number(validator, entry->function,
+                                                        SPR_ExecutionMode_OutputPrimitivesEXT)) &&
+           (spr_has_decoration(context, use->decorations, SPR_Decoration_PerPrimitiveEXT) ||
             spr_has_decoration(context, spr_attributes(context, use->op),
                                SPR_Decoration_PerPrimitiveEXT));
+}
+
+static bool numbers_primitives(const spr_validator *validator)
+{
+    return spr_declares(validator, SPR_Capability_Geometry) ||
+           spr_declares(validator, SPR_Capability_Tessellation) ||
+           spr_declares(validator, SPR_Capability_MeshShadingEXT) ||
+           spr_declares(validator, SPR_Capability_MeshShadingNV);
 }
 
 static bool validate_built_in_stage(spr_validator *validator, const spr_entry *entry,
@@ -337,12 +357,18 @@ static bool validate_built_in_stage(spr_validator *validator, const spr_entry *e
     } else if (rule->built_in == SPR_BuiltIn_FragDepth &&
                !spr_mode_of(validator, entry->function, SPR_ExecutionMode_DepthReplacing)) {
         built_in_fault(validator, use, 4216, "needs the execution mode DepthReplacing", "");
+    } else if (rule->built_in == SPR_BuiltIn_PrimitiveId && entry->model == SPR_FRAGMENT &&
+               !numbers_primitives(validator)) {
+        built_in_fault(validator, use, 0,
+                       "a fragment shader reads only with the capability Geometry, Tessellation or "
+                       "MeshShadingEXT",
+                       " [VUID-PrimitiveId-Fragment-04333]");
     } else if (is_arrayed &&
                !(entry->model & (is_input ? VERTEX_READERS : SPR_CONTROL | SPR_MESH))) {
         built_in_fault(validator, use, rule->type_rule, "in this stage must be ",
                        built_in_shape_phrase(validator, rule->shape));
     } else if (entry->model == SPR_MESH_EXT && !is_input &&
-               !suits_mesh_stage(validator, use, is_arrayed)) {
+               !suits_mesh_stage(validator, entry, use, is_arrayed)) {
         built_in_fault(
             validator, use, 0,
             "a mesh has once for each vertex or, decorated PerPrimitiveEXT, for each primitive",
@@ -373,7 +399,8 @@ bool spr_validate_built_ins(spr_validator *validator, const spr_entry *entry, sp
     for (uint32_t place = 0; place < used.count; place++) {
         for (uint32_t index = 0; built_in_use_at(validator, used.items[place], index, &use);
              index++) {
-            if (use.rule && !validate_built_in_stage(validator, entry, &use)) {
+            if (use.rule && ((is_judged_by_use(&use) && !validate_built_in_type(validator, &use)) ||
+                             !validate_built_in_stage(validator, entry, &use))) {
                 return false;
             }
         }
@@ -386,6 +413,9 @@ bool spr_validate_built_ins(spr_validator *validator, const spr_entry *entry, sp
              index++) {
             if (!use.rule) {
                 continue;
+            }
+            if (is_judged_by_use(&use) && !validate_built_in_type(validator, &use)) {
+                return false;
             }
             if (is_taken[is_input][use.rule - built_in_rules]) {
                 built_in_fault(validator, &use, 0, "the interface already has",

@@ -52,6 +52,7 @@ typedef struct flow_check {
     const spr_cfg *cfg;
     const spr_cfg_block *blocks;
     spr_flow_state *states;
+    uint32_t nesting_limit;
 } flow_check;
 
 static bool ends_in_switch(const flow_check *check, uint32_t block)
@@ -117,9 +118,10 @@ static bool assign_role(const flow_check *check, uint32_t header, uint32_t block
 static bool open_construct(const flow_check *check, uint32_t header, flow_construct inner)
 {
     const spr_cfg_block *node = &check->blocks[header];
-    if (inner.depth > SPR_NESTING_LIMIT) {
-        return spr_op_error(check->context, node->merge_op, "is nested past the limit of %d",
-                            SPR_NESTING_LIMIT);
+    uint32_t limit = check->nesting_limit;
+    if (inner.depth > limit) {
+        return spr_op_error(check->context, node->merge_op, "is nested past the limit of %u",
+                            limit);
     }
     if (!assign_role(check, header, node->merge, ROLE_MERGE, check->states[header].construct)) {
         return false;
@@ -377,7 +379,8 @@ bool spr_validate_control_flow(spr_validator *validator, const spr_cfg *cfg)
 {
     validator->flow_states.count = 0;
     SPR_RESERVE(validator->pool, &validator->flow_states, cfg->blocks.count);
-    flow_check check = {validator->context, cfg, cfg->blocks.items, validator->flow_states.items};
+    flow_check check = {validator->context, cfg, cfg->blocks.items, validator->flow_states.items,
+                        validator->maxima[SPR_LIMIT_NESTING]};
     memset(check.states, 0, cfg->blocks.count * sizeof *check.states);
     bool is_valid = !validator->is_shader || check_structure(&check);
     if (validator->has_maximal_reconvergence) {

@@ -108,6 +108,8 @@ static const uint16_t exclusive_decorations[][2] = {
     {SPR_Decoration_Restrict, SPR_Decoration_Aliased},
     {SPR_Decoration_RestrictPointer, SPR_Decoration_AliasedPointer},
     {SPR_Decoration_FPFastMathMode, SPR_Decoration_NoContraction},
+    {SPR_Decoration_OffsetIdEXT, SPR_Decoration_Offset},
+    {SPR_Decoration_ArrayStrideIdEXT, SPR_Decoration_ArrayStride},
 };
 
 static bool is_layout_by_id(uint32_t decoration)
@@ -168,7 +170,11 @@ static bool may_limit_access(const spr_validator *validator, const decorated *ta
         break;
     case SPR_StorageClass_Uniform:
     case SPR_StorageClass_StorageBuffer:
-        if (!data || spr_opcode(context, target->op) == SPR_OP_BufferPointerEXT ||
+        if (spr_opcode(context, target->op) == SPR_OP_BufferPointerEXT) {
+            return target->decoration == SPR_Decoration_NonReadable ||
+                   spr_type_storage_class(context, target->type) == SPR_StorageClass_StorageBuffer;
+        }
+        if (!data || spr_opcode(context, target->op) == SPR_OP_RawAccessChainNV ||
             (spr_facts(validator, data) & SPR_FACT_HOLDS_BLOCK)) {
             return true;
         }
@@ -194,8 +200,8 @@ static const char *component_fault(const spr_validator *validator, const decorat
     while (spr_kind_of(context, data) == SPR_OP_TypeArray) {
         data = spr_type_element(context, data, 0);
     }
-    uint32_t width = spr_type_width(context, data);
-    uint32_t lanes = spr_type_lane_count(context, data);
+    uint32_t width = spr_lane_width(context, data);
+    uint64_t lanes = spr_lanes_of(context, data);
     if (width <= 1) {
         return "which is for numbers and their vectors" SPR_VUID("Component-10583");
     }
@@ -278,12 +284,24 @@ static bool has_zero_lane(const sprig_context *context, spr_node constant)
     return false;
 }
 
+static bool may_be_member(const spr_validator *validator, uint32_t built_in)
+{
+    bool is_of_subgroup =
+        (built_in >= SPR_BuiltIn_SubgroupSize &&
+         built_in <= SPR_BuiltIn_SubgroupLocalInvocationId) ||
+        (built_in >= SPR_BuiltIn_SubgroupEqMask && built_in <= SPR_BuiltIn_SubgroupLtMask);
+    return built_in != SPR_BuiltIn_SamplerHeapEXT && built_in != SPR_BuiltIn_ResourceHeapEXT &&
+           !(is_of_subgroup && validator->is_vulkan);
+}
+
 static const char *built_in_target_fault(spr_validator *validator, const decorated *target)
 {
     bool is_size = target->word == SPR_BuiltIn_WorkgroupSize;
     validator->workgroup_size = is_size ? target->op : validator->workgroup_size;
     if (target->place == ON_MEMBER) {
-        return NULL;
+        return may_be_member(validator, target->word)
+                   ? NULL
+                   : "but this built-in must be a variable of its own";
     }
     if (is_size &&
         has_zero_lane(validator->context, spr_constant_of(validator->context, target->op))) {
@@ -311,12 +329,17 @@ static const char *rounding_fault(spr_validator *validator, const decorated *tar
     return is_conversion ? NULL : "which is for conversions to or from floats";
 }
 
-static const char *uniformity_fault(const sprig_context *context, const decorated *target)
+static const char *uniformity_fault(const spr_validator *validator, const decorated *target)
 {
+    const sprig_context *context = validator->context;
     uint64_t scope = 0;
-    if (spr_constant_integer(context, target->parameter, &scope) &&
-        scope > SPR_Scope_ShaderCallKHR) {
+    bool is_known = spr_constant_integer(context, target->parameter, &scope);
+    if (is_known && scope > SPR_Scope_ShaderCallKHR) {
         return "but with a scope that does not exist";
+    }
+    if (is_known && validator->is_vulkan && scope != SPR_Scope_Workgroup &&
+        scope != SPR_Scope_Subgroup) {
+        return "but Vulkan's execution scopes are Workgroup and Subgroup" SPR_VUID("None-04636");
     }
     spr_type scope_type = spr_type_of(context, target->parameter);
     if (target->parameter && (spr_kind_of(context, scope_type) != SPR_OP_TypeInt ||
@@ -329,37 +352,38 @@ static const char *uniformity_fault(const sprig_context *context, const decorate
     return has_value ? NULL : "but has no value";
 }
 
-static bool holds_descriptors(const sprig_context *context, spr_type type)
+static const char *stride_id_fault(const spr_validator *validator, const decorated *target)
 {
-    spr_type element = spr_without_arrays(context, type);
-    unsigned kind = spr_kind_of(context, element);
-    return element != type && (spr_is_handle_type(context, element) ||
-                               kind == SPR_OP_TypeBufferEXT || kind == SPR_OP_TypeStruct);
+    const sprig_context *context = validator->context;
+    uint64_t stride = 0;
+    if (!spr_is_array_type(context, target->owner) ||
+        !(spr_facts(validator, spr_type_element(context, target->owner, 0)) &
+          SPR_FACT_HOLDS_DESCRIPTOR)) {
+        return "which is for arrays of descriptors";
+    }
+    return spr_constant_integer(context, target->parameter, &stride) && !stride
+               ? "which must be above 0"
+               : NULL;
 }
 
 static const char *particular_decoration_fault(spr_validator *validator, const decorated *target)
 {
-    const uint32_t transform_needs =
-        SPR_FPFastMathMode_AllowContract | SPR_FPFastMathMode_AllowReassoc;
     switch (target->decoration) {
     case SPR_Decoration_BuiltIn:
         return built_in_target_fault(validator, target);
     case SPR_Decoration_ArrayStrideIdEXT:
-        return holds_descriptors(validator->context, target->owner)
-                   ? NULL
-                   : "which is for arrays of descriptors";
+        return stride_id_fault(validator, target);
     case SPR_Decoration_Component:
         return component_fault(validator, target);
     case SPR_Decoration_FPRoundingMode:
         return rounding_fault(validator, target);
     case SPR_Decoration_FPFastMathMode:
-        return (target->word & SPR_FPFastMathMode_AllowTransform) &&
-                       (target->word & transform_needs) != transform_needs
-                   ? "whose AllowTransform needs AllowContract and AllowReassoc"
-                   : NULL;
+        return spr_fast_math_is_coherent(target->word)
+                   ? NULL
+                   : "whose AllowTransform needs AllowContract and AllowReassoc";
     case SPR_Decoration_Uniform:
     case SPR_Decoration_UniformId:
-        return uniformity_fault(validator->context, target);
+        return uniformity_fault(validator, target);
     case SPR_Decoration_NonReadable:
         return target->op && !may_limit_access(validator, target)
                    ? "which is for buffers and storage images"
@@ -452,6 +476,7 @@ static uint32_t place_of_op(const sprig_context *context, spr_op op)
     case SPR_OP_BufferPointerEXT:
         return ON_POINTER_PARAMETER;
     case SPR_OP_SpecConstant:
+    case SPR_OP_SpecConstantDataKHR:
         return ON_SPEC_SCALAR;
     case SPR_OP_Label:
         return ON_LABEL;

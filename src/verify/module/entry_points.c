@@ -20,6 +20,26 @@ static const char *entry_function_fault(const spr_validator *validator, const sp
                : NULL;
 }
 
+static void note_entry_model(spr_validator *validator, const spr_entry *entry)
+{
+    *spr_map_slot(validator->pool, &validator->entry_models, entry->function) |= entry->model;
+    validator->entry_model_set |= entry->model;
+}
+
+/* Whether it exists is settled by specialization, and only then can its call tree be judged. */
+bool spr_validate_conditional_entry_point(spr_validator *validator, spr_op op)
+{
+    sprig_context *context = validator->context;
+    spr_ref function = spr_operand(context, op, 2);
+    spr_entry entry = {op, spr_index(function),
+                       spr_model_bit(spr_literal_value(context, spr_operand(context, op, 1)))};
+    const char *fault =
+        spr_is_symbol(function) ? entry_function_fault(validator, &entry) : "is no function";
+    note_entry_model(validator, &entry);
+    return !fault ||
+           spr_op_error(context, op, "names %s, which %s", spr_quote(context, function), fault);
+}
+
 bool spr_validate_entry_point(spr_validator *validator, spr_op op)
 {
     sprig_context *context = validator->context;
@@ -30,10 +50,13 @@ bool spr_validate_entry_point(spr_validator *validator, spr_op op)
         return spr_op_error(context, op, "names %s, which %s",
                             spr_quote(context, spr_operand(context, op, 1)), fault);
     }
-    if (!spr_first_time(validator, &validator->passed, spr_operand(context, op, 2), entry.model)) {
+    spr_op *named = spr_map_slot(validator->pool, &validator->passed,
+                                 spr_pair(spr_operand(context, op, 2), entry.model));
+    if (*named) {
         return spr_op_error(context, op, "has the name and the model of an earlier entry point");
     }
-    *spr_map_slot(validator->pool, &validator->entry_models, entry.function) |= entry.model;
+    *named = entry.function;
+    note_entry_model(validator, &entry);
     SPR_PUSH(validator->pool, &validator->entries, entry);
     return true;
 }
@@ -222,7 +245,11 @@ static bool validate_call_tree(spr_validator *validator, const spr_entry *entry,
 
 bool spr_validate_call_trees(spr_validator *validator)
 {
-    if (!validator->entries.count && !spr_declares(validator, SPR_Capability_Linkage) &&
+    if (spr_declares(validator, SPR_Capability_GraphARM) && !validator->has_graph_entry_point) {
+        return spr_op_error(validator->context, validator->module,
+                            "declares the capability GraphARM, so it needs a graph entry point");
+    }
+    if (!validator->entry_model_set && !spr_declares(validator, SPR_Capability_Linkage) &&
         !spr_declares(validator, SPR_Capability_GraphARM)) {
         return spr_op_error(validator->context, validator->module,
                             "needs an entry point or, as a library, the capability Linkage");

@@ -36,7 +36,23 @@ static const char *const allowance_flags[] = {
     "scalar-block-layout",         "workgroup-scalar-block-layout",
     "skip-block-layout",           "relax-logical-pointer",
     "allow-localsizeid",           "allow-offset-texture-operand",
-    "allow-vulkan-32-bit-bitwise",
+    "allow-vulkan-32-bit-bitwise", "relax-struct-store",
+    "before-hlsl-legalization",
+};
+
+static const struct {
+    const char *flag;
+    uint32_t value;
+} universal_limits[SPRIG_LIMIT_COUNT] = {
+    [SPR_LIMIT_STRUCT_MEMBERS] = {"max-struct-members", 16383},
+    [SPR_LIMIT_STRUCT_DEPTH] = {"max-struct-depth", 255},
+    [SPR_LIMIT_LOCAL_VARIABLES] = {"max-local-variables", 524287},
+    [SPR_LIMIT_GLOBAL_VARIABLES] = {"max-global-variables", 65535},
+    [SPR_LIMIT_SWITCH_CASES] = {"max-switch-branches", 16383},
+    [SPR_LIMIT_PARAMETERS] = {"max-function-args", 255},
+    [SPR_LIMIT_NESTING] = {"max-control-flow-nesting-depth", SPR_NESTING_LIMIT},
+    [SPR_LIMIT_INDICES] = {"max-access-chain-indexes", 255},
+    [SPR_LIMIT_ID_BOUND] = {"max-id-bound", SPR_ID_BOUND_LIMIT},
 };
 
 const spr_environment *spr_environment_at(uint32_t index)
@@ -57,4 +73,15 @@ const spr_environment *spr_environment_by_name(spr_text name)
 const char *spr_allowance_flag(uint32_t index)
 {
     return index < SPR_COUNT(allowance_flags) ? allowance_flags[index] : NULL;
+}
+
+const char *spr_limit_flag(uint32_t index)
+{
+    return index < SPR_LIMIT_COUNT ? universal_limits[index].flag : NULL;
+}
+
+uint32_t spr_limit_of(const spr_validate_options *options, spr_limit limit)
+{
+    return options->changed_limits >> limit & 1 ? options->limits[limit]
+                                                : universal_limits[limit].value;
 }

@@ -1,6 +1,7 @@
 /* What a module declares, against what it needs and what the environment offers. */
 #include "verify/module/validator.h"
 
+#include "binary/section.h"
 #include "ir/record.h"
 
 /* A capability that a client's API has without a SPIR-V extension, from the given version on. */
@@ -71,6 +72,13 @@ static bool vulkan_has(const spr_environment *environment, uint32_t capability)
     }
 }
 
+/* OpenCL has these only along with ImageBasic. */
+static bool lacks_basic_images(const spr_validator *validator, uint32_t capability)
+{
+    return capability >= SPR_Capability_Sampled1D && capability <= SPR_Capability_ImageBuffer &&
+           !spr_declares(validator, SPR_Capability_ImageBasic);
+}
+
 static bool validate_declared_capability(spr_validator *validator, uint32_t capability)
 {
     spr_requirement requirement = spr_capability_requirement(capability);
@@ -88,7 +96,8 @@ static bool validate_declared_capability(spr_validator *validator, uint32_t capa
     }
     const spr_environment *environment = validator->environment;
     bool is_lacking = (validator->is_vulkan && !vulkan_has(environment, capability)) ||
-                      (validator->is_opencl && !opencl_has(environment, capability));
+                      (validator->is_opencl && (!opencl_has(environment, capability) ||
+                                                lacks_basic_images(validator, capability)));
     return !is_lacking ||
            spr_op_error(validator->context, validator->module,
                         "declares the capability %s, which %s does not have",
@@ -161,6 +170,12 @@ bool spr_validate_header(spr_validator *validator)
         return spr_op_error(context, module, "has version 1.%u, but %s takes SPIR-V up to 1.%u",
                             validator->features.version, environment->name,
                             environment->last_version);
+    }
+    const spr_source_record *binary = spr_binary_at(context, spr_op_at(context, module)->position);
+    uint32_t bound = binary ? spr_binary_word(binary, SPR_BOUND_WORD) : 0;
+    if (bound > validator->maxima[SPR_LIMIT_ID_BOUND]) {
+        return spr_op_error(context, module, "has the id bound %u; the limit is %u", bound,
+                            validator->maxima[SPR_LIMIT_ID_BOUND]);
     }
     const char *fault = memory_model_fault(validator);
     return fault ? spr_op_error(context, module, "%s", fault)

@@ -1,11 +1,6 @@
 /* Rules for single instructions that depend on the module around them or on its client. */
 #include "verify/module/validator.h"
 
-static spr_type operand_type_at(const sprig_context *context, spr_op op, uint32_t index)
-{
-    return spr_type_of(context, spr_operand(context, op, index));
-}
-
 static bool validate_control_mask(spr_validator *validator, spr_op op)
 {
     sprig_context *context = validator->context;
@@ -26,27 +21,43 @@ static bool validate_control_mask(spr_validator *validator, spr_op op)
 
 static bool validate_switch_size(spr_validator *validator, spr_op op)
 {
-    const uint32_t most_cases = 16383;
+    uint32_t most_cases = validator->maxima[SPR_LIMIT_SWITCH_CASES];
     spr_refs operands = spr_operands(validator->context, op);
     uint32_t targets = 0;
     for (uint32_t index = 0; index < operands.count; index++) {
         targets += spr_is_block(operands.items[index]);
     }
-    return targets <= most_cases + 1 ||
+    return targets - 1 <= most_cases ||
            spr_op_error(validator->context, op, "is past the limit of %u cases", most_cases);
+}
+
+uint32_t spr_first_index_of(unsigned opcode)
+{
+    switch (opcode) {
+    case SPR_OP_CompositeExtract:
+    case SPR_OP_AccessChain:
+    case SPR_OP_InBoundsAccessChain:
+        return 1;
+    case SPR_OP_CompositeInsert:
+    case SPR_OP_PtrAccessChain:
+    case SPR_OP_InBoundsPtrAccessChain:
+    case SPR_OP_UntypedAccessChainKHR:
+    case SPR_OP_UntypedInBoundsAccessChainKHR:
+        return 2;
+    case SPR_OP_UntypedPtrAccessChainKHR:
+    case SPR_OP_UntypedInBoundsPtrAccessChainKHR:
+        return 3;
+    default:
+        return 0;
+    }
 }
 
 bool spr_validate_index_count(spr_validator *validator, spr_op op)
 {
-    unsigned opcode = spr_opcode(validator->context, op);
-    bool has_two_others = opcode == SPR_OP_CompositeInsert || opcode == SPR_OP_PtrAccessChain ||
-                          opcode == SPR_OP_InBoundsPtrAccessChain;
-    bool has_indices = has_two_others || opcode == SPR_OP_CompositeExtract ||
-                       opcode == SPR_OP_AccessChain || opcode == SPR_OP_InBoundsAccessChain;
-    return !has_indices ||
-           spr_operands(validator->context, op).count - 1 - has_two_others <= SPR_MOST_INDICES ||
-           spr_op_error(validator->context, op, "is past the limit of %d indices",
-                        SPR_MOST_INDICES);
+    uint32_t first = spr_first_index_of(spr_opcode(validator->context, op));
+    uint32_t limit = validator->maxima[SPR_LIMIT_INDICES];
+    return !first || spr_operands(validator->context, op).count - first <= limit ||
+           spr_op_error(validator->context, op, "is past the limit of %u indices", limit);
 }
 
 static const char *atomic_storage_fault(const spr_validator *validator, uint32_t storage)
@@ -80,7 +91,7 @@ static const char *atomic_storage_fault(const spr_validator *validator, uint32_t
 static bool validate_atomic_storage(spr_validator *validator, spr_op op)
 {
     sprig_context *context = validator->context;
-    uint32_t storage = spr_type_storage_class(context, operand_type_at(context, op, 0));
+    uint32_t storage = spr_type_storage_class(context, spr_operand_type(context, op, 0));
     const char *fault = atomic_storage_fault(validator, storage);
     return !fault || spr_op_error(context, op, "cannot act on %s storage%s",
                                   spr_storage_name(storage), fault);
@@ -88,112 +99,32 @@ static bool validate_atomic_storage(spr_validator *validator, spr_op op)
 
 static bool validate_bit_width(spr_validator *validator, spr_op op)
 {
-    return spr_type_width(validator->context, operand_type_at(validator->context, op, 0)) == 32 ||
+    return spr_lane_width(validator->context, spr_operand_type(validator->context, op, 0)) == 32 ||
            spr_op_error(validator->context, op,
                         "takes other widths than 32 bits only with --allow-vulkan-32-bit-bitwise "
                         "[VUID-RuntimeSpirv-None-10824]");
 }
 
-static uint32_t image_property(const sprig_context *context, spr_type type, spr_image_operand which)
-{
-    if (spr_kind_of(context, type) != SPR_OP_TypeImage) {
-        type = spr_node_operand(context, type, spr_type_is_pointer(context, type));
-    }
-    return spr_type_literal(context, type, which);
-}
-
-static bool is_zero_constant(const sprig_context *context, spr_ref operand)
-{
-    spr_node constant = spr_constant_of(context, operand);
-    spr_refs lanes = spr_node_operands(context, constant);
-    uint64_t bits = 0;
-    for (uint32_t index = 0; index < lanes.count; index++) {
-        if (!spr_constant_integer(context, lanes.items[index], &bits) || bits) {
-            return false;
-        }
-    }
-    return constant != 0;
-}
-
-static bool validate_unknown_format(spr_validator *validator, spr_op op)
-{
-    sprig_context *context = validator->context;
-    uint32_t capability = spr_opcode(context, op) == SPR_OP_ImageWrite
-                              ? SPR_Capability_StorageImageWriteWithoutFormat
-                              : SPR_Capability_StorageImageReadWithoutFormat;
-    return image_property(context, operand_type_at(context, op, 0), SPR_IMAGE_FORMAT) !=
-               SPR_ImageFormat_Unknown ||
-           spr_declares(validator, capability) ||
-           spr_op_error(context, op, "needs the capability %s for an image of Unknown format",
-                        spr_enumerant_string(SPR_KIND_Capability, capability));
-}
-
-static bool validate_image_read(spr_validator *validator, spr_op op)
-{
-    sprig_context *context = validator->context;
-    bool is_subpass = image_property(context, operand_type_at(context, op, 0), SPR_IMAGE_DIM) ==
-                      SPR_Dim_SubpassData;
-    if (is_subpass) {
-        spr_limit_models(validator, (spr_model_limit){op, SPR_FRAGMENT, "reads subpass data", ""});
-    }
-    if (is_subpass && !is_zero_constant(context, spr_operand(context, op, 1))) {
-        return spr_op_error(context, op, "must read subpass data at a constant (0, 0)%s",
-                            validator->is_vulkan ? SPR_VUID("SubpassData-04660") : "");
-    }
-    if (!validator->is_vulkan) {
-        return true;
-    }
-    if (spr_type_lane_count(context, spr_op_type(context, op)) != 4) {
-        return spr_op_error(context, op,
-                            "must give four components in Vulkan" SPR_VUID("Result-04780"));
-    }
-    return is_subpass || validate_unknown_format(validator, op);
-}
-
-static bool is_atomic_format(uint32_t format)
-{
-    return format == SPR_ImageFormat_R64i || format == SPR_ImageFormat_R64ui ||
-           format == SPR_ImageFormat_R32f || format == SPR_ImageFormat_R32i ||
-           format == SPR_ImageFormat_R32ui;
-}
-
 static const char *vulkan_instruction_fault(const spr_validator *validator, spr_op op)
 {
     const sprig_context *context = validator->context;
-    spr_type first = operand_type_at(context, op, 0);
+    spr_type first = spr_operand_type(context, op, 0);
     switch (spr_opcode(context, op)) {
-    case SPR_OP_ImageTexelPointer:
-        return is_atomic_format(image_property(context, first, SPR_IMAGE_FORMAT)) ||
-                       spr_declares(validator, SPR_Capability_AtomicFloat16VectorNV)
-                   ? NULL
-                   : "needs an image of one 32-bit or 64-bit channel" SPR_VUID(
-                         "OpImageTexelPointer-04658");
-    case SPR_OP_ImageQuerySizeLod:
-    case SPR_OP_ImageQueryLevels:
-    case SPR_OP_ImageQueryLod:
-        return image_property(context, first, SPR_IMAGE_SAMPLED) == 1
-                   ? NULL
-                   : "needs an image that has a sampler" SPR_VUID("OpImageQuerySizeLod-04659");
-    case SPR_OP_ImageGather:
-    case SPR_OP_ImageSparseGather:
-        return spr_is_constant_operand(context, spr_operand(context, op, 2))
-                   ? NULL
-                   : "needs a constant component" SPR_VUID("OpImageGather-04664");
     case SPR_OP_GroupNonUniformBallotBitCount:
         return spr_literal_value(context, spr_operand(context, op, 1)) <=
                        SPR_GroupOperation_ExclusiveScan
                    ? NULL
                    : "must reduce or scan" SPR_VUID("OpGroupNonUniformBallotBitCount-04685");
-    case SPR_OP_ConvertUToPtr:
-    case SPR_OP_ConvertPtrToU:
+    case SPR_OP_ArrayLength:
+        return spr_type_storage_class(context, first) == SPR_StorageClass_Uniform &&
+                       spr_is_block_struct(validator, spr_type_pointee(context, first))
+                   ? "cannot measure an array in a uniform buffer" SPR_VUID("OpArrayLength-11805")
+                   : NULL;
+    default:
         return spr_type_width(context, first) + spr_type_width(context, spr_op_type(context, op)) ==
                        64
                    ? NULL
                    : "needs a 64-bit integer" SPR_VUID("PhysicalStorageBuffer64-04710");
-    default:
-        return image_property(context, first, SPR_IMAGE_DIM) == SPR_Dim_3D
-                   ? "cannot compare depths in a 3D image" SPR_VUID("OpImage-04777")
-                   : NULL;
     }
 }
 
@@ -213,6 +144,21 @@ static bool validate_descriptor_size(spr_validator *validator, spr_op op)
                         spr_quote(context, type));
 }
 
+static bool validate_product(spr_validator *validator, spr_op op)
+{
+    sprig_context *context = validator->context;
+    return spr_kind_of(context, spr_op_type(context, op)) != SPR_OP_TypeCooperativeMatrixNV ||
+           spr_op_error(context, op,
+                        "multiplies the elements of KHR cooperative matrices, but not of NV ones");
+}
+
+static bool validate_handle_width(spr_validator *validator, spr_op op)
+{
+    uint32_t width = spr_literal_value(validator->context, spr_operand(validator->context, op, 0));
+    return width == 32 || width == 64 ||
+           spr_op_error(validator->context, op, "must give handles 32 or 64 bits");
+}
+
 static bool note_restricted_value(spr_validator *validator, spr_op op)
 {
     (void)op;
@@ -229,24 +175,10 @@ static spr_instruction_check *vulkan_check_for(const spr_validator *validator, u
     case SPR_OP_BitReverse:
     case SPR_OP_BitCount:
         return validator->allowances & SPR_ALLOW_ANY_BIT_WIDTH ? NULL : validate_bit_width;
-    case SPR_OP_ImageWrite:
-    case SPR_OP_ImageSparseRead:
-        return validate_unknown_format;
-    case SPR_OP_ImageTexelPointer:
-    case SPR_OP_ImageQuerySizeLod:
-    case SPR_OP_ImageQueryLevels:
-    case SPR_OP_ImageQueryLod:
-    case SPR_OP_ImageGather:
-    case SPR_OP_ImageSparseGather:
     case SPR_OP_GroupNonUniformBallotBitCount:
+    case SPR_OP_ArrayLength:
     case SPR_OP_ConvertUToPtr:
     case SPR_OP_ConvertPtrToU:
-    case SPR_OP_ImageSampleDrefImplicitLod:
-    case SPR_OP_ImageSampleDrefExplicitLod:
-    case SPR_OP_ImageSampleProjDrefImplicitLod:
-    case SPR_OP_ImageSampleProjDrefExplicitLod:
-    case SPR_OP_ImageSparseSampleDrefImplicitLod:
-    case SPR_OP_ImageSparseSampleDrefExplicitLod:
         return validate_vulkan_instruction;
     default:
         return NULL;
@@ -268,6 +200,8 @@ spr_instruction_check *spr_instruction_check_for(const spr_validator *validator,
     case SPR_OP_DecorateId:
     case SPR_OP_DecorateString:
         return spr_validate_loose_decoration;
+    case SPR_OP_ConditionalEntryPointINTEL:
+        return spr_validate_conditional_entry_point;
     case SPR_OP_EntryPoint:
         return spr_validate_entry_point;
     case SPR_OP_GLOBAL_VARIABLE:
@@ -275,10 +209,12 @@ spr_instruction_check *spr_instruction_check_for(const spr_validator *validator,
     case SPR_OP_UntypedVariableKHR:
         return spr_validate_variable;
     case SPR_OP_Load:
+        return spr_validate_load;
     case SPR_OP_Store:
+        return spr_validate_store;
     case SPR_OP_CopyMemory:
     case SPR_OP_CopyMemorySized:
-        return spr_validate_access;
+        return spr_validate_copy;
     case SPR_OP_PtrAccessChain:
     case SPR_OP_InBoundsPtrAccessChain:
     case SPR_OP_PtrEqual:
@@ -293,9 +229,12 @@ spr_instruction_check *spr_instruction_check_for(const spr_validator *validator,
         return validate_control_mask;
     case SPR_OP_Switch:
         return validate_switch_size;
-
-    case SPR_OP_ImageRead:
-        return validate_image_read;
+    case SPR_OP_FMul:
+    case SPR_OP_IMul:
+        return spr_declares(validator, SPR_Capability_CooperativeMatrixNV) ? validate_product
+                                                                           : NULL;
+    case SPR_OP_SamplerImageAddressingModeNV:
+        return validate_handle_width;
     case SPR_OP_ConstantSizeOfEXT:
         return validate_descriptor_size;
     case SPR_OP_SampledImage:
@@ -310,7 +249,7 @@ spr_instruction_check *spr_instruction_check_for(const spr_validator *validator,
 
 static bool stores_rounded_half(const sprig_context *context, spr_op user, spr_op value)
 {
-    uint32_t storage = spr_type_storage_class(context, operand_type_at(context, user, 0));
+    uint32_t storage = spr_type_storage_class(context, spr_operand_type(context, user, 0));
     return spr_opcode(context, user) == SPR_OP_Store &&
            spr_type_width(context, spr_op_type(context, value)) == 16 &&
            (storage == SPR_StorageClass_StorageBuffer || storage == SPR_StorageClass_Uniform ||
@@ -325,7 +264,8 @@ static const char *restricted_use_fault(const spr_validator *validator, spr_op u
     if (spr_set_is_non_semantic(spr_opcode_set(opcode)) || spr_opcode_is_debug_info(opcode)) {
         return NULL;
     }
-    if (spr_opcode(context, value) == SPR_OP_SampledImage) {
+    if (spr_opcode(context, value) == SPR_OP_SampledImage &&
+        !(validator->allowances & SPR_ALLOW_UNLEGALIZED_HLSL)) {
         bool is_choice = opcode == SPR_OP_Select || opcode == SPR_OP_Phi ||
                          spr_op_has(context, user, SPR_IS_TERMINATOR);
         return is_choice || spr_parent(context, user) != spr_parent(context, value)
@@ -342,13 +282,37 @@ static const char *restricted_use_fault(const spr_validator *validator, spr_op u
                : NULL;
 }
 
+/* `value` is the op itself, or a global that it uses. */
+static void limit_models_for_use(spr_validator *validator, spr_op user, spr_op value)
+{
+    const sprig_context *context = validator->context;
+    spr_node decorations = spr_attributes(context, value);
+    uint32_t fast_math = 0;
+    spr_decoration_word(context, decorations, SPR_Decoration_FPFastMathMode, &fast_math);
+    if ((fast_math & SPR_FPFastMathMode_Fast) ||
+        spr_has_decoration(context, decorations, SPR_Decoration_NoContraction)) {
+        spr_limit_models(validator,
+                         (spr_model_limit){value, SPR_ALL_MODELS | SPR_NEEDS_NO_FAST_MATH_DEFAULT,
+                                           "has NoContraction or the fast-math mode Fast", ""});
+    }
+    if (validator->is_vulkan && value == validator->workgroup_size) {
+        spr_limit_models(validator, (spr_model_limit){user, SPR_WORKGROUP_SHADERS,
+                                                      "uses the built-in WorkgroupSize",
+                                                      " [VUID-WorkgroupSize-WorkgroupSize-04425]"});
+    }
+}
+
 bool spr_validate_restricted_uses(spr_validator *validator, const spr_cfg *cfg)
 {
     sprig_context *context = validator->context;
     SPR_FOR_NESTED (context, user, cfg->function) {
         spr_refs operands = spr_operands(context, user);
+        limit_models_for_use(validator, user, user);
         for (uint32_t index = 0; index < operands.count; index++) {
             spr_ref value = operands.items[index];
+            if (spr_is_symbol(value)) {
+                limit_models_for_use(validator, user, spr_index(value));
+            }
             const char *fault =
                 spr_is_value(value) ? restricted_use_fault(validator, user, value) : NULL;
             if (fault) {

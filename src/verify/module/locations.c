@@ -18,7 +18,8 @@ typedef struct location_check {
     const spr_entry *entry;
     spr_map owners; /* By space and component: the variable. */
     spr_op variable;
-    uint32_t space; /* Inputs, outputs, patches and second colours each count their own. */
+    uint32_t space;  /* Inputs, outputs, patches and second colours each count their own. */
+    uint32_t stream; /* So does each stream of a geometry shader. */
     SPR_ARRAY(open_composite) path;
 } location_check;
 
@@ -38,7 +39,8 @@ static bool claim_components(location_check *check, uint32_t first, uint32_t cou
     sprig_context *context = check->validator->context;
     for (uint32_t component = first; component < first + count; component++) {
         spr_op *owner =
-            spr_map_slot(check->validator->pool, &check->owners, spr_pair(check->space, component));
+            spr_map_slot(check->validator->pool, &check->owners,
+                         spr_pair(check->stream, check->space << 28 | component % (1U << 28)));
         if (*owner) {
             bool is_input =
                 spr_variable_storage(context, check->variable) == SPR_StorageClass_Input;
@@ -58,10 +60,10 @@ static bool claim_or_open(location_check *check, spr_type type, uint32_t *locati
 {
     sprig_context *context = check->validator->context;
     unsigned kind = spr_kind_of(context, type);
-    uint32_t width = spr_type_width(context, type);
+    uint32_t width = spr_lane_width(context, type);
     if (width > 1) {
         uint32_t count =
-            spr_type_lane_count(context, type) % CHECKED_LOCATIONS * (width > 32 ? 2 : 1);
+            (uint32_t)(spr_lanes_of(context, type) % CHECKED_LOCATIONS) * (width > 32 ? 2 : 1);
         uint32_t first = *location * 4 + component;
         *location += (count + 3) / 4;
         return claim_components(check, first, count);
@@ -114,6 +116,10 @@ static bool claim_decorated(location_check *check, spr_type type, spr_node decor
     uint32_t location = 0;
     uint32_t component = 0;
     spr_decoration_word(context, decorations, SPR_Decoration_Component, &component);
+    check->stream = 0;
+    spr_decoration_word(context, spr_attributes(context, check->variable), SPR_Decoration_Stream,
+                        &check->stream);
+    spr_decoration_word(context, decorations, SPR_Decoration_Stream, &check->stream);
     return spr_decoration_word(context, decorations, SPR_Decoration_Location, &location)
                ? claim_locations(check, type, &location, component)
                : interface_fault(check, lack);
@@ -175,6 +181,16 @@ static bool validate_interpolation(const location_check *check, bool is_input)
     if (check->entry->model == SPR_VERTEX && is_input && has_any) {
         return interface_fault(
             check, "is a vertex input, which is not interpolated" SPR_VUID("Flat-06202"));
+    }
+    if (has_decoration_on(context, variable, SPR_Decoration_PerVertexKHR)) {
+        if (check->entry->model != SPR_FRAGMENT) {
+            return interface_fault(check, "is PerVertexKHR, which is for fragment inputs" SPR_VUID(
+                                              "PerVertexKHR-06777"));
+        }
+        if (!spr_is_array_type(context, spr_variable_data_type(context, variable))) {
+            return interface_fault(
+                check, "is PerVertexKHR, so it must be an array" SPR_VUID("Input-06778"));
+        }
     }
     if (check->entry->model != SPR_FRAGMENT) {
         return !has_decoration_on(context, variable, SPR_Decoration_Index) ||

@@ -44,6 +44,12 @@ uint32_t spr_opcode_models(const spr_validator *validator, unsigned opcode)
     case SPR_OP_TerminateInvocation:
     case SPR_OP_DemoteToHelperInvocation:
     case SPR_OP_IsHelperInvocationEXT:
+    case SPR_OP_GL_InterpolateAtCentroid:
+    case SPR_OP_GL_InterpolateAtSample:
+    case SPR_OP_GL_InterpolateAtOffset:
+    case SPR_OP_ColorAttachmentReadEXT:
+    case SPR_OP_DepthAttachmentReadEXT:
+    case SPR_OP_StencilAttachmentReadEXT:
         return SPR_FRAGMENT;
     case SPR_OP_BeginInvocationInterlockEXT:
     case SPR_OP_EndInvocationInterlockEXT:
@@ -123,6 +129,9 @@ static bool validate_limit(spr_validator *validator, const spr_entry *entry, spr
     } else if ((limit.models & SPR_NEEDS_LOOSE_RECONVERGENCE) &&
                spr_mode_of(validator, entry->function, SPR_ExecutionMode_MaximallyReconvergesKHR)) {
         spr_op_error(context, limit.op, "%s, which MaximallyReconvergesKHR forbids", limit.phrase);
+    } else if ((limit.models & SPR_NEEDS_NO_FAST_MATH_DEFAULT) &&
+               spr_mode_count(validator, entry->function, SPR_MODES_FAST_MATH)) {
+        spr_op_error(context, limit.op, "%s, which FPFastMathDefault forbids", limit.phrase);
     } else if ((limit.models & SPR_NEEDS_MESH_ROOM) &&
                (exceeds_mode(validator, entry, limit.op, 0, SPR_ExecutionMode_OutputVertices) ||
                 exceeds_mode(validator, entry, limit.op, 1,
@@ -161,6 +170,9 @@ static uint32_t traits_of_entry(const spr_validator *validator, const spr_entry 
     return entry->model |
            (spr_mode_count(validator, function, SPR_MODES_DERIVATIVE) ? SPR_NEEDS_DERIVATIVES : 0) |
            (spr_mode_count(validator, function, SPR_MODES_INTERLOCK) ? SPR_NEEDS_INTERLOCK : 0) |
+           (spr_mode_count(validator, function, SPR_MODES_FAST_MATH)
+                ? 0
+                : SPR_NEEDS_NO_FAST_MATH_DEFAULT) |
            (is_loose ? SPR_NEEDS_LOOSE_RECONVERGENCE : 0);
 }
 
@@ -224,6 +236,7 @@ static const storage_models models_by_storage[] = {
     {SPR_StorageClass_Output, SPR_GRAPHICS | SPR_TASK | SPR_MESH, SPR_VUID("None-04644"), true},
     {SPR_StorageClass_Workgroup, SPR_WORKGROUP_SHADERS, SPR_VUID("None-04645"), true},
     {SPR_StorageClass_TileImageEXT, SPR_FRAGMENT, SPR_VUID("None-08720"), true},
+    {SPR_StorageClass_TileAttachmentQCOM, SPR_FRAGMENT | SPR_COMPUTE, "", true},
     {SPR_StorageClass_CallableDataKHR, SPR_RAY_CASTERS | SPR_CALLABLE,
      SPR_VUID("CallableDataKHR-04704"), false},
     {SPR_StorageClass_IncomingCallableDataKHR, SPR_CALLABLE,

@@ -61,6 +61,9 @@ static const mode_rule mode_rules[] = {
     MODE_RULE(NonCoherentColorAttachmentReadEXT, SPR_FRAGMENT, OTHER),
     MODE_RULE(NonCoherentDepthAttachmentReadEXT, SPR_FRAGMENT, OTHER),
     MODE_RULE(NonCoherentStencilAttachmentReadEXT, SPR_FRAGMENT, OTHER),
+    MODE_RULE(NonCoherentTileAttachmentReadQCOM, SPR_FRAGMENT, OTHER),
+    MODE_RULE(FPFastMathDefault, SPR_ALL_MODELS, FAST_MATH),
+    MODE_RULE(SignedZeroInfNanPreserve, SPR_ALL_MODELS, OLDER_FAST_MATH),
     MODE_RULE(RequireFullQuadsKHR, SPR_FRAGMENT, OTHER),
     MODE_RULE(QuadDerivativesKHR, SPR_FRAGMENT | SPR_COMPUTE, OTHER),
     MODE_RULE(DerivativeGroupQuadsKHR, SPR_ALL_MODELS, DERIVATIVE),
@@ -71,7 +74,7 @@ static const mode_rule mode_rules[] = {
     MODE_RULE(LocalSizeHint, SPR_KERNEL, OTHER),
     MODE_RULE(LocalSizeHintId, SPR_KERNEL, OTHER),
     MODE_RULE(VecTypeHint, SPR_KERNEL, OTHER),
-    MODE_RULE(ContractionOff, SPR_KERNEL, OTHER),
+    MODE_RULE(ContractionOff, SPR_KERNEL, OLDER_FAST_MATH),
 };
 
 /* The models that need a mode of each group, and those that take no more than one. */
@@ -152,9 +155,10 @@ static const char *mode_parameter_fault(const spr_validator *validator, spr_op o
         return spr_kind_of(context, parameters.items[0]) == SPR_OP_TypeFloat &&
                        spr_constant_integer(context, parameters.items[1], &mask) &&
                        spr_enum_is_known(SPR_KIND_FPFastMathMode, (uint32_t)mask) &&
-                       !(mask & SPR_FPFastMathMode_Fast)
+                       !(mask & SPR_FPFastMathMode_Fast) && spr_fast_math_is_coherent(mask)
                    ? NULL
-                   : "takes a float type and a constant fast-math mask without Fast";
+                   : "takes a float type and a constant fast-math mask without Fast, in which "
+                     "AllowTransform needs AllowContract and AllowReassoc";
     }
     const spr_enumerant *known = spr_enumerant_by_value(SPR_KIND_ExecutionMode, mode);
     bool takes_ids = spr_operand_rules[known->parameters].kind == SPR_KIND_IdRef;
@@ -163,9 +167,13 @@ static const char *mode_parameter_fault(const spr_validator *validator, spr_op o
                          : "takes no ids, so it needs ExecutionMode";
     }
     for (uint32_t index = 0; takes_ids && index < parameters.count; index++) {
-        if (!spr_is_constant_operand(context, parameters.items[index])) {
+        if (!spr_is_constant_instruction(context, parameters.items[index])) {
             return "takes constants";
         }
+    }
+    if (mode == SPR_ExecutionMode_TileShadingRateQCOM && local_size_of(context, op, size) &&
+        (__builtin_popcountll(size[0]) != 1 || __builtin_popcountll(size[1]) != 1)) {
+        return "must have powers of two in x and y";
     }
     bool is_size = mode == SPR_ExecutionMode_LocalSize || mode == SPR_ExecutionMode_LocalSizeId;
     return is_size && local_size_of(context, op, size) && (!size[0] || !size[1] || !size[2])
@@ -287,6 +295,11 @@ bool spr_validate_entry_modes(spr_validator *validator, const spr_entry *entry)
         !validator->workgroup_size && !spr_mode_count(validator, entry->function, SPR_MODES_SIZE)) {
         fault = "needs the execution mode LocalSize or LocalSizeId, or a WorkgroupSize "
                 "constant" SPR_VUID("None-10685");
+    }
+    if (spr_mode_count(validator, entry->function, SPR_MODES_FAST_MATH) &&
+        spr_mode_count(validator, entry->function, SPR_MODES_OLDER_FAST_MATH)) {
+        fault = "has the mode FPFastMathDefault, which rules out ContractionOff and "
+                "SignedZeroInfNanPreserve";
     }
     if (validator->has_workgroup_matrix &&
         !spr_mode_count(validator, entry->function, SPR_MODES_SIZE)) {

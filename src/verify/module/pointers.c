@@ -1,11 +1,6 @@
 /* Logical pointers, and which storage may be read, written or stepped through. */
 #include "verify/module/validator.h"
 
-static uint32_t operand_storage(const sprig_context *context, spr_op op, uint32_t index)
-{
-    return spr_type_storage_class(context, spr_type_of(context, spr_operand(context, op, index)));
-}
-
 static bool may_vary(const spr_validator *validator, uint32_t storage)
 {
     return (storage == SPR_StorageClass_StorageBuffer &&
@@ -38,7 +33,7 @@ bool spr_validate_variable_pointer(spr_validator *validator, spr_op op, spr_type
     if (!may_vary(validator, storage)) {
         return variable_pointer_fault(validator, op, "computes", storage);
     }
-    validator->has_confined_pointers |= !spr_declares(validator, SPR_Capability_VariablePointers);
+    validator->has_variable_pointers = true;
     uint32_t facts = spr_facts(validator, pointee);
     if ((facts & SPR_FACT_HOLDS_MATRIX) ||
         ((facts & SPR_FACT_HOLDS_BLOCK) && spr_is_array_type(context, pointee))) {
@@ -70,6 +65,7 @@ bool spr_validate_logical_pointer(spr_validator *validator, spr_op op)
     case SPR_OP_UntypedImageTexelPointerEXT:
     case SPR_OP_BufferPointerEXT:
     case SPR_OP_AllocateNodePayloadsAMDX:
+    case SPR_OP_ConstantFunctionPointerINTEL:
     case SPR_OP_CopyObject:
     case SPR_OP_Undef:
         return true;
@@ -86,8 +82,7 @@ bool spr_validate_logical_pointer(spr_validator *validator, spr_op op)
     }
 }
 
-/* The variable that `pointer` was derived from. The search is cut short, to stay linear. */
-static spr_ref base_variable_of(const sprig_context *context, spr_ref pointer)
+spr_op spr_pointer_root(const sprig_context *context, spr_ref pointer)
 {
     for (uint32_t step = 0; step < 64 && spr_is_value(pointer); step++) {
         unsigned opcode = spr_opcode(context, pointer);
@@ -97,50 +92,13 @@ static spr_ref base_variable_of(const sprig_context *context, spr_ref pointer)
         }
         pointer = spr_operand(context, pointer, 0);
     }
-    return spr_is_global_variable(context, pointer) ? pointer : 0;
-}
-
-/* `bases` holds, for each value that is a choice, the first buffer that it was seen to point into.
- */
-static bool validate_pointer_choice(spr_validator *validator, spr_map *bases, spr_op choice,
-                                    spr_ref pointer)
-{
-    spr_ref base = base_variable_of(validator->context, pointer);
-    if (!base || !(spr_facts(validator, spr_op_type(validator->context, choice)) &
-                   SPR_FACT_IS_LOGICAL_POINTER)) {
-        return true;
-    }
-    spr_ref *first = spr_map_slot(validator->pool, bases, choice);
-    *first = *first ? *first : base;
-    return *first == base ||
-           spr_op_error(validator->context, choice,
-                        "chooses between pointers into %s and %s, which needs the capability "
-                        "VariablePointers",
-                        spr_quote(validator->context, *first), spr_quote(validator->context, base));
-}
-
-bool spr_validate_pointer_choices(spr_validator *validator, const spr_cfg *cfg)
-{
-    sprig_context *context = validator->context;
-    spr_map bases = {0};
-    SPR_FOR_NESTED (context, op, cfg->function) {
-        unsigned opcode = spr_opcode(context, op);
-        spr_refs operands = opcode == SPR_OP_Select || opcode == SPR_OP_Phi
-                                ? spr_operands(context, op)
-                                : SPR_NO_REFS;
-        for (uint32_t index = 0; index < operands.count; index++) {
-            if (!validate_pointer_choice(validator, &bases, op, operands.items[index])) {
-                return false;
-            }
-        }
-    }
-    return true;
+    return spr_is_node(pointer) ? 0 : spr_index(pointer);
 }
 
 static bool validate_written_storage(spr_validator *validator, spr_op op)
 {
     sprig_context *context = validator->context;
-    uint32_t storage = operand_storage(context, op, 0);
+    uint32_t storage = spr_operand_storage(context, op, 0);
     switch (storage) {
     case SPR_StorageClass_UniformConstant:
     case SPR_StorageClass_Input:
@@ -154,9 +112,9 @@ static bool validate_written_storage(spr_validator *validator, spr_op op)
                                            SPR_VUID("HitAttributeKHR-04703")});
         return true;
     case SPR_StorageClass_Uniform: {
-        spr_ref base =
-            validator->is_vulkan ? base_variable_of(context, spr_operand(context, op, 0)) : 0;
-        return !base ||
+        spr_op base =
+            validator->is_vulkan ? spr_pointer_root(context, spr_operand(context, op, 0)) : 0;
+        return !spr_is_global_variable(context, spr_symbol_ref(base)) ||
                !spr_is_block_struct(
                    validator, spr_without_arrays(context, spr_variable_data_type(context, base))) ||
                spr_op_error(context, op, "writes to a uniform buffer" SPR_VUID("Uniform-06925"));
@@ -185,12 +143,10 @@ static const char *access_mask_fault(uint32_t storage, uint32_t mask)
                : NULL;
 }
 
-static bool validate_physical_alignment(spr_validator *validator, spr_op op, spr_ref alignment)
+static bool validate_physical_alignment(spr_validator *validator, spr_op op, spr_type moved,
+                                        spr_ref alignment)
 {
     sprig_context *context = validator->context;
-    spr_type moved = spr_opcode(context, op) == SPR_OP_Store
-                         ? spr_type_of(context, spr_operand(context, op, 1))
-                         : spr_op_type(context, op);
     uint32_t least = spr_layout_extent(spr_layout_by_rules(validator, SPR_LAYOUT_SCALAR), moved,
                                        (spr_matrix_layout){0})
                          .alignment;
@@ -210,6 +166,7 @@ static bool validate_moved_type(spr_validator *validator, spr_op op, spr_type ty
     }
     if (validator->is_vulkan && (facts & SPR_FACT_HOLDS_OPAQUE) &&
         spr_is_handle_type(context, spr_without_arrays(context, type)) &&
+        !(validator->allowances & SPR_ALLOW_UNLEGALIZED_HLSL) &&
         !spr_declares(validator, SPR_Capability_BindlessTextureNV)) {
         return spr_op_error(context, op, "cannot store %s in Vulkan" SPR_VUID("OpTypeImage-06924"),
                             spr_quote(context, type));
@@ -220,52 +177,114 @@ static bool validate_moved_type(spr_validator *validator, spr_op op, spr_type ty
            variable_pointer_fault(validator, op, "stores", storage);
 }
 
-/* Load, Store, CopyMemory and CopyMemorySized. */
-bool spr_validate_access(spr_validator *validator, spr_op op)
+/* `at` is the place of the mask that applies to the pointer at `index`. */
+static bool validate_accessed_pointer(spr_validator *validator, spr_op op, uint32_t index,
+                                      uint32_t at, spr_type moved)
 {
     sprig_context *context = validator->context;
-    unsigned opcode = spr_opcode(context, op);
     spr_refs operands = spr_operands(context, op);
-    uint32_t at = opcode == SPR_OP_Load ? 1 : opcode == SPR_OP_CopyMemorySized ? 3 : 2;
+    spr_ref pointer = operands.items[index];
     uint32_t mask = spr_literal_value(context, spr_refs_at(operands, at));
-    uint32_t storage = operand_storage(context, op, 0);
-    spr_ref pointer = operands.items[0];
-    if (validator->is_logical && spr_is_value(pointer) &&
-        spr_opcode(context, pointer) == SPR_OP_Undef &&
-        storage != SPR_StorageClass_PhysicalStorageBuffer) {
+    uint32_t storage = spr_operand_storage(context, op, index);
+    bool is_physical = storage == SPR_StorageClass_PhysicalStorageBuffer;
+    bool is_undefined = spr_is_node(pointer) ? spr_kind_of(context, pointer) == SPR_NODE_UNDEFINED
+                                             : spr_opcode(context, pointer) == SPR_OP_Undef;
+    if (is_undefined && validator->is_logical && !is_physical) {
         return spr_op_error(context, op, "goes through an undefined logical pointer");
     }
-    if (mask || storage == SPR_StorageClass_PhysicalStorageBuffer) {
-        const char *fault = access_mask_fault(storage, mask);
-        if (fault) {
-            return spr_op_error(context, op, "%s", fault);
-        }
-        if (!spr_validate_scopes(validator, op) ||
-            (storage == SPR_StorageClass_PhysicalStorageBuffer &&
-             !validate_physical_alignment(validator, op, spr_refs_at(operands, at + 1)))) {
-            return false;
-        }
+    if (!mask && !is_physical) {
+        return true;
     }
-    if (opcode == SPR_OP_Load && storage == SPR_StorageClass_Output && validator->is_vulkan) {
+    const char *fault = access_mask_fault(storage, mask);
+    if (fault) {
+        return spr_op_error(context, op, "%s", fault);
+    }
+    return spr_validate_scopes(validator, op) &&
+           (!is_physical || !moved ||
+            validate_physical_alignment(validator, op, moved, spr_refs_at(operands, at + 1)));
+}
+
+bool spr_validate_load(spr_validator *validator, spr_op op)
+{
+    const sprig_context *context = validator->context;
+    spr_type moved = spr_op_type(context, op);
+    if (validator->is_vulkan && (validator->entry_model_set & SPR_MESH_EXT) &&
+        spr_operand_storage(context, op, 0) == SPR_StorageClass_Output) {
         spr_limit_models(validator,
                          (spr_model_limit){op, SPR_ALL_MODELS & ~SPR_MESH_EXT, "reads an output",
                                            SPR_VUID("MeshEXT-07107")});
     }
-    if (opcode == SPR_OP_Load) {
-        return validate_moved_type(validator, op, spr_op_type(context, op));
-    }
-    return opcode != SPR_OP_Store ||
-           (validate_written_storage(validator, op) &&
-            validate_moved_type(validator, op, spr_type_of(context, operands.items[1])));
+    return validate_accessed_pointer(validator, op, 0, 1, moved) &&
+           validate_moved_type(validator, op, moved);
 }
 
-static bool storage_has_layout(const spr_validator *validator, uint32_t storage)
+bool spr_validate_store(spr_validator *validator, spr_op op)
 {
-    return storage == SPR_StorageClass_Uniform || storage == SPR_StorageClass_StorageBuffer ||
-           storage == SPR_StorageClass_PhysicalStorageBuffer ||
-           storage == SPR_StorageClass_PushConstant ||
-           (storage == SPR_StorageClass_Workgroup &&
-            spr_declares(validator, SPR_Capability_WorkgroupMemoryExplicitLayoutKHR));
+    spr_type moved = spr_operand_type(validator->context, op, 1);
+    return validate_accessed_pointer(validator, op, 0, 2, moved) &&
+           validate_written_storage(validator, op) && validate_moved_type(validator, op, moved);
+}
+
+/* The fewest bytes that a shader can move to or from a storage class. */
+static uint32_t access_granule(const spr_validator *validator, uint32_t storage)
+{
+    static const struct {
+        uint32_t storage;
+        uint16_t for_bytes, for_halves;
+    } capabilities[] = {
+        {SPR_StorageClass_StorageBuffer, SPR_Capability_StorageBuffer8BitAccess,
+         SPR_Capability_StorageBuffer16BitAccess},
+        {SPR_StorageClass_PhysicalStorageBuffer, SPR_Capability_StorageBuffer8BitAccess,
+         SPR_Capability_StorageBuffer16BitAccess},
+        {SPR_StorageClass_Uniform, SPR_Capability_UniformAndStorageBuffer8BitAccess,
+         SPR_Capability_UniformAndStorageBuffer16BitAccess},
+        {SPR_StorageClass_PushConstant, SPR_Capability_StoragePushConstant8,
+         SPR_Capability_StoragePushConstant16},
+        {SPR_StorageClass_Workgroup, SPR_Capability_WorkgroupMemoryExplicitLayout8BitAccessKHR,
+         SPR_Capability_WorkgroupMemoryExplicitLayout16BitAccessKHR},
+        {SPR_StorageClass_Input, SPR_Capability_Int8, SPR_Capability_StorageInputOutput16},
+        {SPR_StorageClass_Output, SPR_Capability_Int8, SPR_Capability_StorageInputOutput16},
+    };
+    bool has_bytes = spr_declares(validator, SPR_Capability_Int8);
+    bool has_halves = spr_declares(validator, SPR_Capability_Int16);
+    for (size_t index = 0; index < SPR_COUNT(capabilities); index++) {
+        if (capabilities[index].storage == storage) {
+            has_bytes |= spr_declares(validator, capabilities[index].for_bytes);
+            has_halves |= spr_declares(validator, capabilities[index].for_halves);
+        }
+    }
+    return has_bytes ? 1 : has_halves ? 2 : 4;
+}
+
+static bool validate_copied_size(spr_validator *validator, spr_op op)
+{
+    sprig_context *context = validator->context;
+    uint64_t size = spr_known_count(context, spr_operand(context, op, 2));
+    for (uint32_t index = 0; validator->is_shader && index < 2; index++) {
+        uint32_t storage = spr_operand_storage(context, op, index);
+        if (size % access_granule(validator, storage)) {
+            return spr_op_error(
+                context, op,
+                "must copy a multiple of %u bytes, for lack of narrower access to %s storage%s",
+                access_granule(validator, storage), spr_storage_name(storage),
+                validator->is_vulkan ? " [VUID-RuntimeSpirv-Size-11165]" : "");
+        }
+    }
+    return true;
+}
+
+bool spr_validate_copy(spr_validator *validator, spr_op op)
+{
+    const sprig_context *context = validator->context;
+    bool is_sized = spr_opcode(context, op) == SPR_OP_CopyMemorySized;
+    uint32_t first = is_sized ? 3 : 2;
+    uint32_t second =
+        first + 1 +
+        spr_memory_access_parameters(spr_literal_value(context, spr_operand(context, op, first)));
+    return validate_accessed_pointer(validator, op, 0, first, 0) &&
+           validate_accessed_pointer(validator, op, 1,
+                                     spr_operand(context, op, second) ? second : first, 0) &&
+           (!is_sized || validate_copied_size(validator, op));
 }
 
 static bool steps_over_block(const spr_validator *validator, spr_op chain, spr_type base)
@@ -273,8 +292,7 @@ static bool steps_over_block(const spr_validator *validator, spr_op chain, spr_t
     const sprig_context *context = validator->context;
     spr_type pointee = spr_type_pointee(context, base);
     uint64_t element = 0;
-    return (spr_is_block_struct(validator, pointee) ||
-            spr_is_buffer_block_struct(validator, pointee)) &&
+    return spr_is_any_block(validator, pointee) &&
            spr_constant_integer(context, spr_operand(context, chain, 1), &element) && element != 0;
 }
 
@@ -292,7 +310,7 @@ bool spr_validate_pointer_use(spr_validator *validator, spr_op op)
         if (steps_over_block(validator, op, type)) {
             return spr_op_error(context, op, "must have the element 0, since its base is a block");
         }
-        return !validator->is_shader || !storage_has_layout(validator, storage) ||
+        return !validator->is_shader || !spr_storage_has_layout(validator, storage) ||
                spr_has_decoration(context, spr_node_link(context, type),
                                   SPR_Decoration_ArrayStride) ||
                spr_op_error(context, op, "steps by the ArrayStride of its base, which %s lacks",

@@ -23,6 +23,11 @@ bool spr_opcode_has_scopes(unsigned opcode)
 static const char *execution_scope_fault(spr_validator *validator, spr_op op, uint32_t scope)
 {
     unsigned opcode = spr_opcode(validator->context, op);
+    if (opcode == SPR_OP_ReadClockKHR && validator->is_opencl) {
+        return scope < SPR_Scope_Device || scope > SPR_Scope_Subgroup
+                   ? "but a clock's is Subgroup, Workgroup or Device"
+                   : NULL;
+    }
     if (opcode == SPR_OP_ReadClockKHR) {
         return validator->is_vulkan && scope != SPR_Scope_Subgroup && scope != SPR_Scope_Device
                    ? "but a clock's is Subgroup or Device" SPR_VUID("OpReadClockKHR-04652")
@@ -116,12 +121,45 @@ static const char *semantics_fault(const spr_validator *validator, unsigned opco
     return validator->is_vulkan ? vulkan_semantics_fault(opcode, semantics) : NULL;
 }
 
-static bool outranks_equal_semantics(const sprig_context *context, spr_op op, uint32_t unequal)
+static const char *unequal_semantics_fault(const spr_validator *validator, uint32_t equal,
+                                           uint32_t unequal)
 {
     const uint32_t total = SPR_MemorySemantics_SequentiallyConsistent;
-    uint64_t equal = 0;
-    return spr_constant_integer(context, spr_operand(context, op, 2), &equal) && !(equal & total) &&
-           ((unequal & total) || ((unequal & ORDER_ACQUIRES) && !(equal & ORDER_ANY)));
+    uint32_t added = unequal & ~equal;
+    if (!(equal & total) &&
+        ((unequal & total) || ((unequal & ORDER_ACQUIRES) && !(equal & ORDER_ANY)))) {
+        return "cannot order memory more strongly when unequal than when equal";
+    }
+    if (!validator->is_vulkan) {
+        return NULL;
+    }
+    if (added & VULKAN_MEMORY_CLASSES) {
+        return "cannot order more classes of memory when unequal than when equal" SPR_VUID(
+            "UnequalMemorySemantics-10877");
+    }
+    if (added & SPR_MemorySemantics_MakeVisible) {
+        return "cannot have MakeVisible only when unequal" SPR_VUID("UnequalMemorySemantics-10878");
+    }
+    return (equal ^ unequal) & SPR_MemorySemantics_Volatile
+               ? "must be Volatile in both of its semantics or in neither" SPR_VUID(
+                     "UnequalMemorySemantics-10879")
+               : NULL;
+}
+
+/* Holds semantics against the operand before them: the scope, or the semantics when equal. */
+static const char *semantics_pair_fault(const spr_validator *validator, spr_ref before,
+                                        uint32_t semantics, bool is_unequal)
+{
+    uint64_t value = 0;
+    if (!spr_constant_integer(validator->context, before, &value)) {
+        return NULL;
+    }
+    if (is_unequal) {
+        return unequal_semantics_fault(validator, (uint32_t)value, semantics);
+    }
+    return validator->is_vulkan && value == SPR_Scope_Invocation && (semantics & ORDER_ANY)
+               ? "cannot order memory within the scope Invocation" SPR_VUID("None-04641")
+               : NULL;
 }
 
 typedef enum scope_use {
@@ -131,28 +169,29 @@ typedef enum scope_use {
     USE_UNEQUAL_SEMANTICS,
 } scope_use;
 
-static bool validate_scope_operand(spr_validator *validator, spr_op op, spr_ref operand,
+static bool validate_scope_operand(spr_validator *validator, spr_op op, uint32_t place,
                                    scope_use use)
 {
     sprig_context *context = validator->context;
+    spr_ref operand = spr_operand(context, op, place);
     uint64_t bits = 0;
     if (!spr_constant_integer(context, operand, &bits)) {
         bool may_specialize = spr_declares(validator, SPR_Capability_CooperativeMatrixKHR) ||
                               spr_declares(validator, SPR_Capability_CooperativeMatrixNV);
         return !validator->is_shader ||
-               (may_specialize && spr_is_constant_operand(context, operand)) ||
+               (may_specialize && spr_is_constant_instruction(context, operand)) ||
                spr_op_error(context, op, "must have constant scopes and semantics in a shader");
     }
     uint32_t value = (uint32_t)bits;
-    if (use == USE_UNEQUAL_SEMANTICS && outranks_equal_semantics(context, op, value)) {
-        return spr_op_error(context, op,
-                            "cannot order memory more strongly when unequal than when equal");
-    }
     if (use >= USE_SEMANTICS) {
-        const char *fault = semantics_fault(validator, spr_opcode(context, op), value,
-                                            use == USE_UNEQUAL_SEMANTICS);
-        return !fault ||
-               spr_op_error(context, op, "has the memory semantics 0x%X, but %s", value, fault);
+        bool is_unequal = use == USE_UNEQUAL_SEMANTICS;
+        const char *fault = semantics_fault(validator, spr_opcode(context, op), value, is_unequal);
+        if (fault) {
+            return spr_op_error(context, op, "has the memory semantics 0x%X, but %s", value, fault);
+        }
+        fault =
+            semantics_pair_fault(validator, spr_operand(context, op, place - 1), value, is_unequal);
+        return !fault || spr_op_error(context, op, "%s", fault);
     }
     if (value > SPR_Scope_ShaderCallKHR) {
         return spr_op_error(context, op, "has the scope %u, which does not exist", value);
@@ -195,10 +234,10 @@ bool spr_validate_scopes(spr_validator *validator, spr_op op)
             bool is_for_memory =
                 is_after_mask || spr_cursor_kind(&cursor) == SPR_KIND_IdMemorySemantics;
             is_valid = validate_scope_operand(
-                validator, op, operand, is_for_memory ? USE_MEMORY_SCOPE : USE_EXECUTION_SCOPE);
+                validator, op, index, is_for_memory ? USE_MEMORY_SCOPE : USE_EXECUTION_SCOPE);
         } else if (kind == SPR_KIND_IdMemorySemantics) {
             is_valid = validate_scope_operand(
-                validator, op, operand, previous == kind ? USE_UNEQUAL_SEMANTICS : USE_SEMANTICS);
+                validator, op, index, previous == kind ? USE_UNEQUAL_SEMANTICS : USE_SEMANTICS);
         } else if (kind == SPR_KIND_ImageOperands && validator->is_vulkan) {
             is_valid =
                 validate_vulkan_image_operands(validator, op, spr_literal_value(context, operand));

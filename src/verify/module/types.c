@@ -1,12 +1,6 @@
 /* Which types a binary may declare, and the facts about them that other rules use. */
 #include "verify/module/validator.h"
 
-enum {
-    MOST_STRUCT_MEMBERS = 16383,
-    MOST_STRUCT_DEPTH = 255,
-    MOST_FUNCTION_PARAMETERS = 255,
-};
-
 bool spr_type_fault(spr_validator *validator, spr_type type, const char *format, ...)
 {
     spr_buffer reason = {.pool = validator->pool};
@@ -14,8 +8,10 @@ bool spr_type_fault(spr_validator *validator, spr_type type, const char *format,
     va_start(arguments, format);
     spr_put_format_list(&reason, format, arguments);
     va_end(arguments);
-    return spr_op_error(validator->context, validator->user, "uses %s, %s",
-                        spr_quote(validator->context, type), spr_buffer_text(&reason).bytes);
+    spr_op_error(validator->context, validator->user, "uses %s, %s",
+                 spr_quote(validator->context, type), spr_buffer_text(&reason).bytes);
+    spr_note_declaration(validator->context, validator->user, type);
+    return false;
 }
 
 bool spr_validate_mention(spr_validator *validator, spr_ref operand)
@@ -36,20 +32,23 @@ bool spr_is_buffer_block_struct(const spr_validator *validator, spr_type type)
                               SPR_Decoration_BufferBlock);
 }
 
-static bool is_any_block(const spr_validator *validator, spr_type type)
+bool spr_is_any_block(const spr_validator *validator, spr_type type)
 {
     return spr_is_block_struct(validator, type) || spr_is_buffer_block_struct(validator, type);
 }
 
-static bool is_numeric_scalar(const sprig_context *context, spr_type type)
+bool spr_is_block_array(const spr_validator *validator, spr_type type)
 {
-    return spr_type_is_scalar(context, type) && type != SPR_TYPE_BOOL;
+    return spr_is_array_type(validator->context, type) &&
+           spr_is_any_block(validator, spr_without_arrays(validator->context, type));
 }
 
 static bool validate_integer_type(spr_validator *validator, spr_type type)
 {
     uint32_t width = spr_type_width(validator->context, type);
-    if (width != 8 && width != 16 && width != 32 && width != 64) {
+    bool may_be_odd = spr_declares(validator, SPR_Capability_ArbitraryPrecisionIntegersALTERA) ||
+                      (width == 4 && spr_declares(validator, SPR_Capability_Int4TypeINTEL));
+    if (width != 8 && width != 16 && width != 32 && width != 64 && !may_be_odd) {
         return spr_type_fault(validator, type, "but an integer has 8, 16, 32 or 64 bits");
     }
     if (spr_type_signedness(validator->context, type) == SPR_SIGNED &&
@@ -81,15 +80,16 @@ static bool validate_matrix_type(spr_validator *validator, spr_type type)
     sprig_context *context = validator->context;
     spr_type column = spr_type_element(context, type, 0);
     uint32_t count = spr_type_literal(context, type, 1);
-    return (spr_kind_of(context, column) == SPR_OP_TypeVector && count >= 2 && count <= 4 &&
+    uint32_t rows = spr_type_lane_count(context, column);
+    return (rows >= 2 && (rows <= 4 || !spr_declares(validator, SPR_Capability_LongVectorEXT)) &&
+            count >= 2 && count <= 4 &&
             spr_kind_of(context, spr_type_lane(context, column)) == SPR_OP_TypeFloat) ||
            spr_type_fault(validator, type, "but a matrix is 2 to 4 vectors of floats");
 }
 
 static bool is_integer_constant(const sprig_context *context, spr_ref operand)
 {
-    return spr_is_constant_operand(context, operand) &&
-           spr_kind_of(context, operand) != SPR_NODE_UNDEFINED &&
+    return spr_is_constant_instruction(context, operand) &&
            spr_kind_of(context, spr_type_of(context, operand)) == SPR_OP_TypeInt;
 }
 
@@ -110,6 +110,20 @@ static bool validate_shaped_type(spr_validator *validator, spr_type type)
         }
     }
     return true;
+}
+
+static bool validate_vector_id_type(spr_validator *validator, spr_type type, uint32_t *facts)
+{
+    const sprig_context *context = validator->context;
+    uint64_t count = 0;
+    bool is_known = spr_constant_integer(context, spr_node_operand(context, type, 1), &count);
+    *facts |=
+        (count > 4 ? SPR_FACT_HOLDS_LONG_VECTOR : 0) |
+        (is_known ? 0 : SPR_FACT_HOLDS_SPECIALIZED_VECTOR) |
+        (spr_declares(validator, SPR_Capability_LongVectorEXT) ? 0 : SPR_FACT_HOLDS_COOPERATIVE);
+    return validate_shaped_type(validator, type) &&
+           (count || !is_known ||
+            spr_type_fault(validator, type, "but a vector has at least one element"));
 }
 
 static bool validate_cooperative_scope(spr_validator *validator, spr_type type)
@@ -141,7 +155,7 @@ static bool validate_array_type(spr_validator *validator, spr_type type)
         return spr_type_fault(validator, type, "but Vulkan has no arrays of runtime arrays%s",
                               SPR_VUID("OpTypeRuntimeArray-04680"));
     }
-    if (validator->is_shader && is_any_block(validator, element) &&
+    if (validator->is_shader && spr_is_any_block(validator, element) &&
         spr_has_decoration(context, spr_node_link(context, type), SPR_Decoration_ArrayStride)) {
         return spr_type_fault(validator, type, "but an array of blocks must not have a stride");
     }
@@ -171,21 +185,26 @@ static bool validate_member_type(spr_validator *validator, spr_type type, uint32
     if (facts & SPR_FACT_HAS_BUILT_IN_MEMBERS) {
         return spr_type_fault(validator, type, "but a struct of built-ins cannot be a member");
     }
-    if ((facts & SPR_FACT_HOLDS_BLOCK) && is_any_block(validator, type)) {
+    if ((facts & SPR_FACT_HOLDS_BLOCK) && spr_is_any_block(validator, type)) {
         return spr_type_fault(validator, type, "a block whose member %u holds another", index);
     }
     if (validator->is_vulkan && spr_kind_of(context, member) == SPR_OP_TypeRuntimeArray &&
-        (index + 1 < members.count || !is_any_block(validator, type))) {
+        (index + 1 < members.count || !spr_is_any_block(validator, type))) {
         return spr_type_fault(validator, type, "but only a block may have a runtime array, and %s",
                               "only at its end" SPR_VUID("OpTypeRuntimeArray-04680"));
     }
-    if (validator->is_vulkan && (facts & SPR_FACT_HOLDS_OPAQUE) &&
-        !spr_declares(validator, SPR_Capability_BindlessTextureNV) &&
-        !spr_declares(validator, SPR_Capability_DescriptorHeapEXT)) {
+    if (!validator->is_vulkan || !(facts & SPR_FACT_HOLDS_OPAQUE) ||
+        (validator->allowances & SPR_ALLOW_UNLEGALIZED_HLSL) ||
+        spr_declares(validator, SPR_Capability_BindlessTextureNV)) {
+        return true;
+    }
+    if (!spr_declares(validator, SPR_Capability_DescriptorHeapEXT)) {
         return spr_type_fault(validator, type, "but Vulkan has no opaque members%s",
                               SPR_VUID("None-04667"));
     }
-    return true;
+    return !(facts & SPR_FACT_HOLDS_OTHER_OPAQUE) ||
+           spr_type_fault(validator, type, "but Vulkan's only opaque members are descriptors%s",
+                          SPR_VUID("DescriptorHeapEXT-11482"));
 }
 
 static bool validate_struct_type(spr_validator *validator, spr_type type, uint32_t *facts)
@@ -195,9 +214,11 @@ static bool validate_struct_type(spr_validator *validator, spr_type type, uint32
     spr_refs dictionaries = spr_struct_member_list(context, type);
     uint32_t built_ins = 0;
     *facts += 1U << SPR_FACT_DEPTH_SHIFT;
-    if (count > MOST_STRUCT_MEMBERS || *facts >> SPR_FACT_DEPTH_SHIFT > MOST_STRUCT_DEPTH) {
-        return spr_type_fault(validator, type, "past the limit of %d members or of %d levels",
-                              MOST_STRUCT_MEMBERS, MOST_STRUCT_DEPTH);
+    const uint32_t *maxima = validator->maxima;
+    if (count > maxima[SPR_LIMIT_STRUCT_MEMBERS] ||
+        *facts >> SPR_FACT_DEPTH_SHIFT > maxima[SPR_LIMIT_STRUCT_DEPTH]) {
+        return spr_type_fault(validator, type, "past the limit of %u members or of %u levels",
+                              maxima[SPR_LIMIT_STRUCT_MEMBERS], maxima[SPR_LIMIT_STRUCT_DEPTH]);
     }
     for (uint32_t index = 0; index < count; index++) {
         spr_node member = spr_refs_at(dictionaries, index);
@@ -214,7 +235,7 @@ static bool validate_struct_type(spr_validator *validator, spr_type type, uint32
         }
     }
     *facts |= built_ins ? SPR_FACT_HAS_BUILT_IN_MEMBERS : 0;
-    *facts |= is_any_block(validator, type) ? SPR_FACT_HOLDS_BLOCK | SPR_FACT_HOLDS_LAYOUT : 0;
+    *facts |= spr_is_any_block(validator, type) ? SPR_FACT_HOLDS_BLOCK | SPR_FACT_HOLDS_LAYOUT : 0;
     return !built_ins || built_ins == count ||
            spr_type_fault(validator, type, "which mixes built-ins with other members");
 }
@@ -231,103 +252,27 @@ static bool validate_function_type(spr_validator *validator, spr_type type)
             return spr_type_fault(validator, type, "whose parameter %u has no size", index);
         }
     }
-    return parameters.count <= MOST_FUNCTION_PARAMETERS ||
-           spr_type_fault(validator, type, "past the limit of %d parameters",
-                          MOST_FUNCTION_PARAMETERS);
-}
-
-/* A format's name says what it holds: "Rgba8ui" and "R64i" integers, "R16f" and "Rg8" floats. */
-static bool format_suits_texel(const sprig_context *context, uint32_t format, spr_type texel)
-{
-    const char *name = spr_enumerant_string(SPR_KIND_ImageFormat, format);
-    bool is_integer = name[strlen(name) - 1] == 'i';
-    return format == SPR_ImageFormat_Unknown ||
-           (is_integer == (spr_kind_of(context, texel) == SPR_OP_TypeInt) &&
-            (strstr(name, "64") != NULL) == (spr_type_width(context, texel) == 64));
-}
-
-static const char *client_image_fault(const spr_validator *validator, spr_type type)
-{
-    const sprig_context *context = validator->context;
-    spr_type texel = spr_node_operand(context, type, SPR_IMAGE_SAMPLED_TYPE);
-    uint32_t dimensions = spr_type_literal(context, type, SPR_IMAGE_DIM);
-    uint32_t sampled = spr_type_literal(context, type, SPR_IMAGE_SAMPLED);
-    bool is_arrayed = spr_type_literal(context, type, SPR_IMAGE_ARRAYED);
-    if (validator->is_opencl) {
-        bool may_be_arrayed = dimensions == SPR_Dim_1D || dimensions == SPR_Dim_2D;
-        if (texel != SPR_TYPE_VOID || sampled ||
-            !spr_node_operand(context, type, SPR_IMAGE_ACCESS)) {
-            return "but an OpenCL image has an access qualifier, and leaves its texel type and "
-                   "sampler use unknown";
-        }
-        return (is_arrayed && !may_be_arrayed) ||
-                       spr_type_literal(context, type, SPR_IMAGE_MULTISAMPLED)
-                   ? "but OpenCL has no multisampled images, and arrays only of 1D and 2D ones"
-                   : NULL;
-    }
-    uint32_t width = spr_type_width(context, texel);
-    if (width != 32 && !(width == 64 && spr_kind_of(context, texel) == SPR_OP_TypeInt)) {
-        return "but Vulkan's texels are 32-bit numbers or 64-bit integers" SPR_VUID(
-            "OpTypeImage-04656");
-    }
-    if (!format_suits_texel(context, spr_type_literal(context, type, SPR_IMAGE_FORMAT), texel)) {
-        return "whose format does not suit its texel type" SPR_VUID("Image-04965");
-    }
-    if (!sampled) {
-        return "but Vulkan must know whether it has a sampler" SPR_VUID("OpTypeImage-04657");
-    }
-    if (dimensions == SPR_Dim_SubpassData && is_arrayed) {
-        return "but subpass data cannot be arrayed" SPR_VUID("OpTypeImage-06214");
-    }
-    return dimensions == SPR_Dim_Rect
-               ? "but Vulkan has no Rect images" SPR_VUID("OpTypeImage-09638")
-               : NULL;
-}
-
-static const char *image_type_fault(const spr_validator *validator, spr_type type)
-{
-    const sprig_context *context = validator->context;
-    spr_type texel = spr_node_operand(context, type, SPR_IMAGE_SAMPLED_TYPE);
-    uint32_t dimensions = spr_type_literal(context, type, SPR_IMAGE_DIM);
-    uint32_t sampled = spr_type_literal(context, type, SPR_IMAGE_SAMPLED);
-    uint32_t depth = spr_type_literal(context, type, SPR_IMAGE_DEPTH);
-    uint32_t arrayed = spr_type_literal(context, type, SPR_IMAGE_ARRAYED);
-    if (texel != SPR_TYPE_VOID && !is_numeric_scalar(context, texel)) {
-        return "whose texel type must be a number or void";
-    }
-    if (depth > 2 || sampled > 2 || arrayed > 1 ||
-        spr_type_literal(context, type, SPR_IMAGE_MULTISAMPLED) > 1) {
-        return "but Depth and Sampled go up to 2, and Arrayed and MS up to 1";
-    }
-    if ((dimensions == SPR_Dim_SubpassData || dimensions == SPR_Dim_TileImageDataEXT) &&
-        (sampled != 2 || spr_type_literal(context, type, SPR_IMAGE_FORMAT))) {
-        return "but an attachment has no sampler and an Unknown format";
-    }
-    if (dimensions == SPR_Dim_TileImageDataEXT && (texel == SPR_TYPE_VOID || depth || arrayed)) {
-        return "but a tile image has a texel type, and is neither of depth nor arrayed";
-    }
-    return validator->is_vulkan || validator->is_opencl ? client_image_fault(validator, type)
-                                                        : NULL;
-}
-
-static const char *sampled_image_type_fault(const spr_validator *validator, spr_type type)
-{
-    const sprig_context *context = validator->context;
-    spr_type image = spr_node_operand(context, type, 0);
-    if (spr_kind_of(context, image) != SPR_OP_TypeImage ||
-        spr_type_literal(context, image, SPR_IMAGE_SAMPLED) == 2) {
-        return "which must hold an image that may have a sampler";
-    }
-    return validator->features.version >= 6 &&
-                   spr_type_literal(context, image, SPR_IMAGE_DIM) == SPR_Dim_Buffer
-               ? "but from version 1.6 on a Buffer image has no sampler"
-               : NULL;
+    return parameters.count <= validator->maxima[SPR_LIMIT_PARAMETERS] ||
+           spr_type_fault(validator, type, "past the limit of %u parameters",
+                          validator->maxima[SPR_LIMIT_PARAMETERS]);
 }
 
 static bool is_vulkan_storage(uint32_t storage)
 {
     return storage != SPR_StorageClass_CrossWorkgroup && storage != SPR_StorageClass_Generic &&
            storage != SPR_StorageClass_AtomicCounter && storage < SPR_StorageClass_CodeSectionINTEL;
+}
+
+static const char *vulkan_untyped_pointer_fault(const spr_validator *validator, uint32_t storage)
+{
+    if (spr_storage_has_layout(validator, storage) || storage == SPR_StorageClass_Image ||
+        storage == SPR_StorageClass_UniformConstant) {
+        return NULL;
+    }
+    return storage == SPR_StorageClass_Workgroup
+               ? "which needs the capability WorkgroupMemoryExplicitLayoutKHR"
+               : "but Vulkan has untyped pointers only into storage with an explicit "
+                 "layout" SPR_VUID("OpTypeUntypedPointerKHR-11417");
 }
 
 static bool validate_pointer_type(spr_validator *validator, spr_type type, uint32_t *facts)
@@ -341,6 +286,9 @@ static bool validate_pointer_type(spr_validator *validator, spr_type type, uint3
     if (spr_kind_of(validator->context, type) == SPR_OP_TypePointer) {
         *facts |= is_address ? SPR_FACT_AWAITS_LAYOUT : 0;
         spr_words_push(validator->pool, &validator->pointers, type);
+    } else if (validator->is_vulkan && vulkan_untyped_pointer_fault(validator, storage)) {
+        return spr_type_fault(validator, type, "%s",
+                              vulkan_untyped_pointer_fault(validator, storage));
     }
     return !validator->is_vulkan || is_vulkan_storage(storage) ||
            spr_type_fault(validator, type, "but Vulkan has no %s storage" SPR_VUID("None-04643"),
@@ -349,7 +297,6 @@ static bool validate_pointer_type(spr_validator *validator, spr_type type, uint3
 
 static bool validate_type_by_kind(spr_validator *validator, spr_type type, uint32_t *facts)
 {
-    const char *fault = NULL;
     spr_float_format format;
     switch (spr_kind_of(validator->context, type)) {
     case SPR_OP_TypeVoid:
@@ -360,9 +307,12 @@ static bool validate_type_by_kind(spr_validator *validator, spr_type type, uint3
     case SPR_OP_TypeInt:
         return validate_integer_type(validator, type);
     case SPR_OP_TypeFloat:
+        *facts |= spr_node_operand(validator->context, type, 1) ? SPR_FACT_HOLDS_ENCODED_FLOAT : 0;
         return spr_type_float_format(validator->context, type, &format) ||
                spr_type_fault(validator, type, "which is no float format of SPIR-V");
     case SPR_OP_TypeVector:
+        *facts |=
+            spr_type_lane_count(validator->context, type) > 4 ? SPR_FACT_HOLDS_LONG_VECTOR : 0;
         return validate_vector_type(validator, type);
     case SPR_OP_TypeMatrix:
         *facts |= SPR_FACT_HOLDS_MATRIX;
@@ -372,7 +322,7 @@ static bool validate_type_by_kind(spr_validator *validator, spr_type type, uint3
         *facts |= SPR_FACT_HOLDS_COOPERATIVE;
         return validate_shaped_type(validator, type) && validate_cooperative_scope(validator, type);
     case SPR_OP_TypeVectorIdEXT:
-        return validate_shaped_type(validator, type);
+        return validate_vector_id_type(validator, type, facts);
     case SPR_OP_TypeRuntimeArray:
         *facts |= SPR_FACT_HOLDS_RUNTIME_ARRAY;
         return validate_array_type(validator, type);
@@ -386,24 +336,9 @@ static bool validate_type_by_kind(spr_validator *validator, spr_type type, uint3
     case SPR_OP_TypePointer:
     case SPR_OP_TypeUntypedPointerKHR:
         return validate_pointer_type(validator, type, facts);
-    case SPR_OP_TypeImage:
-        fault = image_type_fault(validator, type);
-        break;
-    case SPR_OP_TypeSampledImage:
-        fault = sampled_image_type_fault(validator, type);
-        break;
-    case SPR_NODE_TENSOR:
-    case SPR_NODE_FOREIGN_TYPE:
-        fault = "which is no SPIR-V type";
-        break;
-    case SPR_NODE_RESULTS:
-        fault = "but a SPIR-V function has one result at most";
-        break;
     default:
-        break;
+        return spr_validate_opaque_type(validator, type, facts);
     }
-    *facts |= SPR_FACT_HOLDS_OPAQUE;
-    return !fault || spr_type_fault(validator, type, "%s", fault);
 }
 
 static bool validate_part(spr_validator *validator, spr_node node, uint32_t depth);
@@ -455,6 +390,8 @@ static uint32_t validate_new_node(void *user, spr_node node, uint32_t depth)
         }
     } else if (spr_is_constant_node(context, node)) {
         is_valid = validate_part(validator, link, depth + 1);
+    } else if (spr_kind_of(context, node) == SPR_NODE_IMPORT) {
+        is_valid = spr_validate_import(validator, spr_node_operand(context, node, 0));
     }
     spr_table_set(validator->pool, &validator->facts, spr_index(node), facts | SPR_FACT_CHECKED);
     return is_valid;
@@ -481,6 +418,13 @@ static bool may_have_layout(const spr_validator *validator, uint32_t storage)
     }
 }
 
+static bool may_hold_long_vector(const spr_validator *validator, uint32_t storage)
+{
+    return spr_storage_has_layout(validator, storage) || storage == SPR_StorageClass_Function ||
+           storage == SPR_StorageClass_Private || storage == SPR_StorageClass_Workgroup ||
+           storage == SPR_StorageClass_ShaderRecordBufferKHR;
+}
+
 static bool validate_pointee(spr_validator *validator, spr_type pointer)
 {
     sprig_context *context = validator->context;
@@ -496,6 +440,11 @@ static bool validate_pointee(spr_validator *validator, spr_type pointer)
     }
     if (!validate_part(validator, pointee, 0)) {
         return false;
+    }
+    if (validator->is_vulkan && (spr_facts(validator, pointee) & SPR_FACT_HOLDS_LONG_VECTOR) &&
+        !may_hold_long_vector(validator, storage)) {
+        return spr_type_fault(validator, pointer, "but %s storage has no vectors of more than 4%s",
+                              spr_storage_name(storage), SPR_VUID("Type-12297"));
     }
     bool has_layout =
         (spr_facts(validator, pointee) & SPR_FACT_HOLDS_LAYOUT) ||

@@ -10,13 +10,25 @@ enum {
     PLAN_HAS_SCOPES = 1 << 2,
     PLAN_LIMITS_MODELS = 1 << 3,
     PLAN_IS_FOREIGN = 1 << 4,
+    PLAN_HAS_SECOND_CHECK = 1 << 5,
+    PLAN_COUNTS_INDICES = 1 << 6, /* The limit is so low that any op may be past it. */
 };
+
+static spr_instruction_check *second_check_for(const spr_validator *validator, unsigned opcode)
+{
+    spr_instruction_check *check = spr_image_check_for(validator, opcode);
+    check = check ? check : spr_untyped_check_for(validator, opcode);
+    check = check ? check : spr_graph_check_for(opcode);
+    return check ? check : spr_import_check_for(opcode);
+}
 
 static uint8_t plan_for(const spr_validator *validator, unsigned opcode)
 {
     bool is_foreign = opcode >= SPR_OP_BUILTIN_MODULE && opcode < SPR_OP_ARGUMENT;
     return PLAN_IS_MADE | (is_foreign ? PLAN_IS_FOREIGN : 0) |
            (spr_instruction_check_for(validator, opcode) ? PLAN_HAS_CHECK : 0) |
+           (second_check_for(validator, opcode) ? PLAN_HAS_SECOND_CHECK : 0) |
+           (validator->maxima[SPR_LIMIT_INDICES] < SPR_INLINE_OPERANDS ? PLAN_COUNTS_INDICES : 0) |
            (spr_opcode_has_scopes(opcode) ? PLAN_HAS_SCOPES : 0) |
            (spr_opcode_models(validator, opcode) != SPR_ALL_MODELS ? PLAN_LIMITS_MODELS : 0);
 }
@@ -36,7 +48,8 @@ SPR_RARE static bool follow_plan(spr_validator *validator, spr_op op, unsigned o
     }
     return (!(plan & PLAN_HAS_SCOPES) || spr_validate_scopes(validator, op)) &&
            (!(plan & PLAN_HAS_CHECK) ||
-            spr_instruction_check_for(validator, opcode)(validator, op));
+            spr_instruction_check_for(validator, opcode)(validator, op)) &&
+           (!(plan & PLAN_HAS_SECOND_CHECK) || second_check_for(validator, opcode)(validator, op));
 }
 
 static bool validate_node_operand(spr_validator *validator, spr_op op, spr_node node)
@@ -48,6 +61,16 @@ static bool validate_node_operand(spr_validator *validator, spr_op op, spr_node 
     return record->kind != SPR_NODE_NULL ||
            !(spr_facts(validator, record->link) & SPR_FACT_IS_LOGICAL_POINTER) ||
            spr_validate_variable_pointer(validator, op, record->link);
+}
+
+/* A non-semantic instruction that names a function does not call it. */
+static void note_symbol_use(spr_validator *validator, spr_op op, spr_ref symbol)
+{
+    const sprig_context *context = validator->context;
+    if (!spr_op_has(context, symbol, SPR_IS_FUNCTION) ||
+        !spr_opcode_is_information(spr_opcode(context, op))) {
+        spr_call_graph_add_use(&validator->calls, op, symbol);
+    }
 }
 
 static bool validate_op(spr_validator *validator, spr_op op, bool is_in_function)
@@ -65,12 +88,13 @@ static bool validate_op(spr_validator *validator, spr_op op, bool is_in_function
     for (uint32_t index = 0; index < operands.count; index++) {
         spr_ref operand = operands.items[index];
         if (spr_is_symbol(operand) && is_in_function) {
-            spr_call_graph_add_use(&validator->calls, op, operand);
+            note_symbol_use(validator, op, operand);
         } else if (spr_is_node(operand) && !validate_node_operand(validator, op, operand)) {
             return false;
         }
     }
-    return (operands.count <= SPR_MOST_INDICES || spr_validate_index_count(validator, op)) &&
+    return (operands.count <= validator->maxima[SPR_LIMIT_INDICES] ||
+            spr_validate_index_count(validator, op)) &&
            (!(facts & SPR_FACT_IS_LOGICAL_POINTER) ||
             spr_validate_logical_pointer(validator, op)) &&
            (!(facts & SPR_FACT_AWAITS_LAYOUT) || spr_validate_pointee_layout(validator, op)) &&
@@ -100,7 +124,7 @@ SPR_INLINE bool note_routine_operands(spr_validator *validator, spr_op op,
     for (unsigned index = 0; index < SPR_INLINE_OPERANDS; index++) {
         spr_ref operand = record->operands[index];
         if (spr_is_symbol(operand)) {
-            spr_call_graph_add_use(&validator->calls, op, operand);
+            note_symbol_use(validator, op, operand);
         } else if (spr_is_node(operand) &&
                    (!spr_facts(validator, operand) ||
                     spr_kind_of(validator->context, operand) == SPR_NODE_NULL)) {
@@ -121,6 +145,26 @@ static bool validate_parameters(spr_validator *validator, spr_op declaration)
     return true;
 }
 
+/* These ops refer to entry points or depend on imports, which text may have anywhere. */
+static bool is_judged_late(unsigned opcode)
+{
+    return opcode == SPR_OP_ExecutionMode || opcode == SPR_OP_ExecutionModeId ||
+           (spr_opcode_set(opcode) != SPR_SET_Core && spr_import_check_for(opcode));
+}
+
+static bool validate_global(spr_validator *validator, spr_op op)
+{
+    unsigned opcode = spr_opcode(validator->context, op);
+    if (!validate_op(validator, op, false)) {
+        return false;
+    }
+    if (opcode == SPR_OP_ExecutionMode || opcode == SPR_OP_ExecutionModeId) {
+        return spr_validate_mode(validator, op);
+    }
+    return opcode != SPR_OP_Function || !spr_function_is_declaration(validator->context, op) ||
+           validate_parameters(validator, op);
+}
+
 /* Runs once, as soon as the op rules have passed all that stands outside the bodies of functions.
  */
 static bool validate_globals(spr_validator *validator)
@@ -134,20 +178,16 @@ static bool validate_globals(spr_validator *validator)
     }
 
     sprig_context *context = validator->context;
-    spr_words modes = {0};
+    spr_words late = {0};
     SPR_FOR_CHILDREN (context, op, spr_first_child(context, validator->module)) {
-        unsigned opcode = spr_opcode(context, op);
-        if (opcode == SPR_OP_ExecutionMode || opcode == SPR_OP_ExecutionModeId) {
-            spr_words_push(validator->pool, &modes, op);
-        }
-        bool is_declaration = opcode == SPR_OP_Function && spr_function_is_declaration(context, op);
-        if (!validate_op(validator, op, false) ||
-            (is_declaration && !validate_parameters(validator, op))) {
+        if (is_judged_late(spr_opcode(context, op))) {
+            spr_words_push(validator->pool, &late, op);
+        } else if (!validate_global(validator, op)) {
             return false;
         }
     }
-    for (uint32_t index = 0; index < modes.count; index++) {
-        if (!spr_validate_mode(validator, modes.items[index])) {
+    for (uint32_t index = 0; index < late.count; index++) {
+        if (!validate_global(validator, late.items[index])) {
             return false;
         }
     }
@@ -162,8 +202,9 @@ static bool validate_function_body(void *user, const spr_cfg *cfg)
     }
     validator->function_models = SPR_ALL_MODELS;
     validator->local_count = 0;
-    validator->has_restricted_values = false;
-    validator->has_confined_pointers = false;
+    validator->has_restricted_values = spr_declares(validator, SPR_Capability_FloatControls2) ||
+                                       (validator->is_vulkan && validator->workgroup_size &&
+                                        (validator->entry_model_set & ~SPR_WORKGROUP_SHADERS));
     spr_call_graph_add_function(&validator->calls, cfg->function);
     const sprig_context *context = validator->context;
     SPR_FOR_CHILDREN (context, label, cfg->function) {
@@ -181,7 +222,6 @@ static bool validate_function_body(void *user, const spr_cfg *cfg)
     }
     bool is_valid =
         (!validator->has_restricted_values || spr_validate_restricted_uses(validator, cfg)) &&
-        (!validator->has_confined_pointers || spr_validate_pointer_choices(validator, cfg)) &&
         spr_validate_control_flow(validator, cfg);
     spr_words_push(validator->pool, &validator->limit_ends, validator->limits.count);
     return is_valid;
@@ -211,11 +251,17 @@ bool spr_validate(sprig_context *context, spr_op module, const spr_validate_opti
         .requirements = {.context = context, .pool = pool, .module = module},
         .calls = {.context = context, .pool = pool},
     };
+    if (options->allowances & SPR_ALLOW_UNLEGALIZED_HLSL) {
+        validator.allowances |= SPR_ALLOW_LOGICAL_POINTERS | SPR_ALLOW_TEXTURE_OFFSET;
+    }
+    for (spr_limit limit = 0; limit < SPR_LIMIT_COUNT; limit++) {
+        validator.maxima[limit] = spr_limit_of(options, limit);
+    }
     spr_table_set(pool, &validator.facts, 0, SPR_FACT_CHECKED);
     spr_function_visitor visitor = {validate_function_body, &validator};
-    bool is_valid = spr_verify_for_binary(context, module, &visitor) &&
+    bool is_valid = spr_verify_for_binary(context, module, validator.allowances, &visitor) &&
                     validate_globals(&validator) && validate_requirements(&validator) &&
-                    spr_validate_call_trees(&validator);
+                    spr_validate_pointer_flow(&validator) && spr_validate_call_trees(&validator);
     spr_pool_destroy(pool);
     return is_valid;
 }

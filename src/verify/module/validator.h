@@ -10,6 +10,7 @@
 #include "ir/decoration.h"
 #include "spelling/report.h"
 #include "support/recursion.h"
+#include "verify/operands.h"
 #include "verify/validate.h"
 
 /** Ends a message with the identifier of Vulkan's rule. */
@@ -50,6 +51,7 @@ enum {
     SPR_NEEDS_INTERLOCK = 1 << 18,
     SPR_NEEDS_LOOSE_RECONVERGENCE = 1 << 19,
     SPR_NEEDS_MESH_ROOM = 1 << 20,
+    SPR_NEEDS_NO_FAST_MATH_DEFAULT = 1 << 21,
 };
 
 /** What is known of a node that has been checked. A type holds itself, but not its pointee. */
@@ -66,10 +68,15 @@ enum {
     SPR_FACT_HOLDS_LAYOUT = 1 << 9,
     SPR_FACT_HOLDS_COOPERATIVE = 1 << 10,
     SPR_FACT_HOLDS_MATRIX = 1 << 11,
-    SPR_FACTS_HELD = (1 << 12) - SPR_FACT_HOLDS_BOOL,
-    SPR_FACT_HAS_INVARIANT_MEMBER = 1 << 12,
-    SPR_FACT_AWAITS_LAYOUT = 1 << 13, /* A physical buffer pointer that no value has had yet. */
-    SPR_FACT_DEPTH_SHIFT = 16,        /* Above this: how deep its structs nest. */
+    SPR_FACT_HOLDS_LONG_VECTOR = 1 << 12,
+    SPR_FACT_HOLDS_SPECIALIZED_VECTOR = 1 << 13,
+    SPR_FACT_HOLDS_ENCODED_FLOAT = 1 << 14,
+    SPR_FACT_HOLDS_DESCRIPTOR = 1 << 15,
+    SPR_FACT_HOLDS_OTHER_OPAQUE = 1 << 16, /* One that is no descriptor in a heap. */
+    SPR_FACTS_HELD = (1 << 17) - SPR_FACT_HOLDS_BOOL,
+    SPR_FACT_HAS_INVARIANT_MEMBER = 1 << 17,
+    SPR_FACT_AWAITS_LAYOUT = 1 << 18, /* A physical buffer pointer that no value has had yet. */
+    SPR_FACT_DEPTH_SHIFT = 19,        /* Above this: how deep its structs nest. */
 };
 
 /** An op that only some entry points may reach. */
@@ -101,6 +108,8 @@ typedef enum spr_mode_group {
     SPR_MODES_INTERLOCK,
     SPR_MODES_DERIVATIVE,
     SPR_MODES_SIZE,
+    SPR_MODES_FAST_MATH,
+    SPR_MODES_OLDER_FAST_MATH,
     SPR_MODE_GROUP_COUNT,
 } spr_mode_group;
 
@@ -115,6 +124,7 @@ struct spr_validator {
     spr_op module;
     const spr_environment *environment;
     unsigned allowances;
+    uint32_t maxima[SPR_LIMIT_COUNT];
     bool is_vulkan, is_opencl, is_shader, is_logical;
     uint32_t addressing_model, memory_model;
     spr_features features;
@@ -130,7 +140,7 @@ struct spr_validator {
     spr_layout layouts[3];
 
     SPR_ARRAY(spr_flow_state) flow_states;
-    bool has_confined_pointers;
+    bool has_variable_pointers;
     bool has_restricted_values; /* Some value of this function may not be used just anywhere. */
     uint32_t local_count, global_count;
     uint32_t function_models;
@@ -147,6 +157,9 @@ struct spr_validator {
     spr_op workgroup_size;          /* The built-in, which overrides the execution modes. */
     bool has_workgroup_matrix;      /* A cooperative matrix that a whole workgroup shares. */
     bool has_maximal_reconvergence; /* In some entry point. */
+    bool has_graph_entry_point;
+    uint32_t entry_model_set;             /* Of all entry points. */
+    uint32_t set_versions[SPR_SET_COUNT]; /* 0 for the one that the grammar describes. */
     uint8_t plans[SPR_OPCODE_COUNT];
 };
 
@@ -200,6 +213,22 @@ static inline bool spr_is_handle_type(const sprig_context *context, spr_type typ
            kind == SPR_OP_TypeTensorARM;
 }
 
+static inline spr_type spr_operand_type(const sprig_context *context, spr_op op, uint32_t index)
+{
+    return spr_type_of(context, spr_operand(context, op, index));
+}
+
+static inline uint32_t spr_operand_storage(const sprig_context *context, spr_op op, uint32_t index)
+{
+    return spr_type_storage_class(context, spr_operand_type(context, op, index));
+}
+
+static inline bool spr_fast_math_is_coherent(uint64_t mask)
+{
+    const uint32_t implied = SPR_FPFastMathMode_AllowContract | SPR_FPFastMathMode_AllowReassoc;
+    return !(mask & SPR_FPFastMathMode_AllowTransform) || (mask & implied) == implied;
+}
+
 static inline bool spr_is_interface_storage(uint32_t storage)
 {
     return storage == SPR_StorageClass_Input || storage == SPR_StorageClass_Output;
@@ -219,6 +248,13 @@ SPR_PRINTF(3) bool spr_type_fault(spr_validator *validator, spr_type type, const
 bool spr_is_block_struct(const spr_validator *validator, spr_type type);
 bool spr_is_buffer_block_struct(const spr_validator *validator, spr_type type);
 
+bool spr_is_any_block(const spr_validator *validator, spr_type type);
+bool spr_is_block_array(const spr_validator *validator, spr_type type);
+
+/* opaque_types.c */
+/** For any type that types.c has no rule for. */
+bool spr_validate_opaque_type(spr_validator *validator, spr_type type, uint32_t *facts);
+
 /* decorations.c */
 bool spr_validate_op_decorations(spr_validator *validator, spr_op op);
 bool spr_validate_type_decorations(spr_validator *validator, spr_type type);
@@ -230,6 +266,9 @@ bool spr_validate_linkage(spr_validator *validator, spr_op op);
 /** Checks the layout of `type`, if storage of this class has one that the host can see. */
 bool spr_validate_layout(spr_validator *validator, spr_type type, uint32_t storage);
 
+/** The same for a type that an untyped pointer is taken to point to. */
+bool spr_validate_untyped_layout(spr_validator *validator, spr_type type, uint32_t storage);
+bool spr_storage_has_layout(const spr_validator *validator, uint32_t storage);
 /** Checks the layout behind the physical buffer pointer that `op` gives. */
 bool spr_validate_pointee_layout(spr_validator *validator, spr_op op);
 spr_layout *spr_layout_by_rules(spr_validator *validator, spr_layout_rules rules);
@@ -243,25 +282,37 @@ spr_type spr_variable_data_type(const sprig_context *context, spr_op variable);
 bool spr_validate_logical_pointer(spr_validator *validator, spr_op op);
 /** For a logical pointer of `type` that `op` computes, or has as a null constant. */
 bool spr_validate_variable_pointer(spr_validator *validator, spr_op op, spr_type type);
-/** For a function with variable pointers, in a module that keeps each within one buffer. */
-bool spr_validate_pointer_choices(spr_validator *validator, const spr_cfg *cfg);
-bool spr_validate_access(spr_validator *validator, spr_op op);
+/** The op that access chains and copies derive `pointer` from; the search is cut short. */
+spr_op spr_pointer_root(const sprig_context *context, spr_ref pointer);
+bool spr_validate_load(spr_validator *validator, spr_op op);
+bool spr_validate_store(spr_validator *validator, spr_op op);
+bool spr_validate_copy(spr_validator *validator, spr_op op);
 bool spr_validate_pointer_use(spr_validator *validator, spr_op op);
 bool spr_validate_pointer_arguments(spr_validator *validator, spr_op call);
+
+/* pointer_flow.c */
+/** The rules that depend on where a pointer comes from. Runs after all functions have passed. */
+bool spr_validate_pointer_flow(spr_validator *validator);
 
 /* scopes.c */
 bool spr_opcode_has_scopes(unsigned opcode);
 bool spr_validate_scopes(spr_validator *validator, spr_op op);
 
 /* instructions.c */
-
-enum {
-    SPR_MOST_INDICES = 255
-};
+/** The place of the first index into a composite; 0 for an op that has none. */
+uint32_t spr_first_index_of(unsigned opcode);
 bool spr_validate_index_count(spr_validator *validator, spr_op op);
 /** The check that this module calls for on such an op, or NULL. */
 spr_instruction_check *spr_instruction_check_for(const spr_validator *validator, unsigned opcode);
 bool spr_validate_restricted_uses(spr_validator *validator, const spr_cfg *cfg);
+
+/* graphs.c, image_uses.c, imports.c and untyped.c have a second check for some ops. */
+spr_instruction_check *spr_graph_check_for(unsigned opcode);
+spr_instruction_check *spr_image_check_for(const spr_validator *validator, unsigned opcode);
+spr_instruction_check *spr_import_check_for(unsigned opcode);
+spr_instruction_check *spr_untyped_check_for(const spr_validator *validator, unsigned opcode);
+/** `name` is a string. Notes the version of the set. */
+bool spr_validate_import(spr_validator *validator, spr_node name);
 
 /* control_flow.c */
 bool spr_validate_control_flow(spr_validator *validator, const spr_cfg *cfg);
@@ -288,6 +339,7 @@ bool spr_validate_entry_modes(spr_validator *validator, const spr_entry *entry);
 
 /* entry_points.c */
 bool spr_validate_entry_point(spr_validator *validator, spr_op op);
+bool spr_validate_conditional_entry_point(spr_validator *validator, spr_op op);
 bool spr_validate_call(spr_validator *validator, spr_op call);
 /** Runs last, when the call graph is complete. */
 bool spr_validate_call_trees(spr_validator *validator);

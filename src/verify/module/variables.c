@@ -1,11 +1,6 @@
 /* What a variable of each storage class may hold, and how it may start. */
 #include "verify/module/validator.h"
 
-enum {
-    MOST_GLOBAL_VARIABLES = 65535,
-    MOST_LOCAL_VARIABLES = 524287,
-};
-
 typedef struct variable_view {
     spr_op op;
     uint32_t storage;
@@ -72,7 +67,7 @@ static const char *variable_fault(const spr_validator *validator, const variable
         return "is visible outside the module, where a bool has no form; use an integer";
     }
     if ((variable->facts & SPR_FACT_HOLDS_COOPERATIVE) && !is_own_storage(storage)) {
-        return "cannot hold a cooperative matrix, as only Function and Private can";
+        return "cannot hold a cooperative matrix or vector, as only Function and Private can";
     }
     if ((variable->facts & SPR_FACT_HOLDS_LOGICAL_POINTER) &&
         !(validator->allowances & SPR_ALLOW_LOGICAL_POINTERS) &&
@@ -80,6 +75,12 @@ static const char *variable_fault(const spr_validator *validator, const variable
           spr_declares(validator, SPR_Capability_VariablePointersStorageBuffer))) {
         return "cannot hold a logical pointer; Function and Private can, with the capability "
                "VariablePointers or VariablePointersStorageBuffer";
+    }
+    if (storage == SPR_StorageClass_Workgroup &&
+        spr_opcode(validator->context, variable->op) == SPR_OP_UntypedVariableKHR &&
+        spr_declares(validator, SPR_Capability_WorkgroupMemoryExplicitLayoutKHR) &&
+        !spr_is_block_struct(validator, variable->data)) {
+        return "needs a struct decorated Block for an untyped variable";
     }
     bool is_filled_elsewhere =
         storage == SPR_StorageClass_Input || storage == SPR_StorageClass_PushConstant ||
@@ -146,10 +147,44 @@ static bool may_hold_runtime_array(const spr_validator *validator, const variabl
                 storage == SPR_StorageClass_UniformConstant);
     }
     return storage == SPR_StorageClass_StorageBuffer ||
-           storage == SPR_StorageClass_ShaderRecordBufferKHR ||
-           (storage == SPR_StorageClass_Uniform &&
-            (spr_is_buffer_block_struct(validator, spr_without_arrays(context, variable->data)) ||
-             spr_is_array_type(context, variable->data)));
+           storage == SPR_StorageClass_ShaderRecordBufferKHR || storage == SPR_StorageClass_Uniform;
+}
+
+/* No offset can follow from a size that specialization may change. */
+static bool may_hold_specialized_vector(const spr_validator *validator,
+                                        const variable_view *variable)
+{
+    return !spr_storage_has_layout(validator, variable->storage) ||
+           (variable->storage == SPR_StorageClass_Workgroup &&
+            !spr_is_block_struct(validator, variable->data));
+}
+
+static const char *vulkan_contents_fault(const spr_validator *validator,
+                                         const variable_view *variable)
+{
+    bool is_interface = spr_is_interface_storage(variable->storage);
+    if ((variable->facts & SPR_FACT_HOLDS_RUNTIME_ARRAY) &&
+        !may_hold_runtime_array(validator, variable)) {
+        return "cannot hold this runtime array; one may end a buffer or, with the "
+               "capability RuntimeDescriptorArray, hold descriptors" SPR_VUID(
+                   "OpTypeRuntimeArray-04680");
+    }
+    if ((variable->facts & SPR_FACT_HOLDS_SPECIALIZED_VECTOR) &&
+        !may_hold_specialized_vector(validator, variable)) {
+        return "cannot hold a vector whose length may be specialized" SPR_VUID("Function-12294");
+    }
+    if (is_interface && (variable->facts & SPR_FACT_HOLDS_PHYSICAL_POINTER)) {
+        return "cannot hold a pointer" SPR_VUID("Input-09557");
+    }
+    if (is_interface && (variable->facts & SPR_FACT_HOLDS_ENCODED_FLOAT)) {
+        return "holds only IEEE floats" SPR_VUID("OpTypeFloat-10370") SPR_VUID("OpTypeFloat-10823");
+    }
+    if (!is_interface && (variable->facts & SPR_FACT_HAS_INVARIANT_MEMBER)) {
+        return "has no Invariant members" SPR_VUID("Invariant-04677");
+    }
+    return variable->data || variable->storage == SPR_StorageClass_UniformConstant
+               ? NULL
+               : "needs a data type in Vulkan" SPR_VUID("OpUntypedVariableKHR-11167");
 }
 
 static const char *vulkan_variable_fault(const spr_validator *validator,
@@ -166,27 +201,21 @@ static const char *vulkan_variable_fault(const spr_validator *validator,
                storage != SPR_StorageClass_Output) {
         return "takes no initializer in Vulkan" SPR_VUID("OpVariable-04651");
     }
-    if ((variable->facts & SPR_FACT_HOLDS_RUNTIME_ARRAY) &&
-        !may_hold_runtime_array(validator, variable)) {
-        return "cannot hold this runtime array; one may end a storage buffer or, with the "
-               "capability RuntimeDescriptorArray, hold descriptors" SPR_VUID(
-                   "OpTypeRuntimeArray-04680");
-    }
-    if (spr_is_interface_storage(storage) && (variable->facts & SPR_FACT_HOLDS_PHYSICAL_POINTER)) {
-        return "cannot hold a pointer" SPR_VUID("Input-09557");
-    }
-    if (!spr_is_interface_storage(storage) && (variable->facts & SPR_FACT_HAS_INVARIANT_MEMBER)) {
-        return "has no Invariant members" SPR_VUID("Invariant-04677");
+    const char *fault = vulkan_contents_fault(validator, variable);
+    if (fault) {
+        return fault;
     }
     uint32_t built_in = 0;
     spr_decoration_word(context, variable->decorations, SPR_Decoration_BuiltIn, &built_in);
     if (built_in == SPR_BuiltIn_SamplerHeapEXT || built_in == SPR_BuiltIn_ResourceHeapEXT) {
-        return NULL;
+        return storage == SPR_StorageClass_UniformConstant
+                   ? NULL
+                   : "is not for descriptor heaps, as UniformConstant is";
     }
     if (!variable->data && storage == SPR_StorageClass_UniformConstant) {
         return "is for the descriptor heaps" SPR_VUID("OpUntypedVariableKHR-11347");
     }
-    const char *fault = variable->data ? vulkan_resource_fault(validator, variable) : NULL;
+    fault = vulkan_resource_fault(validator, variable);
     return fault ? fault : binding_fault(context, variable);
 }
 
@@ -201,7 +230,8 @@ bool spr_validate_variable(spr_validator *validator, spr_op op)
                               initializer_of(context, op),
                               spr_attributes(context, op)};
     bool is_local = variable.storage == SPR_StorageClass_Function;
-    uint32_t limit = is_local ? MOST_LOCAL_VARIABLES : MOST_GLOBAL_VARIABLES;
+    uint32_t limit =
+        validator->maxima[is_local ? SPR_LIMIT_LOCAL_VARIABLES : SPR_LIMIT_GLOBAL_VARIABLES];
     if (++*(is_local ? &validator->local_count : &validator->global_count) > limit) {
         return spr_op_error(context, op, "is past the limit of %u variables in a %s", limit,
                             is_local ? "function" : "module");
