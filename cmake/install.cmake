@@ -11,12 +11,7 @@ set_target_properties(sprig_shared PROPERTIES
     OUTPUT_NAME sprig EXPORT_NAME shared LINKER_LANGUAGE C
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
     INTERPROCEDURAL_OPTIMIZATION ${SPRIG_USES_LTO})
-if(APPLE)
-    target_link_options(sprig_shared PRIVATE "LINKER:-exported_symbol,_sprig_*")
-else()
-    target_link_options(sprig_shared PRIVATE
-        "LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map")
-endif()
+sprig_export_only_public(sprig_shared)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME sprig)
 install(TARGETS sprig_core sprig_shared EXPORT sprig)

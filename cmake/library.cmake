@@ -39,3 +39,12 @@ function(sprig_link_optimized target)
         target_link_options(${target} PRIVATE -ffat-lto-objects)
     endif()
 endfunction()
+
+function(sprig_export_only_public target)
+    if(APPLE)
+        target_link_options(${target} PRIVATE "LINKER:-exported_symbol,_sprig_*")
+    else()
+        target_link_options(${target} PRIVATE
+            "LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map")
+    endif()
+endfunction()

@@ -17,6 +17,12 @@ if(SPRIG_WERROR)
     add_compile_options(-Werror)
 endif()
 
+# The library unwinds with longjmp, which by default would need JavaScript of Emscripten's own.
+if(EMSCRIPTEN)
+    add_compile_options(-sSUPPORT_LONGJMP=wasm)
+    add_link_options(-sSUPPORT_LONGJMP=wasm)
+endif()
+
 if(SPRIG_SANITIZE)
     add_compile_options(-fsanitize=${SPRIG_SANITIZE} -fno-sanitize-recover=all
                         -fno-omit-frame-pointer)

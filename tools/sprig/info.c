@@ -26,31 +26,11 @@ size_t utf8_length(const char *text)
     return code <= 0x10FFFF && !is_surrogate ? length : 0;
 }
 
-/* Compilers add the parameter types to a debug name, as in `blend(vf4;f1;`. */
-static bool is_called(const sprig_context *context, sprig_op function, const char *name)
-{
-    const char *debug_name = sprig_op_debug_name(context, function);
-    size_t length = strlen(name);
-    return strcmp(sprig_op_symbol_name(context, function), name) == 0 ||
-           (debug_name && strncmp(debug_name, name, length) == 0 &&
-            (debug_name[length] == '\0' || debug_name[length] == '('));
-}
-
 static bool print_graphs(FILE *out, const cli_session *session, sprig_op module, const char *name)
 {
-    sprig_context *context = session->context;
     unsigned count = 0;
-    (void)fputs("digraph {\n  node [shape=box, fontname=monospace]\n", out);
-    for (sprig_op op = sprig_op_first_child(context, sprig_op_first_child(context, module));
-         op.index; op = sprig_op_next(context, op)) {
-        if (sprig_op_opcode(context, op) == SPRIG_OP_Function &&
-            (!name || is_called(context, op, name)) &&
-            !cli_succeeds(session, print_info_graph(out, context, op, count++))) {
-            return false;
-        }
-    }
-    (void)fputs("}\n", out);
-    return count > 0 || !name || cli_error(stderr, "the module has no function '%s'", name);
+    return cli_succeeds(session, print_info_graphs(out, session->context, module, name, &count)) &&
+           (count > 0 || !name || cli_error(stderr, "the module has no function '%s'", name));
 }
 
 static bool describe_source(FILE *out, const info_request *request, const cli_session *session,

@@ -14,9 +14,9 @@ enum {
 /** These two return false when out of memory. */
 bool print_info_table(FILE *out, sprig_context *context, const sprig_reflection *module);
 bool print_info_json(FILE *out, sprig_context *context, const sprig_reflection *module);
-/** One cluster of a Graphviz graph. `number` tells it from the others. */
-sprig_status print_info_graph(FILE *out, sprig_context *context, sprig_op function,
-                              unsigned number);
+/** A Graphviz graph of the functions called `name`, or of all if that is NULL. Counts them. */
+sprig_status print_info_graphs(FILE *out, sprig_context *context, sprig_op module, const char *name,
+                               unsigned *count);
 
 /** The length of the well-formed UTF-8 character that starts `text`, or 0. */
 size_t utf8_length(const char *text);

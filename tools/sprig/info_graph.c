@@ -97,7 +97,8 @@ static void put_edge(FILE *out, unsigned number, size_t from, uint32_t to, const
     }
 }
 
-sprig_status print_info_graph(FILE *out, sprig_context *context, sprig_op function, unsigned number)
+static sprig_status print_cluster(FILE *out, sprig_context *context, sprig_op function,
+                                  unsigned number)
 {
     const sprig_flow_block *blocks = NULL;
     size_t count = 0;
@@ -124,5 +125,31 @@ sprig_status print_info_graph(FILE *out, sprig_context *context, sprig_op functi
         put_edge(out, number, index, block->continue_target, "continue", faint);
     }
     (void)fputs("  }\n", out);
+    return status;
+}
+
+/* Compilers add the parameter types to a debug name, as in `blend(vf4;f1;`. */
+static bool is_called(const sprig_context *context, sprig_op function, const char *name)
+{
+    const char *debug_name = sprig_op_debug_name(context, function);
+    size_t length = strlen(name);
+    return strcmp(sprig_op_symbol_name(context, function), name) == 0 ||
+           (debug_name && strncmp(debug_name, name, length) == 0 &&
+            (debug_name[length] == '\0' || debug_name[length] == '('));
+}
+
+sprig_status print_info_graphs(FILE *out, sprig_context *context, sprig_op module, const char *name,
+                               unsigned *count)
+{
+    sprig_status status = SPRIG_OK;
+    (void)fputs("digraph {\n  node [shape=box, fontname=monospace]\n", out);
+    for (sprig_op op = sprig_op_first_child(context, sprig_op_first_child(context, module));
+         op.index && status == SPRIG_OK; op = sprig_op_next(context, op)) {
+        if (sprig_op_opcode(context, op) == SPRIG_OP_Function &&
+            (!name || is_called(context, op, name))) {
+            status = print_cluster(out, context, op, (*count)++);
+        }
+    }
+    (void)fputs("}\n", out);
     return status;
 }
