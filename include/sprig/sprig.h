@@ -37,7 +37,8 @@ typedef enum sprig_status {
 
 typedef enum sprig_severity {
     SPRIG_SEVERITY_ERROR,
-    SPRIG_SEVERITY_NOTE, /**< Says more about the error before it. */
+    SPRIG_SEVERITY_NOTE,    /**< Says more about the error before it. */
+    SPRIG_SEVERITY_WARNING, /**< The call succeeds all the same. */
 } sprig_severity;
 
 /** Every pointer is valid only during the call that delivers it. */

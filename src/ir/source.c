@@ -231,3 +231,12 @@ bool spr_note(sprig_context *context, spr_position position, const char *format,
     va_end(arguments);
     return false;
 }
+
+bool spr_warning(sprig_context *context, spr_position position, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    spr_report(context, SPRIG_SEVERITY_WARNING, position, format, arguments);
+    va_end(arguments);
+    return false;
+}

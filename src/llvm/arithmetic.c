@@ -77,30 +77,67 @@ spr_ref cl_integer_arithmetic(cl_translator *translator, const cl_lanes *lanes)
     return on_containers(translator, lanes, opcode, 0, is_signed);
 }
 
-static uint32_t fast_math_mode(LLVMFastMathFlags flags)
+LLVMFastMathFlags cl_fast_math_flags(LLVMValueRef operation)
 {
+    return LLVMIsAInstruction(operation) && LLVMCanValueUseFastMathFlags(operation)
+               ? LLVMGetFastMathFlags(operation)
+               : 0;
+}
+
+/* FPFastMathDefault replaces the one bit for "fast" with three. */
+static uint32_t fast_math_mode(const cl_translator *translator, LLVMFastMathFlags flags)
+{
+    uint32_t fast = translator->has_fast_math_defaults
+                        ? SPR_FPFastMathMode_AllowContract | SPR_FPFastMathMode_AllowReassoc |
+                              SPR_FPFastMathMode_AllowTransform
+                        : SPR_FPFastMathMode_Fast;
     return (flags & LLVMFastMathNoNaNs ? SPR_FPFastMathMode_NotNaN : 0) |
            (flags & LLVMFastMathNoInfs ? SPR_FPFastMathMode_NotInf : 0) |
            (flags & LLVMFastMathNoSignedZeros ? SPR_FPFastMathMode_NSZ : 0) |
            (flags & LLVMFastMathAllowReciprocal ? SPR_FPFastMathMode_AllowRecip : 0) |
-           (flags == LLVMFastMathAll ? SPR_FPFastMathMode_Fast : 0);
+           (flags == LLVMFastMathAll ? fast : 0);
+}
+
+/* SPIR-V only stores and converts bfloat. A float has over twice its digits, so rounding twice
+ * gives the same result. */
+static spr_ref computable(cl_translator *translator, const cl_lanes *lanes, uint32_t index)
+{
+    spr_ref value = lanes->operands[index];
+    if (!value || !cl_is_bfloat(cl_operand_type(lanes->operation, 0))) {
+        return value;
+    }
+    return CL_EMIT(
+        translator, FConvert,
+        spr_type_shaped_like(translator->context, SPR_TYPE_F32, cl_type_of(translator, value)),
+        value);
+}
+
+static bool is_product(const sprig_context *context, spr_ref value)
+{
+    return spr_is_value(value) && spr_opcode(context, value) == SPR_OP_FMul;
 }
 
 spr_ref cl_float_arithmetic(cl_translator *translator, const cl_lanes *lanes)
 {
-    spr_ref result = spr_build(&translator->builder, lanes->opcode, lanes->type,
-                               (spr_refs){lanes->operands, lanes->count});
-    LLVMFastMathFlags flags = LLVMGetFastMathFlags(lanes->operation);
-    if (fast_math_mode(flags) && lanes->opcode != SPR_OP_FNegate) {
-        spr_add_decoration(translator->context, result, SPR_Decoration_FPFastMathMode,
-                           SPR_REFS(SPR_LITERAL(fast_math_mode(flags))));
+    sprig_context *context = translator->context;
+    spr_ref operands[2] = {computable(translator, lanes, 0)};
+    operands[1] = computable(translator, lanes, 1);
+    spr_ref result =
+        spr_build_inferred(&translator->builder, lanes->opcode, (spr_refs){operands, lanes->count});
+    LLVMFastMathFlags flags = cl_fast_math_flags(lanes->operation);
+    uint32_t mode = fast_math_mode(translator, flags);
+    if (mode && lanes->opcode != SPR_OP_FNegate) {
+        spr_add_decoration(context, result, SPR_Decoration_FPFastMathMode,
+                           SPR_REFS(SPR_LITERAL(mode)));
     }
     /* A driver may fuse a product with a sum unless it is told not to. Where the source allows
-     * that, clang has said so, with this flag or with llvm.fmuladd. */
-    if (lanes->opcode == SPR_OP_FMul && !(flags & LLVMFastMathAllowContract)) {
-        translator->forbids_contraction = true;
-    }
-    return result;
+     * that, clang has said so, with this flag on both or with llvm.fmuladd. */
+    bool may_fuse = lanes->opcode == SPR_OP_FMul || is_product(context, operands[0]) ||
+                    is_product(context, operands[1]);
+    translator->forbids_contraction |= may_fuse && !(flags & LLVMFastMathAllowContract);
+    return cl_type_of(translator, result) == lanes->type
+               ? result
+               : CL_EMIT(translator, FConvert, lanes->type, result);
 }
 
 spr_ref cl_integer_comparison(cl_translator *translator, const cl_lanes *lanes)
@@ -122,7 +159,7 @@ spr_ref cl_integer_comparison(cl_translator *translator, const cl_lanes *lanes)
     return on_containers(translator, lanes, opcodes[predicate], lanes->type, is_signed);
 }
 
-spr_ref cl_float_comparison(cl_translator *translator, const cl_lanes *lanes)
+spr_ref cl_compare_floats(cl_translator *translator, const cl_lanes *lanes, unsigned predicate)
 {
     static const uint16_t opcodes[LLVMRealPredicateTrue + 1] = {
         [LLVMRealOEQ] = SPR_OP_FOrdEqual,
@@ -140,28 +177,35 @@ spr_ref cl_float_comparison(cl_translator *translator, const cl_lanes *lanes)
         [LLVMRealULE] = SPR_OP_FUnordLessThanEqual,
         [LLVMRealUNE] = SPR_OP_FUnordNotEqual,
     };
-    LLVMRealPredicate predicate = LLVMGetFCmpPredicate(lanes->operation);
     if (opcodes[predicate] == SPR_OP_Nop) {
         return spr_splat(translator->context, lanes->type, predicate == LLVMRealPredicateTrue);
     }
-    return spr_build_binary(&translator->builder, opcodes[predicate], lanes->operands[0],
-                            lanes->operands[1]);
+    spr_ref left = computable(translator, lanes, 0);
+    return spr_build_binary(&translator->builder, opcodes[predicate], left,
+                            computable(translator, lanes, 1));
+}
+
+spr_ref cl_float_comparison(cl_translator *translator, const cl_lanes *lanes)
+{
+    return cl_compare_floats(translator, lanes, LLVMGetFCmpPredicate(lanes->operation));
 }
 
 static bool converts_to_generic(uint32_t storage_class)
 {
-    return storage_class != SPR_StorageClass_UniformConstant;
+    return storage_class == SPR_StorageClass_Function ||
+           storage_class == SPR_StorageClass_Workgroup ||
+           storage_class == SPR_StorageClass_CrossWorkgroup;
 }
 
 spr_ref cl_cast_storage(cl_translator *translator, spr_ref pointer, uint32_t storage_class)
 {
     sprig_context *context = translator->context;
     spr_type from = cl_type_of(translator, pointer);
-    spr_type to = spr_pointer_type(context, spr_type_pointee(context, from), storage_class);
     uint32_t old_class = spr_type_storage_class(context, from);
-    if (from == to) {
+    if (old_class == storage_class) {
         return pointer;
     }
+    spr_type to = spr_pointer_type(context, spr_type_pointee(context, from), storage_class);
     if (spr_kind_of(context, spr_constant_of(context, pointer)) == SPR_NODE_NULL) {
         return spr_zero(translator->context, to);
     }
@@ -171,9 +215,29 @@ spr_ref cl_cast_storage(cl_translator *translator, spr_ref pointer, uint32_t sto
     if (old_class == SPR_StorageClass_Generic && converts_to_generic(storage_class)) {
         return CL_EMIT(translator, GenericCastToPtr, to, pointer);
     }
+    if (old_class == SPR_StorageClass_CodeSectionINTEL ||
+        storage_class == SPR_StorageClass_CodeSectionINTEL) {
+        return cl_from_integer(translator, cl_to_integer(translator, pointer), to);
+    }
+    if (!translator->has_generic_default &&
+        (translator->has_moved_variable || old_class == SPR_StorageClass_Function ||
+         storage_class == SPR_StorageClass_Function)) {
+        translator->wants_restart = true;
+        longjmp(translator->failure, 1);
+    }
     cl_fail(translator, "SPIR-V cannot cast a pointer from %s to %s",
             spr_enumerant_string(SPR_KIND_StorageClass, old_class),
             spr_enumerant_string(SPR_KIND_StorageClass, storage_class));
+}
+
+spr_ref cl_convert(cl_translator *translator, spr_ref value, spr_type type)
+{
+    sprig_context *context = translator->context;
+    if (spr_type_is_pointer(context, type) &&
+        spr_type_is_pointer(context, cl_type_of(translator, value))) {
+        value = cl_cast_storage(translator, value, spr_type_storage_class(context, type));
+    }
+    return spr_build_bitcast(&translator->builder, value, type);
 }
 
 /* Between integers and pointers of any widths. */

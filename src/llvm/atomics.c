@@ -51,9 +51,51 @@ static spr_ref compare_exchange(cl_translator *translator, const atomic_place *p
                    place->semantics, unequal, desired, expected);
 }
 
-/* SPIR-V has no instruction for it, so try until no one else has changed the value. */
-static spr_ref update_with_nand(cl_translator *translator, const atomic_place *place, spr_ref value)
+/* `old` and the result are integers, even for floats. */
+static spr_ref updated_value(cl_translator *translator, LLVMValueRef instruction, spr_ref old,
+                             spr_ref value)
 {
+    const spr_builder *builder = &translator->builder;
+    LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(instruction);
+    spr_type type = cl_type(translator, LLVMTypeOf(instruction));
+    switch (operation) {
+    case LLVMAtomicRMWBinOpNand:
+        return SPR_EMIT(builder, Not, SPR_EMIT(builder, BitwiseAnd, old, value));
+    case LLVMAtomicRMWBinOpUIncWrap: {
+        spr_ref wraps = SPR_EMIT(builder, UGreaterThanEqual, old, value);
+        return cl_select(translator, wraps, spr_zero(translator->context, type),
+                         spr_build_immediate(builder, SPR_OP_IAdd, old, 1));
+    }
+    case LLVMAtomicRMWBinOpUDecWrap: /* 0 wraps to the largest number, which the bound then cuts. */
+        return SPR_EMIT(builder, CL_u_min, spr_build_immediate(builder, SPR_OP_ISub, old, 1),
+                        value);
+    case LLVMAtomicRMWBinOpUSubCond: /* A difference that wraps is larger than `old`. */
+        return SPR_EMIT(builder, CL_u_min, SPR_EMIT(builder, ISub, old, value), old);
+    case LLVMAtomicRMWBinOpUSubSat:
+        return SPR_EMIT(builder, CL_u_sub_sat, old, value);
+    case LLVMAtomicRMWBinOpFMaximum:
+    case LLVMAtomicRMWBinOpFMinimum: {
+        cl_lanes pair = {
+            instruction, operation == LLVMAtomicRMWBinOpFMaximum ? SPR_OP_CL_fmax : SPR_OP_CL_fmin,
+            type,        0,
+            2,           {spr_build_bitcast(builder, old, type), value}};
+        return cl_to_integer(translator, cl_strict_extremum(translator, &pair));
+    }
+    default:
+        cl_fail_on_operation(translator, instruction);
+    }
+}
+
+/* SPIR-V has no instruction for it, so try until no one else has changed the value. */
+static spr_ref update_in_loop(cl_translator *translator, LLVMValueRef instruction,
+                              atomic_place bits, spr_ref value)
+{
+    if (!spr_type_is_scalar(translator->context, bits.type)) {
+        cl_fail_on_operation(translator, instruction);
+    }
+    bits.type = cl_container_type(translator, spr_type_width(translator->context, bits.type));
+    bits.pointer = spr_build_pointer_cast(&translator->builder, bits.pointer, bits.type);
+    const atomic_place *place = &bits;
     spr_node relaxed = semantics_of(translator, LLVMAtomicOrderingMonotonic);
     spr_op attempt = cl_create_block(translator);
     spr_op done = cl_create_block(translator);
@@ -61,9 +103,7 @@ static spr_ref update_with_nand(cl_translator *translator, const atomic_place *p
         CL_EMIT(translator, AtomicLoad, place->type, place->pointer, place->scope, relaxed);
     spr_ref start = cl_fall_into(translator, attempt);
     spr_ref expected = CL_EMIT(translator, Phi, place->type, first, start);
-    spr_ref desired =
-        CL_EMIT(translator, Not, place->type,
-                spr_build_binary(&translator->builder, SPR_OP_BitwiseAnd, expected, value));
+    spr_ref desired = updated_value(translator, instruction, expected, value);
     spr_ref found = compare_exchange(translator, place, relaxed, expected, desired);
     CL_EMIT(translator, BranchConditional, 0,
             spr_build_binary(&translator->builder, SPR_OP_IEqual, found, expected),
@@ -93,11 +133,8 @@ static spr_ref update(cl_translator *translator, LLVMValueRef instruction,
         [LLVMAtomicRMWBinOpFMin] = SPR_OP_AtomicFMinEXT,
     };
     LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(instruction);
-    if (operation == LLVMAtomicRMWBinOpNand) {
-        return update_with_nand(translator, place, value);
-    }
-    if ((size_t)operation >= SPR_COUNT(opcodes)) {
-        cl_fail_on_operation(translator, instruction);
+    if ((size_t)operation >= SPR_COUNT(opcodes) || !opcodes[operation]) {
+        return update_in_loop(translator, instruction, *place, value);
     }
     if (operation == LLVMAtomicRMWBinOpFSub) {
         value = CL_EMIT(translator, FNegate, place->type, value);
@@ -152,11 +189,12 @@ spr_ref cl_atomic(cl_translator *translator, LLVMValueRef instruction)
                                             : cl_operand_type(instruction, opcode != LLVMStore);
     spr_type type = cl_type(translator, source);
     place.type = spr_type_is_pointer(context, type) ? translator->size_type : type;
-    if (!spr_type_is_scalar(context, place.type)) {
+    if (!spr_type_is_scalar(context, spr_type_lane(context, place.type)) || cl_is_bfloat(source)) {
         cl_fail_on_operation(translator, instruction);
     }
     place.pointer = spr_build_pointer_cast(
-        &translator->builder, cl_operand(translator, instruction, opcode == LLVMStore), place.type);
+        &translator->builder,
+        cl_address(translator, LLVMGetOperand(instruction, opcode == LLVMStore)), place.type);
     spr_ref old = 0;
     switch (opcode) {
     case LLVMAtomicCmpXchg:

@@ -56,7 +56,14 @@ static spr_ref declare_phi(cl_translator *translator, LLVMValueRef phi)
     for (unsigned index = 0; !known && index < LLVMCountIncoming(phi); index++) {
         known = spr_map_get(&translator->values, cl_key(LLVMGetIncomingValue(phi, index)));
     }
-    spr_type type = known ? cl_type_of(translator, known) : cl_type(translator, LLVMTypeOf(phi));
+    sprig_context *context = translator->context;
+    spr_type type = cl_type(translator, LLVMTypeOf(phi));
+    spr_type pointee = spr_type_pointee(context, cl_type_of(translator, known));
+    if (pointee) {
+        type = spr_pointer_type(context, pointee, spr_type_storage_class(context, type));
+    } else if (known) {
+        type = cl_type_of(translator, known);
+    }
     return spr_build(&translator->builder, SPR_OP_Phi, type, SPR_NO_REFS);
 }
 
@@ -65,7 +72,7 @@ static spr_ref declare_phi(cl_translator *translator, LLVMValueRef phi)
 static void complete_phi(cl_translator *translator, LLVMValueRef source, spr_map *listers)
 {
     sprig_context *context = translator->context;
-    spr_op phi = cl_value(translator, source);
+    spr_op phi = cl_address(translator, source);
     spr_words operands = {0};
     translator->instruction = source;
     for (unsigned index = 0; index < LLVMCountIncoming(source); index++) {
@@ -101,19 +108,33 @@ static spr_op translate_branch(cl_translator *translator, LLVMValueRef branch)
                    first, successor_of(translator, branch, 1));
 }
 
+/* Which case a wide selector equals, or 0. */
+static spr_ref case_number(cl_translator *translator, LLVMValueRef terminator, spr_ref selector)
+{
+    spr_ref number = spr_i32(translator->context, 0);
+    for (unsigned index = 1; index < LLVMGetNumSuccessors(terminator); index++) {
+        cl_lanes pair = {.width = cl_width(translator, cl_operand_type(terminator, 0)),
+                         .operands = {selector, cl_value(translator, LLVMGetSwitchCaseValue(
+                                                                         terminator, index))}};
+        number = cl_select(translator, cl_wide_comparison(translator, &pair, SPR_OP_IEqual, false),
+                           spr_i32(translator->context, index), number);
+    }
+    return number;
+}
+
 static spr_op translate_switch(cl_translator *translator, LLVMValueRef terminator)
 {
     LLVMTypeRef type = cl_operand_type(terminator, 0);
-    if (cl_is_wide(type)) {
-        cl_fail_on_operation(translator, terminator);
-    }
-    spr_ref selector = cl_widen(translator, cl_operand(translator, terminator, 0),
-                                cl_width(translator, type), false);
+    spr_ref selector = cl_operand(translator, terminator, 0);
+    selector = cl_is_wide(type) ? case_number(translator, terminator, selector)
+                                : cl_widen(translator, selector, cl_width(translator, type), false);
     spr_words operands = {0};
     spr_words_push(translator->pool, &operands, selector);
     spr_words_push(translator->pool, &operands, successor_of(translator, terminator, 0));
     for (unsigned index = 1; index < LLVMGetNumSuccessors(terminator); index++) {
-        uint64_t bits = LLVMConstIntGetZExtValue(LLVMGetSwitchCaseValue(terminator, index));
+        uint64_t bits = cl_is_wide(type)
+                            ? index
+                            : LLVMConstIntGetZExtValue(LLVMGetSwitchCaseValue(terminator, index));
         spr_words_push(translator->pool, &operands,
                        spr_number(translator->context, cl_type_of(translator, selector), bits));
         spr_words_push(translator->pool, &operands, successor_of(translator, terminator, index));
@@ -156,6 +177,20 @@ static spr_node source_line(sprig_context *context, LLVMValueRef instruction)
                                   SPR_LITERAL(LLVMGetDebugLocColumn(instruction))));
 }
 
+/* An instruction that became no op of its own gets one, so that no other value is decorated. */
+static spr_ref decorated(cl_translator *translator, LLVMValueRef list, spr_ref value,
+                         spr_op first_new_op)
+{
+    if (!cl_type_of(translator, value)) {
+        cl_fail(translator, "unsupported 'spirv.Decorations' on an instruction with no result");
+    }
+    if (!spr_is_value(value) || value < first_new_op) {
+        value = SPR_EMIT(&translator->builder, CopyObject, value);
+    }
+    cl_apply_decorations(translator, list, value);
+    return value;
+}
+
 static void translate_block(cl_translator *translator, LLVMBasicBlockRef block)
 {
     for (LLVMValueRef each = LLVMGetFirstInstruction(block); each;
@@ -163,7 +198,10 @@ static void translate_block(cl_translator *translator, LLVMBasicBlockRef block)
         translator->instruction = each;
         translator->builder.line =
             LLVMIsAPHINode(each) ? 0 : source_line(translator->context, each);
-        define(translator, each, translate_instruction(translator, each));
+        spr_op first_new_op = translator->context->ops.count;
+        spr_ref value = translate_instruction(translator, each);
+        LLVMValueRef list = LLVMGetMetadata(each, translator->decorations_kind);
+        define(translator, each, list ? decorated(translator, list, value, first_new_op) : value);
     }
 }
 
@@ -183,19 +221,26 @@ static void finish_function(cl_translator *translator, const block_visits *block
     translator->builder.line = 0;
     spr_map_clear(translator->pool, &translator->values);
     spr_map_clear(translator->pool, &translator->slots);
+    spr_map_clear(translator->pool, &translator->copies);
+}
+
+void cl_enter_function(cl_translator *translator, spr_op function)
+{
+    translator->function = function;
+    translator->builder.parent = spr_first_child(translator->context, function);
+    translator->last_variable = spr_last_child(translator->context, translator->builder.parent);
 }
 
 void cl_translate_body(cl_translator *translator, LLVMValueRef function, spr_op target)
 {
     sprig_context *context = translator->context;
-    translator->function = target;
-    translator->builder.parent = spr_first_child(context, target);
-    translator->last_variable = spr_last_child(context, translator->builder.parent);
+    cl_enter_function(translator, target);
     spr_op parameter = spr_first_child(context, translator->builder.parent);
     for (LLVMValueRef each = LLVMGetFirstParam(function); each; each = LLVMGetNextParam(each)) {
         define(translator, each, parameter);
         parameter = spr_next(context, parameter);
     }
+    translator->trap_flag = parameter;
     block_visits order = blocks_in_postorder(translator, function);
     translate_block(translator, SPR_LAST(&order).block);
     for (uint32_t index = order.count - 1; index-- > 0;) {

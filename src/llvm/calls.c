@@ -1,65 +1,105 @@
 /* Calls. Builtins stay calls to imports, which the core library lowers. */
 #include "llvm/translator.h"
 
-static LLVMValueRef strip_casts(LLVMValueRef value)
-{
-    while (cl_opcode_of(value) == LLVMAddrSpaceCast || cl_opcode_of(value) == LLVMBitCast ||
-           LLVMIsAGlobalAlias(value)) {
-        value = LLVMGetOperand(value, 0);
-    }
-    return value;
-}
-
 /* A builtin takes a pointer of any type, and the kernel of a block as a symbol. `finish_functions`
  * casts the arguments of the imports that turn out to be no builtins. */
 static spr_ref argument_of_import(cl_translator *translator, spr_text callee, LLVMValueRef argument)
 {
     bool takes_block = spr_text_starts_with(callee, "__enqueue_kernel_") ||
                        spr_text_starts_with(callee, "__get_kernel_");
-    LLVMValueRef block = takes_block ? LLVMIsAFunction(strip_casts(argument)) : NULL;
-    return block ? cl_symbol(translator, block) : cl_value(translator, argument);
+    LLVMValueRef block = takes_block ? LLVMIsAFunction(cl_strip_casts(argument, false)) : NULL;
+    if (block) {
+        return cl_symbol(translator, block);
+    }
+    return spr_text_is(callee, "printf") ? cl_address(translator, argument)
+                                         : cl_value(translator, argument);
+}
+
+/* The type that the call itself gives its callee. */
+static spr_type called_type(cl_translator *translator, LLVMValueRef call)
+{
+    spr_words types = {0};
+    for (unsigned index = 0; index < LLVMGetNumArgOperands(call); index++) {
+        spr_words_push(translator->pool, &types, cl_type(translator, cl_operand_type(call, index)));
+    }
+    spr_type type = spr_function_type(translator->context, cl_type(translator, LLVMTypeOf(call)),
+                                      SPR_REFS_OF(&types));
+    spr_pool_free(translator->pool, types.items);
+    return type;
+}
+
+static spr_ref emit_with_result(cl_translator *translator, unsigned opcode, LLVMValueRef call,
+                                spr_words *operands)
+{
+    spr_type type = cl_type(translator, LLVMTypeOf(call));
+    return cl_emit_list(translator, opcode, type == SPR_TYPE_VOID ? 0 : type, operands);
 }
 
 static spr_ref call_function(cl_translator *translator, LLVMValueRef call, LLVMValueRef callee)
 {
     spr_text name = cl_name_of(callee);
     bool is_import = LLVMIsDeclaration(callee);
-    if (LLVMGetCalledFunctionType(call) != LLVMGlobalGetValueType(callee)) {
+    LLVMTypeRef type = LLVMGetCalledFunctionType(call);
+    bool fits = type == LLVMGlobalGetValueType(cl_strip_casts(callee, false));
+    if (!fits && !is_import) {
         cl_fail(translator, "the call does not fit the type of '%s'", name.bytes);
     }
-    if (LLVMGetNumArgOperands(call) > LLVMCountParams(callee) &&
+    if (LLVMGetNumArgOperands(call) > LLVMCountParamTypes(type) &&
         !(is_import && strstr(name.bytes, "printf"))) {
         cl_fail(translator, "unsupported variable arguments to '%s'", name.bytes);
     }
-    spr_ref symbol = cl_symbol(translator, callee);
-    spr_refs types =
-        spr_function_type_parameters(translator->context, cl_type_of(translator, symbol));
     spr_words operands = {0};
-    spr_words_push(translator->pool, &operands, symbol);
+    spr_words_push(translator->pool, &operands, 0);
     for (unsigned index = 0; index < LLVMGetNumArgOperands(call); index++) {
         LLVMValueRef argument = LLVMGetOperand(call, index);
         spr_words_push(translator->pool, &operands,
-                       is_import
-                           ? argument_of_import(translator, name, argument)
-                           : spr_build_bitcast(&translator->builder, cl_value(translator, argument),
-                                               types.items[index]));
+                       is_import ? argument_of_import(translator, name, argument)
+                                 : cl_value(translator, argument));
     }
-    spr_type type = cl_type(translator, LLVMTypeOf(call));
-    spr_ref result = spr_build(&translator->builder, SPR_OP_FunctionCall,
-                               type == SPR_TYPE_VOID ? 0 : type, SPR_REFS_OF(&operands));
-    spr_pool_free(translator->pool, operands.items);
-    return result;
+    if (!is_import) {
+        return cl_call_definition(translator, callee, &operands);
+    }
+    /* It is the definition that a call must fit, whatever the declaration says. */
+    operands.items[0] = fits ? cl_symbol(translator, callee)
+                             : cl_import(translator, name, called_type(translator, call));
+    return emit_with_result(translator, SPR_OP_FunctionCall, call, &operands);
+}
+
+/* No cast leads into the storage class of code, so the pointer goes through an integer. */
+static spr_ref call_through_pointer(cl_translator *translator, LLVMValueRef call)
+{
+    if (LLVMIsFunctionVarArg(LLVMGetCalledFunctionType(call))) {
+        cl_fail(translator, "unsupported variable arguments through a pointer");
+    }
+    spr_type type = spr_pointer_type(translator->context, called_type(translator, call),
+                                     SPR_StorageClass_CodeSectionINTEL);
+    spr_ref address = cl_to_integer(translator, cl_value(translator, LLVMGetCalledValue(call)));
+    spr_words operands = {0};
+    spr_words_push(translator->pool, &operands, cl_from_integer(translator, address, type));
+    for (unsigned index = 0; index < LLVMGetNumArgOperands(call); index++) {
+        if (cl_attribute(call, index + 1, "byval")) {
+            cl_fail(translator, "unsupported 'byval' in a call through a pointer");
+        }
+        spr_words_push(translator->pool, &operands,
+                       cl_plain_value(translator, LLVMGetOperand(call, index)));
+    }
+    return emit_with_result(translator, SPR_OP_FunctionPointerCallINTEL, call, &operands);
 }
 
 spr_ref cl_call(cl_translator *translator, LLVMValueRef call)
 {
-    LLVMValueRef callee = strip_casts(LLVMGetCalledValue(call));
-    if (!LLVMIsAFunction(callee)) {
-        cl_fail(translator, "unsupported %s",
-                LLVMIsAInlineAsm(callee) ? "inline assembly" : "call through a pointer");
+    LLVMValueRef callee = cl_strip_casts(LLVMGetCalledValue(call), true);
+    if (LLVMIsAInlineAsm(callee)) {
+        cl_fail(translator, "unsupported inline assembly");
+    }
+    LLVMValueRef function = LLVMIsAFunction(cl_strip_casts(callee, false));
+    if (!function) {
+        return call_through_pointer(translator, call);
     }
     spr_text name = cl_name_of(callee);
-    return spr_text_starts_with(name, "llvm.")
-               ? cl_intrinsic(translator, call, spr_text_after(name, strlen("llvm.")))
-               : call_function(translator, call, callee);
+    if (spr_text_starts_with(name, "llvm.")) {
+        return cl_intrinsic(translator, call, spr_text_after(name, strlen("llvm.")));
+    }
+    bool is_by_alias = LLVMIsAGlobalAlias(LLVMGetCalledValue(call)) && cl_is_replaceable(function);
+    return call_function(translator, call, is_by_alias ? LLVMGetCalledValue(call) : callee);
 }

@@ -112,15 +112,23 @@ static spr_ref composite_with_addresses(cl_translator *translator, LLVMValueRef 
     return spr_build(&translator->builder, SPR_OP_CompositeConstruct, type, SPR_REFS_OF(&parts));
 }
 
-/* A block's literal holds the address of its function, but clang never calls through it. */
 static spr_ref function_address(cl_translator *translator, LLVMValueRef function, spr_type type)
 {
-    spr_text name = cl_name_of(function);
-    if (!strstr(name.bytes, "_block_invoke")) {
-        cl_fail(translator, "OpenCL has no function pointers, but the address of '%s' is taken",
-                name.bytes);
+    sprig_context *context = translator->context;
+    /* A block's literal holds the address of its function, but clang never calls through it. */
+    if (strstr(cl_name_of(function).bytes, "_block_invoke")) {
+        return spr_zero(context, type);
     }
-    return spr_zero(translator->context, type);
+    spr_ref symbol = cl_symbol(translator, function);
+    spr_ref pointer = spr_map_get(&translator->function_pointers, symbol);
+    if (!pointer) {
+        pointer = cl_add_symbol(translator, SPR_OP_ConstantFunctionPointerINTEL,
+                                spr_pointer_type(context, cl_type_of(translator, symbol),
+                                                 SPR_StorageClass_CodeSectionINTEL),
+                                SPR_REFS(symbol), spr_text_of(""));
+        *spr_map_slot(translator->pool, &translator->function_pointers, symbol) = pointer;
+    }
+    return cl_from_integer(translator, cl_to_integer(translator, pointer), type);
 }
 
 static spr_ref constant_value(cl_translator *translator, LLVMValueRef constant)
@@ -135,9 +143,11 @@ static spr_ref constant_value(cl_translator *translator, LLVMValueRef constant)
     }
     switch (LLVMGetValueKind(constant)) {
     case LLVMGlobalVariableValueKind:
-        return cl_symbol(translator, constant);
+        return cl_variable_address(translator, constant);
     case LLVMGlobalAliasValueKind:
-        return cl_value(translator, LLVMAliasGetAliasee(constant));
+        return cl_is_replaceable(constant) && LLVMIsAFunction(cl_strip_casts(constant, false))
+                   ? function_address(translator, constant, type)
+                   : cl_address(translator, LLVMAliasGetAliasee(constant));
     case LLVMFunctionValueKind:
         return function_address(translator, constant, type);
     case LLVMConstantExprValueKind:
@@ -150,7 +160,7 @@ static spr_ref constant_value(cl_translator *translator, LLVMValueRef constant)
     }
 }
 
-spr_ref cl_value(cl_translator *translator, LLVMValueRef value)
+spr_ref cl_address(cl_translator *translator, LLVMValueRef value)
 {
     spr_ref known = spr_map_get(&translator->values, cl_key(value));
     if (known) {
@@ -163,6 +173,14 @@ spr_ref cl_value(cl_translator *translator, LLVMValueRef value)
     spr_ref made = constant_value(translator, value);
     translator->depth--;
     return made;
+}
+
+spr_ref cl_value(cl_translator *translator, LLVMValueRef value)
+{
+    spr_ref made = cl_address(translator, value);
+    return spr_type_is_pointer(translator->context, cl_type_of(translator, made))
+               ? cl_cast_storage(translator, made, cl_storage_class(translator, LLVMTypeOf(value)))
+               : made;
 }
 
 spr_ref cl_operand(cl_translator *translator, LLVMValueRef user, unsigned index)

@@ -7,7 +7,10 @@ spr_ref cl_map_lanes(cl_translator *translator, LLVMValueRef operation, LLVMType
     LLVMTypeRef first = cl_operand_type(operation, 0);
     cl_lanes whole = {operation, opcode, cl_type(translator, result), 0, count, {0}};
     for (unsigned index = 0; index < count; index++) {
-        whole.operands[index] = cl_operand(translator, operation, index);
+        LLVMValueRef operand = LLVMGetOperand(operation, index);
+        whole.operands[index] = cl_opcode_of(operation) == LLVMAddrSpaceCast
+                                    ? cl_address(translator, operand)
+                                    : cl_value(translator, operand);
     }
     whole.width = cl_width(translator, first);
     if (LLVMGetTypeKind(first) != LLVMVectorTypeKind ||
@@ -52,6 +55,16 @@ static spr_ref lane_index(cl_translator *translator, LLVMValueRef index)
                            false);
 }
 
+/* An index past the end is only poison in LLVM, so the optimizer moves it out from behind its
+ * guard. In SPIR-V it is undefined behaviour. */
+static spr_ref within_vector(cl_translator *translator, spr_ref index, LLVMTypeRef vector)
+{
+    uint64_t count = cl_part_count(vector);
+    return count == 3
+               ? spr_build_immediate(&translator->builder, SPR_OP_CL_u_min, index, count - 1)
+               : spr_build_immediate(&translator->builder, SPR_OP_BitwiseAnd, index, count - 1);
+}
+
 static spr_ref extract_lane(cl_translator *translator, LLVMValueRef operation)
 {
     LLVMTypeRef vector_type = cl_operand_type(operation, 0);
@@ -65,7 +78,8 @@ static spr_ref extract_lane(cl_translator *translator, LLVMValueRef operation)
                    : spr_undefined(translator->context, type);
     }
     if (!cl_is_split(vector_type)) {
-        return CL_EMIT(translator, VectorExtractDynamic, type, vector, index);
+        return CL_EMIT(translator, VectorExtractDynamic, type, vector,
+                       within_vector(translator, index, vector_type));
     }
     spr_ref result = spr_build_extract(&translator->builder, vector, 0);
     for (uint32_t lane = 1; lane < cl_part_count(vector_type); lane++) {
@@ -90,7 +104,8 @@ static spr_ref insert_lane(cl_translator *translator, LLVMValueRef operation)
                    : spr_undefined(translator->context, type);
     }
     if (!cl_is_split(vector_type)) {
-        return CL_EMIT(translator, VectorInsertDynamic, type, vector, value, index);
+        return CL_EMIT(translator, VectorInsertDynamic, type, vector, value,
+                       within_vector(translator, index, vector_type));
     }
     spr_words lanes = {0};
     for (uint32_t lane = 0; lane < cl_part_count(vector_type); lane++) {

@@ -92,6 +92,26 @@ spr_ref cl_saturating(cl_translator *translator, const cl_lanes *lanes)
                    spr_build_binary(&translator->builder, lanes->opcode, left, right));
 }
 
+/* The opcode is the right shift that undoes it, unless bits were lost. */
+spr_ref cl_saturating_shift(cl_translator *translator, const cl_lanes *lanes)
+{
+    const spr_builder *builder = &translator->builder;
+    spr_ref value = raised(translator, lanes, 0);
+    spr_ref amount = cl_widen(translator, lanes->operands[1], lanes->width, false);
+    spr_type type = cl_type_of(translator, value);
+    uint32_t sign_bit = spr_type_width(translator->context, type) - 1;
+    spr_ref limit = spr_splat(translator->context, type, UINT64_MAX);
+    if (lanes->opcode == SPR_OP_ShiftRightArithmetic) {
+        limit = spr_build_immediate(builder, SPR_OP_BitwiseXor,
+                                    shifted(translator, lanes->opcode, value, sign_bit),
+                                    spr_width_mask(sign_bit));
+    }
+    spr_ref moved = SPR_EMIT(builder, ShiftLeftLogical, value, amount);
+    spr_ref is_exact =
+        SPR_EMIT(builder, IEqual, spr_build_binary(builder, lanes->opcode, moved, amount), value);
+    return lowered(translator, lanes, cl_select(translator, is_exact, moved, limit));
+}
+
 /* The opcode is a saturating sum or difference, or the high half of a product. */
 spr_ref cl_overflows(cl_translator *translator, const cl_lanes *lanes)
 {

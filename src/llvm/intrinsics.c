@@ -1,119 +1,5 @@
-/* LLVM's intrinsics: one row each, and the translations of those that take floats. */
+/* LLVM's intrinsics: one row each. */
 #include "llvm/translator.h"
-
-static spr_ref instruction(cl_translator *translator, const cl_lanes *lanes)
-{
-    return spr_build(&translator->builder, lanes->opcode, lanes->type,
-                     (spr_refs){lanes->operands, lanes->count});
-}
-
-/* OpenCL wants a 32-bit exponent for each lane; LLVM allows any width, and for `powi` has just one.
- */
-static spr_ref with_exponent(cl_translator *translator, const cl_lanes *lanes)
-{
-    sprig_context *context = translator->context;
-    if (cl_width(translator, cl_operand_type(lanes->operation, 1)) != 32) {
-        cl_fail_on_operation(translator, lanes->operation);
-    }
-    spr_ref exponent = lanes->operands[1];
-    spr_type type = spr_type_shaped_like(context, SPR_TYPE_I32, lanes->type);
-    if (cl_type_of(translator, exponent) != type) {
-        exponent = spr_build_broadcast(&translator->builder, type, exponent);
-    }
-    return spr_build_binary(&translator->builder, lanes->opcode, lanes->operands[0], exponent);
-}
-
-/* Unlike `fmin` and `fmax`, these pass a NaN on, and put -0 below +0. */
-static spr_ref strict_extremum(cl_translator *translator, const cl_lanes *lanes)
-{
-    spr_ref left = lanes->operands[0];
-    spr_ref right = lanes->operands[1];
-    spr_ref left_bits = cl_to_integer(translator, left);
-    spr_ref right_bits = cl_to_integer(translator, right);
-    unsigned merge = lanes->opcode == SPR_OP_CL_fmin ? SPR_OP_BitwiseOr : SPR_OP_BitwiseAnd;
-    spr_ref tie = spr_build_bitcast(
-        &translator->builder, spr_build_binary(&translator->builder, merge, left_bits, right_bits),
-        lanes->type);
-    spr_ref is_tie = spr_build_binary(&translator->builder, SPR_OP_FOrdEqual, left, right);
-    spr_ref ordered = cl_select(translator, is_tie, tie, instruction(translator, lanes));
-    spr_ref has_nan = spr_build_binary(&translator->builder, SPR_OP_Unordered, left, right);
-    return cl_select(translator, has_nan,
-                     spr_build_binary(&translator->builder, SPR_OP_FAdd, left, right), ordered);
-}
-
-static spr_ref rounded_to_integer(cl_translator *translator, const cl_lanes *lanes)
-{
-    if (!cl_is_regular(translator, cl_lane_type(LLVMTypeOf(lanes->operation)))) {
-        cl_fail_on_operation(translator, lanes->operation);
-    }
-    spr_type type = cl_type_of(translator, lanes->operands[0]);
-    spr_ref rounded =
-        spr_build(&translator->builder, lanes->opcode, type, SPR_REFS(lanes->operands[0]));
-    return CL_EMIT(translator, ConvertFToS, lanes->type, rounded);
-}
-
-static spr_ref saturating_conversion(cl_translator *translator, const cl_lanes *lanes)
-{
-    uint32_t width = cl_width(translator, LLVMTypeOf(lanes->operation));
-    spr_type container = cl_container_type(translator, width);
-    spr_type type = spr_type_shaped_like(translator->context, container, lanes->type);
-    spr_ref value =
-        spr_build(&translator->builder, lanes->opcode, type, SPR_REFS(lanes->operands[0]));
-    spr_add_decoration(translator->context, value, SPR_Decoration_SaturatedConversion, SPR_NO_REFS);
-    if (type == lanes->type && spr_type_width(translator->context, type) == width) {
-        return value;
-    }
-    if (lanes->opcode == SPR_OP_ConvertFToU) {
-        value = spr_build_immediate(&translator->builder, SPR_OP_CL_u_min, value,
-                                    spr_width_mask(width));
-    } else {
-        value = spr_build_immediate(&translator->builder, SPR_OP_CL_s_min, value,
-                                    spr_width_mask(width - 1));
-        value = spr_build_immediate(&translator->builder, SPR_OP_CL_s_max, value,
-                                    ~spr_width_mask(width - 1));
-    }
-    return cl_narrow(translator, value, width);
-}
-
-/* Each of LLVM's ten classes is a range of bit patterns: of the magnitude for the two kinds of NaN,
- * and of the whole number for the rest. */
-static spr_ref is_in_class(cl_translator *translator, const cl_lanes *lanes)
-{
-    uint32_t fraction_bits = lanes->width == 16 ? 10 : lanes->width == 32 ? 23 : 52;
-    uint64_t sign = UINT64_C(1) << (lanes->width - 1);
-    uint64_t normal = UINT64_C(1) << fraction_bits;
-    uint64_t infinity = sign - normal;
-    uint64_t quiet = infinity + normal / 2;
-    const uint64_t ranges[][2] = {
-        {infinity + 1, quiet - 1},
-        {quiet, sign - 1},
-        {sign + infinity, sign + infinity},
-        {sign + normal, sign + infinity - 1},
-        {sign + 1, sign + normal - 1},
-        {sign, sign},
-        {0, 0},
-        {1, normal - 1},
-        {normal, infinity - 1},
-        {infinity, infinity},
-    };
-    uint64_t classes = LLVMConstIntGetZExtValue(LLVMGetOperand(lanes->operation, 1));
-    spr_ref bits = cl_to_integer(translator, lanes->operands[0]);
-    spr_ref magnitude =
-        spr_build_immediate(&translator->builder, SPR_OP_BitwiseAnd, bits, sign - 1);
-    spr_ref result = 0;
-    for (size_t index = 0; index < SPR_COUNT(ranges); index++) {
-        if (classes >> index & 1) {
-            spr_ref offset = spr_build_immediate(&translator->builder, SPR_OP_ISub,
-                                                 index < 2 ? magnitude : bits, ranges[index][0]);
-            spr_ref is_in = spr_build_immediate(&translator->builder, SPR_OP_ULessThanEqual, offset,
-                                                ranges[index][1] - ranges[index][0]);
-            result = result
-                         ? spr_build_binary(&translator->builder, SPR_OP_LogicalOr, result, is_in)
-                         : is_in;
-        }
-    }
-    return result ? result : spr_zero(translator->context, lanes->type);
-}
 
 static spr_ref mask_pointer(cl_translator *translator, const cl_lanes *lanes)
 {
@@ -134,6 +20,9 @@ typedef enum intrinsic_form {
     COPY,
     MOVE,
     FILL,
+    TRAP,
+    SAVE_STACK,
+    RESTORE_STACK,
 } intrinsic_form;
 
 typedef struct intrinsic_row {
@@ -146,19 +35,20 @@ typedef struct intrinsic_row {
 
 /* clang-format off */
 #define LANES(name, count, function, opcode) {name, BY_LANES, count, function, SPR_OP_##opcode}
-#define MATH(name, count) LANES(#name, count, instruction, CL_##name)
+#define MATH(name, count) LANES(#name, count, cl_instruction, CL_##name)
 #define REDUCE(name, count, function, opcode) \
     {"vector.reduce." name, REDUCTION, count, function, SPR_OP_##opcode}
 #define CHECKED(name, plain, opcode) \
     {name ".with.overflow", WITH_OVERFLOW, plain, NULL, SPR_OP_##opcode}
+#define CONVERT(name, opcode) {name, BY_LANES, 1, cl_conversion, opcode}
 #define OTHER(name, form) {name, form, 0, NULL, 0}
 
 static const intrinsic_row intrinsic_rows[] = {
-    LANES("fmuladd", 3, instruction, CL_mad),
+    LANES("fmuladd", 3, cl_instruction, CL_mad),
     OTHER("lifetime", NOTHING),
-    OTHER("memcpy", COPY),
+    OTHER("memcpy", COPY), OTHER("memcpy.inline", COPY),
     OTHER("memmove", MOVE),
-    OTHER("memset", FILL),
+    OTHER("memset", FILL), OTHER("memset.inline", FILL),
 
     LANES("smin", 2, cl_extremum, CL_s_min),
     LANES("smax", 2, cl_extremum, CL_s_max),
@@ -172,6 +62,8 @@ static const intrinsic_row intrinsic_rows[] = {
     LANES("uadd.sat", 2, cl_saturating, CL_u_add_sat),
     LANES("ssub.sat", 2, cl_saturating, CL_s_sub_sat),
     LANES("usub.sat", 2, cl_saturating, CL_u_sub_sat),
+    LANES("sshl.sat", 2, cl_saturating_shift, ShiftRightArithmetic),
+    LANES("ushl.sat", 2, cl_saturating_shift, ShiftRightLogical),
     LANES("fshl", 3, cl_funnel_shift, ShiftLeftLogical),
     LANES("fshr", 3, cl_funnel_shift, ShiftRightLogical),
     LANES("scmp", 2, cl_three_way, SLessThan),
@@ -191,23 +83,25 @@ static const intrinsic_row intrinsic_rows[] = {
     MATH(atan, 1), MATH(sinh, 1), MATH(cosh, 1), MATH(tanh, 1), MATH(exp, 1), MATH(exp2, 1),
     MATH(exp10, 1), MATH(log, 1), MATH(log2, 1), MATH(log10, 1), MATH(atan2, 2), MATH(pow, 2),
     MATH(copysign, 2), MATH(fma, 3),
-    LANES("nearbyint", 1, instruction, CL_rint),
-    LANES("roundeven", 1, instruction, CL_rint),
-    LANES("minnum", 2, instruction, CL_fmin),
-    LANES("maxnum", 2, instruction, CL_fmax),
-    LANES("minimumnum", 2, instruction, CL_fmin),
-    LANES("maximumnum", 2, instruction, CL_fmax),
-    LANES("minimum", 2, strict_extremum, CL_fmin),
-    LANES("maximum", 2, strict_extremum, CL_fmax),
-    LANES("powi", 2, with_exponent, CL_pown),
-    LANES("ldexp", 2, with_exponent, CL_ldexp),
-    LANES("lround", 1, rounded_to_integer, CL_round),
-    LANES("llround", 1, rounded_to_integer, CL_round),
-    LANES("lrint", 1, rounded_to_integer, CL_rint),
-    LANES("llrint", 1, rounded_to_integer, CL_rint),
-    LANES("fptosi.sat", 1, saturating_conversion, ConvertFToS),
-    LANES("fptoui.sat", 1, saturating_conversion, ConvertFToU),
-    LANES("is.fpclass", 1, is_in_class, Nop),
+    LANES("nearbyint", 1, cl_instruction, CL_rint),
+    LANES("roundeven", 1, cl_instruction, CL_rint),
+    LANES("minnum", 2, cl_number_extremum, CL_fmin),
+    LANES("maxnum", 2, cl_number_extremum, CL_fmax),
+    LANES("minimumnum", 2, cl_number_extremum, CL_fmin),
+    LANES("maximumnum", 2, cl_number_extremum, CL_fmax),
+    LANES("minimum", 2, cl_strict_extremum, CL_fmin),
+    LANES("maximum", 2, cl_strict_extremum, CL_fmax),
+    LANES("canonicalize", 1, cl_canonical, Nop),
+    LANES("arithmetic.fence", 1, cl_fenced, Nop),
+    LANES("powi", 2, cl_with_exponent, CL_pown),
+    LANES("ldexp", 2, cl_with_exponent, CL_ldexp),
+    LANES("lround", 1, cl_rounded_to_integer, CL_round),
+    LANES("llround", 1, cl_rounded_to_integer, CL_round),
+    LANES("lrint", 1, cl_rounded_to_integer, CL_rint),
+    LANES("llrint", 1, cl_rounded_to_integer, CL_rint),
+    LANES("fptosi.sat", 1, cl_saturating_conversion, ConvertFToS),
+    LANES("fptoui.sat", 1, cl_saturating_conversion, ConvertFToU),
+    LANES("is.fpclass", 1, cl_is_in_class, Nop),
     {"frexp", WITH_OUTPUT, 1, NULL, SPR_OP_CL_frexp},
     {"modf", WITH_OUTPUT, 1, NULL, SPR_OP_CL_modf},
     {"sincos", WITH_OUTPUT, 1, NULL, SPR_OP_CL_sincos},
@@ -223,38 +117,111 @@ static const intrinsic_row intrinsic_rows[] = {
     REDUCE("umax", 1, cl_extremum, CL_u_max),
     REDUCE("fadd", 2, cl_float_arithmetic, FAdd),
     REDUCE("fmul", 2, cl_float_arithmetic, FMul),
-    REDUCE("fmin", 1, instruction, CL_fmin),
-    REDUCE("fmax", 1, instruction, CL_fmax),
-    REDUCE("fminimum", 1, strict_extremum, CL_fmin),
-    REDUCE("fmaximum", 1, strict_extremum, CL_fmax),
+    REDUCE("fmin", 1, cl_number_extremum, CL_fmin),
+    REDUCE("fmax", 1, cl_number_extremum, CL_fmax),
+    REDUCE("fminimum", 1, cl_strict_extremum, CL_fmin),
+    REDUCE("fmaximum", 1, cl_strict_extremum, CL_fmax),
 
-    OTHER("expect", FIRST_OPERAND), OTHER("annotation", FIRST_OPERAND),
-    OTHER("ptr.annotation", FIRST_OPERAND), OTHER("canonicalize", FIRST_OPERAND),
-    OTHER("arithmetic.fence", FIRST_OPERAND), OTHER("launder.invariant.group", FIRST_OPERAND),
+    OTHER("trap", TRAP), OTHER("debugtrap", TRAP), OTHER("ubsantrap", TRAP),
+    OTHER("stacksave", SAVE_STACK), OTHER("stackrestore", RESTORE_STACK),
+
+    LANES("fadd", 2, cl_float_arithmetic, FAdd), LANES("fsub", 2, cl_float_arithmetic, FSub),
+    LANES("fmul", 2, cl_float_arithmetic, FMul), LANES("fdiv", 2, cl_float_arithmetic, FDiv),
+    LANES("frem", 2, cl_float_arithmetic, FRem),
+    LANES("fcmp", 2, cl_constrained_comparison, Nop),
+    LANES("fcmps", 2, cl_constrained_comparison, Nop),
+    CONVERT("fptrunc", LLVMFPTrunc), CONVERT("fpext", LLVMFPExt), CONVERT("sitofp", LLVMSIToFP),
+    CONVERT("uitofp", LLVMUIToFP), CONVERT("fptosi", LLVMFPToSI), CONVERT("fptoui", LLVMFPToUI),
+    CONVERT("fptrunc.round", LLVMFPTrunc),
+
+    OTHER("expect", FIRST_OPERAND), OTHER("expect.with.probability", FIRST_OPERAND),
+    OTHER("annotation", FIRST_OPERAND), OTHER("ptr.annotation", FIRST_OPERAND),
+    OTHER("launder.invariant.group", FIRST_OPERAND),
     OTHER("strip.invariant.group", FIRST_OPERAND),
     OTHER("assume", NOTHING), OTHER("experimental.noalias.scope.decl", NOTHING),
     OTHER("dbg", NOTHING), OTHER("invariant", NOTHING), OTHER("var.annotation", NOTHING),
     OTHER("donothing", NOTHING), OTHER("sideeffect", NOTHING), OTHER("fake.use", NOTHING),
     OTHER("prefetch", NOTHING), OTHER("is.constant", NOTHING),
-    OTHER("trap", NOTHING), /* A kernel cannot stop its launch; `unreachable` follows. */
+    OTHER("instrprof", NOTHING), /* These count only once a pass has replaced them. */
     OTHER("objectsize", UNKNOWN_SIZE),
 };
 /* clang-format on */
 
+/* A row stands for a family, such as "lifetime", unless its name is an intrinsic's own: "memset" is
+ * not "memset.pattern". `length` reaches to the end of the row's name in the callee's. */
+static bool is_meant(LLVMValueRef callee, size_t length)
+{
+    const char *name = cl_name_of(callee).bytes;
+    if (name[length] != '.' && name[length] != '\0') {
+        return false;
+    }
+    unsigned named = LLVMLookupIntrinsicID(name, length);
+    return named == 0 || named == LLVMGetIntrinsicID(callee);
+}
+
 static const intrinsic_row *find_row(cl_translator *translator, LLVMValueRef call, spr_text name)
 {
-    /* LLVM has checked the operands only of an intrinsic that it knows. */
-    bool is_known = LLVMGetIntrinsicID(LLVMGetCalledValue(call)) != 0;
-    for (size_t index = 0; is_known && index < SPR_COUNT(intrinsic_rows); index++) {
+    LLVMValueRef callee = LLVMGetCalledValue(call);
+    size_t start = cl_name_of(callee).length - name.length;
+    const intrinsic_row *found = NULL;
+    for (size_t index = 0; index < SPR_COUNT(intrinsic_rows); index++) {
         const intrinsic_row *row = &intrinsic_rows[index];
-        if (row->name[0] == name.bytes[0] && spr_text_starts_with(name, row->name)) {
-            char after = name.bytes[strlen(row->name)];
-            if (after == '.' || after == '\0') {
-                return row;
-            }
+        if (row->name[0] == name.bytes[0] && spr_text_starts_with(name, row->name) &&
+            is_meant(callee, start + strlen(row->name)) &&
+            (!found || strlen(row->name) > strlen(found->name))) {
+            found = row;
         }
     }
-    cl_fail_on_operation(translator, call);
+    if (!found) {
+        cl_fail_on_operation(translator, call);
+    }
+    return found;
+}
+
+/* 1 + the FPRoundingMode that the call names, or 0. Nothing can change the mode that a kernel
+ * starts with or read its exceptions, so the other metadata of a constrained intrinsic says
+ * nothing. */
+static uint32_t stated_rounding(cl_translator *translator, LLVMValueRef call)
+{
+    static const char *const names[] = {[SPR_FPRoundingMode_RTE] = "round.tonearest",
+                                        [SPR_FPRoundingMode_RTZ] = "round.towardzero",
+                                        [SPR_FPRoundingMode_RTP] = "round.upward",
+                                        [SPR_FPRoundingMode_RTN] = "round.downward"};
+    for (unsigned index = 1; index < LLVMGetNumArgOperands(call); index++) {
+        spr_text text = cl_metadata_text(LLVMGetOperand(call, index));
+        for (uint32_t mode = 0; mode < SPR_COUNT(names); mode++) {
+            if (spr_text_is(text, names[mode])) {
+                return 1 + mode;
+            }
+        }
+        if (spr_text_is(text, "round.tonearestaway")) {
+            cl_fail(translator, "unsupported 'round.tonearestaway'");
+        }
+    }
+    return 0;
+}
+
+static spr_ref rounded_conversion(cl_translator *translator, const cl_lanes *lanes)
+{
+    spr_ref result = cl_conversion(translator, lanes);
+    uint32_t rounding = stated_rounding(translator, lanes->operation);
+    if (rounding) {
+        spr_add_decoration(translator->context, result, SPR_Decoration_FPRoundingMode,
+                           SPR_REFS(SPR_LITERAL(rounding - 1)));
+    }
+    return result;
+}
+
+static spr_ref by_lanes(cl_translator *translator, LLVMValueRef call, const intrinsic_row *row)
+{
+    bool is_conversion = row->function == cl_conversion;
+    uint32_t rounding = stated_rounding(translator, call);
+    if (!is_conversion && rounding > 1 + SPR_FPRoundingMode_RTE) {
+        cl_fail(translator, "OpenCL rounds only conversions as %s, and not '%s'",
+                spr_enumerant_string(SPR_KIND_FPRoundingMode, rounding - 1), row->name);
+    }
+    return cl_map_lanes(translator, call, LLVMTypeOf(call), row->count,
+                        is_conversion ? rounded_conversion : row->function, row->opcode);
 }
 
 static spr_ref reduce(cl_translator *translator, LLVMValueRef call, const intrinsic_row *row)
@@ -300,16 +267,42 @@ static spr_ref with_output(cl_translator *translator, LLVMValueRef call, const i
     return CL_EMIT(translator, CompositeConstruct, cl_type(translator, pair), first, second);
 }
 
+static spr_type stack_type(cl_translator *translator)
+{
+    return spr_pointer_type(translator->context, translator->byte_type, SPR_StorageClass_Function);
+}
+
 spr_ref cl_intrinsic(cl_translator *translator, LLVMValueRef call, spr_text name)
 {
-    const intrinsic_row *row = find_row(translator, call, name);
+    static const char constrained[] = "experimental.constrained.";
+    /* LLVM has checked the operands only of an intrinsic that it knows. */
+    if (LLVMGetIntrinsicID(LLVMGetCalledValue(call)) == 0) {
+        cl_fail_on_operation(translator, call);
+    }
+    if (spr_text_starts_with(name, "spv.")) {
+        return cl_target_intrinsic(translator, call, spr_text_after(name, strlen("spv.")));
+    }
+    const intrinsic_row *row = find_row(
+        translator, call,
+        spr_text_after(name, spr_text_starts_with(name, constrained) ? strlen(constrained) : 0));
     LLVMTypeRef result = LLVMTypeOf(call);
-    if (row->count > 0 && (cl_is_wide(result) || cl_is_wide(cl_operand_type(call, 0)))) {
+    if (row->count > 0 && (cl_is_wide(result) || cl_is_wide(cl_operand_type(call, 0)) ||
+                           cl_is_bfloat(cl_operand_type(call, 0)))) {
         cl_fail_on_operation(translator, call);
     }
     switch (row->form) {
     case BY_LANES:
-        return cl_map_lanes(translator, call, result, row->count, row->function, row->opcode);
+        return by_lanes(translator, call, row);
+    case TRAP:
+        cl_trap(translator);
+        return 0;
+    case SAVE_STACK:
+        return spr_build(&translator->builder, SPR_OP_SaveMemoryINTEL, stack_type(translator),
+                         SPR_NO_REFS);
+    case RESTORE_STACK:
+        return CL_EMIT(
+            translator, RestoreMemoryINTEL, 0,
+            cl_convert(translator, cl_operand(translator, call, 0), stack_type(translator)));
     case REDUCTION:
         return reduce(translator, call, row);
     case WITH_OVERFLOW:

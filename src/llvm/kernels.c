@@ -5,26 +5,40 @@ enum {
     MOST_MODE_OPERANDS = 3
 };
 
-/* Returns the kernel's metadata called `name` as a value whose operands are its items, or NULL. */
-static LLVMValueRef find_metadata(cl_translator *translator, LLVMValueRef kernel, const char *name)
-{
-    unsigned kind = LLVMGetMDKindIDInContext(translator->llvm, name, (unsigned)strlen(name));
-    size_t count = 0;
-    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(kernel, &count);
-    LLVMValueRef found = NULL;
-    for (unsigned index = 0; index < count; index++) {
-        if (LLVMValueMetadataEntriesGetKind(entries, index) == kind) {
-            found = LLVMMetadataAsValue(translator->llvm,
-                                        LLVMValueMetadataEntriesGetMetadata(entries, index));
-        }
-    }
-    LLVMDisposeValueMetadataEntries(entries);
-    return found;
-}
+typedef struct size_mode {
+    const char *name;
+    uint32_t mode;
+    uint32_t count;
+} size_mode;
 
-static LLVMValueRef metadata_item(LLVMValueRef metadata, unsigned index)
+static const size_mode size_modes[] = {
+    {"reqd_work_group_size", SPR_ExecutionMode_LocalSize, 3},
+    {"work_group_size_hint", SPR_ExecutionMode_LocalSizeHint, 3},
+    {"intel_reqd_sub_group_size", SPR_ExecutionMode_SubgroupSize, 1},
+    {"max_work_group_size", SPR_ExecutionMode_MaxWorkgroupSizeINTEL, 3},
+    {"max_global_work_dim", SPR_ExecutionMode_MaxWorkDimINTEL, 1},
+    {"num_simd_work_items", SPR_ExecutionMode_NumSIMDWorkitemsINTEL, 1},
+};
+
+/* Several kinds of metadata may ask for one mode. */
+static void add_mode_op(cl_translator *translator, unsigned opcode, spr_refs operands)
 {
-    return (int)index < LLVMGetNumOperands(metadata) ? LLVMGetOperand(metadata, index) : NULL;
+    sprig_context *context = translator->context;
+    uint32_t mode = spr_literal_value(context, operands.items[1]);
+    bool is_for_one_type =
+        (mode >= SPR_ExecutionMode_DenormPreserve && mode <= SPR_ExecutionMode_RoundingModeRTZ) ||
+        (mode >= SPR_ExecutionMode_RoundingModeRTPINTEL &&
+         mode <= SPR_ExecutionMode_FloatingPointModeIEEEINTEL) ||
+        mode == SPR_ExecutionMode_FPFastMathDefault;
+    spr_node key = spr_array(context, 0, (spr_refs){operands.items, 2 + is_for_one_type});
+    spr_op *op = spr_map_slot(translator->pool, &translator->modes, key);
+    if (!*op) {
+        *op = spr_build(&translator->builder, opcode, 0, operands);
+    } else if (spr_array(context, 0, spr_operands(context, *op)) !=
+               spr_array(context, 0, operands)) {
+        cl_fail(translator, "the metadata sets %s in two ways",
+                spr_enumerant_string(SPR_KIND_ExecutionMode, mode));
+    }
 }
 
 static void add_mode(cl_translator *translator, spr_ref entry, uint32_t mode, spr_refs parameters)
@@ -33,44 +47,28 @@ static void add_mode(cl_translator *translator, spr_ref entry, uint32_t mode, sp
     for (uint32_t index = 0; index < parameters.count; index++) {
         operands[2 + index] = spr_literal(translator->context, parameters.items[index]);
     }
-    spr_build(&translator->builder, SPR_OP_ExecutionMode, 0,
-              (spr_refs){operands, 2 + parameters.count});
+    add_mode_op(translator, SPR_OP_ExecutionMode, (spr_refs){operands, 2 + parameters.count});
 }
 
-static void add_size_modes(cl_translator *translator, LLVMValueRef kernel, spr_ref entry)
+/* Sizes that are left out are 1. */
+static void add_size_mode(cl_translator *translator, spr_ref entry, const size_mode *row,
+                          LLVMValueRef node, unsigned first)
 {
-    static const struct {
-        const char *name;
-        uint32_t mode;
-        uint32_t count;
-    } rows[] = {
-        {"reqd_work_group_size", SPR_ExecutionMode_LocalSize, 3},
-        {"work_group_size_hint", SPR_ExecutionMode_LocalSizeHint, 3},
-        {"intel_reqd_sub_group_size", SPR_ExecutionMode_SubgroupSize, 1},
-    };
-    for (size_t row = 0; row < SPR_COUNT(rows); row++) {
-        LLVMValueRef metadata = find_metadata(translator, kernel, rows[row].name);
-        if (!metadata) {
-            continue;
+    uint32_t sizes[MOST_MODE_OPERANDS] = {1, 1, 1};
+    for (unsigned index = 0; index < row->count; index++) {
+        LLVMValueRef item = cl_metadata_item(node, first + index);
+        if (item || index == 0) {
+            sizes[index] = cl_metadata_word(translator, item, row->name);
         }
-        uint32_t sizes[MOST_MODE_OPERANDS] = {0};
-        for (unsigned index = 0; index < rows[row].count; index++) {
-            LLVMValueRef size = LLVMIsAConstantInt(metadata_item(metadata, index));
-            if (!size || cl_is_wide(LLVMTypeOf(size)) || LLVMConstIntGetZExtValue(size) >> 32) {
-                cl_fail(translator, "'%s' needs %u 32-bit integers", rows[row].name,
-                        rows[row].count);
-            }
-            sizes[index] = (uint32_t)LLVMConstIntGetZExtValue(size);
-        }
-        add_mode(translator, entry, rows[row].mode, (spr_refs){sizes, rows[row].count});
     }
+    add_mode(translator, entry, row->mode, (spr_refs){sizes, row->count});
 }
 
 /* The low half counts through i8, i16, i32, i64, f16, f32 and f64; the high half is the length. */
 static void add_type_hint(cl_translator *translator, LLVMValueRef kernel, spr_ref entry)
 {
-    LLVMValueRef metadata = find_metadata(translator, kernel, "vec_type_hint");
-    LLVMValueRef example = metadata ? LLVMIsAConstant(metadata_item(metadata, 0)) : NULL;
+    LLVMValueRef metadata = cl_metadata(translator, kernel, "vec_type_hint");
+    LLVMValueRef example = LLVMIsAConstant(cl_metadata_item(metadata, 0));
     if (!example) {
         return;
     }
@@ -90,30 +88,161 @@ static void add_type_hint(cl_translator *translator, LLVMValueRef kernel, spr_re
 static void name_parameters(cl_translator *translator, LLVMValueRef kernel, spr_ref entry)
 {
     sprig_context *context = translator->context;
-    LLVMValueRef names = find_metadata(translator, kernel, "kernel_arg_name");
+    LLVMValueRef names = cl_metadata(translator, kernel, "kernel_arg_name");
     spr_op parameter = spr_first_child(context, spr_first_child(context, entry));
     for (unsigned index = 0; names && index < LLVMCountParams(kernel); index++) {
-        LLVMValueRef item = metadata_item(names, index);
-        unsigned length = 0;
-        const char *name = item ? LLVMGetMDString(item, &length) : NULL;
-        if (name) {
-            spr_set_debug_name(context, parameter, spr_string(context, (spr_text){name, length}));
+        spr_text name = cl_metadata_text(cl_metadata_item(names, index));
+        if (name.length > 0) {
+            spr_set_debug_name(context, parameter, spr_string(context, name));
         }
         parameter = spr_next(context, parameter);
     }
 }
 
-void cl_add_entry_point(cl_translator *translator, LLVMValueRef kernel)
+static spr_text string_attribute(LLVMValueRef function, const char *name)
+{
+    LLVMAttributeRef attribute = LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                                                               name, (unsigned)strlen(name));
+    unsigned length = 0;
+    const char *bytes = attribute ? LLVMGetStringAttributeValue(attribute, &length) : "";
+    return (spr_text){bytes, length};
+}
+
+/* The attribute's second word is for inputs. Only for those is flushing a duty and not a leave. */
+static void add_denormal_modes(cl_translator *translator, LLVMValueRef kernel, spr_ref entry)
+{
+    for (uint32_t width = 16; width <= 64; width *= 2) {
+        spr_text value = string_attribute(kernel, "denormal-fp-math-f32");
+        value =
+            width == 32 && value.length > 0 ? value : string_attribute(kernel, "denormal-fp-math");
+        const char *comma = value.length > 0 ? memchr(value.bytes, ',', value.length) : NULL;
+        spr_text input = comma ? spr_text_after(value, (size_t)(comma + 1 - value.bytes)) : value;
+        if (spr_text_is(input, "positive-zero")) {
+            cl_fail(translator, "unsupported 'positive-zero' in 'denormal-fp-math'");
+        }
+        if (spr_text_is(input, "preserve-sign")) {
+            add_mode(translator, entry, SPR_ExecutionMode_DenormFlushToZero, SPR_REFS(width));
+        }
+    }
+}
+
+static void add_entry_point(cl_translator *translator, LLVMValueRef kernel)
 {
     spr_ref entry = cl_symbol(translator, kernel);
     spr_node name = spr_string(translator->context, cl_name_of(kernel));
-    translator->builder.parent = translator->module_block;
-    spr_build(&translator->builder, SPR_OP_EntryPoint, 0,
-              SPR_REFS(SPR_LITERAL(SPR_ExecutionModel_Kernel), entry, name));
-    add_size_modes(translator, kernel, entry);
+    CL_EMIT(translator, EntryPoint, 0, SPR_LITERAL(SPR_ExecutionModel_Kernel), entry, name);
+    for (size_t row = 0; row < SPR_COUNT(size_modes); row++) {
+        LLVMValueRef node = cl_metadata(translator, kernel, size_modes[row].name);
+        if (node) {
+            add_size_mode(translator, entry, &size_modes[row], node, 0);
+        }
+    }
     add_type_hint(translator, kernel, entry);
+    add_denormal_modes(translator, kernel, entry);
     name_parameters(translator, kernel, entry);
     if (translator->forbids_contraction) {
         add_mode(translator, entry, SPR_ExecutionMode_ContractionOff, SPR_NO_REFS);
+    }
+}
+
+/* The entry point that a node of the module starts with, or 0 if that function has been removed. */
+static spr_ref entry_named_by(cl_translator *translator, LLVMValueRef node, const char *name)
+{
+    LLVMValueRef kernel = cl_metadata_item(node, 0);
+    if (!kernel || !LLVMIsAFunction(kernel)) {
+        return 0;
+    }
+    cl_move_to(translator, kernel);
+    if (!cl_is_kernel(kernel)) {
+        cl_fail(translator, "'%s' is for kernels, but is set", name);
+    }
+    return cl_symbol(translator, kernel);
+}
+
+/* SPIR 1.2 lists a kernel's metadata in the module, each kind after its name. */
+static void add_listed_sizes(cl_translator *translator, LLVMValueRef list)
+{
+    LLVMValueRef node = NULL;
+    for (unsigned index = 1; (node = cl_metadata_item(list, index)) != NULL; index++) {
+        for (size_t row = 0; row < SPR_COUNT(size_modes); row++) {
+            const char *name = size_modes[row].name;
+            spr_ref entry = spr_text_is(cl_metadata_text(cl_metadata_item(node, 0)), name)
+                                ? entry_named_by(translator, list, name)
+                                : 0;
+            if (entry) {
+                add_size_mode(translator, entry, &size_modes[row], node, 1);
+            }
+        }
+    }
+}
+
+static void add_stated_mode(cl_translator *translator, LLVMValueRef node)
+{
+    spr_words operands = {0};
+    spr_words_push(translator->pool, &operands,
+                   entry_named_by(translator, node, "spirv.ExecutionMode"));
+    if (operands.items[0]) {
+        bool has_id = cl_read_enumerant(translator, node, 1, SPR_KIND_ExecutionMode, &operands);
+        add_mode_op(translator, has_id ? SPR_OP_ExecutionModeId : SPR_OP_ExecutionMode,
+                    SPR_REFS_OF(&operands));
+    }
+}
+
+static spr_op find_mode(cl_translator *translator, spr_refs operands)
+{
+    return spr_map_get(&translator->modes, spr_array(translator->context, 0, operands));
+}
+
+/* FPFastMathDefault excludes the two older modes, so it takes over what they forbid. A type that it
+ * does not name gets no liberties at all. */
+static void fold_into_default(cl_translator *translator, spr_op op)
+{
+    sprig_context *context = translator->context;
+    spr_ref entry = spr_operand(context, op, 0);
+    uint64_t flags = spr_number_bits(context, spr_operand(context, op, 3));
+    spr_op contraction =
+        find_mode(translator, SPR_REFS(entry, SPR_LITERAL(SPR_ExecutionMode_ContractionOff)));
+    if (contraction) {
+        flags &= ~(uint64_t)(SPR_FPFastMathMode_AllowContract | SPR_FPFastMathMode_AllowTransform);
+        spr_unlink(context, contraction);
+    }
+    for (uint32_t width = 16; width <= 64; width *= 2) {
+        spr_op preservation = find_mode(
+            translator, SPR_REFS(entry, SPR_LITERAL(SPR_ExecutionMode_SignedZeroInfNanPreserve),
+                                 SPR_LITERAL(width)));
+        if (preservation && width == spr_type_width(context, spr_operand(context, op, 2))) {
+            flags &= ~(uint64_t)(SPR_FPFastMathMode_NotNaN | SPR_FPFastMathMode_NotInf |
+                                 SPR_FPFastMathMode_NSZ);
+        }
+        if (preservation) {
+            spr_unlink(context, preservation);
+        }
+    }
+    spr_set_operand(context, op, 3, spr_i32(context, (uint32_t)flags));
+}
+
+void cl_add_entry_points(cl_translator *translator)
+{
+    sprig_context *context = translator->context;
+    translator->builder.parent = translator->module_block;
+    for (LLVMValueRef each = LLVMGetFirstFunction(translator->source); each;
+         each = LLVMGetNextFunction(each)) {
+        if (cl_is_kernel(each)) {
+            cl_move_to(translator, each);
+            add_entry_point(translator, each);
+        }
+    }
+    for (LLVMValueRef *node = cl_module_metadata(translator, "opencl.kernels"); *node; node++) {
+        add_listed_sizes(translator, *node);
+    }
+    for (LLVMValueRef *node = cl_module_metadata(translator, "spirv.ExecutionMode"); *node;
+         node++) {
+        add_stated_mode(translator, *node);
+    }
+    SPR_FOR_CHILDREN (context, op, translator->module_block) {
+        if (spr_opcode(context, op) == SPR_OP_ExecutionModeId &&
+            spr_operand(context, op, 1) == SPR_LITERAL(SPR_ExecutionMode_FPFastMathDefault)) {
+            fold_into_default(translator, op);
+        }
     }
 }

@@ -34,16 +34,32 @@ static bool is_promotable(LLVMValueRef variable)
     return true;
 }
 
+static spr_ref variable_length_array(cl_translator *translator, LLVMValueRef instruction)
+{
+    sprig_context *context = translator->context;
+    spr_type element = cl_memory_type(translator, LLVMGetAllocatedType(instruction));
+    spr_ref length = cl_widen(translator, cl_operand(translator, instruction, 0),
+                              cl_width(translator, cl_operand_type(instruction, 0)), false);
+    spr_op array = CL_EMIT(translator, VariableLengthArrayINTEL,
+                           spr_pointer_type(context, element, SPR_StorageClass_Function), length);
+    spr_add_decoration(context, array, SPR_Decoration_Alignment,
+                       SPR_REFS(spr_literal(context, LLVMGetAlignment(instruction))));
+    return array;
+}
+
 spr_ref cl_alloca(cl_translator *translator, LLVMValueRef instruction)
 {
     sprig_context *context = translator->context;
     LLVMTypeRef type = LLVMGetAllocatedType(instruction);
     LLVMValueRef count = LLVMIsAConstantInt(LLVMGetOperand(instruction, 0));
-    if (!count || cl_is_wide(LLVMTypeOf(count)) ||
-        LLVMGetPointerAddressSpace(LLVMTypeOf(instruction)) != 0) {
+    if (LLVMGetPointerAddressSpace(LLVMTypeOf(instruction)) != 0 ||
+        cl_is_wide(cl_operand_type(instruction, 0))) {
         cl_fail_on_operation(translator, instruction);
     }
-    if (is_promotable(instruction)) {
+    if (!count) {
+        return variable_length_array(translator, instruction);
+    }
+    if (is_promotable(instruction) && !LLVMGetMetadata(instruction, translator->decorations_kind)) {
         spr_type held = cl_type(translator, type);
         *spr_map_slot(translator->pool, &translator->slots, cl_key(instruction)) =
             spr_undefined(context, held);
@@ -175,7 +191,7 @@ static void store_value(cl_translator *translator, memory_access access, LLVMTyp
 static memory_access access_of(cl_translator *translator, LLVMValueRef instruction,
                                unsigned operand)
 {
-    return (memory_access){cl_operand(translator, instruction, operand),
+    return (memory_access){cl_address(translator, LLVMGetOperand(instruction, operand)),
                            LLVMGetAlignment(instruction), LLVMGetVolatile(instruction)};
 }
 
@@ -215,6 +231,11 @@ static spr_ref offset_operand(cl_translator *translator, LLVMValueRef index)
     spr_ref value =
         cl_widen(translator, cl_value(translator, index), cl_width(translator, type), true);
     return cl_resize(translator, value, translator->size_type, true);
+}
+
+static uint32_t class_of(const cl_translator *translator, spr_ref pointer)
+{
+    return spr_type_storage_class(translator->context, cl_type_of(translator, pointer));
 }
 
 static uint32_t member_index(LLVMValueRef index)
@@ -263,7 +284,7 @@ spr_ref cl_element_pointer(cl_translator *translator, LLVMValueRef operation)
         cl_fail_on_operation(translator, operation);
     }
     LLVMTypeRef source = LLVMGetGEPSourceElementType(operation);
-    spr_ref base = cl_operand(translator, operation, 0);
+    spr_ref base = cl_address(translator, LLVMGetOperand(operation, 0));
     if (LLVMGetNumOperands(operation) == 1) {
         return base;
     }
@@ -277,8 +298,7 @@ spr_ref cl_element_pointer(cl_translator *translator, LLVMValueRef operation)
     } else {
         spr_words_push(translator->pool, &operands, byte_offset(translator, operation));
     }
-    spr_type type = spr_pointer_type(translator->context, pointee,
-                                     cl_storage_class(translator, LLVMTypeOf(operation)));
+    spr_type type = spr_pointer_type(translator->context, pointee, class_of(translator, base));
     unsigned opcode =
         LLVMIsInBounds(operation) ? SPR_OP_InBoundsPtrAccessChain : SPR_OP_PtrAccessChain;
     return cl_emit_list(translator, opcode, type, &operands);
@@ -311,8 +331,8 @@ static bool start_bulk(cl_translator *translator, LLVMValueRef call, bool has_so
     uint32_t alignments =
         argument_alignment(call, 0) | (has_source ? argument_alignment(call, 1) : 0);
     uint64_t size_bits = LLVMIsAConstantInt(size) ? LLVMConstIntGetZExtValue(size) : 1;
-    bulk->target = (memory_access){cl_operand(translator, call, 0), alignments & -alignments,
-                                   !LLVMIsNull(LLVMGetOperand(call, 3))};
+    bulk->target = (memory_access){cl_address(translator, LLVMGetOperand(call, 0)),
+                                   alignments & -alignments, !LLVMIsNull(LLVMGetOperand(call, 3))};
     bulk->size = cl_resize(translator, cl_value(translator, size), translator->size_type, false);
     bulk->unit = UINT32_C(1) << __builtin_ctzll(size_bits | alignments | sizeof(uint32_t));
     return true;
@@ -387,9 +407,9 @@ void cl_copy_memory(cl_translator *translator, LLVMValueRef call, bool may_overl
     if (!start_bulk(translator, call, true, &bulk)) {
         return;
     }
-    spr_ref source = cl_operand(translator, call, 1);
-    uint32_t to = cl_storage_class(translator, cl_operand_type(call, 0));
-    uint32_t from = cl_storage_class(translator, cl_operand_type(call, 1));
+    spr_ref source = cl_address(translator, LLVMGetOperand(call, 1));
+    uint32_t to = class_of(translator, bulk.target.pointer);
+    uint32_t from = class_of(translator, source);
     bool has_generic = to == SPR_StorageClass_Generic || from == SPR_StorageClass_Generic;
     if (may_overlap && (to == from || has_generic) && from != SPR_StorageClass_UniformConstant) {
         move_overlapping(translator, &bulk, source, has_generic ? SPR_StorageClass_Generic : to);

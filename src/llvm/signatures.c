@@ -1,4 +1,5 @@
 /* Function declarations: the types of pointer parameters, and attributes as decorations. */
+#include "opencl/demangle.h"
 #include "llvm/translator.h"
 
 LLVMAttributeRef cl_attribute(LLVMValueRef owner, LLVMAttributeIndex index, const char *name)
@@ -13,6 +14,9 @@ typedef struct pointee_search {
     LLVMValueRef copies[16]; /* Values that hold the pointer, and variables that it is stored in. */
     uint32_t count;
     uint32_t steps_left;
+    spr_text
+        opaque_name; /* What a builtin takes the pointer for, if that is an image or the like. */
+    bool is_written;
 } pointee_search;
 
 static void follow(pointee_search *search, LLVMValueRef copy)
@@ -22,12 +26,31 @@ static void follow(pointee_search *search, LLVMValueRef copy)
     }
 }
 
+/* Older front ends pass images and samplers as pointers, and only mangled names tell. */
+static void ask_builtin(pointee_search *search, LLVMValueRef callee, unsigned index)
+{
+    spr_signature signature;
+    if (spr_demangle(cl_name_of(callee), &signature) && index < signature.count) {
+        spr_mangled_type type = signature.parameters[index];
+        if (spr_text_starts_with(type.name, type.indirection ? "__spirv_" : "ocl_") &&
+            type.indirection <= 1) {
+            search->opaque_name = type.name;
+            search->is_written = spr_text_starts_with(signature.name, "write_");
+        }
+    }
+}
+
 static void follow_into_callee(pointee_search *search, LLVMValueRef call, LLVMValueRef pointer)
 {
     LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
     unsigned count = callee ? LLVMCountParams(callee) : 0;
     for (unsigned index = 0; index < count && index < LLVMGetNumArgOperands(call); index++) {
-        if (LLVMGetOperand(call, index) == pointer) {
+        if (LLVMGetOperand(call, index) != pointer) {
+            continue;
+        }
+        if (LLVMIsDeclaration(callee)) {
+            ask_builtin(search, callee, index);
+        } else {
             follow(search, LLVMGetParam(callee, index));
         }
     }
@@ -64,7 +87,8 @@ static LLVMTypeRef pointee_for_user(pointee_search *search, LLVMValueRef user, L
     }
 }
 
-static spr_type guess_pointee(cl_translator *translator, LLVMValueRef parameter)
+/* Sets `*opaque` if the parameter is no pointer at all. */
+static spr_type guess_pointee(cl_translator *translator, LLVMValueRef parameter, spr_type *opaque)
 {
     pointee_search search = {.copies = {parameter}, .count = 1, .steps_left = 64};
     for (uint32_t index = 0; index < search.count; index++) {
@@ -78,6 +102,12 @@ static spr_type guess_pointee(cl_translator *translator, LLVMValueRef parameter)
             } else if (LLVMIsALoadInst(user)) {
                 follow(&search, user);
             }
+            if (search.opaque_name.length > 0) {
+                *opaque = cl_mangled_opaque_type(translator, search.opaque_name,
+                                                 search.is_written ? SPR_AccessQualifier_WriteOnly
+                                                                   : SPR_AccessQualifier_ReadOnly);
+                return translator->byte_type;
+            }
             if (type && cl_is_regular(translator, type)) {
                 return cl_type(translator, type);
             }
@@ -86,26 +116,53 @@ static spr_type guess_pointee(cl_translator *translator, LLVMValueRef parameter)
     return translator->byte_type;
 }
 
-static spr_type parameter_type(cl_translator *translator, LLVMValueRef function, unsigned index)
+static bool has_address_taken(LLVMValueRef function)
+{
+    for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (!LLVMIsACallInst(user) || LLVMGetCalledValue(user) != function) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void refuse_passing(cl_translator *translator, LLVMValueRef function, unsigned index)
+{
+    static const char *const names[] = {"inalloca", "preallocated", "swifterror"};
+    for (size_t row = 0; row < SPR_COUNT(names); row++) {
+        if (cl_attribute(function, index + 1, names[row])) {
+            cl_fail(translator, "unsupported '%s' on a parameter of '%s'", names[row],
+                    cl_name_of(function).bytes);
+        }
+    }
+}
+
+/* With `is_fixed`, callers do not know the function, and so pass pointers to bytes. */
+static spr_type parameter_type(cl_translator *translator, LLVMValueRef function, unsigned index,
+                               cl_function_role role, bool is_fixed)
 {
     LLVMValueRef parameter = LLVMGetParam(function, index);
     LLVMTypeRef type = LLVMTypeOf(parameter);
     if (LLVMGetTypeKind(type) != LLVMPointerTypeKind) {
         return cl_type(translator, type);
     }
+    refuse_passing(translator, function, index);
     LLVMAttributeRef stated = cl_attribute(function, index + 1, "byval");
     stated = stated ? stated : cl_attribute(function, index + 1, "sret");
-    /* An import must match its export, and the kernel of a block takes its literal as bytes. */
-    bool is_fixed =
-        cl_is_linked(function) ||
-        (cl_is_kernel(function) && LLVMGetPointerAddressSpace(type) == CL_GENERIC_SPACE);
-    spr_type pointee = translator->byte_type;
-    if (stated) {
-        pointee = cl_memory_type(translator, LLVMGetTypeAttributeValue(stated));
-    } else if (!is_fixed) {
-        pointee = guess_pointee(translator, parameter);
+    stated = stated ? stated : cl_attribute(function, index + 1, "byref");
+    unsigned space = LLVMGetPointerAddressSpace(type);
+    spr_type opaque = 0;
+    spr_type pointee = stated ? cl_memory_type(translator, LLVMGetTypeAttributeValue(stated))
+                              : guess_pointee(translator, parameter, &opaque);
+    /* The kernel of a block takes its literal as bytes. */
+    if (!stated && (is_fixed || (role == CL_ENTRY_FUNCTION && space == CL_GENERIC_SPACE))) {
+        pointee = translator->byte_type;
     }
-    return spr_pointer_type(translator->context, pointee, cl_storage_class(translator, type));
+    uint32_t storage_class = role == CL_ENTRY_FUNCTION && space == 0
+                                 ? SPR_StorageClass_Function
+                                 : cl_storage_class(translator, type);
+    return opaque ? opaque : spr_pointer_type(translator->context, pointee, storage_class);
 }
 
 /* `index` is that of the result, for which `op` is the function, or of a parameter. */
@@ -122,7 +179,11 @@ static void decorate_passing(cl_translator *translator, LLVMValueRef function,
         {"sret", SPR_FunctionParameterAttribute_Sret},
         {"noalias", SPR_FunctionParameterAttribute_NoAlias},
     };
-    if (LLVMGetAttributeCountAtIndex(function, index) == 0) {
+    bool is_opaque =
+        index > 0 &&
+        LLVMGetTypeKind(LLVMTypeOf(LLVMGetParam(function, index - 1))) == LLVMPointerTypeKind &&
+        !spr_type_is_pointer(translator->context, cl_type_of(translator, op));
+    if (is_opaque || LLVMGetAttributeCountAtIndex(function, index) == 0) {
         return;
     }
     for (size_t row = 0; row < SPR_COUNT(rows); row++) {
@@ -149,25 +210,41 @@ static uint32_t function_control(LLVMValueRef function)
                : SPR_FunctionControl_None;
 }
 
-spr_ref cl_declare_function(cl_translator *translator, LLVMValueRef function)
+spr_ref cl_declare_function(cl_translator *translator, LLVMValueRef function, spr_text name,
+                            cl_function_role role)
 {
     sprig_context *context = translator->context;
     spr_op entry = cl_create_block(translator);
     spr_builder builder = {context, entry, 0, translator->builder.position};
+    bool is_fixed =
+        cl_is_linked(function) || (!cl_is_kernel(function) && has_address_taken(function));
+    LLVMValueRef decorations = cl_metadata(translator, function, "spirv.ParameterDecorations");
     spr_words types = {0};
     for (unsigned index = 0; index < LLVMCountParams(function); index++) {
-        spr_words_push(translator->pool, &types, parameter_type(translator, function, index));
+        spr_words_push(translator->pool, &types,
+                       parameter_type(translator, function, index, role, is_fixed));
         spr_op parameter = spr_build(&builder, SPR_OP_ARGUMENT, SPR_LAST(&types), SPR_NO_REFS);
         decorate_passing(translator, function, index + 1, parameter);
+        /* It is a plain pointer, except that a host passes a kernel the value. */
+        if (role == CL_ENTRY_FUNCTION && cl_attribute(function, index + 1, "byref")) {
+            spr_add_decoration(context, parameter, SPR_Decoration_FuncParamAttr,
+                               SPR_REFS(SPR_LITERAL(SPR_FunctionParameterAttribute_ByVal)));
+        }
+        cl_apply_decorations(translator, cl_metadata_item(decorations, index), parameter);
         spr_text spelled = cl_name_of(LLVMGetParam(function, index));
         if (spelled.length > 0) {
             spr_set_debug_name(context, parameter, spr_string(context, spelled));
         }
     }
+    if (role == CL_TRAPPING_FUNCTION) {
+        spr_words_push(translator->pool, &types,
+                       spr_pointer_type(context, SPR_TYPE_I32, SPR_StorageClass_Function));
+        spr_build(&builder, SPR_OP_ARGUMENT, SPR_LAST(&types), SPR_NO_REFS);
+    }
     spr_type result = cl_type(translator, LLVMGetReturnType(LLVMGlobalGetValueType(function)));
-    spr_ref symbol = cl_add_symbol(
-        translator, SPR_OP_Function, spr_function_type(context, result, SPR_REFS_OF(&types)),
-        SPR_REFS(SPR_LITERAL(function_control(function))), cl_name_of(function));
+    spr_ref symbol = cl_add_symbol(translator, SPR_OP_Function,
+                                   spr_function_type(context, result, SPR_REFS_OF(&types)),
+                                   SPR_REFS(SPR_LITERAL(function_control(function))), name);
     spr_append(context, spr_index(symbol), entry);
     decorate_passing(translator, function, LLVMAttributeReturnIndex, symbol);
     return symbol;

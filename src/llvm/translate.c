@@ -1,5 +1,6 @@
 /* A translation from start to end. */
 #include "api/entry.h"
+#include "ir/record.h"
 #include "ir/rewrite.h"
 #include "opencl/opencl.h"
 #include "passes/legalize.h"
@@ -19,18 +20,6 @@ static void find_definitions(cl_translator *translator, spr_text text)
     }
 }
 
-static void cast_arguments(sprig_context *context, spr_op call)
-{
-    spr_type callee = spr_type_of(context, spr_operand(context, call, 0));
-    spr_refs types = spr_function_type_parameters(context, callee);
-    spr_builder builder = spr_builder_for(context, call);
-    for (uint32_t index = 0; index < types.count; index++) {
-        spr_ref argument = spr_operand(context, call, index + 1);
-        spr_set_operand(context, call, index + 1,
-                        spr_build_bitcast(&builder, argument, types.items[index]));
-    }
-}
-
 static void mark_operands_used(cl_translator *translator, spr_sparse_table *used, spr_op op)
 {
     spr_refs operands = spr_operands(translator->context, op);
@@ -39,6 +28,13 @@ static void mark_operands_used(cl_translator *translator, spr_sparse_table *used
             spr_sparse_set(translator->pool, used, operands.items[index], true);
         }
     }
+}
+
+static bool is_removable(const sprig_context *context, spr_op op)
+{
+    unsigned opcode = spr_opcode(context, op);
+    bool may_be_volatile = opcode == SPR_OP_Load || opcode == SPR_OP_ImageRead;
+    return spr_op_has(context, op, SPR_IS_PURE | SPR_ONLY_READS) && !may_be_volatile;
 }
 
 /* Casts and lanes that nothing took would still need their capabilities. Only a phi comes before
@@ -50,13 +46,25 @@ static void remove_unused(cl_translator *translator, spr_sparse_table *used, spr
          block = spr_previous(context, block)) {
         for (spr_op op = spr_last_child(context, block), previous = 0; op; op = previous) {
             previous = spr_previous(context, op);
-            if (spr_op_has(context, op, SPR_IS_PURE) && !spr_sparse_get(used, op)) {
+            if (is_removable(context, op) && !spr_sparse_get(used, op)) {
                 spr_erase(context, op);
             } else {
                 mark_operands_used(translator, used, op);
             }
         }
     }
+}
+
+/* The grammar does not know this extension, so deduction cannot find it. */
+static void allow_any_format(sprig_context *context, spr_op module)
+{
+    spr_node name = spr_string(context, spr_text_of("SPV_EXT_relaxed_printf_string_address_space"));
+    spr_node requires = spr_record_make(context, SPR_RECORD_VCE,
+                                        SPR_REFS(SPR_LITERAL(0), spr_array(context, 0, SPR_NO_REFS),
+                                                 spr_array(context, 0, SPR_REFS(name))));
+    spr_set_operands(context, module,
+                     SPR_REFS(spr_operand(context, module, SPR_MODULE_ADDRESSING),
+                              spr_operand(context, module, SPR_MODULE_MEMORY_MODEL), requires));
 }
 
 /* What is left to do once the builtins are gone. */
@@ -67,9 +75,14 @@ static void finish_functions(cl_translator *translator)
     SPR_FOR_CHILDREN (context, function, translator->module_block) {
         SPR_FOR_NESTED (context, op, function) {
             if (spr_opcode(context, op) == SPR_OP_FunctionCall) {
-                cast_arguments(context, op);
+                spr_fit_call(context, op);
             } else if (spr_opcode(context, op) == SPR_OP_Phi) {
                 mark_operands_used(translator, &used, op);
+            } else if (spr_opcode(context, op) == SPR_OP_CL_printf &&
+                       spr_type_storage_class(
+                           context, cl_type_of(translator, spr_operand(context, op, 0))) !=
+                           SPR_StorageClass_UniformConstant) {
+                allow_any_format(context, spr_owner(context, function));
             }
         }
         remove_unused(translator, &used, function);
@@ -93,7 +106,14 @@ static bool fit_to_target(cl_translator *translator, spr_op module)
         return false;
     }
     finish_functions(translator);
+    spr_complete_interfaces(context, translator->pool,
+                            spr_first_child(context, translator->module_block), 0, true);
+    if (environment && environment->client == SPR_CLIENT_OPENCL &&
+        environment->client_version == 12 && !spr_fit_to_opencl_1_2(context, module)) {
+        return false;
+    }
     spr_deduction_options options = {
+        .kept = spr_operand(context, module, SPR_MODULE_REQUIRES),
         .environment = environment,
         .wanted_version = environment && environment->client == SPR_CLIENT_NONE ? version : 0,
         .takes_advice = true,
@@ -125,7 +145,15 @@ SPR_RARE static sprig_status translate_entry(sprig_context *context, LLVMModuleR
     if (source.base) {
         find_definitions(&translator, source.text);
     }
+    translator.decorations_kind =
+        LLVMGetMDKindIDInContext(translator.llvm, "spirv.Decorations", strlen("spirv.Decorations"));
+    cl_translator fresh = translator;
     spr_op module = translate_or_fail(&translator);
+    if (translator.wants_restart) {
+        translator = fresh;
+        translator.has_generic_default = true;
+        module = translate_or_fail(&translator);
+    }
     bool is_translated = module && fit_to_target(&translator, module);
     spr_pool_destroy(translator.pool);
     if (is_translated) {

@@ -7,7 +7,11 @@
  *   Integers beyond 64 bits   "Wide": an array of 64-bit limbs, lowest first, zero-extended.
  *   Vectors of odd length     "Split": an array of the lanes. So are those of pointers or of wides.
  *   Pointers                  With whatever pointee made them; each use casts to the one it needs.
- *                             In memory, in aggregates and between modules they point to bytes. */
+ *                             In memory, in aggregates and between modules they point to bytes.
+ *
+ * An address may be in another storage class than its address space says: a variable of address
+ * space 0 is not in Function. `cl_address` gives it as it is, and `cl_value` casts it. If a cast
+ * cannot be done, the translation starts again with address space 0 as Generic. */
 #ifndef SPRIG_LLVM_TRANSLATOR_H
 #define SPRIG_LLVM_TRANSLATOR_H
 
@@ -28,6 +32,13 @@ enum {
     CL_GENERIC_SPACE = 4,
 };
 
+/** A definition that has a symbol and is still to be translated. */
+typedef struct cl_pending {
+    LLVMValueRef global;
+    spr_op target;
+    bool is_thunk;
+} cl_pending;
+
 typedef struct cl_translator {
     sprig_context *context;
     spr_pool *pool;
@@ -46,7 +57,18 @@ typedef struct cl_translator {
     spr_map irregularities; /* 1 for a regular type, 2 for an irregular one. */
     spr_map symbols;
     spr_map constant_nodes;
-    SPR_ARRAY(LLVMValueRef) pending; /* Globals and functions that have a symbol. */
+    spr_map function_pointers; /* By symbol. */
+    spr_map bodies;            /* By function, for one whose own symbol is a thunk; see thunks.c. */
+    spr_map trapping;          /* The set of functions that may trap. */
+    spr_map imports;           /* By linkage name and function type. */
+    spr_map modes; /* By a list of entry point, mode and perhaps type: the op that sets it. */
+    SPR_ARRAY(cl_pending) pending;
+    spr_ref dynamic_local;
+    unsigned decorations_kind; /* The number of `!spirv.Decorations`. */
+    bool has_generic_default;  /* Address space 0 is Generic. */
+    bool has_moved_variable;   /* One of address space 0 is in another storage class. */
+    bool wants_restart;
+    bool has_fast_math_defaults;
     uint32_t made_up_names;
     bool forbids_contraction;
 
@@ -58,7 +80,9 @@ typedef struct cl_translator {
     spr_builder builder;
     spr_op function;      /* 0 in an initializer. */
     spr_op last_variable; /* Or the last parameter, or 0. */
+    spr_ref trap_flag;    /* The hidden parameter of a function that may trap. */
     spr_map values;       /* Of arguments, instructions and blocks, by `cl_key`. */
+    spr_map copies;       /* Of built-in variables, by `cl_key`. */
     spr_map slots;        /* What each promoted `alloca` holds now, by `cl_key`. */
 } cl_translator;
 
@@ -71,7 +95,7 @@ static inline spr_text cl_name_of(LLVMValueRef value)
 {
     spr_text name = {0};
     name.bytes = LLVMGetValueName2(value, &name.length);
-    return name.length > 0 ? name : spr_text_of("");
+    return name;
 }
 
 static inline LLVMTypeRef cl_operand_type(LLVMValueRef user, unsigned index)
@@ -110,9 +134,12 @@ spr_type cl_memory_type(cl_translator *translator, LLVMTypeRef type);
 spr_type cl_container_type(cl_translator *translator, uint32_t width);
 uint32_t cl_storage_class(cl_translator *translator, LLVMTypeRef pointer);
 LLVMTypeRef cl_lane_type(LLVMTypeRef type);
+/** The image or sampler type that a mangled name stands for, or 0. `access` is the default. */
+spr_type cl_mangled_opaque_type(cl_translator *translator, spr_text name, uint32_t access);
 /** The bits of a scalar, or of a vector's lane. */
 uint32_t cl_width(cl_translator *translator, LLVMTypeRef type);
 bool cl_is_split(LLVMTypeRef type);
+bool cl_is_bfloat(LLVMTypeRef type);
 bool cl_is_wide(LLVMTypeRef type);
 /** Of a struct, array or vector; 0 for any other type. */
 uint64_t cl_part_count(LLVMTypeRef type);
@@ -160,6 +187,8 @@ static inline spr_type cl_type_of(const cl_translator *translator, spr_ref value
 
 /* constants.c */
 
+/** Like `cl_value`, but a pointer stays in the storage class that it is known to be in. */
+spr_ref cl_address(cl_translator *translator, LLVMValueRef value);
 spr_ref cl_value(cl_translator *translator, LLVMValueRef value);
 spr_ref cl_operand(cl_translator *translator, LLVMValueRef user, unsigned index);
 /** The value with exactly `cl_type` of its type, which matters only for a pointer. */
@@ -167,19 +196,68 @@ spr_ref cl_plain_value(cl_translator *translator, LLVMValueRef value);
 /** A constant node or symbol of `cl_memory_type`. */
 spr_ref cl_initializer(cl_translator *translator, LLVMValueRef constant);
 
-/* module.c, signatures.c, kernels.c and body.c */
+/* module.c, symbols.c, signatures.c, kernels.c and body.c */
 
 /** Returns a MODULE in which builtins are still calls to imports. */
 spr_op cl_translate_module(cl_translator *translator);
-/** The symbol of a function or global variable, which is translated later if it is new. */
+/** The symbol of a function, global variable or alias, which is translated later if it is new. */
 spr_ref cl_symbol(cl_translator *translator, LLVMValueRef global);
+/** Gives a symbol to a definition that a host or another module may use. */
+void cl_add_if_root(cl_translator *translator, LLVMValueRef global);
+/** An imported function. The lowering of builtins takes away those that it knows. */
+spr_ref cl_import(cl_translator *translator, spr_text name, spr_type type);
+spr_ref cl_variable_address(cl_translator *translator, LLVMValueRef variable);
+void cl_initialize_variable(cl_translator *translator, LLVMValueRef global, spr_op variable);
 bool cl_is_kernel(LLVMValueRef global);
 /** Whether other modules see or supply the function or global variable. */
 bool cl_is_linked(LLVMValueRef global);
+/** Whether another module may replace the definition with one that means something else. */
+bool cl_is_replaceable(LLVMValueRef global);
+/** What is behind casts and aliases. With `keeps_replaceable`, such an alias stays. */
+LLVMValueRef cl_strip_casts(LLVMValueRef value, bool keeps_replaceable);
+
+typedef enum cl_function_role {
+    CL_PLAIN_FUNCTION,
+    CL_ENTRY_FUNCTION,
+    CL_TRAPPING_FUNCTION, /* Its last parameter points to the flag that it sets if it traps. */
+} cl_function_role;
+
 /** A function with its parameters and no body. */
-spr_ref cl_declare_function(cl_translator *translator, LLVMValueRef function);
-void cl_add_entry_point(cl_translator *translator, LLVMValueRef kernel);
+spr_ref cl_declare_function(cl_translator *translator, LLVMValueRef function, spr_text name,
+                            cl_function_role role);
+void cl_add_entry_points(cl_translator *translator);
+/** Builds on at the end of the function's first block. */
+void cl_enter_function(cl_translator *translator, spr_op function);
 void cl_translate_body(cl_translator *translator, LLVMValueRef function, spr_op target);
+/** Errors and new ops now point at this definition. */
+void cl_move_to(cl_translator *translator, LLVMValueRef global);
+
+/* thunks.c */
+
+void cl_find_trapping_functions(cl_translator *translator);
+bool cl_has_thunk(const cl_translator *translator, LLVMValueRef function);
+/** Calls a definition or an alias of one. `arguments` starts with a spare place, and is freed. */
+spr_ref cl_call_definition(cl_translator *translator, LLVMValueRef callee, spr_words *arguments);
+void cl_build_thunk(cl_translator *translator, LLVMValueRef global, spr_op thunk);
+void cl_trap(cl_translator *translator);
+
+/* metadata.c. A node is a value whose operands are its items. */
+
+/** The node called `name` on a function or variable, or NULL. */
+LLVMValueRef cl_metadata(cl_translator *translator, LLVMValueRef global, const char *name);
+/** The nodes that the module lists under `name`, and then NULL. */
+LLVMValueRef *cl_module_metadata(cl_translator *translator, const char *name);
+/** NULL past the end, and for what is no node. */
+LLVMValueRef cl_metadata_item(LLVMValueRef node, unsigned index);
+/** Empty for what is no string. */
+spr_text cl_metadata_text(LLVMValueRef item);
+/** `name` is for the error. */
+uint32_t cl_metadata_word(cl_translator *translator, LLVMValueRef item, const char *name);
+/** Reads an enumerant and its parameters from item `first` on. Returns whether any is an id. */
+bool cl_read_enumerant(cl_translator *translator, LLVMValueRef node, unsigned first, spr_kind kind,
+                       spr_words *operands);
+/** Applies a list such as `!spirv.Decorations`, which may be NULL. */
+void cl_apply_decorations(cl_translator *translator, LLVMValueRef list, spr_ref op);
 
 /* instructions.c */
 
@@ -208,6 +286,12 @@ cl_lane_function cl_integer_arithmetic, cl_float_arithmetic, cl_integer_comparis
     cl_float_comparison, cl_conversion;
 /** The instruction for an LLVM operation on two numbers, or SPR_OP_Nop. */
 unsigned cl_arithmetic_opcode(LLVMOpcode opcode);
+/** To `type`, which for a pointer may be in another storage class. */
+spr_ref cl_convert(cl_translator *translator, spr_ref value, spr_type type);
+/** 0 for an operation that cannot have any. */
+LLVMFastMathFlags cl_fast_math_flags(LLVMValueRef operation);
+/** `predicate` is LLVM's. */
+spr_ref cl_compare_floats(cl_translator *translator, const cl_lanes *lanes, unsigned predicate);
 /** Moves a pointer to another storage class. */
 spr_ref cl_cast_storage(cl_translator *translator, spr_ref pointer, uint32_t storage_class);
 
@@ -231,12 +315,17 @@ void cl_fill_memory(cl_translator *translator, LLVMValueRef call);
 /** A fence, `atomicrmw`, `cmpxchg`, or an atomic load or store. */
 spr_ref cl_atomic(cl_translator *translator, LLVMValueRef instruction);
 
-/* calls.c, intrinsics.c and integer_intrinsics.c */
+/* calls.c and the files of intrinsics */
 
 spr_ref cl_call(cl_translator *translator, LLVMValueRef call);
 spr_ref cl_intrinsic(cl_translator *translator, LLVMValueRef call, spr_text name);
-cl_lane_function cl_extremum, cl_absolute, cl_count_bits, cl_saturating, cl_funnel_shift,
-    cl_reverse, cl_three_way, cl_overflows;
+/** `name` is less "llvm.spv.". */
+spr_ref cl_target_intrinsic(cl_translator *translator, LLVMValueRef call, spr_text name);
+cl_lane_function cl_extremum, cl_absolute, cl_count_bits, cl_saturating, cl_saturating_shift,
+    cl_funnel_shift, cl_reverse, cl_three_way, cl_overflows;
+cl_lane_function cl_instruction, cl_with_exponent, cl_number_extremum, cl_strict_extremum,
+    cl_canonical, cl_fenced, cl_rounded_to_integer, cl_saturating_conversion, cl_is_in_class,
+    cl_constrained_comparison;
 
 /** The attribute of a function, of a call, or of a parameter of either; NULL if absent. */
 LLVMAttributeRef cl_attribute(LLVMValueRef owner, LLVMAttributeIndex index, const char *name);

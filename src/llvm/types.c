@@ -17,6 +17,11 @@ bool cl_is_wide(LLVMTypeRef type)
     return LLVMGetTypeKind(lane) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(lane) > CL_LIMB_BITS;
 }
 
+bool cl_is_bfloat(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(cl_lane_type(type)) == LLVMBFloatTypeKind;
+}
+
 bool cl_is_split(LLVMTypeRef type)
 {
     if (LLVMGetTypeKind(type) != LLVMVectorTypeKind) {
@@ -67,16 +72,27 @@ spr_type cl_container_type(cl_translator *translator, uint32_t width)
 
 uint32_t cl_storage_class(cl_translator *translator, LLVMTypeRef pointer)
 {
-    static const uint32_t classes[] = {
-        SPR_StorageClass_Function,        SPR_StorageClass_CrossWorkgroup,
-        SPR_StorageClass_UniformConstant, SPR_StorageClass_Workgroup,
-        SPR_StorageClass_Generic,
-    };
-    unsigned space = LLVMGetPointerAddressSpace(pointer);
-    if (space >= SPR_COUNT(classes)) {
-        cl_fail(translator, "unsupported address space %u", space);
+    switch (LLVMGetPointerAddressSpace(pointer)) {
+    case 0:
+        return translator->has_generic_default ? SPR_StorageClass_Generic
+                                               : SPR_StorageClass_Function;
+    case 1:
+    case 5: /* Intel's device and host memory are the two halves of the global kind. */
+    case 6:
+        return SPR_StorageClass_CrossWorkgroup;
+    case 2:
+        return SPR_StorageClass_UniformConstant;
+    case 3:
+        return SPR_StorageClass_Workgroup;
+    case CL_GENERIC_SPACE:
+        return SPR_StorageClass_Generic;
+    case 7:
+        return SPR_StorageClass_Input;
+    case 9:
+        return SPR_StorageClass_CodeSectionINTEL;
+    default:
+        cl_fail(translator, "unsupported address space %u", LLVMGetPointerAddressSpace(pointer));
     }
-    return classes[space];
 }
 
 /* SPIR-V has no empty array, so that one gets an element. This makes it irregular. */
@@ -179,6 +195,71 @@ static spr_type extension_type(cl_translator *translator, LLVMTypeRef type)
     return is_sampled ? spr_node_make(context, SPR_OP_TypeSampledImage, 0, SPR_REFS(made)) : made;
 }
 
+static bool take_word(spr_text *text, const char *word)
+{
+    bool is_there = spr_text_starts_with(*text, word);
+    *text = spr_text_after(*text, is_there ? strlen(word) : 0);
+    return is_there;
+}
+
+/* Such as "2d_array_depth_wo". SPIR 1.2 has no underscores, and leaves the access out. */
+static bool read_image_name(spr_text name, unsigned operands[SPR_IMAGE_ACCESS + 1])
+{
+    operands[SPR_IMAGE_DIM] = take_word(&name, "3d")   ? SPR_Dim_3D
+                              : take_word(&name, "2d") ? SPR_Dim_2D
+                                                       : SPR_Dim_1D;
+    while (name.length > 0) {
+        if (take_word(&name, "buffer")) {
+            operands[SPR_IMAGE_DIM] = SPR_Dim_Buffer;
+        } else if (take_word(&name, "array")) {
+            operands[SPR_IMAGE_ARRAYED] = 1;
+        } else if (take_word(&name, "depth")) {
+            operands[SPR_IMAGE_DEPTH] = 1;
+        } else if (take_word(&name, "msaa")) {
+            operands[SPR_IMAGE_MULTISAMPLED] = 1;
+        } else if (take_word(&name, "wo")) {
+            operands[SPR_IMAGE_ACCESS] = SPR_AccessQualifier_WriteOnly;
+        } else if (take_word(&name, "rw")) {
+            operands[SPR_IMAGE_ACCESS] = SPR_AccessQualifier_ReadWrite;
+        } else if (take_word(&name, "ro")) {
+            operands[SPR_IMAGE_ACCESS] = SPR_AccessQualifier_ReadOnly;
+        } else if (!take_word(&name, "1d") && !take_word(&name, "_")) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Such as "_1_0_0_0_0_0_1". */
+static bool read_image_digits(spr_text name, unsigned operands[SPR_IMAGE_ACCESS + 1])
+{
+    for (unsigned index = SPR_IMAGE_DIM; index <= SPR_IMAGE_ACCESS; index++) {
+        if (!take_word(&name, "_") || name.length == 0 || !spr_is_digit(name.bytes[0])) {
+            return false;
+        }
+        operands[index] = (unsigned)(name.bytes[0] - '0');
+        name = spr_text_after(name, 1);
+    }
+    return true;
+}
+
+spr_type cl_mangled_opaque_type(cl_translator *translator, spr_text name, uint32_t access)
+{
+    unsigned operands[SPR_IMAGE_ACCESS + 1] = {[SPR_IMAGE_ACCESS] = access};
+    if (spr_text_is(name, "ocl_sampler") || spr_text_is(name, "__spirv_Sampler")) {
+        return spr_node_make(translator->context, SPR_OP_TypeSampler, 0, SPR_NO_REFS);
+    }
+    bool is_image = take_word(&name, "ocl_image") ? read_image_name(name, operands)
+                                                  : take_word(&name, "__spirv_Image__void") &&
+                                                        read_image_digits(name, operands);
+    LLVMTypeRef texel = LLVMVoidTypeInContext(translator->llvm);
+    return is_image
+               ? cl_type(translator,
+                         LLVMTargetExtTypeInContext(translator->llvm, "spirv.Image", &texel, 1,
+                                                    operands + SPR_IMAGE_DIM, SPR_IMAGE_ACCESS))
+               : 0;
+}
+
 static spr_type make_type(cl_translator *translator, LLVMTypeRef type)
 {
     switch (LLVMGetTypeKind(type)) {
@@ -188,6 +269,9 @@ static spr_type make_type(cl_translator *translator, LLVMTypeRef type)
     case LLVMFloatTypeKind:
     case LLVMDoubleTypeKind:
         return spr_float_type(translator->context, cl_width(translator, type));
+    case LLVMBFloatTypeKind:
+        return spr_node_make(translator->context, SPR_OP_TypeFloat, 0,
+                             SPR_REFS(SPR_LITERAL(16), SPR_LITERAL(SPR_FPEncoding_BFloat16KHR)));
     case LLVMIntegerTypeKind:
         return integer_type(translator, type);
     case LLVMPointerTypeKind:

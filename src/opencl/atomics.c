@@ -147,50 +147,30 @@ spr_ref spr_lower_older_atomic(spr_builtin_call *call)
     return spr_build(&call->builder, call->opcode, call->result, operands);
 }
 
-/* A function that does what `store_unless` does with the same three arguments. */
-static spr_op add_store_helper(spr_builtin_call *call, spr_refs types)
+static void define_store_unless(spr_builder builder, spr_refs parameters)
 {
-    sprig_context *context = call->context;
-    spr_op function = spr_builtin_add_symbol(call, SPR_MADE_UP_PREFIX, "store_unless",
-                                             SPR_OP_Function, spr_function_type(context, 0, types),
-                                             SPR_REFS(SPR_LITERAL(SPR_FunctionControl_Inline)));
-    spr_builder builder = {context, function, 0, call->builder.position};
-    spr_op entry = spr_build(&builder, SPR_OP_Label, 0, SPR_NO_REFS);
-    spr_op failure = spr_build(&builder, SPR_OP_Label, 0, SPR_NO_REFS);
-    spr_op merge = spr_build(&builder, SPR_OP_Label, 0, SPR_NO_REFS);
-    builder.parent = entry;
-    spr_ref condition = spr_build(&builder, SPR_OP_ARGUMENT, types.items[0], SPR_NO_REFS);
-    spr_ref pointer = spr_build(&builder, SPR_OP_ARGUMENT, types.items[1], SPR_NO_REFS);
-    spr_ref value = spr_build(&builder, SPR_OP_ARGUMENT, types.items[2], SPR_NO_REFS);
+    spr_op failure = spr_builtin_add_block(&builder);
+    spr_op merge = spr_builtin_add_block(&builder);
     spr_build(&builder, SPR_OP_SelectionMerge, 0, SPR_REFS(spr_block_ref(merge), SPR_LITERAL(0)));
     spr_build(&builder, SPR_OP_BranchConditional, 0,
-              SPR_REFS(condition, spr_block_ref(merge), spr_block_ref(failure)));
+              SPR_REFS(parameters.items[0], spr_block_ref(merge), spr_block_ref(failure)));
     builder.parent = failure;
-    spr_build(&builder, SPR_OP_Store, 0, SPR_REFS(pointer, value));
+    spr_build(&builder, SPR_OP_Store, 0, spr_refs_after(parameters, 1));
     spr_build(&builder, SPR_OP_Branch, 0, SPR_REFS(spr_block_ref(merge)));
     builder.parent = merge;
     spr_build(&builder, SPR_OP_Return, 0, SPR_NO_REFS);
-    return function;
 }
 
 /* A successful exchange may have published the memory that `pointer` is in, so storing even the
- * value that it holds would be a race. Only private memory can do without the branch, which is in
- * a function so that the caller's blocks stay as they are. */
+ * value that it holds would be a race. Only private memory can do without the branch. */
 static void store_unless(spr_builtin_call *call, spr_ref condition, spr_ref pointer, spr_ref value)
 {
     if (storage_class_of(call, pointer) == SPR_StorageClass_Function) {
         spr_builtin_store(call, pointer, value);
         return;
     }
-    spr_refs types = SPR_REFS(SPR_TYPE_BOOL, spr_type_of(call->context, pointer),
-                              spr_type_of(call->context, value));
-    spr_op *helper = spr_map_slot(call->module->pool, &call->module->store_helpers,
-                                  spr_pair(types.items[1], types.items[2]));
-    if (!*helper) {
-        *helper = add_store_helper(call, types);
-    }
-    spr_build_inferred(&call->builder, SPR_OP_FunctionCall,
-                       SPR_REFS(spr_symbol_ref(*helper), condition, pointer, value));
+    spr_builtin_call_helper(call, "store_unless", define_store_unless,
+                            SPR_REFS(condition, pointer, value));
 }
 
 /* The instruction takes only integers, and C compares the bits of floats as well. */

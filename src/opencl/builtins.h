@@ -56,7 +56,7 @@ typedef struct spr_builtin_module {
     spr_type size_type;
     spr_op first_function;
     spr_name_scope names;
-    spr_map store_helpers;  /* By the types of pointer and value; see `store_unless`. */
+    spr_map helpers;        /* By name and function type. */
     spr_map variables;      /* By BuiltIn. */
     spr_map constants;      /* The symbols made so far, by what they hold. */
     spr_map spec_constants; /* By SpecId. */
@@ -129,13 +129,18 @@ bool spr_builtin_constant(spr_builtin_call *call, spr_ref value, uint64_t *bits)
 
 /* globals.c */
 
-/** A symbol ahead of the functions, whose name starts with `prefix` and `stem`. */
-spr_op spr_builtin_add_symbol(spr_builtin_call *call, const char *prefix, const char *stem,
-                              unsigned opcode, spr_type type, spr_refs operands);
+/** Fills in a helper function. `builder` stands in its first block. */
+typedef void spr_helper_body(spr_builder builder, spr_refs parameters);
+/** Branches go into a helper with no result, so that the caller's blocks stay as they are. */
+void spr_builtin_call_helper(spr_builtin_call *call, const char *name, spr_helper_body *define,
+                             spr_refs arguments);
+/** Appends a block to the function that `builder` stands in. */
+spr_op spr_builtin_add_block(const spr_builder *builder);
 /** Notes the names, built-in variables and specialization constants that the module has. */
 void spr_builtin_module_scan(spr_builtin_module *module);
 /** The value of a module-level constant instruction, which is made unless it was before. */
-spr_ref spr_builtin_global_constant(spr_builtin_call *call, unsigned opcode, spr_refs operands);
+spr_ref spr_builtin_global_constant(spr_builtin_call *call, unsigned opcode, spr_type type,
+                                    spr_refs operands);
 /** The same for a specialization constant, of which each id has one. */
 spr_ref spr_builtin_spec_constant(spr_builtin_call *call, uint32_t id, spr_node value);
 /** Loads a built-in variable, or its lane `dimension` unless that is 0. */
@@ -147,6 +152,8 @@ spr_ref spr_builtin_variable(spr_builtin_call *call, uint32_t built_in, spr_ref 
 spr_ref spr_builtin_decorate_conversion(spr_builtin_call *call, spr_ref conversion);
 /** The image operand that tells signed texels from unsigned, by the call's name; or 0. */
 uint32_t spr_builtin_texel_extension(const spr_builtin_call *call);
+/** The sampler that a constant of OpenCL's flags stands for. */
+spr_ref spr_builtin_sampler(spr_builtin_call *call, spr_ref flags);
 /** Stores an NDRange through `destination`. A size or offset of 0 is one that was not given. */
 void spr_builtin_store_range(spr_builtin_call *call, spr_ref destination, spr_ref global,
                              spr_ref local, spr_ref offset);
@@ -159,6 +166,7 @@ spr_builtin_lowering spr_lower_atomic, spr_lower_older_atomic, spr_lower_compare
 spr_builtin_lowering spr_lower_barrier, spr_lower_fence, spr_lower_broadcast;
 spr_builtin_lowering spr_lower_image_read, spr_lower_image_sample, spr_lower_image_write;
 spr_builtin_lowering spr_lower_image_size, spr_lower_image_enum, spr_lower_sampler;
+spr_builtin_lowering spr_lower_blocking_pipe;
 spr_builtin_lowering spr_lower_range, spr_lower_enqueue, spr_lower_kernel_query;
 spr_builtin_lowering spr_lower_media_pack, spr_lower_media_unpack, spr_lower_media_align;
 spr_builtin_lowering spr_lower_media_lerp, spr_lower_media_sum, spr_lower_media_quad_sum;

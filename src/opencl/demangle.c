@@ -131,6 +131,10 @@ static bool demangle_compound(demangler *reader, spr_mangled_type *type, unsigne
     if (demangle_code(reader, "U7_Atomic") || demangle_qualifiers(reader)) {
         return demangle_type(reader, type, depth);
     }
+    if (demangle_code(reader, "u6__bf16")) {
+        *type = (spr_mangled_type){SPR_MANGLED_FLOAT, 16, 1, 0, spr_text_of("__bf16")};
+        return true;
+    }
     *type = (spr_mangled_type){.class = SPR_MANGLED_NAMED, .lanes = 1};
     return demangle_name(reader, &type->name);
 }

@@ -1,4 +1,4 @@
-/* What lowered calls add to the module: built-in variables and constants that are symbols. */
+/* What lowered calls add to the module: built-in variables, constants and helper functions. */
 #include "opencl/builtins.h"
 
 void spr_builtin_module_scan(spr_builtin_module *module)
@@ -22,8 +22,8 @@ void spr_builtin_module_scan(spr_builtin_module *module)
     }
 }
 
-spr_op spr_builtin_add_symbol(spr_builtin_call *call, const char *prefix, const char *stem,
-                              unsigned opcode, spr_type type, spr_refs operands)
+static spr_op add_builtin_symbol(spr_builtin_call *call, const char *prefix, const char *stem,
+                                 unsigned opcode, spr_type type, spr_refs operands)
 {
     spr_builtin_module *module = call->module;
     spr_builder builder = spr_builder_before(call->context, module->first_function);
@@ -37,19 +37,58 @@ spr_op spr_builtin_add_symbol(spr_builtin_call *call, const char *prefix, const 
     return symbol;
 }
 
-static spr_op add_constant_symbol(spr_builtin_call *call, unsigned opcode, spr_refs operands)
+spr_op spr_builtin_add_block(const spr_builder *builder)
 {
-    const char *stem = spr_name_string(spr_instructions[opcode].khronos_name);
-    return spr_builtin_add_symbol(call, SPR_MADE_UP_PREFIX, stem, opcode, call->result, operands);
+    spr_builder in_function = {builder->context, spr_parent(builder->context, builder->parent), 0,
+                               builder->position};
+    return spr_build(&in_function, SPR_OP_Label, 0, SPR_NO_REFS);
 }
 
-spr_ref spr_builtin_global_constant(spr_builtin_call *call, unsigned opcode, spr_refs operands)
+void spr_builtin_call_helper(spr_builtin_call *call, const char *name, spr_helper_body *define,
+                             spr_refs arguments)
+{
+    sprig_context *context = call->context;
+    spr_pool *pool = call->module->pool;
+    spr_words list = {0};
+    for (uint32_t index = 0; index < arguments.count; index++) {
+        spr_words_push(pool, &list, spr_type_of(context, arguments.items[index]));
+    }
+    spr_type type = spr_function_type(context, 0, SPR_REFS_OF(&list));
+    spr_op *helper = spr_map_slot(pool, &call->module->helpers,
+                                  spr_pair(spr_string(context, spr_text_of(name)), type));
+    if (!*helper) {
+        *helper = add_builtin_symbol(call, SPR_MADE_UP_PREFIX, name, SPR_OP_Function, type,
+                                     SPR_REFS(SPR_LITERAL(SPR_FunctionControl_Inline)));
+        spr_builder builder = {context, *helper, 0, call->builder.position};
+        builder.parent = spr_build(&builder, SPR_OP_Label, 0, SPR_NO_REFS);
+        for (uint32_t index = 0; index < list.count; index++) {
+            list.items[index] =
+                spr_build(&builder, SPR_OP_ARGUMENT, list.items[index], SPR_NO_REFS);
+        }
+        define(builder, SPR_REFS_OF(&list));
+    }
+    list.count = 0;
+    spr_words_push(pool, &list, spr_symbol_ref(*helper));
+    spr_words_append(pool, &list, arguments.items, arguments.count);
+    spr_build(&call->builder, SPR_OP_FunctionCall, 0, SPR_REFS_OF(&list));
+    spr_pool_free(pool, list.items);
+}
+
+static spr_op add_constant_symbol(spr_builtin_call *call, unsigned opcode, spr_type type,
+                                  spr_refs operands)
+{
+    const char *stem = spr_name_string(spr_instructions[opcode].khronos_name);
+    return add_builtin_symbol(call, SPR_MADE_UP_PREFIX, stem, opcode, type, operands);
+}
+
+spr_ref spr_builtin_global_constant(spr_builtin_call *call, unsigned opcode, spr_type type,
+                                    spr_refs operands)
 {
     spr_builtin_module *module = call->module;
-    uint64_t key = spr_pair(opcode, spr_array(call->context, call->result, operands));
+    uint64_t key = spr_pair(opcode, spr_array(call->context, type, operands));
     uint32_t *symbol = spr_map_slot(module->pool, &module->constants, key);
     if (!*symbol) {
-        *symbol = add_constant_symbol(call, opcode, operands);
+        *symbol = add_constant_symbol(call, opcode, type, operands);
     }
     return spr_symbol_ref(*symbol);
 }
@@ -58,7 +97,7 @@ spr_ref spr_builtin_spec_constant(spr_builtin_call *call, uint32_t id, spr_node 
 {
     uint32_t *symbol = spr_map_slot(call->module->pool, &call->module->spec_constants, id);
     if (!*symbol) {
-        *symbol = add_constant_symbol(call, SPR_OP_SpecConstant, SPR_REFS(value));
+        *symbol = add_constant_symbol(call, SPR_OP_SpecConstant, call->result, SPR_REFS(value));
         spr_add_decoration(call->context, *symbol, SPR_Decoration_SpecId,
                            SPR_REFS(spr_literal(call->context, id)));
     }
@@ -75,9 +114,9 @@ static spr_ref load_built_in(spr_builtin_call *call, uint32_t built_in, spr_type
     uint32_t *variable = spr_map_slot(call->module->pool, &call->module->variables, built_in);
     if (!*variable) {
         spr_type pointer = spr_pointer_type(context, type, SPR_StorageClass_Input);
-        *variable = spr_builtin_add_symbol(call, "__spirv_BuiltIn",
-                                           spr_enumerant_string(SPR_KIND_BuiltIn, built_in),
-                                           SPR_OP_GLOBAL_VARIABLE, pointer, SPR_NO_REFS);
+        *variable = add_builtin_symbol(call, "__spirv_BuiltIn",
+                                       spr_enumerant_string(SPR_KIND_BuiltIn, built_in),
+                                       SPR_OP_GLOBAL_VARIABLE, pointer, SPR_NO_REFS);
         spr_add_decoration(context, *variable, SPR_Decoration_BuiltIn,
                            SPR_REFS(SPR_LITERAL(built_in)));
     }
@@ -105,7 +144,8 @@ static spr_ref load_built_in_lane(spr_builtin_call *call, uint32_t built_in, spr
     if (is_constant && lane > 2) {
         return spr_splat(call->context, call->result, built_in_is_a_size(built_in));
     }
-    spr_ref vector = load_built_in(call, built_in, spr_vector_type(context, call->result, 3));
+    spr_ref vector =
+        load_built_in(call, built_in, spr_vector_type(context, call->module->size_type, 3));
     if (!vector) {
         return 0;
     }

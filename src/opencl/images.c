@@ -125,15 +125,21 @@ spr_ref spr_lower_image_enum(spr_builtin_call *call)
 
 /* Bit 0 says that coordinates are normalized, bits 1 to 3 are the addressing mode as SPIR-V numbers
  * it, and bit 5 is the linear filter. */
-spr_ref spr_lower_sampler(spr_builtin_call *call)
+spr_ref spr_builtin_sampler(spr_builtin_call *call, spr_ref flags)
 {
     uint64_t bits = 0;
-    if (!spr_builtin_constant(call, spr_builtin_operand(call, 0), &bits) ||
+    if (!spr_builtin_constant(call, flags, &bits) ||
         !spr_enum_is_known(SPR_KIND_SamplerAddressingMode, bits >> 1 & 7)) {
         return spr_builtin_error(call, "with something other than a constant of sampler flags");
     }
     uint32_t filter = bits & 0x20 ? SPR_SamplerFilterMode_Linear : SPR_SamplerFilterMode_Nearest;
     return spr_builtin_global_constant(
-        call, call->opcode,
+        call, SPR_OP_ConstantSampler,
+        spr_node_make(call->context, SPR_OP_TypeSampler, 0, SPR_NO_REFS),
         SPR_REFS(SPR_LITERAL(bits >> 1 & 7), SPR_LITERAL(bits & 1), SPR_LITERAL(filter)));
+}
+
+spr_ref spr_lower_sampler(spr_builtin_call *call)
+{
+    return spr_builtin_sampler(call, spr_builtin_operand(call, 0));
 }

@@ -58,7 +58,8 @@ static bool is_reserved_name(const spr_signature *signature)
 
 static bool mentions_users_type(const spr_signature *signature)
 {
-    static const char *const of_opencl[] = {"ocl_", "memory_order", "memory_scope", "intel_", NULL};
+    static const char *const of_opencl[] = {"ocl_",   "memory_order", "memory_scope",
+                                            "intel_", "__bf16",       NULL};
     for (uint32_t index = 0; index < signature->count; index++) {
         spr_text name = signature->parameters[index].name;
         if (name.length > 0 && !starts_with_any(name, of_opencl)) {
@@ -66,6 +67,19 @@ static bool mentions_users_type(const spr_signature *signature)
         }
     }
     return false;
+}
+
+/* Some front ends do not mangle. That does for a name that no user would take, if the instruction
+ * does not depend on the signs that only mangling gives. */
+static bool serves_unmangled(const spr_builtin *row, spr_text name)
+{
+    static const char *const prefixes[] = {
+        "get_work_dim",     "get_global_",   "get_local_",     "get_group_",
+        "get_num_",         "get_enqueued_", "get_sub_group_", "get_max_sub_group_",
+        "intel_sub_group_", "atomic_load",   "atomic_store",   NULL};
+    return row && row->opcodes[SPR_MANGLED_SIGNED] == row->opcodes[SPR_MANGLED_UNSIGNED] &&
+           row->opcodes[SPR_MANGLED_SIGNED] == row->opcodes[SPR_MANGLED_FLOAT] &&
+           starts_with_any(name, prefixes);
 }
 
 /* Returns false for an import that is plainly the user's own. */
@@ -77,8 +91,11 @@ static bool identify_import(spr_text symbol, builtin_import *import)
     /* All of OpenCL C's functions but one are overloaded; the compiler's own are not. */
     bool is_never_mangled =
         spr_text_starts_with(signature->name, "__") || spr_text_is(signature->name, "printf");
-    import->row = is_plain && (signature->is_mangled || is_never_mangled) ? row : NULL;
-    import->is_reserved = (import->row && !signature->is_mangled) ||
+    import->row = is_plain && (signature->is_mangled || is_never_mangled ||
+                               serves_unmangled(row, signature->name))
+                      ? row
+                      : NULL;
+    import->is_reserved = (import->row && !signature->is_mangled && is_never_mangled) ||
                           ((is_plain || is_never_mangled) && is_reserved_name(signature));
     return import->row || import->is_reserved;
 }
@@ -127,6 +144,14 @@ static void start_builtin_call(builtin_pass *pass, spr_op op, const builtin_impo
     }
 }
 
+static void take_over_decorations(spr_builtin_call *call, spr_op value)
+{
+    spr_refs entries = spr_node_operands(call->context, spr_attributes(call->context, call->op));
+    for (uint32_t index = 0; index < entries.count; index += 2) {
+        spr_set_attribute(call->context, value, entries.items[index], entries.items[index + 1]);
+    }
+}
+
 static void replace_builtin_call(spr_builtin_call *call, spr_ref value, spr_op first_new_op)
 {
     sprig_context *context = call->context;
@@ -137,6 +162,7 @@ static void replace_builtin_call(spr_builtin_call *call, spr_ref value, spr_op f
     } else {
         if (spr_is_value(value) && value >= first_new_op) {
             spr_set_debug_location(context, value, spr_debug_location(context, call->op));
+            take_over_decorations(call, value);
         }
         spr_replace(context, call->op, value);
     }

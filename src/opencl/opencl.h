@@ -13,4 +13,10 @@
  */
 bool spr_lower_opencl_builtins(sprig_context *context, spr_op module, uint32_t version);
 
+/**
+ * Gives atomics, barriers and fences the one scope and order that OpenCL 1.2 has for each. Returns
+ * false after an error, if that would make one weaker.
+ */
+bool spr_fit_to_opencl_1_2(sprig_context *context, spr_op module);
+
 #endif

@@ -43,7 +43,8 @@ bool spr_builtin_call_agrees(const spr_builtin_call *call)
     for (uint32_t index = 0; index < count; index++) {
         spr_mangled_type mangled = mangled_type_of(call, index);
         spr_type type = spr_type_of(call->context, call->arguments.items[index]);
-        if (mangled.indirection
+        bool is_opaque = spr_text_starts_with(mangled.name, "ocl_image");
+        if (mangled.indirection && !is_opaque
                 ? !spr_type_is_pointer(call->context, type)
                 : mangled.class <= SPR_MANGLED_FLOAT && !is_mangled_number(call, type, mangled)) {
             return false;
@@ -89,7 +90,9 @@ static bool argument_fits(const spr_builtin_call *call, char letter, uint32_t in
     case 'm':
         return spr_kind_of(context, type) == SPR_OP_TypeImage;
     case 't':
-        return spr_kind_of(context, type) == SPR_OP_TypeSampler;
+        return spr_kind_of(context, type) == SPR_OP_TypeSampler ||
+               (type == SPR_TYPE_I32 &&
+                spr_text_is(mangled_type_of(call, index).name, "ocl_sampler"));
     default:
         return spr_type_is_pointer(context, type);
     }
@@ -146,7 +149,7 @@ static spr_type declared_pointee(const spr_builtin_call *call, spr_mangled_type 
         spr_text_is(mangled.name, "__spirv_DeviceEvent")) {
         return spr_node_make(context, SPR_OP_TypeDeviceEvent, 0, SPR_NO_REFS);
     }
-    if (mangled.class > SPR_MANGLED_FLOAT) {
+    if (mangled.class > SPR_MANGLED_FLOAT || mangled.name.length > 0) {
         return 0;
     }
     spr_type lane = mangled.class == SPR_MANGLED_FLOAT
@@ -215,7 +218,17 @@ static spr_ref operand_from_argument(spr_builtin_call *call, char letter, uint32
     case 'z':
         return spr_build_pointer_cast(&call->builder, argument,
                                       spr_integer_type(context, 8, SPR_SIGNLESS));
+    case 't': /* SPIR 1.2 passes the flags. */
+        return spr_type_of(context, argument) == SPR_TYPE_I32 ? spr_builtin_sampler(call, argument)
+                                                              : argument;
     case 'd':
+        if (!call->signature->is_mangled) { /* The data is then the result, or the next argument. */
+            data = call->result ? call->result
+                                : spr_type_of(context, spr_table_get(&call->arguments, index + 1));
+            return data ? spr_build_pointer_cast(&call->builder, argument,
+                                                 spr_type_lane(context, data))
+                        : argument;
+        }
         return spr_builtin_declared_pointer(call, index);
     default:
         return argument;
@@ -269,6 +282,10 @@ static void follow_recipe(spr_builtin_call *call)
             spr_ref last = SPR_LAST(operands);
             SPR_LAST(operands) = operands->items[operands->count - 2];
             operands->items[operands->count - 2] = last;
+        } else if (*letter == '^') {
+            spr_ref last = SPR_LAST(operands);
+            memmove(operands->items + 1, operands->items, (operands->count - 1) * sizeof last);
+            operands->items[0] = last;
         } else if (*letter == 'V') {
             gather_operands_from_third(call);
         } else if (!is_argument_letter(*letter)) {

@@ -27,13 +27,21 @@ static unsigned instruction_by_khronos_name(spr_set set, spr_text name)
     return SPR_NO_INSTRUCTION;
 }
 
-/* An instruction loses its KHR or EXT when it joins the core, but compilers keep the old name. */
-static unsigned core_instruction_by_name(spr_text name)
+/* An instruction loses its KHR or EXT when it joins the core, and some of Intel's have passed to
+ * Altera or become EXT, but compilers keep the old names. */
+static unsigned core_instruction_by_name(spr_builtin_call *call, spr_text name)
 {
+    static const char *const renamings[][2] = {
+        {"KHR", ""}, {"EXT", ""}, {"INTEL", "ALTERA"}, {"INTEL", "EXT"}, {"INTEL", "KHR"}};
     unsigned opcode = instruction_by_khronos_name(SPR_SET_Core, name);
-    if (opcode == SPR_NO_INSTRUCTION && (spr_text_is(cut_name_at(&name, "KHR"), "KHR") ||
-                                         spr_text_is(cut_name_at(&name, "EXT"), "EXT"))) {
-        opcode = instruction_by_khronos_name(SPR_SET_Core, name);
+    for (size_t row = 0; opcode == SPR_NO_INSTRUCTION && row < SPR_COUNT(renamings); row++) {
+        spr_text stem = name;
+        if (spr_text_is(cut_name_at(&stem, renamings[row][0]), renamings[row][0])) {
+            spr_buffer renamed = {.pool = call->module->pool};
+            spr_put_format(&renamed, "%.*s%s", SPR_TEXT_ARGUMENTS(stem), renamings[row][1]);
+            opcode = instruction_by_khronos_name(SPR_SET_Core, spr_buffer_text(&renamed));
+            spr_pool_free(renamed.pool, renamed.bytes);
+        }
     }
     return opcode;
 }
@@ -77,10 +85,23 @@ static bool is_test_of_numbers(unsigned opcode)
     return opcode >= SPR_OP_Any && opcode <= SPR_OP_Unordered;
 }
 
-/* What an atomic's pointer must point to, whatever its name says; 0 for other instructions. */
-static spr_type atomic_pointee(const spr_builtin_call *call)
+/* A front end may take such a result as an integer. */
+static bool gives_bools(const spr_builtin_call *call)
+{
+    return is_test_of_numbers(call->opcode) ||
+           (call->opcode != SPR_OP_Select &&
+            spr_infer_type(call->context, call->opcode, SPR_REFS_OF(&call->operands)) ==
+                SPR_TYPE_BOOL);
+}
+
+/* What the pointer of an access must point to, whatever its name says; 0 for other instructions. */
+static spr_type accessed_type(const spr_builtin_call *call)
 {
     spr_text name = spr_name_text(spr_instructions[call->opcode].khronos_name);
+    if (call->opcode == SPR_OP_Load || call->opcode == SPR_OP_Store) {
+        return call->result ? call->result
+                            : spr_type_of(call->context, spr_table_get(&call->arguments, 1));
+    }
     if (!spr_text_starts_with(name, "Atomic")) {
         return 0;
     }
@@ -112,7 +133,7 @@ static spr_ref id_from_argument(spr_builtin_call *call, uint32_t index)
     if (!spr_type_is_pointer(context, spr_type_of(context, argument))) {
         return argument;
     }
-    spr_type pointee = atomic_pointee(call);
+    spr_type pointee = index == 0 ? accessed_type(call) : 0;
     return pointee ? spr_build_pointer_cast(&call->builder, argument, pointee)
                    : spr_builtin_declared_pointer(call, index);
 }
@@ -215,6 +236,9 @@ static spr_ref lower_named_instruction(spr_builtin_call *call)
     if (opcode == SPR_OP_SpecConstant) {
         return lower_spec_constant(call);
     }
+    if (opcode == SPR_OP_ReadPipeBlockingALTERA || opcode == SPR_OP_WritePipeBlockingALTERA) {
+        return spr_lower_blocking_pipe(call);
+    }
     if (instruction->set == SPR_SET_Core && instruction->has_result != (call->result != 0)) {
         return call->result ? spr_builtin_error(call, "for a result, but it has none")
                             : lower_into_memory(call);
@@ -223,15 +247,22 @@ static spr_ref lower_named_instruction(spr_builtin_call *call)
         spr_builtin_push(call, call->arguments.items[0]);
         return spr_lower_address_cast(call);
     }
+    if (opcode == SPR_OP_GenericCastToPtr && call->arguments.count > 0 &&
+        spr_type_pointee(call->context, call->result)) {
+        /* A second argument repeats the storage class. */
+        spr_ref pointer = spr_build_pointer_cast(&call->builder, call->arguments.items[0],
+                                                 spr_type_pointee(call->context, call->result));
+        return spr_build(&call->builder, opcode, call->result, SPR_REFS(pointer));
+    }
     follow_grammar(call, 0);
     spr_refs operands = SPR_REFS_OF(&call->operands);
     if (call->has_failed) {
         return 0;
     }
     if (spr_op_traits[opcode] & SPR_IN_MODULE) {
-        return spr_builtin_global_constant(call, opcode, operands);
+        return spr_builtin_global_constant(call, opcode, call->result, operands);
     }
-    if (is_test_of_numbers(opcode)) {
+    if (gives_bools(call)) {
         spr_type type = spr_type_shaped_like(call->context, SPR_TYPE_BOOL, call->result);
         return spr_builtin_truth(call, spr_build(&call->builder, opcode, type, operands));
     }
@@ -265,7 +296,7 @@ spr_ref spr_lower_spirv_name(spr_builtin_call *call)
         call->opcode = instruction_by_khronos_name(SPR_SET_CL, name);
     } else {
         read_spirv_suffix(call, cut_name_at(&name, "_"));
-        call->opcode = core_instruction_by_name(name);
+        call->opcode = core_instruction_by_name(call, name);
     }
     return can_be_called(call->opcode) ? lower_named_instruction(call)
                                        : spr_builtin_error(call, unknown_spirv_name);

@@ -104,6 +104,8 @@ UP_TO_64_BITS: dict[str, Rule] = {
     "call T @llvm.fshl(T %a, T %b, T %b)": lambda x: (
         (x.a << x.width | x.b) >> x.width - x.b % x.width
     ),
+    "call T @llvm.ushl.sat(T %a, T %amount)": lambda x: x.clamp(x.a << x.amount, False),
+    "call T @llvm.sshl.sat(T %a, T %amount)": lambda x: x.clamp(x.signed(x.a) << x.amount, True),
     "call T @llvm.fshr(T %a, T %b, T %b)": lambda x: (x.a << x.width | x.b) >> x.b % x.width,
 }
 SIGNED_DIVISION: dict[str, Rule] = {
@@ -235,8 +237,9 @@ def float_checks(shape: Shape) -> Iterator[Check]:
 
     def extremum(name: str, choose: Callable[..., int]) -> Check:
         def rule(x: Lane) -> int:
-            has_nan = math.isnan(as_float(x.a)) or math.isnan(as_float(x.b))
-            return -1 if has_nan else choose(x.a, x.b, key=lambda n: (as_float(n), -(n >> 31)))
+            numbers = [bits for bits in (x.a, x.b) if not math.isnan(as_float(bits))]
+            is_nan = len(numbers) < (1 if name.endswith("num") else 2)
+            return -1 if is_nan else choose(numbers, key=lambda n: (as_float(n), -(n >> 31)))
 
         code = f"%v = call float @llvm.{name}(float %t, float %u)\n%s = fcmp uno float %v, 0.0\n"
         code += "%q = bitcast float %v to T\n%r = select i1 %s, T -1, T %q"
@@ -244,7 +247,26 @@ def float_checks(shape: Shape) -> Iterator[Check]:
 
     yield from (in_classes(mask) for mask in [0b1001100100, *(1 << bit for bit in range(10))])
     yield from (saturated(sign, width) for sign in "su" for width in (5, 16))
-    yield from (extremum("minimum", min), extremum("maximum", max))
+    yield from (extremum(f"min{kind}", min) for kind in ("imum", "num", "imumnum"))
+    yield from (extremum(f"max{kind}", max) for kind in ("imum", "num", "imumnum"))
+    code = "%v = call float @llvm.canonicalize(float %t)\n%r = bitcast float %v to T"
+    yield by_lanes(start + code, shape, lambda x: x.a | math.isnan(as_float(x.a)) << 22)
+
+
+def atomic_checks(shape: Shape) -> Iterator[Check]:
+    rules: dict[str, Rule] = {
+        "nand": lambda x: ~(x.a & x.b),
+        "uinc_wrap": lambda x: 0 if x.a >= x.b else x.a + 1,
+        "udec_wrap": lambda x: x.b if x.a == 0 or x.a > x.b else x.a - 1,
+        "usub_cond": lambda x: x.a - x.b if x.a >= x.b else x.a,
+        "usub_sat": lambda x: max(x.a - x.b, 0),
+    }
+    cell = "ptr addrspace(1) %a.at"
+    for name, rule in rules.items():
+        code = (
+            f"%t = atomicrmw {name} {cell}, T %b monotonic\n%r = load T, {cell}\nstore T %t, {cell}"
+        )
+        yield by_lanes(code, shape, rule)
 
 
 def checks_of(shape: Shape) -> list[Check]:
@@ -252,7 +274,7 @@ def checks_of(shape: Shape) -> list[Check]:
     if shape.lanes:
         checks += vector_checks(shape)
     if shape == Shape(32):
-        checks += float_checks(shape)
+        checks += [*float_checks(shape), *atomic_checks(shape)]
     return checks
 
 

@@ -161,6 +161,7 @@ void cli_show_diagnostic(FILE *stream, const sprig_diagnostic *diagnostic, bool 
         (void)fprintf(stream, ": word %zu", diagnostic->word);
     }
     bool is_note = diagnostic->severity == SPRIG_SEVERITY_NOTE;
+    is_warning |= diagnostic->severity == SPRIG_SEVERITY_WARNING;
     const char *label = is_note ? "note" : is_warning ? "warning" : "error";
     int colour = is_note ? 36 : is_warning ? 35 : 31;
     if (has_colour) {

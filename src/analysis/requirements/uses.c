@@ -358,7 +358,7 @@ static bool only_moves(const spr_requirements *requirements, spr_op op, spr_type
 {
     const sprig_context *context = requirements->context;
     if (spr_module_has_model(requirements, SPR_MemoryModel_OpenCL)) {
-        return false;
+        return spr_type_is_pointer(context, type);
     }
     switch (spr_opcode(context, op)) {
     case SPR_OP_Load:

@@ -2,6 +2,7 @@
 #include "analysis/call_graph.h"
 #include "ir/debug.h"
 #include "ir/decoration.h"
+#include "ir/source.h"
 #include "passes/common.h"
 #include "passes/legalize.h"
 #include "passes/link/linker.h"
@@ -88,6 +89,11 @@ static void name_entry_point(spr_linker *linker, spr_op entry, const spr_map *in
     }
     *spr_map_slot(linker->pool, &linker->entry_names, spr_pair(name, model)) = entry;
     spr_set_operand(context, entry, place, name);
+    if (name != given && !linker->renames_entry_points) {
+        spr_warning(context, spr_op_at(context, entry)->position,
+                    "the entry point '%s' becomes '%s', since an earlier input has that name",
+                    spr_string_text(context, given).bytes, spr_string_text(context, name).bytes);
+    }
 }
 
 static void absorb_module(spr_linker *linker, spr_op input)
@@ -155,21 +161,41 @@ static bool is_known_outside(const sprig_context *context, spr_op op)
     }
 }
 
-/* A node that is the same for two ops if they differ in name alone. */
-static spr_node signature_of(sprig_context *context, spr_op op)
+/* A node that is the same for two ops if they differ in name alone, and `type` is the same. */
+static spr_node signature_of(sprig_context *context, spr_op op, spr_ref type)
 {
     spr_node attributes =
         spr_dictionary_with(context, spr_attributes(context, op), SPR_KEY_SYMBOL_NAME, 0);
     spr_node operands = spr_array(context, 0, spr_operands(context, op));
     return spr_array(context, 0,
-                     SPR_REFS(SPR_LITERAL(spr_opcode(context, op)), spr_op_type(context, op),
-                              attributes, operands));
+                     SPR_REFS(SPR_LITERAL(spr_opcode(context, op)), type, attributes, operands));
+}
+
+/* An earlier variable that differs at most in the names in its type, or else `op`. `kinds` has the
+ * last variable for each signature without a type, and for each variable the one before it. */
+static spr_op first_alike(spr_linker *linker, spr_op op, spr_map *kinds)
+{
+    sprig_context *context = linker->context;
+    spr_type type = spr_op_type(context, op);
+    spr_node kind = signature_of(context, op, spr_node_operand(context, type, 0));
+    spr_op last = spr_map_get(kinds, kind);
+    for (spr_op other = last; other; other = spr_map_get(kinds, other)) {
+        if (spr_map_get(&linker->origins, other) != spr_map_get(&linker->origins, op) &&
+            spr_join_types(linker, type, spr_op_type(context, other))) {
+            return other;
+        }
+    }
+    *spr_map_slot(linker->pool, kinds, op) = last;
+    *spr_map_slot(linker->pool, kinds, kind) = op;
+    return op;
 }
 
 static void merge_equal_ops(spr_linker *linker, bool takes_variables)
 {
     sprig_context *context = linker->context;
     spr_map firsts = {0};
+    spr_map kinds = {0};
+    bool ignores_names = takes_variables && spr_is_flat(context, linker->module);
     spr_op next = spr_first_child(context, spr_first_child(context, linker->module));
     while (next) {
         spr_op op = next;
@@ -178,10 +204,12 @@ static void merge_equal_ops(spr_linker *linker, bool takes_variables)
             !is_known_outside(context, op)) {
             continue;
         }
-        spr_op *first = spr_map_slot(linker->pool, &firsts, signature_of(context, op));
+        spr_op *first = spr_map_slot(linker->pool, &firsts,
+                                     signature_of(context, op, spr_op_type(context, op)));
         if (!*first) {
-            *first = op;
-        } else if (spr_map_get(&linker->origins, *first) != spr_map_get(&linker->origins, op)) {
+            *first = ignores_names ? first_alike(linker, op, &kinds) : op;
+        }
+        if (spr_map_get(&linker->origins, *first) != spr_map_get(&linker->origins, op)) {
             spr_replace(context, op, *first);
         }
     }

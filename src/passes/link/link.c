@@ -195,6 +195,7 @@ static bool prepare_inputs(spr_linker *linker, spr_refs modules)
         if (!spr_prepare_for_binary(context, module, NULL) || !spr_flatten(context, module)) {
             return false;
         }
+        spr_find_exact_functions(linker, module);
         sized_count += first_in_module(context, module, has_workgroups) ||
                        first_in_module(context, module, is_workgroup_size);
     }
@@ -213,6 +214,7 @@ static bool link_modules(spr_linker *linker, spr_refs modules, sprig_link_option
     if (!widest || !prepare_inputs(linker, modules)) {
         return false;
     }
+    spr_drop_weak_kernels(linker, modules);
     spr_combine_modules(linker, modules);
     spr_mark_flat(context, linker->module);
     spr_merge_duplicates(linker);
@@ -220,6 +222,8 @@ static bool link_modules(spr_linker *linker, spr_refs modules, sprig_link_option
     if (!spr_resolve_linkage(linker, &options)) {
         return false;
     }
+    spr_keep_functions_exact(linker);
+    spr_name_functions_apart(linker);
     spr_op first = spr_first_child(context, spr_first_child(context, linker->module));
     spr_complete_interfaces(context, linker->pool, first, 0, true);
     return unite_requirements(linker, modules, widest);

@@ -1,135 +1,149 @@
-/* Resolving Import against Export and LinkOnceODR.
- *
- * The two sides may give a struct different names, which makes two types of it. Such types are
- * joined into classes, and in the end one type stands for each class in the whole module. */
+/* Resolving Import against Export and LinkOnceODR, and against what opencl/units.h adds to those.
+ */
+#include "ir/clone.h"
 #include "ir/decoration.h"
-#include "ir/substitute.h"
-#include "passes/common.h"
+#include "ir/rewrite.h"
+#include "ir/symbol.h"
+#include "opencl/units.h"
 #include "passes/link/linker.h"
 #include "spelling/report.h"
+
+/** A stronger definition wins, and among equals the first. */
+typedef enum linkage_strength {
+    STRENGTH_IMPORT,
+    STRENGTH_LINKONCE,
+    STRENGTH_WEAK,
+    STRENGTH_COMMON,
+    STRENGTH_EXPORT,
+} linkage_strength;
 
 typedef struct resolution {
     spr_linker *linker;
     sprig_context *context;
     spr_pool *pool;
-    spr_map providers; /* By linkage name: the definition, or else the first import. */
-    spr_map leaders;   /* By type: another of its class, nearer to the one that stands for all. */
-    SPR_ARRAY(uint64_t) followers; /* The types that have a leader, each after its depth. */
-    spr_map unsized;               /* By import of an array of unknown length: its provider. */
-    spr_words pairs;               /* Of types that are still to be compared. */
+    bool has_addresses;
+    spr_words linked;  /* The ops that have linkage, markers of strength and weak kernels aside. */
+    spr_words markers; /* Those. */
+    spr_map marked;    /* By input and name: the strength that a marker gives. */
+    spr_map providers; /* By name: the definition, or else the first import. */
+    spr_map kernels;   /* By name: the function of the entry point. */
+    spr_map copies;    /* By such a function: the copy that serves for calls. */
+    spr_map replacements; /* By op. */
+    spr_cloner cloner;
+    uint32_t name_counter;
 } resolution;
-
-static spr_node linkage_of(const sprig_context *context, spr_op op)
-{
-    spr_ref linkage = spr_attribute(context, op, SPR_DECORATION_KEY(LinkageAttributes));
-    return spr_is_record(context, linkage, SPR_RECORD_LINKAGE) ? linkage : 0;
-}
 
 static bool has_linkage_type(const sprig_context *context, spr_op op, uint32_t type)
 {
-    return spr_record_field(context, linkage_of(context, op), 1) == SPR_LITERAL(type);
+    spr_node linkage = spr_attribute(context, op, SPR_DECORATION_KEY(LinkageAttributes));
+    return spr_record_field(context, linkage, 1) == SPR_LITERAL(type);
 }
 
-static spr_node linkage_name_of(const sprig_context *context, spr_op op)
+/* 0 if the op is no alias. */
+static spr_node alias_name_of(sprig_context *context, spr_op op)
 {
-    return spr_record_field(context, linkage_of(context, op), 0);
+    return spr_is_symbol(spr_operand(context, op, 0))
+               ? spr_name_after(context, spr_linkage_name(context, op), SPR_ALIAS_MARKER)
+               : 0;
 }
 
-static spr_type leader_of(resolution *state, spr_type type)
+static spr_node provided_name(sprig_context *context, spr_op op)
 {
-    for (spr_type next = 0; (next = spr_map_get(&state->leaders, type)) != 0; type = next) {
-        spr_type after = spr_map_get(&state->leaders, next);
-        if (after) {
-            *spr_map_slot(state->pool, &state->leaders, type) = after;
-        }
+    spr_node alias = alias_name_of(context, op);
+    return alias ? alias : spr_linkage_name(context, op);
+}
+
+static uint64_t marker_key(const resolution *state, spr_op op, spr_node name)
+{
+    return spr_pair(spr_map_get(&state->linker->origins, op), name);
+}
+
+static linkage_strength strength_of(const resolution *state, spr_op op)
+{
+    if (!has_linkage_type(state->context, op, SPR_LinkageType_LinkOnceODR)) {
+        return has_linkage_type(state->context, op, SPR_LinkageType_Export) ? STRENGTH_EXPORT
+                                                                            : STRENGTH_IMPORT;
     }
-    return type;
+    uint32_t marked =
+        spr_map_get(&state->marked, marker_key(state, op, spr_linkage_name(state->context, op)));
+    return marked ? (linkage_strength)marked : STRENGTH_WEAK;
 }
 
-static spr_node without_names(sprig_context *context, spr_node attributes)
+/* The name that a marker of strength is about, or 0. */
+static spr_node marked_name(sprig_context *context, spr_op op, linkage_strength *strength)
 {
-    return spr_dictionary_without(context, attributes,
-                                  SPR_REFS(SPR_KEY_NAME, SPR_KEY_OTHER_NAMES, SPR_KEY_IDENTIFIER,
-                                           SPR_KEY_DISTINCT, SPR_KEY_MEMBERS));
+    spr_node name = spr_linkage_name(context, op);
+    spr_node common = spr_name_after(context, name, SPR_COMMON_MARKER);
+    *strength = common ? STRENGTH_COMMON : STRENGTH_LINKONCE;
+    return common ? common : spr_name_after(context, name, SPR_LINKONCE_MARKER);
 }
 
-/* Whether two types have the same kind, size and decorations, whatever their parts are. */
-static bool are_alike(sprig_context *context, spr_type first, spr_type second)
-{
-    uint32_t count = spr_node_operands(context, first).count;
-    bool is_alike = spr_is_type(context, first) &&
-                    spr_kind_of(context, first) == spr_kind_of(context, second) &&
-                    count == spr_node_operands(context, second).count &&
-                    without_names(context, spr_node_link(context, first)) ==
-                        without_names(context, spr_node_link(context, second));
-    for (uint32_t index = 0; is_alike && index < count; index++) {
-        is_alike = without_names(context, spr_struct_member_attributes(context, first, index)) ==
-                   without_names(context, spr_struct_member_attributes(context, second, index));
-    }
-    return is_alike;
-}
-
-/* Returns false if the types differ in more than names. `pairs` then ends in the parts that do. */
-static bool join_types(resolution *state, spr_type wanted, spr_type provided)
+static void collect_linked(resolution *state)
 {
     sprig_context *context = state->context;
-    spr_words *pairs = &state->pairs;
-    spr_words_append(state->pool, pairs, (spr_type[]){wanted, provided}, 2);
-    while (pairs->count > 0) {
-        spr_type follower = leader_of(state, pairs->items[pairs->count - 2]);
-        spr_type leader = leader_of(state, pairs->items[pairs->count - 1]);
-        if (follower != leader && !are_alike(context, follower, leader)) {
-            return false;
+    SPR_FOR_CHILDREN (context, op, spr_first_child(context, state->linker->module)) {
+        spr_node name = spr_linkage_name(context, op);
+        linkage_strength strength = STRENGTH_WEAK;
+        spr_node marked = marked_name(context, op, &strength);
+        if (marked) {
+            *spr_map_slot(state->pool, &state->marked, marker_key(state, op, marked)) = strength;
         }
-        pairs->count -= 2;
-        if (follower == leader) {
-            continue;
+        if (name) {
+            bool is_marker = marked || spr_name_after(context, name, SPR_WEAK_KERNEL_MARKER);
+            spr_words_push(state->pool, is_marker ? &state->markers : &state->linked, op);
+        } else if (spr_opcode(context, op) == SPR_OP_EntryPoint &&
+                   spr_operand(context, op, 0) == SPR_LITERAL(SPR_ExecutionModel_Kernel)) {
+            *spr_map_slot(state->pool, &state->kernels, spr_operand(context, op, 2)) =
+                spr_index(spr_operand(context, op, 1));
         }
-        spr_refs parts = spr_node_operands(context, follower);
-        for (uint32_t index = 0; index < parts.count; index++) {
-            spr_words_push(state->pool, pairs, parts.items[index]);
-            spr_words_push(state->pool, pairs, spr_node_operand(context, leader, index));
+    }
+}
+
+static bool wins_over(resolution *state, spr_op op, spr_op earlier)
+{
+    linkage_strength strength = strength_of(state, op);
+    if (strength == STRENGTH_COMMON && strength_of(state, earlier) == strength) {
+        return spr_variable_size(state->linker, spr_op_type(state->context, op)) >
+               spr_variable_size(state->linker, spr_op_type(state->context, earlier));
+    }
+    return strength > strength_of(state, earlier);
+}
+
+static bool find_providers(resolution *state)
+{
+    sprig_context *context = state->context;
+    for (uint32_t index = 0; index < state->linked.count; index++) {
+        spr_op op = state->linked.items[index];
+        spr_node name = provided_name(context, op);
+        spr_op *provider = spr_map_slot(state->pool, &state->providers, name);
+        if (!*provider || wins_over(state, op, *provider)) {
+            *provider = op;
+        } else if (strength_of(state, op) == STRENGTH_EXPORT) {
+            spr_op_error(context, op, "exports '%s' a second time",
+                         spr_string_text(context, name).bytes);
+            return spr_op_note(context, *provider, "the first export is here");
         }
-        /* A type cannot stand for a shallower one, which may be a part of it. */
-        if (spr_node_at(context, leader)->depth > spr_node_at(context, follower)->depth) {
-            spr_type deeper = leader;
-            leader = follower;
-            follower = deeper;
-        }
-        *spr_map_slot(state->pool, &state->leaders, follower) = leader;
-        SPR_PUSH(state->pool, &state->followers,
-                 spr_pair(spr_node_at(context, follower)->depth, follower));
     }
     return true;
 }
 
-static spr_ref keep_as_it_is(void *user, spr_ref ref)
-{
-    (void)user;
-    return ref;
-}
-
-static void use_leaders(resolution *state)
+/* An entry point cannot be called, so calls from other inputs get a copy. 0 if there is no such. */
+static spr_op callable_kernel(resolution *state, spr_node name)
 {
     sprig_context *context = state->context;
-    spr_substitution substitution = {context, state->pool, .change = keep_as_it_is};
-    spr_sort_keys(state->followers.items, state->followers.count);
-    /* Recursive structs come first: they change in place, and must find the others' leaders known.
-     */
-    for (int round = 0; round < 2; round++) {
-        for (uint32_t index = 0; index < state->followers.count; index++) {
-            spr_type follower = (spr_type)state->followers.items[index];
-            spr_type leader = leader_of(state, follower);
-            bool has_identity = spr_node_at(context, leader)->traits & SPR_IS_RECURSIVE_STRUCT;
-            if (has_identity == (round == 0)) {
-                spr_type result = has_identity ? leader : spr_substitute(&substitution, leader);
-                spr_sparse_set(state->pool, &substitution.results, spr_index(follower), result);
-            }
-        }
+    spr_node stem = spr_name_after(context, name, SPR_KERNEL_BODY_PREFIX);
+    spr_op kernel = spr_map_get(&state->kernels, stem ? stem : name);
+    if (kernel && !spr_map_get(&state->copies, kernel)) {
+        spr_op copy = spr_clone(&state->cloner, kernel);
+        spr_clone_finish(&state->cloner);
+        spr_rename_symbol(context, copy, spr_fresh_name(context, &state->name_counter));
+        spr_append(context, spr_parent(context, kernel), copy);
+        spr_linker *linker = state->linker;
+        spr_op exact = spr_map_get(&linker->exact_functions, kernel);
+        *spr_map_slot(state->pool, &linker->exact_functions, copy) = exact;
+        *spr_map_slot(state->pool, &state->copies, kernel) = copy;
     }
-    SPR_FOR_NESTED (context, op, state->linker->module) {
-        spr_substitute_in_op(&substitution, op);
-    }
+    return spr_map_get(&state->copies, kernel);
 }
 
 static const char *linkage_verb(const sprig_context *context, spr_op op)
@@ -140,60 +154,30 @@ static const char *linkage_verb(const sprig_context *context, spr_op op)
 static bool report_mismatch(resolution *state, spr_op op, spr_op provider)
 {
     sprig_context *context = state->context;
-    const char *name = spr_string_text(context, linkage_name_of(context, op)).bytes;
+    const char *name = spr_string_text(context, provided_name(context, op)).bytes;
     spr_op_error(context, op, "%s '%s' with the type %s", linkage_verb(context, op), name,
                  spr_quote(context, spr_op_type(context, op)));
     spr_op_note(context, provider, "but this %s '%s' with the type %s",
                 linkage_verb(context, provider), name,
                 spr_quote(context, spr_op_type(context, provider)));
-    spr_ref wanted = state->pairs.items[state->pairs.count - 2];
-    spr_ref provided = SPR_LAST(&state->pairs);
-    if (wanted != spr_op_type(context, op) && spr_is_type(context, wanted)) {
-        spr_op_note(context, provider, "it has %s in the place of %s", spr_quote(context, provided),
-                    spr_quote(context, wanted));
+    const spr_words *pairs = &state->linker->type_pairs;
+    spr_ref wanted = pairs->count > 0 ? pairs->items[pairs->count - 2] : 0;
+    if (wanted && wanted != spr_op_type(context, op) && spr_is_type(context, wanted)) {
+        spr_op_note(context, provider, "it has %s in the place of %s",
+                    spr_quote(context, SPR_LAST(pairs)), spr_quote(context, wanted));
     }
     return false;
 }
 
-/* An export wins over LinkOnceODR, and that over an import; among equals, the first. */
-static unsigned linkage_strength(const sprig_context *context, spr_op op)
-{
-    return has_linkage_type(context, op, SPR_LinkageType_Export)
-               ? 2
-               : !has_linkage_type(context, op, SPR_LinkageType_Import);
-}
-
-static bool find_providers(resolution *state, spr_words *linked)
-{
-    sprig_context *context = state->context;
-    SPR_FOR_CHILDREN (context, op, spr_first_child(context, state->linker->module)) {
-        spr_node name = linkage_name_of(context, op);
-        if (!name) {
-            continue;
-        }
-        spr_words_push(state->pool, linked, op);
-        spr_op *provider = spr_map_slot(state->pool, &state->providers, name);
-        if (!*provider || linkage_strength(context, op) > linkage_strength(context, *provider)) {
-            *provider = op;
-        } else if (has_linkage_type(context, op, SPR_LinkageType_Export)) {
-            spr_op_error(context, op, "exports '%s' a second time",
-                         spr_string_text(context, name).bytes);
-            return spr_op_note(context, *provider, "the first export is here");
-        }
-    }
-    return true;
-}
-
-static bool report_unresolved(resolution *state, spr_op import, spr_refs linked)
+static bool report_unresolved(resolution *state, spr_op import)
 {
     sprig_context *context = state->context;
     spr_suggestion suggestion = {.misspelt =
-                                     spr_string_text(context, linkage_name_of(context, import))};
-    for (uint32_t index = 0; index < linked.count; index++) {
-        if (linkage_strength(context, linked.items[index]) > 0) {
-            spr_suggestion_offer(
-                &suggestion,
-                spr_string_text(context, linkage_name_of(context, linked.items[index])));
+                                     spr_string_text(context, spr_linkage_name(context, import))};
+    for (uint32_t index = 0; index < state->linked.count; index++) {
+        spr_op op = state->linked.items[index];
+        if (strength_of(state, op) != STRENGTH_IMPORT) {
+            spr_suggestion_offer(&suggestion, spr_string_text(context, provided_name(context, op)));
         }
     }
     spr_op_error(context, import, "imports '%s', which no input exports%s",
@@ -201,91 +185,116 @@ static bool report_unresolved(resolution *state, spr_op import, spr_refs linked)
     return spr_op_note(context, import, "--allow-partial-linkage leaves it for a later link");
 }
 
-/* SPIR-V has no type for `extern T name[]`, so LLVM imports it as an array of one byte. */
-static bool is_unsized_import(const sprig_context *context, spr_op op, spr_op provider)
-{
-    spr_type wanted = spr_op_type(context, op);
-    spr_type provided = spr_op_type(context, provider);
-    if (wanted == provided || !has_linkage_type(context, op, SPR_LinkageType_Import) ||
-        !spr_type_is_pointer(context, wanted) || !spr_type_is_pointer(context, provided) ||
-        spr_type_storage_class(context, wanted) != spr_type_storage_class(context, provided)) {
-        return false;
-    }
-    spr_type array = spr_type_pointee(context, wanted);
-    if (spr_kind_of(context, array) != SPR_OP_TypeArray ||
-        spr_kind_of(context, spr_type_pointee(context, provided)) != SPR_OP_TypeArray) {
-        return false;
-    }
-    spr_type element = spr_type_element(context, array, 0);
-    return spr_type_element_count(context, array) == 1 &&
-           spr_kind_of(context, element) == SPR_OP_TypeInt && spr_type_width(context, element) == 8;
-}
-
-static void cast_unsized_addresses(resolution *state, spr_op function)
+/* An alias has no type of its own, and a variable that gives way takes whichever wins. */
+static bool can_replace(resolution *state, spr_op op, spr_op provider, spr_ref replacement)
 {
     sprig_context *context = state->context;
-    spr_builder builder = spr_builder_before(context, spr_first_after_variables(context, function));
-    spr_map casts = {0};
-    SPR_FOR_NESTED (context, op, function) {
-        for (uint32_t index = 0; index < spr_operands(context, op).count; index++) {
-            spr_ref import = spr_operand(context, op, index);
-            spr_op provider =
-                spr_is_symbol(import) ? spr_map_get(&state->unsized, spr_index(import)) : 0;
-            if (!provider || spr_opcode_is_information(spr_opcode(context, op))) {
-                continue;
-            }
-            spr_op *cast = spr_map_slot(state->pool, &casts, import);
-            if (!*cast) {
-                *cast = spr_build(&builder, SPR_OP_Bitcast, spr_op_type(context, import),
-                                  SPR_REFS(spr_symbol_ref(provider)));
-            }
-            spr_set_operand(context, op, index, *cast);
+    spr_type wanted = spr_op_type(context, op);
+    spr_type provided = spr_type_of(context, replacement);
+    if (spr_join_types(state->linker, wanted, provided)) {
+        return true;
+    }
+    if (!state->has_addresses) {
+        return false;
+    }
+    bool are_variables =
+        spr_type_pointee(context, wanted) && spr_type_pointee(context, provided) &&
+        spr_type_storage_class(context, wanted) == spr_type_storage_class(context, provided);
+    bool gives_way = strength_of(state, op) != STRENGTH_IMPORT;
+    return (are_variables && (gives_way || alias_name_of(context, provider))) ||
+           spr_casts_can_adapt(state->linker, wanted, provided);
+}
+
+static bool resolve_symbol(resolution *state, spr_op op, const sprig_link_options *options)
+{
+    sprig_context *context = state->context;
+    spr_node name = provided_name(context, op);
+    spr_op provider = spr_map_get(&state->providers, name);
+    if (strength_of(state, provider) == STRENGTH_IMPORT) {
+        spr_op kernel =
+            spr_opcode(context, op) == SPR_OP_Function ? callable_kernel(state, name) : 0;
+        /* A kernel's built-in variables are imports that the driver resolves. */
+        if (!kernel && !options->allows_unresolved &&
+            !spr_has_decoration(context, spr_attributes(context, op), SPR_Decoration_BuiltIn)) {
+            return report_unresolved(state, op);
+        }
+        provider = kernel ? kernel : provider;
+    }
+    if (provider == op) {
+        return true;
+    }
+    if (alias_name_of(context, op)) {
+        spr_op_error(context, op,
+                     "makes '%s' an alias, which its own input has used and so cannot give way",
+                     spr_string_text(context, name).bytes);
+        return spr_op_note(context, provider, "this definition would replace it");
+    }
+    spr_ref replacement = alias_name_of(context, provider) ? spr_operand(context, provider, 0)
+                                                           : spr_symbol_ref(provider);
+    *spr_map_slot(state->pool, &state->replacements, op) = replacement;
+    return can_replace(state, op, provider, replacement) || report_mismatch(state, op, provider);
+}
+
+/* A library keeps the markers of the definitions that won. */
+static void drop_markers(resolution *state, bool makes_library)
+{
+    for (uint32_t index = 0; index < state->markers.count; index++) {
+        spr_op marker = state->markers.items[index];
+        linkage_strength strength = STRENGTH_WEAK;
+        spr_node name = marked_name(state->context, marker, &strength);
+        spr_op provider = spr_map_get(&state->providers, name);
+        if (!makes_library ||
+            (name && marker_key(state, marker, name) != marker_key(state, provider, name))) {
+            spr_erase(state->context, marker);
         }
     }
+}
+
+static void replace_symbols(resolution *state, bool makes_library)
+{
+    sprig_context *context = state->context;
+    spr_use_joined_types(state->linker);
+    if (state->has_addresses && state->replacements.count > 0) {
+        spr_redirect_with_casts(state->linker, &state->replacements);
+    }
+    drop_markers(state, makes_library);
+    for (uint32_t index = 0; index < state->linked.count; index++) {
+        spr_op op = state->linked.items[index];
+        spr_ref replacement = spr_map_get(&state->replacements, op);
+        if (replacement) {
+            spr_replace(context, op, spr_index(replacement));
+        } else if (!makes_library && alias_name_of(context, op)) {
+            spr_erase(context, op);
+        } else if (!makes_library && strength_of(state, op) != STRENGTH_IMPORT) {
+            spr_set_attribute(context, op, SPR_DECORATION_KEY(LinkageAttributes), 0);
+        }
+    }
+    spr_resolve_nested(context, state->linker->module);
 }
 
 bool spr_resolve_linkage(spr_linker *linker, const sprig_link_options *options)
 {
     sprig_context *context = linker->context;
-    resolution state = {linker, context, .pool = linker->pool};
-    spr_words linked = {0};
     spr_ref addressing = spr_operand(context, linker->module, SPR_MODULE_ADDRESSING);
-    bool has_addresses = addressing == SPR_LITERAL(SPR_AddressingModel_Physical32) ||
-                         addressing == SPR_LITERAL(SPR_AddressingModel_Physical64);
-    if (!find_providers(&state, &linked)) {
+    bool is_narrow = addressing == SPR_LITERAL(SPR_AddressingModel_Physical32);
+    resolution state = {linker, context, linker->pool,
+                        is_narrow || addressing == SPR_LITERAL(SPR_AddressingModel_Physical64),
+                        .cloner = {context, linker->pool}};
+    linker->layout =
+        (spr_layout){context, linker->pool, SPR_LAYOUT_NATURAL, .has_narrow_pointers = is_narrow};
+    collect_linked(&state);
+    bool is_resolved = find_providers(&state);
+    for (uint32_t index = 0; is_resolved && index < state.linked.count; index++) {
+        is_resolved = resolve_symbol(&state, state.linked.items[index], options);
+    }
+    if (!is_resolved) {
         return false;
     }
-    for (uint32_t index = 0; index < linked.count; index++) {
-        spr_op op = linked.items[index];
-        spr_op provider = spr_map_get(&state.providers, linkage_name_of(context, op));
-        /* A kernel's built-in variables are imports that the driver resolves. */
-        if (linkage_strength(context, provider) == 0 && !options->allows_unresolved &&
-            !spr_has_decoration(context, spr_attributes(context, op), SPR_Decoration_BuiltIn)) {
-            return report_unresolved(&state, op, SPR_REFS_OF(&linked));
-        }
-        if (has_addresses && is_unsized_import(context, op, provider)) {
-            *spr_map_slot(state.pool, &state.unsized, op) = provider;
-        } else if (!join_types(&state, spr_op_type(context, op), spr_op_type(context, provider))) {
-            return report_mismatch(&state, op, provider);
-        }
+    replace_symbols(&state, options->makes_library);
+    spr_op dynamic_local =
+        spr_map_get(&state.providers, spr_string(context, spr_text_of(SPR_DYNAMIC_LOCAL_NAME)));
+    if (spr_opcode(context, dynamic_local) == SPR_OP_GLOBAL_VARIABLE) {
+        spr_pass_in_dynamic_local(context, linker->pool, dynamic_local);
     }
-    SPR_FOR_FUNCTIONS (context, function, linker->module) {
-        if (state.unsized.count > 0 && !spr_function_is_declaration(context, function)) {
-            cast_unsized_addresses(&state, function);
-        }
-    }
-    for (uint32_t index = 0; index < linked.count; index++) {
-        spr_op op = linked.items[index];
-        spr_op provider = spr_map_get(&state.providers, linkage_name_of(context, op));
-        if (provider != op) {
-            spr_replace(context, op, provider);
-        } else if (!options->makes_library && linkage_strength(context, op) > 0) {
-            spr_set_attribute(context, op, SPR_DECORATION_KEY(LinkageAttributes), 0);
-        }
-    }
-    if (state.followers.count > 0) {
-        use_leaders(&state);
-    }
-    spr_resolve_nested(context, linker->module);
     return true;
 }

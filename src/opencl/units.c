@@ -1,0 +1,49 @@
+#include "opencl/units.h"
+
+#include "analysis/call_graph.h"
+#include "ir/build.h"
+
+static bool starts_by_storing(const sprig_context *context, spr_op function, spr_op variable)
+{
+    spr_op first = spr_first_after_variables(context, function);
+    return spr_opcode(context, first) == SPR_OP_Store &&
+           spr_operand(context, first, 0) == spr_symbol_ref(variable);
+}
+
+/* Every invocation stores the same pointer, and does so before it loads it. */
+static void add_stored_parameter(sprig_context *context, spr_pool *pool, spr_op function,
+                                 spr_op variable)
+{
+    spr_type pointer = spr_type_pointee(context, spr_op_type(context, variable));
+    spr_refs present = spr_function_type_parameters(context, spr_op_type(context, function));
+    spr_words types = {0};
+    spr_words_append(pool, &types, present.items, present.count);
+    spr_words_push(pool, &types, pointer);
+    spr_type type = spr_function_type(context, 0, SPR_REFS_OF(&types));
+    spr_op_at(context, function)->type = type;
+    spr_builder builder = spr_builder_before(
+        context, spr_first_instruction(context, spr_first_child(context, function)));
+    spr_op parameter = spr_build(&builder, SPR_OP_ARGUMENT, pointer, SPR_NO_REFS);
+    builder.before = spr_first_after_variables(context, function);
+    SPR_EMIT(&builder, Store, spr_symbol_ref(variable), parameter);
+}
+
+void spr_pass_in_dynamic_local(sprig_context *context, spr_pool *pool, spr_op variable)
+{
+    spr_call_graph graph = {.context = context, .pool = pool};
+    spr_words reached = {0};
+    spr_call_graph_build(&graph, spr_owner(context, variable));
+    SPR_FOR_CHILDREN (context, entry, spr_parent(context, variable)) {
+        spr_op function = spr_index(spr_operand(context, entry, 1));
+        if (spr_opcode(context, entry) != SPR_OP_EntryPoint ||
+            starts_by_storing(context, function, variable)) {
+            continue;
+        }
+        spr_reached_globals(&graph, spr_symbol_ref(function), &reached);
+        for (uint32_t index = 0; index < reached.count; index++) {
+            if (reached.items[index] == variable) {
+                add_stored_parameter(context, pool, function, variable);
+            }
+        }
+    }
+}

@@ -1,0 +1,24 @@
+/* What units that are compiled apart say to the linker, beyond SPIR-V's three linkage types. */
+#ifndef SPRIG_OPENCL_UNITS_H
+#define SPRIG_OPENCL_UNITS_H
+
+#include "ir/op.h"
+
+/** clang calls another unit's kernel by this prefix and its name. */
+#define SPR_KERNEL_BODY_PREFIX "__clang_ocl_kern_imp_"
+
+/* A marker is a variable whose linkage name is one of these prefixes and the name that it is about.
+ */
+
+#define SPR_ALIAS_MARKER "sprig.alias."   /* Its initializer is the address that has the name. */
+#define SPR_COMMON_MARKER "sprig.common." /* The definition wins over a weak one. */
+#define SPR_LINKONCE_MARKER "sprig.linkonce." /* The definition loses to a weak one. */
+#define SPR_WEAK_KERNEL_MARKER "sprig.weak."  /* The kernel gives way to another of its name. */
+
+/** The linkage name of a Workgroup variable that points to the memory that a launch sizes. */
+#define SPR_DYNAMIC_LOCAL_NAME "sprig.dynamic_local"
+
+/** Gives each kernel that reaches that variable a last parameter, which it stores there first. */
+void spr_pass_in_dynamic_local(sprig_context *context, spr_pool *pool, spr_op variable);
+
+#endif
