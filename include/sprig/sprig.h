@@ -263,6 +263,7 @@ sprig_status sprig_pipeline_run(sprig_context *context, sprig_op root,
 #include <sprig/build.h>
 #include <sprig/ir.h>
 #include <sprig/reflect.h>
+#include <sprig/run.h>
 #endif
 
 #endif

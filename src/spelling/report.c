@@ -63,10 +63,10 @@ static spr_op debug_line_at(const sprig_context *context, spr_op op)
     return 0;
 }
 
-static void note_line(sprig_context *context, spr_op op)
+uint32_t spr_op_source_line(const sprig_context *context, spr_op op, spr_ref *file)
 {
     spr_node location = spr_location_line(context, spr_debug_location(context, op));
-    spr_ref file = spr_node_operand(context, location, 0);
+    *file = spr_node_operand(context, location, 0);
     uint64_t line = spr_literal_value(context, spr_node_operand(context, location, 1));
     if (!location) {
         /* The module is invalid, so these operands may be anything. */
@@ -74,12 +74,11 @@ static void note_line(sprig_context *context, spr_op op)
         spr_ref source = spr_operand(context, marker, 0);
         if (!spr_is_symbol(source) || spr_opcode(context, source) != SPR_OP_Shader_DebugSource ||
             !spr_constant_integer(context, spr_operand(context, marker, 1), &line)) {
-            return;
+            return 0;
         }
-        file = spr_operand(context, source, 0);
+        *file = spr_operand(context, source, 0);
     }
-    spr_note(context, spr_op_at(context, op)->position, "compiled from line %u of %s",
-             (unsigned)line, spr_quote(context, file));
+    return (uint32_t)line;
 }
 
 /* A word offset alone tells a person little. */
@@ -90,7 +89,12 @@ static void note_origin(sprig_context *context, spr_op op)
         spr_note(context, spr_op_at(context, function)->position, "in function %s",
                  spr_quote(context, spr_symbol_ref(function)));
     }
-    note_line(context, op);
+    spr_ref file = 0;
+    uint32_t line = spr_op_source_line(context, op, &file);
+    if (file) {
+        spr_note(context, spr_op_at(context, op)->position, "compiled from line %u of %s", line,
+                 spr_quote(context, file));
+    }
 }
 
 /* The id that the instruction at word `at` defines, or else its name and the ids that lead its

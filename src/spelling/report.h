@@ -21,6 +21,9 @@ void spr_put_op_name(spr_buffer *out, const sprig_context *context, spr_op op);
 SPR_PRINTF(3) bool spr_op_error(sprig_context *context, spr_op op, const char *format, ...);
 SPR_PRINTF(3) bool spr_op_note(sprig_context *context, spr_op op, const char *format, ...);
 
+/** The line that the op was compiled from. Sets `*file` to a string or debug string, or to 0. */
+uint32_t spr_op_source_line(const sprig_context *context, spr_op op, spr_ref *file);
+
 /** Reports that `symbol`, which `user` mentions, is not defined, and what may have been meant. */
 bool spr_undefined_symbol_error(sprig_context *context, spr_op user, spr_ref symbol);
 
