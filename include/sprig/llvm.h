@@ -1,4 +1,5 @@
-/* LLVM IR to SPIR-V. This part is optional: it is the library `sprig_llvm`, which needs LLVM 22. */
+/* LLVM IR to SPIR-V. This part is optional: it is the library `sprig_llvm`, which needs LLVM 22.
+ * Deeply nested input takes more stack than the rest of sprig does. */
 #ifndef SPRIG_LLVM_H
 #define SPRIG_LLVM_H
 
@@ -11,7 +12,7 @@ extern "C" {
 
 /**
  * Parses and verifies bitcode or assembly. `llvm` owns the module. LLVM's readers may crash or end
- * the process on damaged input, and need more stack than the rest of sprig.
+ * the process on damaged input.
  */
 sprig_status sprig_llvm_parse(sprig_context *context, const sprig_source *source,
                               LLVMContextRef llvm, LLVMModuleRef *module);

@@ -1,7 +1,7 @@
 /* Arithmetic, comparisons and conversions. */
 #include "llvm/translator.h"
 
-unsigned cl_arithmetic_opcode(LLVMOpcode opcode)
+unsigned spr_cl_arithmetic_opcode(LLVMOpcode opcode)
 {
     static const uint16_t opcodes[] = {
         [LLVMAdd] = SPR_OP_IAdd,
@@ -50,26 +50,27 @@ static unsigned logical_opcode(unsigned opcode)
 }
 
 /* `type` is the result's if that is made of bools, and 0 if it is the operands' container. */
-static spr_ref on_containers(cl_translator *translator, const cl_lanes *lanes, unsigned opcode,
-                             spr_type type, bool is_signed)
+static spr_ref on_containers(spr_cl_translator *translator, const spr_cl_lanes *lanes,
+                             unsigned opcode, spr_type type, bool is_signed)
 {
-    spr_ref left = cl_to_integer(translator, lanes->operands[0]);
-    spr_ref right = cl_to_integer(translator, lanes->operands[1]);
+    spr_ref left = spr_cl_to_integer(translator, lanes->operands[0]);
+    spr_ref right = spr_cl_to_integer(translator, lanes->operands[1]);
     if (lanes->width == 1 && logical_opcode(opcode)) {
         return spr_build_binary(&translator->builder, logical_opcode(opcode), left, right);
     }
-    left = cl_widen(translator, left, lanes->width, is_signed);
-    right = cl_widen(translator, right, lanes->width,
-                     is_signed && opcode != SPR_OP_ShiftRightArithmetic);
+    left = spr_cl_widen(translator, left, lanes->width, is_signed);
+    right = spr_cl_widen(translator, right, lanes->width,
+                         is_signed && opcode != SPR_OP_ShiftRightArithmetic);
     return type ? spr_build(&translator->builder, opcode, type, SPR_REFS(left, right))
-                : cl_narrow(translator, spr_build_binary(&translator->builder, opcode, left, right),
-                            lanes->width);
+                : spr_cl_narrow(translator,
+                                spr_build_binary(&translator->builder, opcode, left, right),
+                                lanes->width);
 }
 
-spr_ref cl_integer_arithmetic(cl_translator *translator, const cl_lanes *lanes)
+spr_ref spr_cl_integer_arithmetic(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
     if (lanes->width > CL_LIMB_BITS) {
-        return cl_wide_arithmetic(translator, lanes);
+        return spr_cl_wide_arithmetic(translator, lanes);
     }
     unsigned opcode = lanes->opcode;
     bool is_signed =
@@ -77,7 +78,7 @@ spr_ref cl_integer_arithmetic(cl_translator *translator, const cl_lanes *lanes)
     return on_containers(translator, lanes, opcode, 0, is_signed);
 }
 
-LLVMFastMathFlags cl_fast_math_flags(LLVMValueRef operation)
+LLVMFastMathFlags spr_cl_fast_math_flags(LLVMValueRef operation)
 {
     return LLVMIsAInstruction(operation) && LLVMCanValueUseFastMathFlags(operation)
                ? LLVMGetFastMathFlags(operation)
@@ -85,7 +86,7 @@ LLVMFastMathFlags cl_fast_math_flags(LLVMValueRef operation)
 }
 
 /* FPFastMathDefault replaces the one bit for "fast" with three. */
-static uint32_t fast_math_mode(const cl_translator *translator, LLVMFastMathFlags flags)
+static uint32_t fast_math_mode(const spr_cl_translator *translator, LLVMFastMathFlags flags)
 {
     uint32_t fast = translator->has_fast_math_defaults
                         ? SPR_FPFastMathMode_AllowContract | SPR_FPFastMathMode_AllowReassoc |
@@ -100,15 +101,15 @@ static uint32_t fast_math_mode(const cl_translator *translator, LLVMFastMathFlag
 
 /* SPIR-V only stores and converts bfloat. A float has over twice its digits, so rounding twice
  * gives the same result. */
-static spr_ref computable(cl_translator *translator, const cl_lanes *lanes, uint32_t index)
+static spr_ref computable(spr_cl_translator *translator, const spr_cl_lanes *lanes, uint32_t index)
 {
     spr_ref value = lanes->operands[index];
-    if (!value || !cl_is_bfloat(cl_operand_type(lanes->operation, 0))) {
+    if (!value || !spr_cl_is_bfloat(spr_cl_operand_type(lanes->operation, 0))) {
         return value;
     }
     return CL_EMIT(
         translator, FConvert,
-        spr_type_shaped_like(translator->context, SPR_TYPE_F32, cl_type_of(translator, value)),
+        spr_type_shaped_like(translator->context, SPR_TYPE_F32, spr_cl_type_of(translator, value)),
         value);
 }
 
@@ -117,14 +118,14 @@ static bool is_product(const sprig_context *context, spr_ref value)
     return spr_is_value(value) && spr_opcode(context, value) == SPR_OP_FMul;
 }
 
-spr_ref cl_float_arithmetic(cl_translator *translator, const cl_lanes *lanes)
+spr_ref spr_cl_float_arithmetic(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
     sprig_context *context = translator->context;
     spr_ref operands[2] = {computable(translator, lanes, 0)};
     operands[1] = computable(translator, lanes, 1);
     spr_ref result =
         spr_build_inferred(&translator->builder, lanes->opcode, (spr_refs){operands, lanes->count});
-    LLVMFastMathFlags flags = cl_fast_math_flags(lanes->operation);
+    LLVMFastMathFlags flags = spr_cl_fast_math_flags(lanes->operation);
     uint32_t mode = fast_math_mode(translator, flags);
     if (mode && lanes->opcode != SPR_OP_FNegate) {
         spr_add_decoration(context, result, SPR_Decoration_FPFastMathMode,
@@ -135,12 +136,12 @@ spr_ref cl_float_arithmetic(cl_translator *translator, const cl_lanes *lanes)
     bool may_fuse = lanes->opcode == SPR_OP_FMul || is_product(context, operands[0]) ||
                     is_product(context, operands[1]);
     translator->forbids_contraction |= may_fuse && !(flags & LLVMFastMathAllowContract);
-    return cl_type_of(translator, result) == lanes->type
+    return spr_cl_type_of(translator, result) == lanes->type
                ? result
                : CL_EMIT(translator, FConvert, lanes->type, result);
 }
 
-spr_ref cl_integer_comparison(cl_translator *translator, const cl_lanes *lanes)
+spr_ref spr_cl_integer_comparison(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
     static const uint16_t opcodes[] = {
         [LLVMIntEQ] = SPR_OP_IEqual,        [LLVMIntNE] = SPR_OP_INotEqual,
@@ -154,12 +155,13 @@ spr_ref cl_integer_comparison(cl_translator *translator, const cl_lanes *lanes)
     if (lanes->width > CL_LIMB_BITS) {
         unsigned unsigned_opcode =
             opcodes[is_signed ? predicate - LLVMIntSGT + LLVMIntUGT : predicate];
-        return cl_wide_comparison(translator, lanes, unsigned_opcode, is_signed);
+        return spr_cl_wide_comparison(translator, lanes, unsigned_opcode, is_signed);
     }
     return on_containers(translator, lanes, opcodes[predicate], lanes->type, is_signed);
 }
 
-spr_ref cl_compare_floats(cl_translator *translator, const cl_lanes *lanes, unsigned predicate)
+spr_ref spr_cl_compare_floats(spr_cl_translator *translator, const spr_cl_lanes *lanes,
+                              unsigned predicate)
 {
     static const uint16_t opcodes[LLVMRealPredicateTrue + 1] = {
         [LLVMRealOEQ] = SPR_OP_FOrdEqual,
@@ -185,9 +187,9 @@ spr_ref cl_compare_floats(cl_translator *translator, const cl_lanes *lanes, unsi
                             computable(translator, lanes, 1));
 }
 
-spr_ref cl_float_comparison(cl_translator *translator, const cl_lanes *lanes)
+spr_ref spr_cl_float_comparison(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
-    return cl_compare_floats(translator, lanes, LLVMGetFCmpPredicate(lanes->operation));
+    return spr_cl_compare_floats(translator, lanes, LLVMGetFCmpPredicate(lanes->operation));
 }
 
 static bool converts_to_generic(uint32_t storage_class)
@@ -197,10 +199,10 @@ static bool converts_to_generic(uint32_t storage_class)
            storage_class == SPR_StorageClass_CrossWorkgroup;
 }
 
-spr_ref cl_cast_storage(cl_translator *translator, spr_ref pointer, uint32_t storage_class)
+spr_ref spr_cl_cast_storage(spr_cl_translator *translator, spr_ref pointer, uint32_t storage_class)
 {
     sprig_context *context = translator->context;
-    spr_type from = cl_type_of(translator, pointer);
+    spr_type from = spr_cl_type_of(translator, pointer);
     uint32_t old_class = spr_type_storage_class(context, from);
     if (old_class == storage_class) {
         return pointer;
@@ -217,7 +219,7 @@ spr_ref cl_cast_storage(cl_translator *translator, spr_ref pointer, uint32_t sto
     }
     if (old_class == SPR_StorageClass_CodeSectionINTEL ||
         storage_class == SPR_StorageClass_CodeSectionINTEL) {
-        return cl_from_integer(translator, cl_to_integer(translator, pointer), to);
+        return spr_cl_from_integer(translator, spr_cl_to_integer(translator, pointer), to);
     }
     if (!translator->has_generic_default &&
         (translator->has_moved_variable || old_class == SPR_StorageClass_Function ||
@@ -225,78 +227,83 @@ spr_ref cl_cast_storage(cl_translator *translator, spr_ref pointer, uint32_t sto
         translator->wants_restart = true;
         longjmp(translator->failure, 1);
     }
-    cl_fail(translator, "SPIR-V cannot cast a pointer from %s to %s",
-            spr_enumerant_string(SPR_KIND_StorageClass, old_class),
-            spr_enumerant_string(SPR_KIND_StorageClass, storage_class));
+    spr_cl_fail(translator, "SPIR-V cannot cast a pointer from %s to %s",
+                spr_enumerant_string(SPR_KIND_StorageClass, old_class),
+                spr_enumerant_string(SPR_KIND_StorageClass, storage_class));
 }
 
-spr_ref cl_convert(cl_translator *translator, spr_ref value, spr_type type)
+spr_ref spr_cl_convert(spr_cl_translator *translator, spr_ref value, spr_type type)
 {
     sprig_context *context = translator->context;
     if (spr_type_is_pointer(context, type) &&
-        spr_type_is_pointer(context, cl_type_of(translator, value))) {
-        value = cl_cast_storage(translator, value, spr_type_storage_class(context, type));
+        spr_type_is_pointer(context, spr_cl_type_of(translator, value))) {
+        value = spr_cl_cast_storage(translator, value, spr_type_storage_class(context, type));
     }
     return spr_build_bitcast(&translator->builder, value, type);
 }
 
 /* Between integers and pointers of any widths. */
-static spr_ref convert_integer(cl_translator *translator, const cl_lanes *lanes, LLVMTypeRef to)
+static spr_ref convert_integer(spr_cl_translator *translator, const spr_cl_lanes *lanes,
+                               LLVMTypeRef to)
 {
     sprig_context *context = translator->context;
     bool is_signed = lanes->opcode == LLVMSExt;
-    uint32_t width = cl_width(translator, to);
+    uint32_t width = spr_cl_width(translator, to);
     if (lanes->width > CL_LIMB_BITS || width > CL_LIMB_BITS) {
-        return cl_repack(translator, lanes->operands[0],
-                         cl_lane_type(cl_operand_type(lanes->operation, 0)), to, 0, is_signed);
+        return spr_cl_repack(translator, lanes->operands[0],
+                             spr_cl_lane_type(spr_cl_operand_type(lanes->operation, 0)), to, 0,
+                             is_signed);
     }
-    spr_type container = cl_container_type(translator, width);
-    spr_ref value = cl_to_integer(translator, lanes->operands[0]);
+    spr_type container = spr_cl_container_type(translator, width);
+    spr_ref value = spr_cl_to_integer(translator, lanes->operands[0]);
     if (lanes->width == 1) {
         spr_type type = spr_type_shaped_like(context, container, lanes->type);
         spr_ref one = spr_splat(translator->context, type, is_signed ? spr_width_mask(width) : 1);
-        value = cl_select(translator, value, one, spr_splat(translator->context, type, 0));
+        value = spr_cl_select(translator, value, one, spr_splat(translator->context, type, 0));
     } else {
-        value = cl_widen(translator, value, lanes->width, is_signed);
-        value = cl_narrow(translator, cl_resize(translator, value, container, is_signed), width);
+        value = spr_cl_widen(translator, value, lanes->width, is_signed);
+        value = spr_cl_narrow(translator, spr_cl_resize(translator, value, container, is_signed),
+                              width);
     }
-    return cl_from_integer(translator, value, lanes->type);
+    return spr_cl_from_integer(translator, value, lanes->type);
 }
 
-static spr_ref convert_with_float(cl_translator *translator, const cl_lanes *lanes, uint32_t width)
+static spr_ref convert_with_float(spr_cl_translator *translator, const spr_cl_lanes *lanes,
+                                  uint32_t width)
 {
     spr_ref value = lanes->operands[0];
     bool is_signed = lanes->opcode == LLVMSIToFP || lanes->opcode == LLVMFPToSI;
     if (lanes->width > CL_LIMB_BITS || width > CL_LIMB_BITS) {
-        cl_fail_on_operation(translator, lanes->operation);
+        spr_cl_fail_on_operation(translator, lanes->operation);
     }
     if (lanes->opcode == LLVMSIToFP || lanes->opcode == LLVMUIToFP) {
-        value = cl_widen(translator, value, lanes->width, is_signed);
+        value = spr_cl_widen(translator, value, lanes->width, is_signed);
         return spr_build(&translator->builder, is_signed ? SPR_OP_ConvertSToF : SPR_OP_ConvertUToF,
                          lanes->type, SPR_REFS(value));
     }
-    spr_type type = spr_type_shaped_like(translator->context, cl_container_type(translator, width),
-                                         lanes->type);
+    spr_type type = spr_type_shaped_like(translator->context,
+                                         spr_cl_container_type(translator, width), lanes->type);
     value = spr_build(&translator->builder, is_signed ? SPR_OP_ConvertFToS : SPR_OP_ConvertFToU,
                       type, SPR_REFS(value));
-    return cl_narrow(translator, value, width);
+    return spr_cl_narrow(translator, value, width);
 }
 
 /* The opcode is LLVM's. */
-spr_ref cl_conversion(cl_translator *translator, const cl_lanes *lanes)
+spr_ref spr_cl_conversion(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
-    LLVMTypeRef to = cl_lane_type(LLVMTypeOf(lanes->operation));
+    LLVMTypeRef to = spr_cl_lane_type(LLVMTypeOf(lanes->operation));
     switch (lanes->opcode) {
     case LLVMFPTrunc:
     case LLVMFPExt:
         return CL_EMIT(translator, FConvert, lanes->type, lanes->operands[0]);
     case LLVMAddrSpaceCast:
-        return cl_cast_storage(translator, lanes->operands[0], cl_storage_class(translator, to));
+        return spr_cl_cast_storage(translator, lanes->operands[0],
+                                   spr_cl_storage_class(translator, to));
     case LLVMFPToUI:
     case LLVMFPToSI:
     case LLVMUIToFP:
     case LLVMSIToFP:
-        return convert_with_float(translator, lanes, cl_width(translator, to));
+        return convert_with_float(translator, lanes, spr_cl_width(translator, to));
     default:
         return convert_integer(translator, lanes, to);
     }

@@ -1,7 +1,7 @@
 /* LLVM's own atomic instructions, which clang writes for `__sync_*` and `__opencl_atomic_*`. */
 #include "llvm/translator.h"
 
-static spr_node scope_of(cl_translator *translator, LLVMValueRef instruction)
+static spr_node scope_of(spr_cl_translator *translator, LLVMValueRef instruction)
 {
     static const struct {
         const char *name;
@@ -23,7 +23,7 @@ static spr_node scope_of(cl_translator *translator, LLVMValueRef instruction)
 }
 
 /* In LLVM an order holds for all memory, whatever the address space of the pointer. */
-static spr_node semantics_of(cl_translator *translator, LLVMAtomicOrdering ordering)
+static spr_node semantics_of(spr_cl_translator *translator, LLVMAtomicOrdering ordering)
 {
     static const uint32_t orders[] = {
         [LLVMAtomicOrderingAcquire] = SPR_MemorySemantics_Acquire,
@@ -44,7 +44,7 @@ typedef struct atomic_place {
     spr_node semantics;
 } atomic_place;
 
-static spr_ref compare_exchange(cl_translator *translator, const atomic_place *place,
+static spr_ref compare_exchange(spr_cl_translator *translator, const atomic_place *place,
                                 spr_node unequal, spr_ref expected, spr_ref desired)
 {
     return CL_EMIT(translator, AtomicCompareExchange, place->type, place->pointer, place->scope,
@@ -52,19 +52,19 @@ static spr_ref compare_exchange(cl_translator *translator, const atomic_place *p
 }
 
 /* `old` and the result are integers, even for floats. */
-static spr_ref updated_value(cl_translator *translator, LLVMValueRef instruction, spr_ref old,
+static spr_ref updated_value(spr_cl_translator *translator, LLVMValueRef instruction, spr_ref old,
                              spr_ref value)
 {
     const spr_builder *builder = &translator->builder;
     LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(instruction);
-    spr_type type = cl_type(translator, LLVMTypeOf(instruction));
+    spr_type type = spr_cl_type(translator, LLVMTypeOf(instruction));
     switch (operation) {
     case LLVMAtomicRMWBinOpNand:
         return SPR_EMIT(builder, Not, SPR_EMIT(builder, BitwiseAnd, old, value));
     case LLVMAtomicRMWBinOpUIncWrap: {
         spr_ref wraps = SPR_EMIT(builder, UGreaterThanEqual, old, value);
-        return cl_select(translator, wraps, spr_zero(translator->context, type),
-                         spr_build_immediate(builder, SPR_OP_IAdd, old, 1));
+        return spr_cl_select(translator, wraps, spr_zero(translator->context, type),
+                             spr_build_immediate(builder, SPR_OP_IAdd, old, 1));
     }
     case LLVMAtomicRMWBinOpUDecWrap: /* 0 wraps to the largest number, which the bound then cuts. */
         return SPR_EMIT(builder, CL_u_min, spr_build_immediate(builder, SPR_OP_ISub, old, 1),
@@ -75,45 +75,45 @@ static spr_ref updated_value(cl_translator *translator, LLVMValueRef instruction
         return SPR_EMIT(builder, CL_u_sub_sat, old, value);
     case LLVMAtomicRMWBinOpFMaximum:
     case LLVMAtomicRMWBinOpFMinimum: {
-        cl_lanes pair = {
+        spr_cl_lanes pair = {
             instruction, operation == LLVMAtomicRMWBinOpFMaximum ? SPR_OP_CL_fmax : SPR_OP_CL_fmin,
             type,        0,
             2,           {spr_build_bitcast(builder, old, type), value}};
-        return cl_to_integer(translator, cl_strict_extremum(translator, &pair));
+        return spr_cl_to_integer(translator, spr_cl_strict_extremum(translator, &pair));
     }
     default:
-        cl_fail_on_operation(translator, instruction);
+        spr_cl_fail_on_operation(translator, instruction);
     }
 }
 
 /* SPIR-V has no instruction for it, so try until no one else has changed the value. */
-static spr_ref update_in_loop(cl_translator *translator, LLVMValueRef instruction,
+static spr_ref update_in_loop(spr_cl_translator *translator, LLVMValueRef instruction,
                               atomic_place bits, spr_ref value)
 {
     if (!spr_type_is_scalar(translator->context, bits.type)) {
-        cl_fail_on_operation(translator, instruction);
+        spr_cl_fail_on_operation(translator, instruction);
     }
-    bits.type = cl_container_type(translator, spr_type_width(translator->context, bits.type));
+    bits.type = spr_cl_container_type(translator, spr_type_width(translator->context, bits.type));
     bits.pointer = spr_build_pointer_cast(&translator->builder, bits.pointer, bits.type);
     const atomic_place *place = &bits;
     spr_node relaxed = semantics_of(translator, LLVMAtomicOrderingMonotonic);
-    spr_op attempt = cl_create_block(translator);
-    spr_op done = cl_create_block(translator);
+    spr_op attempt = spr_cl_create_block(translator);
+    spr_op done = spr_cl_create_block(translator);
     spr_ref first =
         CL_EMIT(translator, AtomicLoad, place->type, place->pointer, place->scope, relaxed);
-    spr_ref start = cl_fall_into(translator, attempt);
+    spr_ref start = spr_cl_fall_into(translator, attempt);
     spr_ref expected = CL_EMIT(translator, Phi, place->type, first, start);
     spr_ref desired = updated_value(translator, instruction, expected, value);
     spr_ref found = compare_exchange(translator, place, relaxed, expected, desired);
     CL_EMIT(translator, BranchConditional, 0,
             spr_build_binary(&translator->builder, SPR_OP_IEqual, found, expected),
             spr_block_ref(done), spr_block_ref(attempt));
-    cl_close_phi(translator, expected, found);
-    cl_enter_block(translator, done);
+    spr_cl_close_phi(translator, expected, found);
+    spr_cl_enter_block(translator, done);
     return found;
 }
 
-static spr_ref update(cl_translator *translator, LLVMValueRef instruction,
+static spr_ref update(spr_cl_translator *translator, LLVMValueRef instruction,
                       const atomic_place *place, spr_ref value)
 {
     static const uint16_t opcodes[] = {
@@ -144,11 +144,12 @@ static spr_ref update(cl_translator *translator, LLVMValueRef instruction,
 }
 
 /* Atomic instructions take no pointer as their value. */
-static spr_ref atomic_operand(cl_translator *translator, LLVMValueRef instruction, unsigned index)
+static spr_ref atomic_operand(spr_cl_translator *translator, LLVMValueRef instruction,
+                              unsigned index)
 {
-    spr_ref value = cl_operand(translator, instruction, index);
-    bool is_pointer = spr_type_is_pointer(translator->context, cl_type_of(translator, value));
-    return is_pointer ? cl_to_integer(translator, value) : value;
+    spr_ref value = spr_cl_operand(translator, instruction, index);
+    bool is_pointer = spr_type_is_pointer(translator->context, spr_cl_type_of(translator, value));
+    return is_pointer ? spr_cl_to_integer(translator, value) : value;
 }
 
 /* The order on success must be at least that on failure, which LLVM does not demand. */
@@ -162,7 +163,7 @@ static LLVMAtomicOrdering exchange_ordering(LLVMValueRef instruction)
     return success > failure ? success : failure;
 }
 
-static spr_ref exchange_if_equal(cl_translator *translator, LLVMValueRef instruction,
+static spr_ref exchange_if_equal(spr_cl_translator *translator, LLVMValueRef instruction,
                                  const atomic_place *place, spr_type type)
 {
     spr_ref expected = atomic_operand(translator, instruction, 1);
@@ -170,11 +171,11 @@ static spr_ref exchange_if_equal(cl_translator *translator, LLVMValueRef instruc
     spr_node unequal = semantics_of(translator, LLVMGetCmpXchgFailureOrdering(instruction));
     spr_ref found = compare_exchange(translator, place, unequal, expected, desired);
     spr_ref succeeded = spr_build_binary(&translator->builder, SPR_OP_IEqual, found, expected);
-    return CL_EMIT(translator, CompositeConstruct, cl_type(translator, LLVMTypeOf(instruction)),
-                   cl_from_integer(translator, found, type), succeeded);
+    return CL_EMIT(translator, CompositeConstruct, spr_cl_type(translator, LLVMTypeOf(instruction)),
+                   spr_cl_from_integer(translator, found, type), succeeded);
 }
 
-spr_ref cl_atomic(cl_translator *translator, LLVMValueRef instruction)
+spr_ref spr_cl_atomic(spr_cl_translator *translator, LLVMValueRef instruction)
 {
     sprig_context *context = translator->context;
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
@@ -186,15 +187,16 @@ spr_ref cl_atomic(cl_translator *translator, LLVMValueRef instruction)
         return CL_EMIT(translator, MemoryBarrier, 0, place.scope, place.semantics);
     }
     LLVMTypeRef source = opcode == LLVMLoad ? LLVMTypeOf(instruction)
-                                            : cl_operand_type(instruction, opcode != LLVMStore);
-    spr_type type = cl_type(translator, source);
+                                            : spr_cl_operand_type(instruction, opcode != LLVMStore);
+    spr_type type = spr_cl_type(translator, source);
     place.type = spr_type_is_pointer(context, type) ? translator->size_type : type;
-    if (!spr_type_is_scalar(context, spr_type_lane(context, place.type)) || cl_is_bfloat(source)) {
-        cl_fail_on_operation(translator, instruction);
+    if (!spr_type_is_scalar(context, spr_type_lane(context, place.type)) ||
+        spr_cl_is_bfloat(source)) {
+        spr_cl_fail_on_operation(translator, instruction);
     }
     place.pointer = spr_build_pointer_cast(
         &translator->builder,
-        cl_address(translator, LLVMGetOperand(instruction, opcode == LLVMStore)), place.type);
+        spr_cl_address(translator, LLVMGetOperand(instruction, opcode == LLVMStore)), place.type);
     spr_ref old = 0;
     switch (opcode) {
     case LLVMAtomicCmpXchg:
@@ -209,5 +211,5 @@ spr_ref cl_atomic(cl_translator *translator, LLVMValueRef instruction)
     default:
         old = update(translator, instruction, &place, atomic_operand(translator, instruction, 1));
     }
-    return cl_from_integer(translator, old, type);
+    return spr_cl_from_integer(translator, old, type);
 }

@@ -8,7 +8,7 @@ typedef struct bit_piece {
 } bit_piece;
 
 typedef struct bit_stream {
-    cl_translator *translator;
+    spr_cl_translator *translator;
     SPR_ARRAY(bit_piece) pieces;
     spr_ref filler; /* The limb that repeats after the last piece, or 0 for zeros. */
     uint32_t next;
@@ -22,12 +22,12 @@ static uint32_t smaller(uint32_t left, uint32_t right)
 
 static void write_value(bit_stream *stream, spr_ref value, LLVMTypeRef type)
 {
-    cl_translator *translator = stream->translator;
-    uint32_t width = cl_width(translator, type);
-    if (cl_part_count(type) > 0) {
-        for (uint32_t lane = 0; lane < cl_part_count(type); lane++) {
+    spr_cl_translator *translator = stream->translator;
+    uint32_t width = spr_cl_width(translator, type);
+    if (spr_cl_part_count(type) > 0) {
+        for (uint32_t lane = 0; lane < spr_cl_part_count(type); lane++) {
             write_value(stream, spr_build_extract(&translator->builder, value, lane),
-                        cl_lane_type(type));
+                        spr_cl_lane_type(type));
         }
     } else if (width > CL_LIMB_BITS) {
         for (uint32_t bit = 0; bit < width; bit += CL_LIMB_BITS) {
@@ -36,7 +36,7 @@ static void write_value(bit_stream *stream, spr_ref value, LLVMTypeRef type)
             SPR_PUSH(translator->pool, &stream->pieces, limb);
         }
     } else {
-        spr_ref bits = cl_widen(translator, cl_to_integer(translator, value), width, false);
+        spr_ref bits = spr_cl_widen(translator, spr_cl_to_integer(translator, value), width, false);
         SPR_PUSH(translator->pool, &stream->pieces, (bit_piece){bits, width});
     }
 }
@@ -59,7 +59,7 @@ static bit_piece advance(bit_stream *stream, uint32_t wanted)
 /* The next `width` bits, in the low end of `container`. The rest of it may hold later bits. */
 static spr_ref read_bits(bit_stream *stream, uint32_t width, spr_type container)
 {
-    cl_translator *translator = stream->translator;
+    spr_cl_translator *translator = stream->translator;
     spr_ref result = 0;
     for (uint32_t filled = 0; filled < width;) {
         uint32_t skipped = stream->used;
@@ -70,7 +70,7 @@ static spr_ref read_bits(bit_stream *stream, uint32_t width, spr_type container)
                 part = spr_build_immediate(&translator->builder, SPR_OP_ShiftRightLogical, part,
                                            skipped);
             }
-            part = cl_resize(translator, part, container, false);
+            part = spr_cl_resize(translator, part, container, false);
             if (filled > 0) {
                 part = spr_build_immediate(&translator->builder, SPR_OP_ShiftLeftLogical, part,
                                            filled);
@@ -94,35 +94,35 @@ static spr_ref read_limb(bit_stream *stream, uint32_t width)
 
 static spr_ref read_value(bit_stream *stream, LLVMTypeRef type)
 {
-    cl_translator *translator = stream->translator;
-    spr_type made = cl_type(translator, type);
-    uint32_t width = cl_width(translator, type);
-    bool is_vector = cl_part_count(type) > 0;
+    spr_cl_translator *translator = stream->translator;
+    spr_type made = spr_cl_type(translator, type);
+    uint32_t width = spr_cl_width(translator, type);
+    bool is_vector = spr_cl_part_count(type) > 0;
     if (!is_vector && width <= CL_LIMB_BITS) {
-        spr_ref bits = read_bits(stream, width, cl_container_type(translator, width));
-        return cl_from_integer(translator, cl_narrow(translator, bits, width), made);
+        spr_ref bits = read_bits(stream, width, spr_cl_container_type(translator, width));
+        return spr_cl_from_integer(translator, spr_cl_narrow(translator, bits, width), made);
     }
     spr_words parts = {0};
     for (uint32_t index = 0; index < spr_type_element_count(translator->context, made); index++) {
         spr_ref part = is_vector
-                           ? read_value(stream, cl_lane_type(type))
+                           ? read_value(stream, spr_cl_lane_type(type))
                            : read_limb(stream, smaller(width - index * CL_LIMB_BITS, CL_LIMB_BITS));
         spr_words_push(translator->pool, &parts, part);
     }
     return spr_build(&translator->builder, SPR_OP_CompositeConstruct, made, SPR_REFS_OF(&parts));
 }
 
-static spr_ref sign_limb(cl_translator *translator, bit_piece top)
+static spr_ref sign_limb(spr_cl_translator *translator, bit_piece top)
 {
-    spr_ref limb = cl_resize(translator, top.value, SPR_TYPE_I64, false);
-    limb = cl_widen(translator, limb, top.width > 1 ? top.width : CL_LIMB_BITS, true);
+    spr_ref limb = spr_cl_resize(translator, top.value, SPR_TYPE_I64, false);
+    limb = spr_cl_widen(translator, limb, top.width > 1 ? top.width : CL_LIMB_BITS, true);
     return top.width > 1 ? spr_build_immediate(&translator->builder, SPR_OP_ShiftRightArithmetic,
                                                limb, CL_LIMB_BITS - 1)
                          : CL_EMIT(translator, SNegate, SPR_TYPE_I64, limb);
 }
 
-spr_ref cl_repack(cl_translator *translator, spr_ref value, LLVMTypeRef from, LLVMTypeRef to,
-                  int32_t shift, bool is_signed)
+spr_ref spr_cl_repack(spr_cl_translator *translator, spr_ref value, LLVMTypeRef from,
+                      LLVMTypeRef to, int32_t shift, bool is_signed)
 {
     bit_stream stream = {.translator = translator};
     if (shift < 0) {

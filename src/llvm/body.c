@@ -8,17 +8,17 @@ typedef struct block_visit {
 
 typedef SPR_ARRAY(block_visit) block_visits;
 
-static spr_op block_of(const cl_translator *translator, LLVMBasicBlockRef block)
+static spr_op block_of(const spr_cl_translator *translator, LLVMBasicBlockRef block)
 {
-    return spr_map_get(&translator->values, cl_key(block));
+    return spr_map_get(&translator->values, spr_cl_key(block));
 }
 
-static void define(cl_translator *translator, const void *source, spr_ref value)
+static void define(spr_cl_translator *translator, const void *source, spr_ref value)
 {
-    *spr_map_slot(translator->pool, &translator->values, cl_key(source)) = value;
+    *spr_map_slot(translator->pool, &translator->values, spr_cl_key(source)) = value;
 }
 
-static void start_visit(cl_translator *translator, block_visits *stack, LLVMBasicBlockRef block,
+static void start_visit(spr_cl_translator *translator, block_visits *stack, LLVMBasicBlockRef block,
                         spr_op target)
 {
     define(translator, block, target);
@@ -27,7 +27,7 @@ static void start_visit(cl_translator *translator, block_visits *stack, LLVMBasi
 }
 
 /* The reachable blocks. Read backwards, each comes after its dominators, as SPIR-V demands. */
-static block_visits blocks_in_postorder(cl_translator *translator, LLVMValueRef function)
+static block_visits blocks_in_postorder(spr_cl_translator *translator, LLVMValueRef function)
 {
     block_visits order = {0};
     block_visits stack = {0};
@@ -42,7 +42,7 @@ static block_visits blocks_in_postorder(cl_translator *translator, LLVMValueRef 
         LLVMBasicBlockRef successor =
             LLVMGetSuccessor(LLVMGetBasicBlockTerminator(top->block), --top->successors_left);
         if (!block_of(translator, successor)) {
-            start_visit(translator, &stack, successor, cl_create_block(translator));
+            start_visit(translator, &stack, successor, spr_cl_create_block(translator));
         }
     }
     spr_pool_free(translator->pool, stack.items);
@@ -50,40 +50,40 @@ static block_visits blocks_in_postorder(cl_translator *translator, LLVMValueRef 
 }
 
 /* A pointer keeps the type that an earlier block brings. The operands come last. */
-static spr_ref declare_phi(cl_translator *translator, LLVMValueRef phi)
+static spr_ref declare_phi(spr_cl_translator *translator, LLVMValueRef phi)
 {
     spr_ref known = 0;
     for (unsigned index = 0; !known && index < LLVMCountIncoming(phi); index++) {
-        known = spr_map_get(&translator->values, cl_key(LLVMGetIncomingValue(phi, index)));
+        known = spr_map_get(&translator->values, spr_cl_key(LLVMGetIncomingValue(phi, index)));
     }
     sprig_context *context = translator->context;
-    spr_type type = cl_type(translator, LLVMTypeOf(phi));
-    spr_type pointee = spr_type_pointee(context, cl_type_of(translator, known));
+    spr_type type = spr_cl_type(translator, LLVMTypeOf(phi));
+    spr_type pointee = spr_type_pointee(context, spr_cl_type_of(translator, known));
     if (pointee) {
         type = spr_pointer_type(context, pointee, spr_type_storage_class(context, type));
     } else if (known) {
-        type = cl_type_of(translator, known);
+        type = spr_cl_type_of(translator, known);
     }
     return spr_build(&translator->builder, SPR_OP_Phi, type, SPR_NO_REFS);
 }
 
 /* LLVM lists each edge, even from unreachable code, and SPIR-V each predecessor once. `listers`
  * has, by predecessor, the last phi that listed it. */
-static void complete_phi(cl_translator *translator, LLVMValueRef source, spr_map *listers)
+static void complete_phi(spr_cl_translator *translator, LLVMValueRef source, spr_map *listers)
 {
     sprig_context *context = translator->context;
-    spr_op phi = cl_address(translator, source);
+    spr_op phi = spr_cl_address(translator, source);
     spr_words operands = {0};
     translator->instruction = source;
     for (unsigned index = 0; index < LLVMCountIncoming(source); index++) {
         LLVMValueRef exit = LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(source, index));
-        spr_op branch = spr_map_get(&translator->values, cl_key(exit));
+        spr_op branch = spr_map_get(&translator->values, spr_cl_key(exit));
         if (!branch || spr_map_get(listers, branch) == phi) {
             continue;
         }
         *spr_map_slot(translator->pool, listers, branch) = phi;
         translator->builder = spr_builder_for(context, branch);
-        spr_ref value = cl_value(translator, LLVMGetIncomingValue(source, index));
+        spr_ref value = spr_cl_value(translator, LLVMGetIncomingValue(source, index));
         spr_words_push(translator->pool, &operands,
                        spr_build_bitcast(&translator->builder, value, spr_op_type(context, phi)));
         spr_words_push(translator->pool, &operands, spr_block_ref(translator->builder.parent));
@@ -92,57 +92,61 @@ static void complete_phi(cl_translator *translator, LLVMValueRef source, spr_map
     spr_pool_free(translator->pool, operands.items);
 }
 
-static spr_ref successor_of(const cl_translator *translator, LLVMValueRef terminator,
+static spr_ref successor_of(const spr_cl_translator *translator, LLVMValueRef terminator,
                             unsigned index)
 {
     return spr_block_ref(block_of(translator, LLVMGetSuccessor(terminator, index)));
 }
 
-static spr_op translate_branch(cl_translator *translator, LLVMValueRef branch)
+static spr_op translate_branch(spr_cl_translator *translator, LLVMValueRef branch)
 {
     spr_ref first = successor_of(translator, branch, 0);
     if (!LLVMIsConditional(branch) || first == successor_of(translator, branch, 1)) {
         return CL_EMIT(translator, Branch, 0, first);
     }
-    return CL_EMIT(translator, BranchConditional, 0, cl_value(translator, LLVMGetCondition(branch)),
-                   first, successor_of(translator, branch, 1));
+    return CL_EMIT(translator, BranchConditional, 0,
+                   spr_cl_value(translator, LLVMGetCondition(branch)), first,
+                   successor_of(translator, branch, 1));
 }
 
 /* Which case a wide selector equals, or 0. */
-static spr_ref case_number(cl_translator *translator, LLVMValueRef terminator, spr_ref selector)
+static spr_ref case_number(spr_cl_translator *translator, LLVMValueRef terminator, spr_ref selector)
 {
     spr_ref number = spr_i32(translator->context, 0);
     for (unsigned index = 1; index < LLVMGetNumSuccessors(terminator); index++) {
-        cl_lanes pair = {.width = cl_width(translator, cl_operand_type(terminator, 0)),
-                         .operands = {selector, cl_value(translator, LLVMGetSwitchCaseValue(
-                                                                         terminator, index))}};
-        number = cl_select(translator, cl_wide_comparison(translator, &pair, SPR_OP_IEqual, false),
-                           spr_i32(translator->context, index), number);
+        spr_cl_lanes pair = {
+            .width = spr_cl_width(translator, spr_cl_operand_type(terminator, 0)),
+            .operands = {selector,
+                         spr_cl_value(translator, LLVMGetSwitchCaseValue(terminator, index))}};
+        number = spr_cl_select(translator,
+                               spr_cl_wide_comparison(translator, &pair, SPR_OP_IEqual, false),
+                               spr_i32(translator->context, index), number);
     }
     return number;
 }
 
-static spr_op translate_switch(cl_translator *translator, LLVMValueRef terminator)
+static spr_op translate_switch(spr_cl_translator *translator, LLVMValueRef terminator)
 {
-    LLVMTypeRef type = cl_operand_type(terminator, 0);
-    spr_ref selector = cl_operand(translator, terminator, 0);
-    selector = cl_is_wide(type) ? case_number(translator, terminator, selector)
-                                : cl_widen(translator, selector, cl_width(translator, type), false);
+    LLVMTypeRef type = spr_cl_operand_type(terminator, 0);
+    spr_ref selector = spr_cl_operand(translator, terminator, 0);
+    selector = spr_cl_is_wide(type)
+                   ? case_number(translator, terminator, selector)
+                   : spr_cl_widen(translator, selector, spr_cl_width(translator, type), false);
     spr_words operands = {0};
     spr_words_push(translator->pool, &operands, selector);
     spr_words_push(translator->pool, &operands, successor_of(translator, terminator, 0));
     for (unsigned index = 1; index < LLVMGetNumSuccessors(terminator); index++) {
-        uint64_t bits = cl_is_wide(type)
+        uint64_t bits = spr_cl_is_wide(type)
                             ? index
                             : LLVMConstIntGetZExtValue(LLVMGetSwitchCaseValue(terminator, index));
         spr_words_push(translator->pool, &operands,
-                       spr_number(translator->context, cl_type_of(translator, selector), bits));
+                       spr_number(translator->context, spr_cl_type_of(translator, selector), bits));
         spr_words_push(translator->pool, &operands, successor_of(translator, terminator, index));
     }
-    return cl_emit_list(translator, SPR_OP_Switch, 0, &operands);
+    return spr_cl_emit_list(translator, SPR_OP_Switch, 0, &operands);
 }
 
-static spr_ref translate_instruction(cl_translator *translator, LLVMValueRef instruction)
+static spr_ref translate_instruction(spr_cl_translator *translator, LLVMValueRef instruction)
 {
     switch (LLVMGetInstructionOpcode(instruction)) {
     case LLVMPHI:
@@ -155,11 +159,11 @@ static spr_ref translate_instruction(cl_translator *translator, LLVMValueRef ins
         return LLVMGetNumOperands(instruction) == 0
                    ? spr_build(&translator->builder, SPR_OP_Return, 0, SPR_NO_REFS)
                    : CL_EMIT(translator, ReturnValue, 0,
-                             cl_plain_value(translator, LLVMGetOperand(instruction, 0)));
+                             spr_cl_plain_value(translator, LLVMGetOperand(instruction, 0)));
     case LLVMUnreachable:
         return spr_build(&translator->builder, SPR_OP_Unreachable, 0, SPR_NO_REFS);
     default:
-        return cl_operation(translator, instruction);
+        return spr_cl_operation(translator, instruction);
     }
 }
 
@@ -178,21 +182,41 @@ static spr_node source_line(sprig_context *context, LLVMValueRef instruction)
 }
 
 /* An instruction that became no op of its own gets one, so that no other value is decorated. */
-static spr_ref decorated(cl_translator *translator, LLVMValueRef list, spr_ref value,
+static spr_ref decorated(spr_cl_translator *translator, LLVMValueRef list, spr_ref value,
                          spr_op first_new_op)
 {
-    if (!cl_type_of(translator, value)) {
-        cl_fail(translator, "unsupported 'spirv.Decorations' on an instruction with no result");
+    if (!spr_cl_type_of(translator, value)) {
+        spr_cl_fail(translator, "unsupported 'spirv.Decorations' on an instruction with no result");
     }
     if (!spr_is_value(value) || value < first_new_op) {
         value = SPR_EMIT(&translator->builder, CopyObject, value);
     }
-    cl_apply_decorations(translator, list, value);
+    spr_cl_apply_decorations(translator, list, value);
     return value;
 }
 
-static void translate_block(cl_translator *translator, LLVMBasicBlockRef block)
+static void open_back_edges(spr_cl_translator *translator, LLVMBasicBlockRef block)
 {
+    for (LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block)); use;
+         use = LLVMGetNextUse(use)) {
+        LLVMValueRef branch = LLVMIsAInstruction(LLVMGetUser(use));
+        translator->open_back_edges += branch &&
+                                       block_of(translator, LLVMGetInstructionParent(branch)) &&
+                                       !spr_map_get(&translator->values, spr_cl_key(branch));
+    }
+}
+
+static void close_back_edges(spr_cl_translator *translator, LLVMValueRef terminator)
+{
+    for (unsigned index = 0; index < LLVMGetNumSuccessors(terminator); index++) {
+        translator->open_back_edges -=
+            spr_parent(translator->context, successor_of(translator, terminator, index)) != 0;
+    }
+}
+
+static void translate_block(spr_cl_translator *translator, LLVMBasicBlockRef block)
+{
+    open_back_edges(translator, block);
     for (LLVMValueRef each = LLVMGetFirstInstruction(block); each;
          each = LLVMGetNextInstruction(each)) {
         translator->instruction = each;
@@ -203,9 +227,10 @@ static void translate_block(cl_translator *translator, LLVMBasicBlockRef block)
         LLVMValueRef list = LLVMGetMetadata(each, translator->decorations_kind);
         define(translator, each, list ? decorated(translator, list, value, first_new_op) : value);
     }
+    close_back_edges(translator, LLVMGetBasicBlockTerminator(block));
 }
 
-static void finish_function(cl_translator *translator, const block_visits *blocks)
+static void finish_function(spr_cl_translator *translator, const block_visits *blocks)
 {
     spr_map listers = {0};
     for (uint32_t index = 0; index < blocks->count; index++) {
@@ -224,17 +249,17 @@ static void finish_function(cl_translator *translator, const block_visits *block
     spr_map_clear(translator->pool, &translator->copies);
 }
 
-void cl_enter_function(cl_translator *translator, spr_op function)
+void spr_cl_enter_function(spr_cl_translator *translator, spr_op function)
 {
     translator->function = function;
     translator->builder.parent = spr_first_child(translator->context, function);
     translator->last_variable = spr_last_child(translator->context, translator->builder.parent);
 }
 
-void cl_translate_body(cl_translator *translator, LLVMValueRef function, spr_op target)
+void spr_cl_translate_body(spr_cl_translator *translator, LLVMValueRef function, spr_op target)
 {
     sprig_context *context = translator->context;
-    cl_enter_function(translator, target);
+    spr_cl_enter_function(translator, target);
     spr_op parameter = spr_first_child(context, translator->builder.parent);
     for (LLVMValueRef each = LLVMGetFirstParam(function); each; each = LLVMGetNextParam(each)) {
         define(translator, each, parameter);
@@ -244,7 +269,7 @@ void cl_translate_body(cl_translator *translator, LLVMValueRef function, spr_op 
     block_visits order = blocks_in_postorder(translator, function);
     translate_block(translator, SPR_LAST(&order).block);
     for (uint32_t index = order.count - 1; index-- > 0;) {
-        cl_enter_block(translator, block_of(translator, order.items[index].block));
+        spr_cl_enter_block(translator, block_of(translator, order.items[index].block));
         translate_block(translator, order.items[index].block);
     }
     finish_function(translator, &order);

@@ -1,6 +1,11 @@
 /* Operands: the values already translated, and constants of every kind. */
 #include "llvm/translator.h"
 
+enum {
+    MOST_CONSTITUENTS = UINT16_MAX - 3,
+    ROW_BYTES = 4096,
+};
+
 static void multiply_and_add(uint32_t *words, uint32_t count, uint32_t factor, uint64_t carry)
 {
     for (uint32_t index = 0; index < count; index++) {
@@ -11,9 +16,9 @@ static void multiply_and_add(uint32_t *words, uint32_t count, uint32_t factor, u
 }
 
 /* The bits of a scalar number, in zeroed `limbs`. */
-static void read_number(cl_translator *translator, LLVMValueRef number, uint64_t *limbs)
+static void read_number(spr_cl_translator *translator, LLVMValueRef number, uint64_t *limbs)
 {
-    uint32_t width = cl_width(translator, LLVMTypeOf(number));
+    uint32_t width = spr_cl_width(translator, LLVMTypeOf(number));
     if (width <= CL_LIMB_BITS) {
         /* Unlike a detour through `double`, a folded cast keeps the payload of a NaN. */
         LLVMTypeRef bits = LLVMIntTypeInContext(translator->llvm, width);
@@ -38,7 +43,7 @@ static void read_number(cl_translator *translator, LLVMValueRef number, uint64_t
     }
 }
 
-static spr_node number_node(cl_translator *translator, LLVMValueRef number, spr_type type)
+static spr_node number_node(spr_cl_translator *translator, LLVMValueRef number, spr_type type)
 {
     sprig_context *context = translator->context;
     uint64_t limbs[CL_MOST_LIMBS] = {0};
@@ -54,12 +59,12 @@ static spr_node number_node(cl_translator *translator, LLVMValueRef number, spr_
     return spr_array(context, type, used);
 }
 
-static spr_node constant_node(cl_translator *translator, LLVMValueRef constant);
+static spr_node constant_node(spr_cl_translator *translator, LLVMValueRef constant);
 
-static spr_node composite_node(cl_translator *translator, LLVMValueRef constant, spr_type type)
+static spr_node composite_node(spr_cl_translator *translator, LLVMValueRef constant, spr_type type)
 {
     sprig_context *context = translator->context;
-    uint64_t count = cl_part_count(LLVMTypeOf(constant));
+    uint64_t count = spr_cl_part_count(LLVMTypeOf(constant));
     spr_words parts = {0};
     for (unsigned index = 0; index < count; index++) {
         spr_node part = constant_node(translator, LLVMGetAggregateElement(constant, index));
@@ -73,17 +78,17 @@ static spr_node composite_node(cl_translator *translator, LLVMValueRef constant,
 
 static bool is_composite(LLVMValueRef constant)
 {
-    return !LLVMIsAConstantExpr(constant) && cl_part_count(LLVMTypeOf(constant)) > 0;
+    return !LLVMIsAConstantExpr(constant) && spr_cl_part_count(LLVMTypeOf(constant)) > 0;
 }
 
 /* 0 if the constant holds an address. Undefined parts are zero. */
-static spr_node constant_node(cl_translator *translator, LLVMValueRef constant)
+static spr_node constant_node(spr_cl_translator *translator, LLVMValueRef constant)
 {
-    spr_node node = spr_map_get(&translator->constant_nodes, cl_key(constant));
+    spr_node node = spr_map_get(&translator->constant_nodes, spr_cl_key(constant));
     if (node) {
         return node;
     }
-    spr_type type = cl_type(translator, LLVMTypeOf(constant));
+    spr_type type = spr_cl_type(translator, LLVMTypeOf(constant));
     if (LLVMIsNull(constant) || LLVMIsUndef(constant)) {
         node = spr_zero(translator->context, type);
     } else if (is_composite(constant)) {
@@ -91,49 +96,49 @@ static spr_node constant_node(cl_translator *translator, LLVMValueRef constant)
     } else if (LLVMIsAConstantInt(constant) || LLVMIsAConstantFP(constant)) {
         node = number_node(translator, constant, type);
     }
-    *spr_map_slot(translator->pool, &translator->constant_nodes, cl_key(constant)) = node;
+    *spr_map_slot(translator->pool, &translator->constant_nodes, spr_cl_key(constant)) = node;
     return node;
 }
 
-static spr_ref composite_with_addresses(cl_translator *translator, LLVMValueRef constant,
+static spr_ref composite_with_addresses(spr_cl_translator *translator, LLVMValueRef constant,
                                         spr_type type)
 {
     spr_words parts = {0};
-    for (unsigned index = 0; index < cl_part_count(LLVMTypeOf(constant)); index++) {
-        spr_ref part = cl_plain_value(translator, LLVMGetAggregateElement(constant, index));
+    for (unsigned index = 0; index < spr_cl_part_count(LLVMTypeOf(constant)); index++) {
+        spr_ref part = spr_cl_plain_value(translator, LLVMGetAggregateElement(constant, index));
         if (!translator->function && spr_is_symbol(part) &&
             spr_opcode(translator->context, part) == SPR_OP_GLOBAL_VARIABLE) {
             /* A variable cannot be a part of a constant, but an operation on it can. */
-            part = CL_EMIT(translator, InBoundsPtrAccessChain, cl_type_of(translator, part), part,
-                           spr_splat(translator->context, translator->size_type, 0));
+            part = CL_EMIT(translator, InBoundsPtrAccessChain, spr_cl_type_of(translator, part),
+                           part, spr_splat(translator->context, translator->size_type, 0));
         }
         spr_words_push(translator->pool, &parts, part);
     }
     return spr_build(&translator->builder, SPR_OP_CompositeConstruct, type, SPR_REFS_OF(&parts));
 }
 
-static spr_ref function_address(cl_translator *translator, LLVMValueRef function, spr_type type)
+static spr_ref function_address(spr_cl_translator *translator, LLVMValueRef function, spr_type type)
 {
     sprig_context *context = translator->context;
     /* A block's literal holds the address of its function, but clang never calls through it. */
-    if (strstr(cl_name_of(function).bytes, "_block_invoke")) {
+    if (strstr(spr_cl_name_of(function).bytes, "_block_invoke")) {
         return spr_zero(context, type);
     }
-    spr_ref symbol = cl_symbol(translator, function);
+    spr_ref symbol = spr_cl_symbol(translator, function);
     spr_ref pointer = spr_map_get(&translator->function_pointers, symbol);
     if (!pointer) {
-        pointer = cl_add_symbol(translator, SPR_OP_ConstantFunctionPointerINTEL,
-                                spr_pointer_type(context, cl_type_of(translator, symbol),
-                                                 SPR_StorageClass_CodeSectionINTEL),
-                                SPR_REFS(symbol), spr_text_of(""));
+        pointer = spr_cl_add_symbol(translator, SPR_OP_ConstantFunctionPointerINTEL,
+                                    spr_pointer_type(context, spr_cl_type_of(translator, symbol),
+                                                     SPR_StorageClass_CodeSectionINTEL),
+                                    SPR_REFS(symbol), spr_text_of(""));
         *spr_map_slot(translator->pool, &translator->function_pointers, symbol) = pointer;
     }
-    return cl_from_integer(translator, cl_to_integer(translator, pointer), type);
+    return spr_cl_from_integer(translator, spr_cl_to_integer(translator, pointer), type);
 }
 
-static spr_ref constant_value(cl_translator *translator, LLVMValueRef constant)
+static spr_ref constant_value(spr_cl_translator *translator, LLVMValueRef constant)
 {
-    spr_type type = cl_type(translator, LLVMTypeOf(constant));
+    spr_type type = spr_cl_type(translator, LLVMTypeOf(constant));
     if (LLVMIsUndef(constant)) {
         return spr_undefined(translator->context, type);
     }
@@ -143,58 +148,60 @@ static spr_ref constant_value(cl_translator *translator, LLVMValueRef constant)
     }
     switch (LLVMGetValueKind(constant)) {
     case LLVMGlobalVariableValueKind:
-        return cl_variable_address(translator, constant);
+        return spr_cl_variable_address(translator, constant);
     case LLVMGlobalAliasValueKind:
-        return cl_is_replaceable(constant) && LLVMIsAFunction(cl_strip_casts(constant, false))
+        return spr_cl_is_replaceable(constant) &&
+                       LLVMIsAFunction(spr_cl_strip_casts(constant, false))
                    ? function_address(translator, constant, type)
-                   : cl_address(translator, LLVMAliasGetAliasee(constant));
+                   : spr_cl_address(translator, LLVMAliasGetAliasee(constant));
     case LLVMFunctionValueKind:
         return function_address(translator, constant, type);
     case LLVMConstantExprValueKind:
-        return cl_operation(translator, constant);
+        return spr_cl_operation(translator, constant);
     default:
         if (!is_composite(constant)) {
-            cl_fail_on_operation(translator, constant);
+            spr_cl_fail_on_operation(translator, constant);
         }
         return composite_with_addresses(translator, constant, type);
     }
 }
 
-spr_ref cl_address(cl_translator *translator, LLVMValueRef value)
+spr_ref spr_cl_address(spr_cl_translator *translator, LLVMValueRef value)
 {
-    spr_ref known = spr_map_get(&translator->values, cl_key(value));
+    spr_ref known = spr_map_get(&translator->values, spr_cl_key(value));
     if (known) {
         return known;
     }
     if (!LLVMIsAConstant(value)) {
-        cl_fail_on_type(translator, LLVMTypeOf(value));
+        spr_cl_fail_on_type(translator, LLVMTypeOf(value));
     }
-    cl_descend(translator);
+    spr_cl_descend(translator);
     spr_ref made = constant_value(translator, value);
     translator->depth--;
     return made;
 }
 
-spr_ref cl_value(cl_translator *translator, LLVMValueRef value)
+spr_ref spr_cl_value(spr_cl_translator *translator, LLVMValueRef value)
 {
-    spr_ref made = cl_address(translator, value);
-    return spr_type_is_pointer(translator->context, cl_type_of(translator, made))
-               ? cl_cast_storage(translator, made, cl_storage_class(translator, LLVMTypeOf(value)))
+    spr_ref made = spr_cl_address(translator, value);
+    return spr_type_is_pointer(translator->context, spr_cl_type_of(translator, made))
+               ? spr_cl_cast_storage(translator, made,
+                                     spr_cl_storage_class(translator, LLVMTypeOf(value)))
                : made;
 }
 
-spr_ref cl_operand(cl_translator *translator, LLVMValueRef user, unsigned index)
+spr_ref spr_cl_operand(spr_cl_translator *translator, LLVMValueRef user, unsigned index)
 {
-    return cl_value(translator, LLVMGetOperand(user, index));
+    return spr_cl_value(translator, LLVMGetOperand(user, index));
 }
 
-spr_ref cl_plain_value(cl_translator *translator, LLVMValueRef value)
+spr_ref spr_cl_plain_value(spr_cl_translator *translator, LLVMValueRef value)
 {
-    spr_type type = cl_type(translator, LLVMTypeOf(value));
-    return spr_build_bitcast(&translator->builder, cl_value(translator, value), type);
+    spr_type type = spr_cl_type(translator, LLVMTypeOf(value));
+    return spr_build_bitcast(&translator->builder, spr_cl_value(translator, value), type);
 }
 
-static void write_bits(cl_translator *translator, LLVMValueRef constant, uint8_t *bytes,
+static void write_bits(spr_cl_translator *translator, LLVMValueRef constant, uint8_t *bytes,
                        uint64_t first_bit)
 {
     LLVMTypeRef type = LLVMTypeOf(constant);
@@ -203,42 +210,91 @@ static void write_bits(cl_translator *translator, LLVMValueRef constant, uint8_t
     }
     if (is_composite(constant)) {
         bool is_vector = LLVMGetTypeKind(type) == LLVMVectorTypeKind;
-        for (unsigned index = 0; index < cl_part_count(type); index++) {
-            uint64_t offset = is_vector ? (uint64_t)index * cl_width(translator, type)
-                                        : 8 * cl_part_offset(translator, type, index);
+        for (unsigned index = 0; index < spr_cl_part_count(type); index++) {
+            uint64_t offset = is_vector ? (uint64_t)index * spr_cl_width(translator, type)
+                                        : 8 * spr_cl_part_offset(translator, type, index);
             write_bits(translator, LLVMGetAggregateElement(constant, index), bytes,
                        first_bit + offset);
         }
         return;
     }
     if (!LLVMIsAConstantInt(constant) && !LLVMIsAConstantFP(constant)) {
-        cl_fail(translator, "unsupported mix of addresses and odd-sized members");
+        spr_cl_fail(translator,
+                    "unsupported mix of addresses with odd-sized members or very long arrays");
     }
     uint64_t limbs[CL_MOST_LIMBS] = {0};
     read_number(translator, constant, limbs);
-    for (uint32_t bit = 0, width = cl_width(translator, type); bit < width; bit++) {
+    for (uint32_t bit = 0, width = spr_cl_width(translator, type); bit < width; bit++) {
         unsigned is_set = limbs[bit / CL_LIMB_BITS] >> (bit % CL_LIMB_BITS) & 1;
         bytes[(first_bit + bit) / 8] |= (uint8_t)(is_set << ((first_bit + bit) % 8));
     }
 }
 
-spr_ref cl_initializer(cl_translator *translator, LLVMValueRef constant)
+/* Whether a constant of the type may have more parts in one place than an instruction can list. */
+static bool is_too_long(spr_cl_translator *translator, LLVMTypeRef type)
+{
+    if (LLVMABISizeOfType(translator->layout, type) <= MOST_CONSTITUENTS) {
+        return false;
+    }
+    bool is_struct = LLVMGetTypeKind(type) == LLVMStructTypeKind;
+    bool is_long =
+        !spr_cl_is_regular(translator, type) || spr_cl_part_count(type) > MOST_CONSTITUENTS;
+    for (uint64_t index = 0; !is_long && index < (is_struct ? spr_cl_part_count(type) : 1);
+         index++) {
+        is_long = is_too_long(translator, spr_cl_part_type(type, index));
+    }
+    return is_long;
+}
+
+/* Such a variable is a struct of rows of bytes. */
+spr_type spr_cl_variable_type(spr_cl_translator *translator, LLVMValueRef variable)
 {
     sprig_context *context = translator->context;
-    spr_type type = cl_memory_type(translator, LLVMTypeOf(constant));
+    LLVMTypeRef type = LLVMGlobalGetValueType(variable);
+    LLVMValueRef initializer = LLVMGetInitializer(variable);
+    spr_type plain = spr_cl_memory_type(translator, type);
+    if (!initializer || LLVMIsNull(initializer) || LLVMIsUndef(initializer) ||
+        !is_too_long(translator, type)) {
+        return plain;
+    }
+    uint64_t count = (LLVMABISizeOfType(translator->layout, type) + ROW_BYTES - 1) / ROW_BYTES;
+    if (count > MOST_CONSTITUENTS) {
+        spr_cl_fail(translator, "the initializer of '%s' is too large",
+                    spr_cl_name_of(variable).bytes);
+    }
+    spr_type row = spr_array_type(context, translator->byte_type, ROW_BYTES, 0);
+    return spr_node_make(context, SPR_OP_TypeStruct, 0,
+                         SPR_REFS(spr_array_type(context, row, (uint32_t)count, 0)));
+}
+
+/* `type` is made of arrays and structs of bytes. */
+static spr_node take_bytes(spr_cl_translator *translator, spr_type type, const uint8_t **bytes)
+{
+    sprig_context *context = translator->context;
+    if (type == translator->byte_type) {
+        return spr_number(context, type, *(*bytes)++);
+    }
+    spr_words parts = {0};
+    for (uint64_t index = 0; index < spr_type_element_count(context, type); index++) {
+        spr_words_push(translator->pool, &parts,
+                       take_bytes(translator, spr_type_element(context, type, index), bytes));
+    }
+    spr_node composite = spr_composite(context, type, SPR_REFS_OF(&parts));
+    spr_pool_free(translator->pool, parts.items);
+    return composite;
+}
+
+spr_ref spr_cl_initializer(spr_cl_translator *translator, LLVMValueRef constant, spr_type type)
+{
+    LLVMTypeRef source = LLVMTypeOf(constant);
     if (LLVMIsNull(constant) || LLVMIsUndef(constant)) {
-        return spr_zero(context, type);
+        return spr_zero(translator->context, type);
     }
-    if (cl_is_regular(translator, LLVMTypeOf(constant))) {
-        return cl_plain_value(translator, constant);
+    if (spr_cl_is_regular(translator, source) && type == spr_cl_type(translator, source)) {
+        return spr_cl_plain_value(translator, constant);
     }
-    uint64_t size = spr_type_element_count(context, type);
-    uint8_t *bytes = spr_pool_zeroed(translator->pool, size, 1);
+    uint8_t *bytes = spr_pool_zeroed(translator->pool,
+                                     LLVMABISizeOfType(translator->layout, source) + ROW_BYTES, 1);
     write_bits(translator, constant, bytes, 0);
-    spr_words items = {0};
-    for (uint64_t index = 0; index < size; index++) {
-        spr_words_push(translator->pool, &items,
-                       spr_number(context, translator->byte_type, bytes[index]));
-    }
-    return spr_array(context, type, SPR_REFS_OF(&items));
+    return take_bytes(translator, type, &(const uint8_t *){bytes});
 }

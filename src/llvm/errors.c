@@ -2,7 +2,7 @@
 #include "llvm/translator.h"
 
 /* Takes over a string that LLVM printed, less its indentation and metadata. */
-static const char *keep_printed(cl_translator *translator, char *printed)
+static const char *keep_printed(spr_cl_translator *translator, char *printed)
 {
     const char *start = printed + strspn(printed, " ");
     const char *metadata = strstr(start, ", !");
@@ -12,7 +12,7 @@ static const char *keep_printed(cl_translator *translator, char *printed)
     return copy;
 }
 
-static void note_instruction(cl_translator *translator)
+static void note_instruction(spr_cl_translator *translator)
 {
     sprig_context *context = translator->context;
     const char *text = keep_printed(translator, LLVMPrintValueToString(translator->instruction));
@@ -26,7 +26,7 @@ static void note_instruction(cl_translator *translator)
              spr_type_literal(context, line, 1), spr_type_literal(context, line, 2));
 }
 
-_Noreturn void cl_fail(cl_translator *translator, const char *format, ...)
+_Noreturn void spr_cl_fail(spr_cl_translator *translator, const char *format, ...)
 {
     spr_buffer message = {.pool = translator->pool};
     va_list arguments;
@@ -36,7 +36,7 @@ _Noreturn void cl_fail(cl_translator *translator, const char *format, ...)
     if (translator->owner) {
         spr_put_format(&message, " in %s '%.*s'",
                        LLVMIsAFunction(translator->owner) ? "function" : "variable",
-                       SPR_TEXT_ARGUMENTS(cl_name_of(translator->owner)));
+                       SPR_TEXT_ARGUMENTS(spr_cl_name_of(translator->owner)));
     }
     spr_error(translator->context, translator->builder.position, "%s",
               spr_buffer_text(&message).bytes);
@@ -46,34 +46,34 @@ _Noreturn void cl_fail(cl_translator *translator, const char *format, ...)
     longjmp(translator->failure, 1);
 }
 
-_Noreturn void cl_fail_on_type(cl_translator *translator, LLVMTypeRef type)
+_Noreturn void spr_cl_fail_on_type(spr_cl_translator *translator, LLVMTypeRef type)
 {
-    cl_fail(translator, "unsupported type '%s'",
-            keep_printed(translator, LLVMPrintTypeToString(type)));
+    spr_cl_fail(translator, "unsupported type '%s'",
+                keep_printed(translator, LLVMPrintTypeToString(type)));
 }
 
-_Noreturn void cl_fail_on_operation(cl_translator *translator, LLVMValueRef operation)
+_Noreturn void spr_cl_fail_on_operation(spr_cl_translator *translator, LLVMValueRef operation)
 {
     if (LLVMIsACallInst(operation)) {
-        cl_fail(translator, "unsupported call to '%.*s'",
-                SPR_TEXT_ARGUMENTS(cl_name_of(LLVMGetCalledValue(operation))));
+        spr_cl_fail(translator, "unsupported call to '%.*s'",
+                    SPR_TEXT_ARGUMENTS(spr_cl_name_of(LLVMGetCalledValue(operation))));
     }
     const char *text = keep_printed(translator, LLVMPrintValueToString(operation));
     if (!LLVMIsAInstruction(operation)) {
-        cl_fail(translator, "unsupported constant '%s'", text);
+        spr_cl_fail(translator, "unsupported constant '%s'", text);
     }
     /* LLVM-C has no names for opcodes, but a printed instruction starts with one. */
     const char *name = text[0] == '%' ? strstr(text, " = ") + 3 : text;
-    cl_fail(translator, "unsupported instruction '%.*s'", (int)strcspn(name, " "), name);
+    spr_cl_fail(translator, "unsupported instruction '%.*s'", (int)strcspn(name, " "), name);
 }
 
-void cl_descend(cl_translator *translator)
+void spr_cl_descend(spr_cl_translator *translator)
 {
     /* SPIR-V's limit for structs. It also leaves room for pointers under SPR_DEPTH_LIMIT. */
     enum {
         DEEPEST = 255
     };
     if (++translator->depth > DEEPEST) {
-        cl_fail(translator, "a type or constant is nested more than %d deep", DEEPEST);
+        spr_cl_fail(translator, "a type or constant is nested more than %d deep", DEEPEST);
     }
 }

@@ -1,7 +1,7 @@
 /* LLVM's intrinsics on floats. */
 #include "llvm/translator.h"
 
-spr_ref cl_instruction(cl_translator *translator, const cl_lanes *lanes)
+spr_ref spr_cl_instruction(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
     return spr_build(&translator->builder, lanes->opcode, lanes->type,
                      (spr_refs){lanes->operands, lanes->count});
@@ -9,35 +9,35 @@ spr_ref cl_instruction(cl_translator *translator, const cl_lanes *lanes)
 
 /* OpenCL wants a 32-bit exponent for each lane; LLVM allows any width, and for `powi` has just one.
  */
-spr_ref cl_with_exponent(cl_translator *translator, const cl_lanes *lanes)
+spr_ref spr_cl_with_exponent(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
     sprig_context *context = translator->context;
-    if (cl_width(translator, cl_operand_type(lanes->operation, 1)) != 32) {
-        cl_fail_on_operation(translator, lanes->operation);
+    if (spr_cl_width(translator, spr_cl_operand_type(lanes->operation, 1)) != 32) {
+        spr_cl_fail_on_operation(translator, lanes->operation);
     }
     spr_ref exponent = lanes->operands[1];
     spr_type type = spr_type_shaped_like(context, SPR_TYPE_I32, lanes->type);
-    if (cl_type_of(translator, exponent) != type) {
+    if (spr_cl_type_of(translator, exponent) != type) {
         exponent = spr_build_broadcast(&translator->builder, type, exponent);
     }
     return spr_build_binary(&translator->builder, lanes->opcode, lanes->operands[0], exponent);
 }
 
 /* Unlike `fmin` and `fmax`, LLVM puts -0 below +0. Equal numbers differ at most in that bit. */
-static spr_ref with_ordered_zeros(cl_translator *translator, const cl_lanes *lanes, spr_ref left,
-                                  spr_ref right)
+static spr_ref with_ordered_zeros(spr_cl_translator *translator, const spr_cl_lanes *lanes,
+                                  spr_ref left, spr_ref right)
 {
     const spr_builder *builder = &translator->builder;
     spr_ref plain = spr_build_binary(builder, lanes->opcode, left, right);
-    if (cl_fast_math_flags(lanes->operation) & LLVMFastMathNoSignedZeros) {
+    if (spr_cl_fast_math_flags(lanes->operation) & LLVMFastMathNoSignedZeros) {
         return plain;
     }
-    spr_ref left_bits = cl_to_integer(translator, left);
-    spr_ref right_bits = cl_to_integer(translator, right);
+    spr_ref left_bits = spr_cl_to_integer(translator, left);
+    spr_ref right_bits = spr_cl_to_integer(translator, right);
     unsigned merge = lanes->opcode == SPR_OP_CL_fmin ? SPR_OP_BitwiseOr : SPR_OP_BitwiseAnd;
     spr_ref tie = spr_build_bitcast(
         builder, spr_build_binary(builder, merge, left_bits, right_bits), lanes->type);
-    return cl_select(translator, SPR_EMIT(builder, FOrdEqual, left, right), tie, plain);
+    return spr_cl_select(translator, SPR_EMIT(builder, FOrdEqual, left, right), tie, plain);
 }
 
 static uint32_t fraction_width(uint32_t width)
@@ -46,27 +46,27 @@ static uint32_t fraction_width(uint32_t width)
 }
 
 /* Drivers fold away any arithmetic that would quiet a NaN, so this sets the bit. */
-static spr_ref quieted(cl_translator *translator, const cl_lanes *lanes, spr_ref value)
+static spr_ref quieted(spr_cl_translator *translator, const spr_cl_lanes *lanes, spr_ref value)
 {
     const spr_builder *builder = &translator->builder;
-    if (cl_fast_math_flags(lanes->operation) & LLVMFastMathNoNaNs) {
+    if (spr_cl_fast_math_flags(lanes->operation) & LLVMFastMathNoNaNs) {
         return value;
     }
     uint64_t quiet =
         UINT64_C(1) << (fraction_width(spr_type_width(translator->context, lanes->type)) - 1);
     spr_ref bits =
-        spr_build_immediate(builder, SPR_OP_BitwiseOr, cl_to_integer(translator, value), quiet);
+        spr_build_immediate(builder, SPR_OP_BitwiseOr, spr_cl_to_integer(translator, value), quiet);
     spr_ref nan = spr_build_bitcast(builder, bits, lanes->type);
-    return cl_select(translator, SPR_EMIT(builder, IsNan, value), nan, value);
+    return spr_cl_select(translator, SPR_EMIT(builder, IsNan, value), nan, value);
 }
 
-spr_ref cl_canonical(cl_translator *translator, const cl_lanes *lanes)
+spr_ref spr_cl_canonical(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
     return quieted(translator, lanes, lanes->operands[0]);
 }
 
 /* A NaN loses to a number. `fmin` and `fmax` promise that only for a quiet one. */
-spr_ref cl_number_extremum(cl_translator *translator, const cl_lanes *lanes)
+spr_ref spr_cl_number_extremum(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
     spr_ref left = quieted(translator, lanes, lanes->operands[0]);
     return with_ordered_zeros(translator, lanes, left,
@@ -74,53 +74,54 @@ spr_ref cl_number_extremum(cl_translator *translator, const cl_lanes *lanes)
 }
 
 /* A NaN wins. */
-spr_ref cl_strict_extremum(cl_translator *translator, const cl_lanes *lanes)
+spr_ref spr_cl_strict_extremum(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
     spr_ref left = lanes->operands[0];
     spr_ref right = lanes->operands[1];
     spr_ref ordered = with_ordered_zeros(translator, lanes, left, right);
     spr_ref has_nan = SPR_EMIT(&translator->builder, Unordered, left, right);
-    return cl_select(translator, has_nan, SPR_EMIT(&translator->builder, FAdd, left, right),
-                     ordered);
+    return spr_cl_select(translator, has_nan, SPR_EMIT(&translator->builder, FAdd, left, right),
+                         ordered);
 }
 
 /* No driver moves arithmetic through volatile memory, and that takes no extension. */
-spr_ref cl_fenced(cl_translator *translator, const cl_lanes *lanes)
+spr_ref spr_cl_fenced(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
-    spr_ref variable = cl_add_variable(translator, lanes->type);
+    spr_ref variable = spr_cl_add_variable(translator, lanes->type);
     SPR_EMIT(&translator->builder, Store, variable, lanes->operands[0],
              SPR_LITERAL(SPR_MemoryAccess_Volatile));
     return SPR_EMIT(&translator->builder, Load, variable, SPR_LITERAL(SPR_MemoryAccess_Volatile));
 }
 
-spr_ref cl_constrained_comparison(cl_translator *translator, const cl_lanes *lanes)
+spr_ref spr_cl_constrained_comparison(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
     /* In the order of LLVMRealPredicate. LLVM's verifier has checked the name. */
     static const char *const names[] = {"false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
                                         "uno",   "ueq", "ugt", "uge", "ult", "ule", "une"};
     unsigned predicate = 0;
-    while (predicate < SPR_COUNT(names) &&
-           !spr_text_is(cl_metadata_text(LLVMGetOperand(lanes->operation, 2)), names[predicate])) {
+    while (
+        predicate < SPR_COUNT(names) &&
+        !spr_text_is(spr_cl_metadata_text(LLVMGetOperand(lanes->operation, 2)), names[predicate])) {
         predicate++;
     }
-    return cl_compare_floats(translator, lanes, predicate);
+    return spr_cl_compare_floats(translator, lanes, predicate);
 }
 
-spr_ref cl_rounded_to_integer(cl_translator *translator, const cl_lanes *lanes)
+spr_ref spr_cl_rounded_to_integer(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
-    if (!cl_is_regular(translator, cl_lane_type(LLVMTypeOf(lanes->operation)))) {
-        cl_fail_on_operation(translator, lanes->operation);
+    if (!spr_cl_is_regular(translator, spr_cl_lane_type(LLVMTypeOf(lanes->operation)))) {
+        spr_cl_fail_on_operation(translator, lanes->operation);
     }
-    spr_type type = cl_type_of(translator, lanes->operands[0]);
+    spr_type type = spr_cl_type_of(translator, lanes->operands[0]);
     spr_ref rounded =
         spr_build(&translator->builder, lanes->opcode, type, SPR_REFS(lanes->operands[0]));
     return CL_EMIT(translator, ConvertFToS, lanes->type, rounded);
 }
 
-spr_ref cl_saturating_conversion(cl_translator *translator, const cl_lanes *lanes)
+spr_ref spr_cl_saturating_conversion(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
-    uint32_t width = cl_width(translator, LLVMTypeOf(lanes->operation));
-    spr_type container = cl_container_type(translator, width);
+    uint32_t width = spr_cl_width(translator, LLVMTypeOf(lanes->operation));
+    spr_type container = spr_cl_container_type(translator, width);
     spr_type type = spr_type_shaped_like(translator->context, container, lanes->type);
     spr_ref value =
         spr_build(&translator->builder, lanes->opcode, type, SPR_REFS(lanes->operands[0]));
@@ -137,12 +138,12 @@ spr_ref cl_saturating_conversion(cl_translator *translator, const cl_lanes *lane
         value = spr_build_immediate(&translator->builder, SPR_OP_CL_s_max, value,
                                     ~spr_width_mask(width - 1));
     }
-    return cl_narrow(translator, value, width);
+    return spr_cl_narrow(translator, value, width);
 }
 
 /* Each of LLVM's ten classes is a range of bit patterns: of the magnitude for the two kinds of NaN,
  * and of the whole number for the rest. */
-spr_ref cl_is_in_class(cl_translator *translator, const cl_lanes *lanes)
+spr_ref spr_cl_is_in_class(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
     uint32_t fraction_bits = fraction_width(lanes->width);
     uint64_t sign = UINT64_C(1) << (lanes->width - 1);
@@ -162,7 +163,7 @@ spr_ref cl_is_in_class(cl_translator *translator, const cl_lanes *lanes)
         {infinity, infinity},
     };
     uint64_t classes = LLVMConstIntGetZExtValue(LLVMGetOperand(lanes->operation, 1));
-    spr_ref bits = cl_to_integer(translator, lanes->operands[0]);
+    spr_ref bits = spr_cl_to_integer(translator, lanes->operands[0]);
     spr_ref magnitude =
         spr_build_immediate(&translator->builder, SPR_OP_BitwiseAnd, bits, sign - 1);
     spr_ref result = 0;

@@ -18,58 +18,61 @@ static bool is_signed_opcode(unsigned opcode)
 }
 
 /* The operand in its container, extended as the opcode takes it. */
-static spr_ref widened(cl_translator *translator, const cl_lanes *lanes, uint32_t index)
+static spr_ref widened(spr_cl_translator *translator, const spr_cl_lanes *lanes, uint32_t index)
 {
-    return cl_widen(translator, lanes->operands[index], lanes->width,
-                    is_signed_opcode(lanes->opcode));
+    return spr_cl_widen(translator, lanes->operands[index], lanes->width,
+                        is_signed_opcode(lanes->opcode));
 }
 
-static spr_ref unary(cl_translator *translator, unsigned opcode, spr_ref value)
+static spr_ref unary(spr_cl_translator *translator, unsigned opcode, spr_ref value)
 {
-    return spr_build(&translator->builder, opcode, cl_type_of(translator, value), SPR_REFS(value));
+    return spr_build(&translator->builder, opcode, spr_cl_type_of(translator, value),
+                     SPR_REFS(value));
 }
 
 /* How many bits of the value's container are not its own. */
-static uint32_t spare_bits(cl_translator *translator, const cl_lanes *lanes, spr_ref value)
+static uint32_t spare_bits(spr_cl_translator *translator, const spr_cl_lanes *lanes, spr_ref value)
 {
-    return spr_type_width(translator->context, cl_type_of(translator, value)) - lanes->width;
+    return spr_type_width(translator->context, spr_cl_type_of(translator, value)) - lanes->width;
 }
 
-static spr_ref shifted(cl_translator *translator, unsigned opcode, spr_ref value, uint32_t amount)
+static spr_ref shifted(spr_cl_translator *translator, unsigned opcode, spr_ref value,
+                       uint32_t amount)
 {
     return amount > 0 ? spr_build_immediate(&translator->builder, opcode, value, amount) : value;
 }
 
 /* The operand at the top of its container, where it saturates and overflows as that does. */
-static spr_ref raised(cl_translator *translator, const cl_lanes *lanes, uint32_t index)
+static spr_ref raised(spr_cl_translator *translator, const spr_cl_lanes *lanes, uint32_t index)
 {
-    spr_ref value = cl_widen(translator, lanes->operands[index], lanes->width, false);
+    spr_ref value = spr_cl_widen(translator, lanes->operands[index], lanes->width, false);
     return shifted(translator, SPR_OP_ShiftLeftLogical, value,
                    spare_bits(translator, lanes, value));
 }
 
-static spr_ref lowered(cl_translator *translator, const cl_lanes *lanes, spr_ref value)
+static spr_ref lowered(spr_cl_translator *translator, const spr_cl_lanes *lanes, spr_ref value)
 {
     value =
         shifted(translator, SPR_OP_ShiftRightLogical, value, spare_bits(translator, lanes, value));
-    return cl_narrow(translator, value, lanes->width);
+    return spr_cl_narrow(translator, value, lanes->width);
 }
 
-spr_ref cl_extremum(cl_translator *translator, const cl_lanes *lanes)
+spr_ref spr_cl_extremum(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
     spr_ref left = widened(translator, lanes, 0);
     spr_ref right = widened(translator, lanes, 1);
-    return cl_narrow(translator, spr_build_binary(&translator->builder, lanes->opcode, left, right),
-                     lanes->width);
+    return spr_cl_narrow(translator,
+                         spr_build_binary(&translator->builder, lanes->opcode, left, right),
+                         lanes->width);
 }
 
-spr_ref cl_absolute(cl_translator *translator, const cl_lanes *lanes)
+spr_ref spr_cl_absolute(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
     spr_ref magnitude = unary(translator, lanes->opcode, widened(translator, lanes, 0));
-    return cl_narrow(translator, magnitude, lanes->width);
+    return spr_cl_narrow(translator, magnitude, lanes->width);
 }
 
-spr_ref cl_count_bits(cl_translator *translator, const cl_lanes *lanes)
+spr_ref spr_cl_count_bits(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
     spr_ref value = widened(translator, lanes, 0);
     uint32_t spare = spare_bits(translator, lanes, value);
@@ -81,10 +84,10 @@ spr_ref cl_count_bits(cl_translator *translator, const cl_lanes *lanes)
     if (spare > 0 && lanes->opcode == SPR_OP_CL_clz) {
         count = spr_build_immediate(&translator->builder, SPR_OP_ISub, count, spare);
     }
-    return cl_narrow(translator, count, lanes->width);
+    return spr_cl_narrow(translator, count, lanes->width);
 }
 
-spr_ref cl_saturating(cl_translator *translator, const cl_lanes *lanes)
+spr_ref spr_cl_saturating(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
     spr_ref left = raised(translator, lanes, 0);
     spr_ref right = raised(translator, lanes, 1);
@@ -93,12 +96,12 @@ spr_ref cl_saturating(cl_translator *translator, const cl_lanes *lanes)
 }
 
 /* The opcode is the right shift that undoes it, unless bits were lost. */
-spr_ref cl_saturating_shift(cl_translator *translator, const cl_lanes *lanes)
+spr_ref spr_cl_saturating_shift(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
     const spr_builder *builder = &translator->builder;
     spr_ref value = raised(translator, lanes, 0);
-    spr_ref amount = cl_widen(translator, lanes->operands[1], lanes->width, false);
-    spr_type type = cl_type_of(translator, value);
+    spr_ref amount = spr_cl_widen(translator, lanes->operands[1], lanes->width, false);
+    spr_type type = spr_cl_type_of(translator, value);
     uint32_t sign_bit = spr_type_width(translator->context, type) - 1;
     spr_ref limit = spr_splat(translator->context, type, UINT64_MAX);
     if (lanes->opcode == SPR_OP_ShiftRightArithmetic) {
@@ -109,11 +112,11 @@ spr_ref cl_saturating_shift(cl_translator *translator, const cl_lanes *lanes)
     spr_ref moved = SPR_EMIT(builder, ShiftLeftLogical, value, amount);
     spr_ref is_exact =
         SPR_EMIT(builder, IEqual, spr_build_binary(builder, lanes->opcode, moved, amount), value);
-    return lowered(translator, lanes, cl_select(translator, is_exact, moved, limit));
+    return lowered(translator, lanes, spr_cl_select(translator, is_exact, moved, limit));
 }
 
 /* The opcode is a saturating sum or difference, or the high half of a product. */
-spr_ref cl_overflows(cl_translator *translator, const cl_lanes *lanes)
+spr_ref spr_cl_overflows(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
     unsigned opcode = lanes->opcode;
     spr_ref left = raised(translator, lanes, 0);
@@ -125,7 +128,8 @@ spr_ref cl_overflows(cl_translator *translator, const cl_lanes *lanes)
     }
     spr_ref expected = 0;
     if (is_product) {
-        uint32_t sign_bit = spr_type_width(translator->context, cl_type_of(translator, left)) - 1;
+        uint32_t sign_bit =
+            spr_type_width(translator->context, spr_cl_type_of(translator, left)) - 1;
         expected = spr_build_immediate(
             &translator->builder, SPR_OP_ShiftRightArithmetic,
             spr_build_binary(&translator->builder, SPR_OP_IMul, left, right), sign_bit);
@@ -139,7 +143,7 @@ spr_ref cl_overflows(cl_translator *translator, const cl_lanes *lanes)
 
 /* The opcode gives the direction. The other half moves in two steps, since SPIR-V does not define
  * a shift by the whole width. */
-spr_ref cl_funnel_shift(cl_translator *translator, const cl_lanes *lanes)
+spr_ref spr_cl_funnel_shift(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
     bool is_left = lanes->opcode == SPR_OP_ShiftLeftLogical;
     unsigned opposite = is_left ? SPR_OP_ShiftRightLogical : SPR_OP_ShiftLeftLogical;
@@ -150,21 +154,22 @@ spr_ref cl_funnel_shift(cl_translator *translator, const cl_lanes *lanes)
         return spr_build_binary(&translator->builder, SPR_OP_CL_rotate, kept, amount);
     }
     amount = spr_build_immediate(&translator->builder, SPR_OP_UMod, amount, lanes->width);
-    spr_ref last = spr_splat(translator->context, cl_type_of(translator, amount), lanes->width - 1);
+    spr_ref last =
+        spr_splat(translator->context, spr_cl_type_of(translator, amount), lanes->width - 1);
     spr_ref rest = spr_build_binary(&translator->builder, SPR_OP_ISub, last, amount);
     entering = spr_build_binary(&translator->builder, opposite,
                                 shifted(translator, opposite, entering, 1), rest);
     kept = spr_build_binary(&translator->builder, lanes->opcode, kept, amount);
-    return cl_narrow(translator,
-                     spr_build_binary(&translator->builder, SPR_OP_BitwiseOr, kept, entering),
-                     lanes->width);
+    return spr_cl_narrow(translator,
+                         spr_build_binary(&translator->builder, SPR_OP_BitwiseOr, kept, entering),
+                         lanes->width);
 }
 
 /* The opcode is the size of the groups of bits that change places. OpBitReverse would need an
  * extension, so this swaps neighbours of twice the size each time. */
-spr_ref cl_reverse(cl_translator *translator, const cl_lanes *lanes)
+spr_ref spr_cl_reverse(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
-    spr_ref value = cl_widen(translator, lanes->operands[0], lanes->width, false);
+    spr_ref value = spr_cl_widen(translator, lanes->operands[0], lanes->width, false);
     uint32_t container = lanes->width + spare_bits(translator, lanes, value);
     for (uint32_t size = lanes->opcode; size < container; size *= 2) {
         uint64_t lower_halves = UINT64_MAX / ((UINT64_C(1) << size) + 1);
@@ -179,16 +184,17 @@ spr_ref cl_reverse(cl_translator *translator, const cl_lanes *lanes)
 }
 
 /* The opcode is a "less than". */
-spr_ref cl_three_way(cl_translator *translator, const cl_lanes *lanes)
+spr_ref spr_cl_three_way(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
-    uint32_t width = cl_width(translator, LLVMTypeOf(lanes->operation));
+    uint32_t width = spr_cl_width(translator, LLVMTypeOf(lanes->operation));
     spr_ref first = widened(translator, lanes, 0);
     spr_ref second = widened(translator, lanes, 1);
     spr_ref is_less = spr_build_binary(&translator->builder, lanes->opcode, first, second);
     spr_ref is_greater = spr_build_binary(&translator->builder, lanes->opcode, second, first);
     spr_ref one = spr_splat(translator->context, lanes->type, 1);
     spr_ref otherwise =
-        cl_select(translator, is_greater, one, spr_zero(translator->context, lanes->type));
-    return cl_select(translator, is_less,
-                     spr_splat(translator->context, lanes->type, spr_width_mask(width)), otherwise);
+        spr_cl_select(translator, is_greater, one, spr_zero(translator->context, lanes->type));
+    return spr_cl_select(translator, is_less,
+                         spr_splat(translator->context, lanes->type, spr_width_mask(width)),
+                         otherwise);
 }

@@ -1,12 +1,12 @@
 /* LLVM's intrinsics: one row each. */
 #include "llvm/translator.h"
 
-static spr_ref mask_pointer(cl_translator *translator, const cl_lanes *lanes)
+static spr_ref mask_pointer(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
-    spr_ref address = cl_to_integer(translator, lanes->operands[0]);
+    spr_ref address = spr_cl_to_integer(translator, lanes->operands[0]);
     address =
         spr_build_binary(&translator->builder, SPR_OP_BitwiseAnd, address, lanes->operands[1]);
-    return cl_from_integer(translator, address, lanes->type);
+    return spr_cl_from_integer(translator, address, lanes->type);
 }
 
 typedef enum intrinsic_form {
@@ -29,47 +29,47 @@ typedef struct intrinsic_row {
     const char *name; /* Less "llvm." and the types. */
     intrinsic_form form;
     uint32_t count;
-    cl_lane_function *function;
+    spr_cl_lane_function *function;
     unsigned opcode;
 } intrinsic_row;
 
 /* clang-format off */
 #define LANES(name, count, function, opcode) {name, BY_LANES, count, function, SPR_OP_##opcode}
-#define MATH(name, count) LANES(#name, count, cl_instruction, CL_##name)
+#define MATH(name, count) LANES(#name, count, spr_cl_instruction, CL_##name)
 #define REDUCE(name, count, function, opcode) \
     {"vector.reduce." name, REDUCTION, count, function, SPR_OP_##opcode}
 #define CHECKED(name, plain, opcode) \
     {name ".with.overflow", WITH_OVERFLOW, plain, NULL, SPR_OP_##opcode}
-#define CONVERT(name, opcode) {name, BY_LANES, 1, cl_conversion, opcode}
+#define CONVERT(name, opcode) {name, BY_LANES, 1, spr_cl_conversion, opcode}
 #define OTHER(name, form) {name, form, 0, NULL, 0}
 
 static const intrinsic_row intrinsic_rows[] = {
-    LANES("fmuladd", 3, cl_instruction, CL_mad),
+    LANES("fmuladd", 3, spr_cl_instruction, CL_mad),
     OTHER("lifetime", NOTHING),
     OTHER("memcpy", COPY), OTHER("memcpy.inline", COPY),
     OTHER("memmove", MOVE),
     OTHER("memset", FILL), OTHER("memset.inline", FILL),
 
-    LANES("smin", 2, cl_extremum, CL_s_min),
-    LANES("smax", 2, cl_extremum, CL_s_max),
-    LANES("umin", 2, cl_extremum, CL_u_min),
-    LANES("umax", 2, cl_extremum, CL_u_max),
-    LANES("abs", 1, cl_absolute, CL_s_abs),
-    LANES("ctpop", 1, cl_count_bits, CL_popcount),
-    LANES("ctlz", 1, cl_count_bits, CL_clz),
-    LANES("cttz", 1, cl_count_bits, CL_ctz),
-    LANES("sadd.sat", 2, cl_saturating, CL_s_add_sat),
-    LANES("uadd.sat", 2, cl_saturating, CL_u_add_sat),
-    LANES("ssub.sat", 2, cl_saturating, CL_s_sub_sat),
-    LANES("usub.sat", 2, cl_saturating, CL_u_sub_sat),
-    LANES("sshl.sat", 2, cl_saturating_shift, ShiftRightArithmetic),
-    LANES("ushl.sat", 2, cl_saturating_shift, ShiftRightLogical),
-    LANES("fshl", 3, cl_funnel_shift, ShiftLeftLogical),
-    LANES("fshr", 3, cl_funnel_shift, ShiftRightLogical),
-    LANES("scmp", 2, cl_three_way, SLessThan),
-    LANES("ucmp", 2, cl_three_way, ULessThan),
-    {"bitreverse", BY_LANES, 1, cl_reverse, 1},
-    {"bswap", BY_LANES, 1, cl_reverse, 8},
+    LANES("smin", 2, spr_cl_extremum, CL_s_min),
+    LANES("smax", 2, spr_cl_extremum, CL_s_max),
+    LANES("umin", 2, spr_cl_extremum, CL_u_min),
+    LANES("umax", 2, spr_cl_extremum, CL_u_max),
+    LANES("abs", 1, spr_cl_absolute, CL_s_abs),
+    LANES("ctpop", 1, spr_cl_count_bits, CL_popcount),
+    LANES("ctlz", 1, spr_cl_count_bits, CL_clz),
+    LANES("cttz", 1, spr_cl_count_bits, CL_ctz),
+    LANES("sadd.sat", 2, spr_cl_saturating, CL_s_add_sat),
+    LANES("uadd.sat", 2, spr_cl_saturating, CL_u_add_sat),
+    LANES("ssub.sat", 2, spr_cl_saturating, CL_s_sub_sat),
+    LANES("usub.sat", 2, spr_cl_saturating, CL_u_sub_sat),
+    LANES("sshl.sat", 2, spr_cl_saturating_shift, ShiftRightArithmetic),
+    LANES("ushl.sat", 2, spr_cl_saturating_shift, ShiftRightLogical),
+    LANES("fshl", 3, spr_cl_funnel_shift, ShiftLeftLogical),
+    LANES("fshr", 3, spr_cl_funnel_shift, ShiftRightLogical),
+    LANES("scmp", 2, spr_cl_three_way, SLessThan),
+    LANES("ucmp", 2, spr_cl_three_way, ULessThan),
+    {"bitreverse", BY_LANES, 1, spr_cl_reverse, 1},
+    {"bswap", BY_LANES, 1, spr_cl_reverse, 8},
     CHECKED("sadd", LLVMAdd, CL_s_add_sat),
     CHECKED("uadd", LLVMAdd, CL_u_add_sat),
     CHECKED("ssub", LLVMSub, CL_s_sub_sat),
@@ -83,53 +83,53 @@ static const intrinsic_row intrinsic_rows[] = {
     MATH(atan, 1), MATH(sinh, 1), MATH(cosh, 1), MATH(tanh, 1), MATH(exp, 1), MATH(exp2, 1),
     MATH(exp10, 1), MATH(log, 1), MATH(log2, 1), MATH(log10, 1), MATH(atan2, 2), MATH(pow, 2),
     MATH(copysign, 2), MATH(fma, 3),
-    LANES("nearbyint", 1, cl_instruction, CL_rint),
-    LANES("roundeven", 1, cl_instruction, CL_rint),
-    LANES("minnum", 2, cl_number_extremum, CL_fmin),
-    LANES("maxnum", 2, cl_number_extremum, CL_fmax),
-    LANES("minimumnum", 2, cl_number_extremum, CL_fmin),
-    LANES("maximumnum", 2, cl_number_extremum, CL_fmax),
-    LANES("minimum", 2, cl_strict_extremum, CL_fmin),
-    LANES("maximum", 2, cl_strict_extremum, CL_fmax),
-    LANES("canonicalize", 1, cl_canonical, Nop),
-    LANES("arithmetic.fence", 1, cl_fenced, Nop),
-    LANES("powi", 2, cl_with_exponent, CL_pown),
-    LANES("ldexp", 2, cl_with_exponent, CL_ldexp),
-    LANES("lround", 1, cl_rounded_to_integer, CL_round),
-    LANES("llround", 1, cl_rounded_to_integer, CL_round),
-    LANES("lrint", 1, cl_rounded_to_integer, CL_rint),
-    LANES("llrint", 1, cl_rounded_to_integer, CL_rint),
-    LANES("fptosi.sat", 1, cl_saturating_conversion, ConvertFToS),
-    LANES("fptoui.sat", 1, cl_saturating_conversion, ConvertFToU),
-    LANES("is.fpclass", 1, cl_is_in_class, Nop),
+    LANES("nearbyint", 1, spr_cl_instruction, CL_rint),
+    LANES("roundeven", 1, spr_cl_instruction, CL_rint),
+    LANES("minnum", 2, spr_cl_number_extremum, CL_fmin),
+    LANES("maxnum", 2, spr_cl_number_extremum, CL_fmax),
+    LANES("minimumnum", 2, spr_cl_number_extremum, CL_fmin),
+    LANES("maximumnum", 2, spr_cl_number_extremum, CL_fmax),
+    LANES("minimum", 2, spr_cl_strict_extremum, CL_fmin),
+    LANES("maximum", 2, spr_cl_strict_extremum, CL_fmax),
+    LANES("canonicalize", 1, spr_cl_canonical, Nop),
+    LANES("arithmetic.fence", 1, spr_cl_fenced, Nop),
+    LANES("powi", 2, spr_cl_with_exponent, CL_pown),
+    LANES("ldexp", 2, spr_cl_with_exponent, CL_ldexp),
+    LANES("lround", 1, spr_cl_rounded_to_integer, CL_round),
+    LANES("llround", 1, spr_cl_rounded_to_integer, CL_round),
+    LANES("lrint", 1, spr_cl_rounded_to_integer, CL_rint),
+    LANES("llrint", 1, spr_cl_rounded_to_integer, CL_rint),
+    LANES("fptosi.sat", 1, spr_cl_saturating_conversion, ConvertFToS),
+    LANES("fptoui.sat", 1, spr_cl_saturating_conversion, ConvertFToU),
+    LANES("is.fpclass", 1, spr_cl_is_in_class, Nop),
     {"frexp", WITH_OUTPUT, 1, NULL, SPR_OP_CL_frexp},
     {"modf", WITH_OUTPUT, 1, NULL, SPR_OP_CL_modf},
     {"sincos", WITH_OUTPUT, 1, NULL, SPR_OP_CL_sincos},
 
-    REDUCE("add", 1, cl_integer_arithmetic, IAdd),
-    REDUCE("mul", 1, cl_integer_arithmetic, IMul),
-    REDUCE("and", 1, cl_integer_arithmetic, BitwiseAnd),
-    REDUCE("or", 1, cl_integer_arithmetic, BitwiseOr),
-    REDUCE("xor", 1, cl_integer_arithmetic, BitwiseXor),
-    REDUCE("smin", 1, cl_extremum, CL_s_min),
-    REDUCE("smax", 1, cl_extremum, CL_s_max),
-    REDUCE("umin", 1, cl_extremum, CL_u_min),
-    REDUCE("umax", 1, cl_extremum, CL_u_max),
-    REDUCE("fadd", 2, cl_float_arithmetic, FAdd),
-    REDUCE("fmul", 2, cl_float_arithmetic, FMul),
-    REDUCE("fmin", 1, cl_number_extremum, CL_fmin),
-    REDUCE("fmax", 1, cl_number_extremum, CL_fmax),
-    REDUCE("fminimum", 1, cl_strict_extremum, CL_fmin),
-    REDUCE("fmaximum", 1, cl_strict_extremum, CL_fmax),
+    REDUCE("add", 1, spr_cl_integer_arithmetic, IAdd),
+    REDUCE("mul", 1, spr_cl_integer_arithmetic, IMul),
+    REDUCE("and", 1, spr_cl_integer_arithmetic, BitwiseAnd),
+    REDUCE("or", 1, spr_cl_integer_arithmetic, BitwiseOr),
+    REDUCE("xor", 1, spr_cl_integer_arithmetic, BitwiseXor),
+    REDUCE("smin", 1, spr_cl_extremum, CL_s_min),
+    REDUCE("smax", 1, spr_cl_extremum, CL_s_max),
+    REDUCE("umin", 1, spr_cl_extremum, CL_u_min),
+    REDUCE("umax", 1, spr_cl_extremum, CL_u_max),
+    REDUCE("fadd", 2, spr_cl_float_arithmetic, FAdd),
+    REDUCE("fmul", 2, spr_cl_float_arithmetic, FMul),
+    REDUCE("fmin", 1, spr_cl_number_extremum, CL_fmin),
+    REDUCE("fmax", 1, spr_cl_number_extremum, CL_fmax),
+    REDUCE("fminimum", 1, spr_cl_strict_extremum, CL_fmin),
+    REDUCE("fmaximum", 1, spr_cl_strict_extremum, CL_fmax),
 
     OTHER("trap", TRAP), OTHER("debugtrap", TRAP), OTHER("ubsantrap", TRAP),
     OTHER("stacksave", SAVE_STACK), OTHER("stackrestore", RESTORE_STACK),
 
-    LANES("fadd", 2, cl_float_arithmetic, FAdd), LANES("fsub", 2, cl_float_arithmetic, FSub),
-    LANES("fmul", 2, cl_float_arithmetic, FMul), LANES("fdiv", 2, cl_float_arithmetic, FDiv),
-    LANES("frem", 2, cl_float_arithmetic, FRem),
-    LANES("fcmp", 2, cl_constrained_comparison, Nop),
-    LANES("fcmps", 2, cl_constrained_comparison, Nop),
+    LANES("fadd", 2, spr_cl_float_arithmetic, FAdd), LANES("fsub", 2, spr_cl_float_arithmetic, FSub),
+    LANES("fmul", 2, spr_cl_float_arithmetic, FMul), LANES("fdiv", 2, spr_cl_float_arithmetic, FDiv),
+    LANES("frem", 2, spr_cl_float_arithmetic, FRem),
+    LANES("fcmp", 2, spr_cl_constrained_comparison, Nop),
+    LANES("fcmps", 2, spr_cl_constrained_comparison, Nop),
     CONVERT("fptrunc", LLVMFPTrunc), CONVERT("fpext", LLVMFPExt), CONVERT("sitofp", LLVMSIToFP),
     CONVERT("uitofp", LLVMUIToFP), CONVERT("fptosi", LLVMFPToSI), CONVERT("fptoui", LLVMFPToUI),
     CONVERT("fptrunc.round", LLVMFPTrunc),
@@ -151,7 +151,7 @@ static const intrinsic_row intrinsic_rows[] = {
  * not "memset.pattern". `length` reaches to the end of the row's name in the callee's. */
 static bool is_meant(LLVMValueRef callee, size_t length)
 {
-    const char *name = cl_name_of(callee).bytes;
+    const char *name = spr_cl_name_of(callee).bytes;
     if (name[length] != '.' && name[length] != '\0') {
         return false;
     }
@@ -159,10 +159,11 @@ static bool is_meant(LLVMValueRef callee, size_t length)
     return named == 0 || named == LLVMGetIntrinsicID(callee);
 }
 
-static const intrinsic_row *find_row(cl_translator *translator, LLVMValueRef call, spr_text name)
+static const intrinsic_row *find_row(spr_cl_translator *translator, LLVMValueRef call,
+                                     spr_text name)
 {
     LLVMValueRef callee = LLVMGetCalledValue(call);
-    size_t start = cl_name_of(callee).length - name.length;
+    size_t start = spr_cl_name_of(callee).length - name.length;
     const intrinsic_row *found = NULL;
     for (size_t index = 0; index < SPR_COUNT(intrinsic_rows); index++) {
         const intrinsic_row *row = &intrinsic_rows[index];
@@ -173,7 +174,7 @@ static const intrinsic_row *find_row(cl_translator *translator, LLVMValueRef cal
         }
     }
     if (!found) {
-        cl_fail_on_operation(translator, call);
+        spr_cl_fail_on_operation(translator, call);
     }
     return found;
 }
@@ -181,29 +182,29 @@ static const intrinsic_row *find_row(cl_translator *translator, LLVMValueRef cal
 /* 1 + the FPRoundingMode that the call names, or 0. Nothing can change the mode that a kernel
  * starts with or read its exceptions, so the other metadata of a constrained intrinsic says
  * nothing. */
-static uint32_t stated_rounding(cl_translator *translator, LLVMValueRef call)
+static uint32_t stated_rounding(spr_cl_translator *translator, LLVMValueRef call)
 {
     static const char *const names[] = {[SPR_FPRoundingMode_RTE] = "round.tonearest",
                                         [SPR_FPRoundingMode_RTZ] = "round.towardzero",
                                         [SPR_FPRoundingMode_RTP] = "round.upward",
                                         [SPR_FPRoundingMode_RTN] = "round.downward"};
     for (unsigned index = 1; index < LLVMGetNumArgOperands(call); index++) {
-        spr_text text = cl_metadata_text(LLVMGetOperand(call, index));
+        spr_text text = spr_cl_metadata_text(LLVMGetOperand(call, index));
         for (uint32_t mode = 0; mode < SPR_COUNT(names); mode++) {
             if (spr_text_is(text, names[mode])) {
                 return 1 + mode;
             }
         }
         if (spr_text_is(text, "round.tonearestaway")) {
-            cl_fail(translator, "unsupported 'round.tonearestaway'");
+            spr_cl_fail(translator, "unsupported 'round.tonearestaway'");
         }
     }
     return 0;
 }
 
-static spr_ref rounded_conversion(cl_translator *translator, const cl_lanes *lanes)
+static spr_ref rounded_conversion(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
-    spr_ref result = cl_conversion(translator, lanes);
+    spr_ref result = spr_cl_conversion(translator, lanes);
     uint32_t rounding = stated_rounding(translator, lanes->operation);
     if (rounding) {
         spr_add_decoration(translator->context, result, SPR_Decoration_FPRoundingMode,
@@ -212,30 +213,30 @@ static spr_ref rounded_conversion(cl_translator *translator, const cl_lanes *lan
     return result;
 }
 
-static spr_ref by_lanes(cl_translator *translator, LLVMValueRef call, const intrinsic_row *row)
+static spr_ref by_lanes(spr_cl_translator *translator, LLVMValueRef call, const intrinsic_row *row)
 {
-    bool is_conversion = row->function == cl_conversion;
+    bool is_conversion = row->function == spr_cl_conversion;
     uint32_t rounding = stated_rounding(translator, call);
     if (!is_conversion && rounding > 1 + SPR_FPRoundingMode_RTE) {
-        cl_fail(translator, "OpenCL rounds only conversions as %s, and not '%s'",
-                spr_enumerant_string(SPR_KIND_FPRoundingMode, rounding - 1), row->name);
+        spr_cl_fail(translator, "OpenCL rounds only conversions as %s, and not '%s'",
+                    spr_enumerant_string(SPR_KIND_FPRoundingMode, rounding - 1), row->name);
     }
-    return cl_map_lanes(translator, call, LLVMTypeOf(call), row->count,
-                        is_conversion ? rounded_conversion : row->function, row->opcode);
+    return spr_cl_map_lanes(translator, call, LLVMTypeOf(call), row->count,
+                            is_conversion ? rounded_conversion : row->function, row->opcode);
 }
 
-static spr_ref reduce(cl_translator *translator, LLVMValueRef call, const intrinsic_row *row)
+static spr_ref reduce(spr_cl_translator *translator, LLVMValueRef call, const intrinsic_row *row)
 {
     LLVMValueRef source = LLVMGetOperand(call, row->count - 1);
-    spr_ref vector = cl_value(translator, source);
-    cl_lanes lanes = {call,
-                      row->opcode,
-                      cl_type(translator, LLVMTypeOf(call)),
-                      cl_width(translator, LLVMTypeOf(call)),
-                      2,
-                      {0}};
-    spr_ref total = row->count == 2 ? cl_operand(translator, call, 0) : 0;
-    for (uint32_t lane = 0; lane < cl_part_count(LLVMTypeOf(source)); lane++) {
+    spr_ref vector = spr_cl_value(translator, source);
+    spr_cl_lanes lanes = {call,
+                          row->opcode,
+                          spr_cl_type(translator, LLVMTypeOf(call)),
+                          spr_cl_width(translator, LLVMTypeOf(call)),
+                          2,
+                          {0}};
+    spr_ref total = row->count == 2 ? spr_cl_operand(translator, call, 0) : 0;
+    for (uint32_t lane = 0; lane < spr_cl_part_count(LLVMTypeOf(source)); lane++) {
         lanes.operands[0] = total;
         lanes.operands[1] = spr_build_extract(&translator->builder, vector, lane);
         total = total ? row->function(translator, &lanes) : lanes.operands[1];
@@ -243,66 +244,70 @@ static spr_ref reduce(cl_translator *translator, LLVMValueRef call, const intrin
     return total;
 }
 
-static spr_ref with_overflow(cl_translator *translator, LLVMValueRef call, const intrinsic_row *row)
+static spr_ref with_overflow(spr_cl_translator *translator, LLVMValueRef call,
+                             const intrinsic_row *row)
 {
     LLVMTypeRef pair = LLVMTypeOf(call);
-    spr_ref value = cl_map_lanes(translator, call, cl_part_type(pair, 0), 2, cl_integer_arithmetic,
-                                 cl_arithmetic_opcode((LLVMOpcode)row->count));
-    spr_ref overflowed =
-        cl_map_lanes(translator, call, cl_part_type(pair, 1), 2, cl_overflows, row->opcode);
-    return CL_EMIT(translator, CompositeConstruct, cl_type(translator, pair), value, overflowed);
+    spr_ref value =
+        spr_cl_map_lanes(translator, call, spr_cl_part_type(pair, 0), 2, spr_cl_integer_arithmetic,
+                         spr_cl_arithmetic_opcode((LLVMOpcode)row->count));
+    spr_ref overflowed = spr_cl_map_lanes(translator, call, spr_cl_part_type(pair, 1), 2,
+                                          spr_cl_overflows, row->opcode);
+    return CL_EMIT(translator, CompositeConstruct, spr_cl_type(translator, pair), value,
+                   overflowed);
 }
 
-static spr_ref with_output(cl_translator *translator, LLVMValueRef call, const intrinsic_row *row)
+static spr_ref with_output(spr_cl_translator *translator, LLVMValueRef call,
+                           const intrinsic_row *row)
 {
     LLVMTypeRef pair = LLVMTypeOf(call);
-    if (!cl_is_regular(translator, pair)) {
-        cl_fail_on_operation(translator, call);
+    if (!spr_cl_is_regular(translator, pair)) {
+        spr_cl_fail_on_operation(translator, call);
     }
-    spr_type type = cl_type(translator, cl_part_type(pair, 1));
-    spr_ref output = cl_add_variable(translator, type);
+    spr_type type = spr_cl_type(translator, spr_cl_part_type(pair, 1));
+    spr_ref output = spr_cl_add_variable(translator, type);
     spr_ref first = spr_build_binary(&translator->builder, row->opcode,
-                                     cl_operand(translator, call, 0), output);
+                                     spr_cl_operand(translator, call, 0), output);
     spr_ref second = CL_EMIT(translator, Load, type, output);
-    return CL_EMIT(translator, CompositeConstruct, cl_type(translator, pair), first, second);
+    return CL_EMIT(translator, CompositeConstruct, spr_cl_type(translator, pair), first, second);
 }
 
-static spr_type stack_type(cl_translator *translator)
+static spr_type stack_type(spr_cl_translator *translator)
 {
     return spr_pointer_type(translator->context, translator->byte_type, SPR_StorageClass_Function);
 }
 
-spr_ref cl_intrinsic(cl_translator *translator, LLVMValueRef call, spr_text name)
+spr_ref spr_cl_intrinsic(spr_cl_translator *translator, LLVMValueRef call, spr_text name)
 {
     static const char constrained[] = "experimental.constrained.";
     /* LLVM has checked the operands only of an intrinsic that it knows. */
     if (LLVMGetIntrinsicID(LLVMGetCalledValue(call)) == 0) {
-        cl_fail_on_operation(translator, call);
+        spr_cl_fail_on_operation(translator, call);
     }
     if (spr_text_starts_with(name, "spv.")) {
-        return cl_target_intrinsic(translator, call, spr_text_after(name, strlen("spv.")));
+        return spr_cl_target_intrinsic(translator, call, spr_text_after(name, strlen("spv.")));
     }
     const intrinsic_row *row = find_row(
         translator, call,
         spr_text_after(name, spr_text_starts_with(name, constrained) ? strlen(constrained) : 0));
     LLVMTypeRef result = LLVMTypeOf(call);
-    if (row->count > 0 && (cl_is_wide(result) || cl_is_wide(cl_operand_type(call, 0)) ||
-                           cl_is_bfloat(cl_operand_type(call, 0)))) {
-        cl_fail_on_operation(translator, call);
+    if (row->count > 0 && (spr_cl_is_wide(result) || spr_cl_is_wide(spr_cl_operand_type(call, 0)) ||
+                           spr_cl_is_bfloat(spr_cl_operand_type(call, 0)))) {
+        spr_cl_fail_on_operation(translator, call);
     }
     switch (row->form) {
     case BY_LANES:
         return by_lanes(translator, call, row);
     case TRAP:
-        cl_trap(translator);
+        spr_cl_trap(translator);
         return 0;
     case SAVE_STACK:
         return spr_build(&translator->builder, SPR_OP_SaveMemoryINTEL, stack_type(translator),
                          SPR_NO_REFS);
     case RESTORE_STACK:
-        return CL_EMIT(
-            translator, RestoreMemoryINTEL, 0,
-            cl_convert(translator, cl_operand(translator, call, 0), stack_type(translator)));
+        return CL_EMIT(translator, RestoreMemoryINTEL, 0,
+                       spr_cl_convert(translator, spr_cl_operand(translator, call, 0),
+                                      stack_type(translator)));
     case REDUCTION:
         return reduce(translator, call, row);
     case WITH_OVERFLOW:
@@ -310,19 +315,21 @@ spr_ref cl_intrinsic(cl_translator *translator, LLVMValueRef call, spr_text name
     case WITH_OUTPUT:
         return with_output(translator, call, row);
     case FIRST_OPERAND:
-        return cl_operand(translator, call, 0);
+        return spr_cl_operand(translator, call, 0);
     case UNKNOWN_SIZE:
-        return cl_value(translator, LLVMIsNull(LLVMGetOperand(call, 1)) ? LLVMConstAllOnes(result)
-                                                                        : LLVMConstNull(result));
+        return spr_cl_value(translator, LLVMIsNull(LLVMGetOperand(call, 1))
+                                            ? LLVMConstAllOnes(result)
+                                            : LLVMConstNull(result));
     case COPY:
     case MOVE:
-        cl_copy_memory(translator, call, row->form == MOVE);
+        spr_cl_copy_memory(translator, call, row->form == MOVE);
         return 0;
     case FILL:
-        cl_fill_memory(translator, call);
+        spr_cl_fill_memory(translator, call);
         return 0;
     default:
-        return LLVMGetFirstUse(call) ? spr_zero(translator->context, cl_type(translator, result))
-                                     : 0;
+        return LLVMGetFirstUse(call)
+                   ? spr_zero(translator->context, spr_cl_type(translator, result))
+                   : 0;
     }
 }

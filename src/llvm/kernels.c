@@ -21,7 +21,7 @@ static const size_mode size_modes[] = {
 };
 
 /* Several kinds of metadata may ask for one mode. */
-static void add_mode_op(cl_translator *translator, unsigned opcode, spr_refs operands)
+static void add_mode_op(spr_cl_translator *translator, unsigned opcode, spr_refs operands)
 {
     sprig_context *context = translator->context;
     uint32_t mode = spr_literal_value(context, operands.items[1]);
@@ -36,12 +36,13 @@ static void add_mode_op(cl_translator *translator, unsigned opcode, spr_refs ope
         *op = spr_build(&translator->builder, opcode, 0, operands);
     } else if (spr_array(context, 0, spr_operands(context, *op)) !=
                spr_array(context, 0, operands)) {
-        cl_fail(translator, "the metadata sets %s in two ways",
-                spr_enumerant_string(SPR_KIND_ExecutionMode, mode));
+        spr_cl_fail(translator, "the metadata sets %s in two ways",
+                    spr_enumerant_string(SPR_KIND_ExecutionMode, mode));
     }
 }
 
-static void add_mode(cl_translator *translator, spr_ref entry, uint32_t mode, spr_refs parameters)
+static void add_mode(spr_cl_translator *translator, spr_ref entry, uint32_t mode,
+                     spr_refs parameters)
 {
     spr_ref operands[2 + MOST_MODE_OPERANDS] = {entry, SPR_LITERAL(mode)};
     for (uint32_t index = 0; index < parameters.count; index++) {
@@ -51,32 +52,32 @@ static void add_mode(cl_translator *translator, spr_ref entry, uint32_t mode, sp
 }
 
 /* Sizes that are left out are 1. */
-static void add_size_mode(cl_translator *translator, spr_ref entry, const size_mode *row,
+static void add_size_mode(spr_cl_translator *translator, spr_ref entry, const size_mode *row,
                           LLVMValueRef node, unsigned first)
 {
     uint32_t sizes[MOST_MODE_OPERANDS] = {1, 1, 1};
     for (unsigned index = 0; index < row->count; index++) {
-        LLVMValueRef item = cl_metadata_item(node, first + index);
+        LLVMValueRef item = spr_cl_metadata_item(node, first + index);
         if (item || index == 0) {
-            sizes[index] = cl_metadata_word(translator, item, row->name);
+            sizes[index] = spr_cl_metadata_word(translator, item, row->name);
         }
     }
     add_mode(translator, entry, row->mode, (spr_refs){sizes, row->count});
 }
 
 /* The low half counts through i8, i16, i32, i64, f16, f32 and f64; the high half is the length. */
-static void add_type_hint(cl_translator *translator, LLVMValueRef kernel, spr_ref entry)
+static void add_type_hint(spr_cl_translator *translator, LLVMValueRef kernel, spr_ref entry)
 {
-    LLVMValueRef metadata = cl_metadata(translator, kernel, "vec_type_hint");
-    LLVMValueRef example = LLVMIsAConstant(cl_metadata_item(metadata, 0));
+    LLVMValueRef metadata = spr_cl_metadata(translator, kernel, "vec_type_hint");
+    LLVMValueRef example = LLVMIsAConstant(spr_cl_metadata_item(metadata, 0));
     if (!example) {
         return;
     }
     sprig_context *context = translator->context;
-    spr_type type = cl_type(translator, LLVMTypeOf(example));
+    spr_type type = spr_cl_type(translator, LLVMTypeOf(example));
     uint32_t width = spr_type_width(context, type);
     if (width < 8) {
-        cl_fail_on_type(translator, LLVMTypeOf(example));
+        spr_cl_fail_on_type(translator, LLVMTypeOf(example));
     }
     bool is_float = spr_kind_of(context, spr_type_lane(context, type)) == SPR_OP_TypeFloat;
     uint32_t code = (uint32_t)__builtin_ctz(width / 8) + (is_float ? 3 : 0);
@@ -85,13 +86,13 @@ static void add_type_hint(cl_translator *translator, LLVMValueRef kernel, spr_re
 }
 
 /* clang lists the names under -cl-kernel-arg-info, for clGetKernelArgInfo. */
-static void name_parameters(cl_translator *translator, LLVMValueRef kernel, spr_ref entry)
+static void name_parameters(spr_cl_translator *translator, LLVMValueRef kernel, spr_ref entry)
 {
     sprig_context *context = translator->context;
-    LLVMValueRef names = cl_metadata(translator, kernel, "kernel_arg_name");
+    LLVMValueRef names = spr_cl_metadata(translator, kernel, "kernel_arg_name");
     spr_op parameter = spr_first_child(context, spr_first_child(context, entry));
     for (unsigned index = 0; names && index < LLVMCountParams(kernel); index++) {
-        spr_text name = cl_metadata_text(cl_metadata_item(names, index));
+        spr_text name = spr_cl_metadata_text(spr_cl_metadata_item(names, index));
         if (name.length > 0) {
             spr_set_debug_name(context, parameter, spr_string(context, name));
         }
@@ -109,7 +110,7 @@ static spr_text string_attribute(LLVMValueRef function, const char *name)
 }
 
 /* The attribute's second word is for inputs. Only for those is flushing a duty and not a leave. */
-static void add_denormal_modes(cl_translator *translator, LLVMValueRef kernel, spr_ref entry)
+static void add_denormal_modes(spr_cl_translator *translator, LLVMValueRef kernel, spr_ref entry)
 {
     for (uint32_t width = 16; width <= 64; width *= 2) {
         spr_text value = string_attribute(kernel, "denormal-fp-math-f32");
@@ -118,7 +119,7 @@ static void add_denormal_modes(cl_translator *translator, LLVMValueRef kernel, s
         const char *comma = value.length > 0 ? memchr(value.bytes, ',', value.length) : NULL;
         spr_text input = comma ? spr_text_after(value, (size_t)(comma + 1 - value.bytes)) : value;
         if (spr_text_is(input, "positive-zero")) {
-            cl_fail(translator, "unsupported 'positive-zero' in 'denormal-fp-math'");
+            spr_cl_fail(translator, "unsupported 'positive-zero' in 'denormal-fp-math'");
         }
         if (spr_text_is(input, "preserve-sign")) {
             add_mode(translator, entry, SPR_ExecutionMode_DenormFlushToZero, SPR_REFS(width));
@@ -126,13 +127,13 @@ static void add_denormal_modes(cl_translator *translator, LLVMValueRef kernel, s
     }
 }
 
-static void add_entry_point(cl_translator *translator, LLVMValueRef kernel)
+static void add_entry_point(spr_cl_translator *translator, LLVMValueRef kernel)
 {
-    spr_ref entry = cl_symbol(translator, kernel);
-    spr_node name = spr_string(translator->context, cl_name_of(kernel));
+    spr_ref entry = spr_cl_symbol(translator, kernel);
+    spr_node name = spr_string(translator->context, spr_cl_name_of(kernel));
     CL_EMIT(translator, EntryPoint, 0, SPR_LITERAL(SPR_ExecutionModel_Kernel), entry, name);
     for (size_t row = 0; row < SPR_COUNT(size_modes); row++) {
-        LLVMValueRef node = cl_metadata(translator, kernel, size_modes[row].name);
+        LLVMValueRef node = spr_cl_metadata(translator, kernel, size_modes[row].name);
         if (node) {
             add_size_mode(translator, entry, &size_modes[row], node, 0);
         }
@@ -146,27 +147,27 @@ static void add_entry_point(cl_translator *translator, LLVMValueRef kernel)
 }
 
 /* The entry point that a node of the module starts with, or 0 if that function has been removed. */
-static spr_ref entry_named_by(cl_translator *translator, LLVMValueRef node, const char *name)
+static spr_ref entry_named_by(spr_cl_translator *translator, LLVMValueRef node, const char *name)
 {
-    LLVMValueRef kernel = cl_metadata_item(node, 0);
+    LLVMValueRef kernel = spr_cl_metadata_item(node, 0);
     if (!kernel || !LLVMIsAFunction(kernel)) {
         return 0;
     }
-    cl_move_to(translator, kernel);
-    if (!cl_is_kernel(kernel)) {
-        cl_fail(translator, "'%s' is for kernels, but is set", name);
+    spr_cl_move_to(translator, kernel);
+    if (!spr_cl_is_kernel(kernel)) {
+        spr_cl_fail(translator, "'%s' is for kernels, but is set", name);
     }
-    return cl_symbol(translator, kernel);
+    return spr_cl_symbol(translator, kernel);
 }
 
 /* SPIR 1.2 lists a kernel's metadata in the module, each kind after its name. */
-static void add_listed_sizes(cl_translator *translator, LLVMValueRef list)
+static void add_listed_sizes(spr_cl_translator *translator, LLVMValueRef list)
 {
     LLVMValueRef node = NULL;
-    for (unsigned index = 1; (node = cl_metadata_item(list, index)) != NULL; index++) {
+    for (unsigned index = 1; (node = spr_cl_metadata_item(list, index)) != NULL; index++) {
         for (size_t row = 0; row < SPR_COUNT(size_modes); row++) {
             const char *name = size_modes[row].name;
-            spr_ref entry = spr_text_is(cl_metadata_text(cl_metadata_item(node, 0)), name)
+            spr_ref entry = spr_text_is(spr_cl_metadata_text(spr_cl_metadata_item(node, 0)), name)
                                 ? entry_named_by(translator, list, name)
                                 : 0;
             if (entry) {
@@ -176,26 +177,26 @@ static void add_listed_sizes(cl_translator *translator, LLVMValueRef list)
     }
 }
 
-static void add_stated_mode(cl_translator *translator, LLVMValueRef node)
+static void add_stated_mode(spr_cl_translator *translator, LLVMValueRef node)
 {
     spr_words operands = {0};
     spr_words_push(translator->pool, &operands,
                    entry_named_by(translator, node, "spirv.ExecutionMode"));
     if (operands.items[0]) {
-        bool has_id = cl_read_enumerant(translator, node, 1, SPR_KIND_ExecutionMode, &operands);
+        bool has_id = spr_cl_read_enumerant(translator, node, 1, SPR_KIND_ExecutionMode, &operands);
         add_mode_op(translator, has_id ? SPR_OP_ExecutionModeId : SPR_OP_ExecutionMode,
                     SPR_REFS_OF(&operands));
     }
 }
 
-static spr_op find_mode(cl_translator *translator, spr_refs operands)
+static spr_op find_mode(spr_cl_translator *translator, spr_refs operands)
 {
     return spr_map_get(&translator->modes, spr_array(translator->context, 0, operands));
 }
 
 /* FPFastMathDefault excludes the two older modes, so it takes over what they forbid. A type that it
  * does not name gets no liberties at all. */
-static void fold_into_default(cl_translator *translator, spr_op op)
+static void fold_into_default(spr_cl_translator *translator, spr_op op)
 {
     sprig_context *context = translator->context;
     spr_ref entry = spr_operand(context, op, 0);
@@ -221,21 +222,21 @@ static void fold_into_default(cl_translator *translator, spr_op op)
     spr_set_operand(context, op, 3, spr_i32(context, (uint32_t)flags));
 }
 
-void cl_add_entry_points(cl_translator *translator)
+void spr_cl_add_entry_points(spr_cl_translator *translator)
 {
     sprig_context *context = translator->context;
     translator->builder.parent = translator->module_block;
     for (LLVMValueRef each = LLVMGetFirstFunction(translator->source); each;
          each = LLVMGetNextFunction(each)) {
-        if (cl_is_kernel(each)) {
-            cl_move_to(translator, each);
+        if (spr_cl_is_kernel(each)) {
+            spr_cl_move_to(translator, each);
             add_entry_point(translator, each);
         }
     }
-    for (LLVMValueRef *node = cl_module_metadata(translator, "opencl.kernels"); *node; node++) {
+    for (LLVMValueRef *node = spr_cl_module_metadata(translator, "opencl.kernels"); *node; node++) {
         add_listed_sizes(translator, *node);
     }
-    for (LLVMValueRef *node = cl_module_metadata(translator, "spirv.ExecutionMode"); *node;
+    for (LLVMValueRef *node = spr_cl_module_metadata(translator, "spirv.ExecutionMode"); *node;
          node++) {
         add_stated_mode(translator, *node);
     }

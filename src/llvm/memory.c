@@ -14,7 +14,7 @@ static bool is_plain_access(LLVMValueRef user, LLVMValueRef variable)
     if (!is_store && !LLVMIsALoadInst(user)) {
         return false;
     }
-    LLVMTypeRef type = is_store ? cl_operand_type(user, 0) : LLVMTypeOf(user);
+    LLVMTypeRef type = is_store ? spr_cl_operand_type(user, 0) : LLVMTypeOf(user);
     return type == LLVMGetAllocatedType(variable) && !LLVMGetVolatile(user) && !LLVMIsAtomic(user);
 }
 
@@ -34,12 +34,30 @@ static bool is_promotable(LLVMValueRef variable)
     return true;
 }
 
-static spr_ref variable_length_array(cl_translator *translator, LLVMValueRef instruction)
+/* Whether nothing can keep the address. Gives up on long chains of offsets. */
+static bool is_only_accessed(LLVMValueRef pointer, unsigned steps_left)
+{
+    for (LLVMUseRef use = LLVMGetFirstUse(pointer); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef user = LLVMGetUser(use);
+        bool is_derived = LLVMIsAGetElementPtrInst(user) || LLVMIsAAddrSpaceCastInst(user);
+        bool is_access =
+            LLVMIsALoadInst(user) ||
+            (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) != pointer) ||
+            (LLVMIsAIntrinsicInst(user) && LLVMGetTypeKind(LLVMTypeOf(user)) == LLVMVoidTypeKind);
+        if (is_derived ? steps_left == 0 || !is_only_accessed(user, steps_left - 1) : !is_access) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static spr_ref variable_length_array(spr_cl_translator *translator, LLVMValueRef instruction)
 {
     sprig_context *context = translator->context;
-    spr_type element = cl_memory_type(translator, LLVMGetAllocatedType(instruction));
-    spr_ref length = cl_widen(translator, cl_operand(translator, instruction, 0),
-                              cl_width(translator, cl_operand_type(instruction, 0)), false);
+    spr_type element = spr_cl_memory_type(translator, LLVMGetAllocatedType(instruction));
+    spr_ref length =
+        spr_cl_widen(translator, spr_cl_operand(translator, instruction, 0),
+                     spr_cl_width(translator, spr_cl_operand_type(instruction, 0)), false);
     spr_op array = CL_EMIT(translator, VariableLengthArrayINTEL,
                            spr_pointer_type(context, element, SPR_StorageClass_Function), length);
     spr_add_decoration(context, array, SPR_Decoration_Alignment,
@@ -47,35 +65,36 @@ static spr_ref variable_length_array(cl_translator *translator, LLVMValueRef ins
     return array;
 }
 
-spr_ref cl_alloca(cl_translator *translator, LLVMValueRef instruction)
+spr_ref spr_cl_alloca(spr_cl_translator *translator, LLVMValueRef instruction)
 {
     sprig_context *context = translator->context;
     LLVMTypeRef type = LLVMGetAllocatedType(instruction);
     LLVMValueRef count = LLVMIsAConstantInt(LLVMGetOperand(instruction, 0));
     if (LLVMGetPointerAddressSpace(LLVMTypeOf(instruction)) != 0 ||
-        cl_is_wide(cl_operand_type(instruction, 0))) {
-        cl_fail_on_operation(translator, instruction);
+        spr_cl_is_wide(spr_cl_operand_type(instruction, 0))) {
+        spr_cl_fail_on_operation(translator, instruction);
     }
-    if (!count) {
+    /* In a loop, each turn has memory of its own, which shows only if an address outlives one. */
+    if (!count || (translator->open_back_edges > 0 && !is_only_accessed(instruction, 8))) {
         return variable_length_array(translator, instruction);
     }
     if (is_promotable(instruction) && !LLVMGetMetadata(instruction, translator->decorations_kind)) {
-        spr_type held = cl_type(translator, type);
-        *spr_map_slot(translator->pool, &translator->slots, cl_key(instruction)) =
+        spr_type held = spr_cl_type(translator, type);
+        *spr_map_slot(translator->pool, &translator->slots, spr_cl_key(instruction)) =
             spr_undefined(context, held);
         return 0;
     }
     if (LLVMConstIntGetZExtValue(count) != 1) {
         type = LLVMArrayType2(type, LLVMConstIntGetZExtValue(count));
     }
-    spr_op variable = cl_add_variable(translator, cl_memory_type(translator, type));
+    spr_op variable = spr_cl_add_variable(translator, spr_cl_memory_type(translator, type));
     spr_add_decoration(translator->context, variable, SPR_Decoration_Alignment,
                        SPR_REFS(spr_literal(context, LLVMGetAlignment(instruction))));
     return variable;
 }
 
 /* Emits a Load, Store or CopyMemorySized: at most three operands, and then those of `access`. */
-static spr_ref emit_access(cl_translator *translator, unsigned opcode, spr_type type,
+static spr_ref emit_access(spr_cl_translator *translator, unsigned opcode, spr_type type,
                            spr_refs operands, memory_access access)
 {
     spr_ref all[5] = {0};
@@ -86,30 +105,30 @@ static spr_ref emit_access(cl_translator *translator, unsigned opcode, spr_type 
     return spr_build(&translator->builder, opcode, type, (spr_refs){all, operands.count + 2});
 }
 
-static spr_ref load_as(cl_translator *translator, memory_access access, spr_type type)
+static spr_ref load_as(spr_cl_translator *translator, memory_access access, spr_type type)
 {
     spr_ref pointer = spr_build_pointer_cast(&translator->builder, access.pointer, type);
     return emit_access(translator, SPR_OP_Load, type, SPR_REFS(pointer), access);
 }
 
-static void store_as_it_is(cl_translator *translator, memory_access access, spr_ref value)
+static void store_as_it_is(spr_cl_translator *translator, memory_access access, spr_ref value)
 {
-    spr_ref pointer =
-        spr_build_pointer_cast(&translator->builder, access.pointer, cl_type_of(translator, value));
+    spr_ref pointer = spr_build_pointer_cast(&translator->builder, access.pointer,
+                                             spr_cl_type_of(translator, value));
     emit_access(translator, SPR_OP_Store, 0, SPR_REFS(pointer, value), access);
 }
 
-static spr_ref step_pointer(cl_translator *translator, spr_ref pointer, spr_type type,
+static spr_ref step_pointer(spr_cl_translator *translator, spr_ref pointer, spr_type type,
                             spr_ref index)
 {
     pointer = spr_build_pointer_cast(&translator->builder, pointer, type);
     return spr_build_binary(&translator->builder, SPR_OP_InBoundsPtrAccessChain, pointer, index);
 }
 
-static memory_access access_part(cl_translator *translator, memory_access whole, LLVMTypeRef type,
-                                 uint32_t index)
+static memory_access access_part(spr_cl_translator *translator, memory_access whole,
+                                 LLVMTypeRef type, uint32_t index)
 {
-    uint64_t offset = cl_part_offset(translator, type, index);
+    uint64_t offset = spr_cl_part_offset(translator, type, index);
     spr_ref bytes = spr_splat(translator->context, translator->size_type, offset);
     whole.pointer = step_pointer(translator, whole.pointer, translator->byte_type, bytes);
     whole.alignment = UINT32_C(1) << __builtin_ctzll(offset | whole.alignment);
@@ -123,7 +142,7 @@ static bool is_aggregate(LLVMTypeRef type)
 }
 
 /* An irregular scalar or vector is moved as integers that cover exactly its bytes. */
-static LLVMTypeRef carrier_of(cl_translator *translator, LLVMTypeRef type)
+static LLVMTypeRef carrier_of(spr_cl_translator *translator, LLVMTypeRef type)
 {
     uint32_t size = (uint32_t)LLVMStoreSizeOfType(translator->layout, type);
     uint32_t unit = UINT32_C(1) << __builtin_ctz(size | sizeof(uint64_t));
@@ -131,111 +150,112 @@ static LLVMTypeRef carrier_of(cl_translator *translator, LLVMTypeRef type)
 }
 
 /* An irregular value as an array of its parts. Unlike a vector of three, that touches no more. */
-static LLVMTypeRef parts_of(cl_translator *translator, LLVMTypeRef type)
+static LLVMTypeRef parts_of(spr_cl_translator *translator, LLVMTypeRef type)
 {
     if (is_aggregate(type)) {
-        if (cl_part_count(type) > CL_MOST_LANES) {
-            cl_fail_on_type(translator, type);
+        if (spr_cl_part_count(type) > CL_MOST_LANES) {
+            spr_cl_fail_on_type(translator, type);
         }
         return type;
     }
     LLVMTypeRef carrier = carrier_of(translator, type);
-    return LLVMArrayType2(cl_lane_type(carrier), cl_part_count(carrier));
+    return LLVMArrayType2(spr_cl_lane_type(carrier), spr_cl_part_count(carrier));
 }
 
-static spr_ref load_value(cl_translator *translator, memory_access access, LLVMTypeRef type)
+static spr_ref load_value(spr_cl_translator *translator, memory_access access, LLVMTypeRef type)
 {
-    if (cl_is_regular(translator, type)) {
-        return load_as(translator, access, cl_type(translator, type));
+    if (spr_cl_is_regular(translator, type)) {
+        return load_as(translator, access, spr_cl_type(translator, type));
     }
     LLVMTypeRef layout = parts_of(translator, type);
     spr_words parts = {0};
-    for (uint32_t index = 0; index < cl_part_count(layout); index++) {
+    for (uint32_t index = 0; index < spr_cl_part_count(layout); index++) {
         memory_access part = access_part(translator, access, layout, index);
-        spr_words_push(translator->pool, &parts,
-                       layout == type ? load_value(translator, part, cl_part_type(layout, index))
-                                      : load_as(translator, part,
-                                                cl_type(translator, cl_part_type(layout, 0))));
+        spr_words_push(
+            translator->pool, &parts,
+            layout == type
+                ? load_value(translator, part, spr_cl_part_type(layout, index))
+                : load_as(translator, part, spr_cl_type(translator, spr_cl_part_type(layout, 0))));
     }
     if (parts.count == 0) {
-        return spr_undefined(translator->context, cl_type(translator, type));
+        return spr_undefined(translator->context, spr_cl_type(translator, type));
     }
     LLVMTypeRef carrier = layout == type ? type : carrier_of(translator, type);
     spr_ref value = spr_build(&translator->builder, SPR_OP_CompositeConstruct,
-                              cl_type(translator, carrier), SPR_REFS_OF(&parts));
-    return carrier == type ? value : cl_repack(translator, value, carrier, type, 0, false);
+                              spr_cl_type(translator, carrier), SPR_REFS_OF(&parts));
+    return carrier == type ? value : spr_cl_repack(translator, value, carrier, type, 0, false);
 }
 
-static void store_value(cl_translator *translator, memory_access access, LLVMTypeRef type,
+static void store_value(spr_cl_translator *translator, memory_access access, LLVMTypeRef type,
                         spr_ref value)
 {
-    if (cl_is_regular(translator, type)) {
+    if (spr_cl_is_regular(translator, type)) {
         store_as_it_is(translator, access, value);
         return;
     }
     LLVMTypeRef layout = parts_of(translator, type);
     if (layout != type) {
-        value = cl_repack(translator, value, type, carrier_of(translator, type), 0, false);
+        value = spr_cl_repack(translator, value, type, carrier_of(translator, type), 0, false);
     }
-    for (uint32_t index = 0; index < cl_part_count(layout); index++) {
+    for (uint32_t index = 0; index < spr_cl_part_count(layout); index++) {
         memory_access part = access_part(translator, access, layout, index);
         spr_ref piece = spr_build_extract(&translator->builder, value, index);
         if (layout == type) {
-            store_value(translator, part, cl_part_type(layout, index), piece);
+            store_value(translator, part, spr_cl_part_type(layout, index), piece);
         } else {
             store_as_it_is(translator, part, piece);
         }
     }
 }
 
-static memory_access access_of(cl_translator *translator, LLVMValueRef instruction,
+static memory_access access_of(spr_cl_translator *translator, LLVMValueRef instruction,
                                unsigned operand)
 {
-    return (memory_access){cl_address(translator, LLVMGetOperand(instruction, operand)),
+    return (memory_access){spr_cl_address(translator, LLVMGetOperand(instruction, operand)),
                            LLVMGetAlignment(instruction), LLVMGetVolatile(instruction)};
 }
 
-spr_ref cl_load(cl_translator *translator, LLVMValueRef instruction)
+spr_ref spr_cl_load(spr_cl_translator *translator, LLVMValueRef instruction)
 {
-    spr_ref held = spr_map_get(&translator->slots, cl_key(LLVMGetOperand(instruction, 0)));
+    spr_ref held = spr_map_get(&translator->slots, spr_cl_key(LLVMGetOperand(instruction, 0)));
     if (held) {
         return held;
     }
     return load_value(translator, access_of(translator, instruction, 0), LLVMTypeOf(instruction));
 }
 
-void cl_store(cl_translator *translator, LLVMValueRef instruction)
+void spr_cl_store(spr_cl_translator *translator, LLVMValueRef instruction)
 {
     LLVMValueRef stored = LLVMGetOperand(instruction, 0);
-    uint64_t slot = cl_key(LLVMGetOperand(instruction, 1));
+    uint64_t slot = spr_cl_key(LLVMGetOperand(instruction, 1));
     if (spr_map_get(&translator->slots, slot)) {
-        spr_ref value = cl_value(translator, stored);
+        spr_ref value = spr_cl_value(translator, stored);
         *spr_map_slot(translator->pool, &translator->slots, slot) = value;
         return;
     }
-    spr_ref value = cl_plain_value(translator, stored);
+    spr_ref value = spr_cl_plain_value(translator, stored);
     store_value(translator, access_of(translator, instruction, 1), LLVMTypeOf(stored), value);
 }
 
 /* Drivers disagree on the sign of a narrow index, so each becomes a `size_t`. */
-static spr_ref offset_operand(cl_translator *translator, LLVMValueRef index)
+static spr_ref offset_operand(spr_cl_translator *translator, LLVMValueRef index)
 {
     LLVMTypeRef type = LLVMTypeOf(index);
-    if (cl_is_wide(type)) {
-        cl_fail_on_type(translator, type);
+    if (spr_cl_is_wide(type)) {
+        spr_cl_fail_on_type(translator, type);
     }
     if (LLVMIsAConstantInt(index)) {
         return spr_splat(translator->context, translator->size_type,
                          (uint64_t)LLVMConstIntGetSExtValue(index));
     }
-    spr_ref value =
-        cl_widen(translator, cl_value(translator, index), cl_width(translator, type), true);
-    return cl_resize(translator, value, translator->size_type, true);
+    spr_ref value = spr_cl_widen(translator, spr_cl_value(translator, index),
+                                 spr_cl_width(translator, type), true);
+    return spr_cl_resize(translator, value, translator->size_type, true);
 }
 
-static uint32_t class_of(const cl_translator *translator, spr_ref pointer)
+static uint32_t class_of(const spr_cl_translator *translator, spr_ref pointer)
 {
-    return spr_type_storage_class(translator->context, cl_type_of(translator, pointer));
+    return spr_type_storage_class(translator->context, spr_cl_type_of(translator, pointer));
 }
 
 static uint32_t member_index(LLVMValueRef index)
@@ -244,22 +264,24 @@ static uint32_t member_index(LLVMValueRef index)
 }
 
 /* Appends the indices of an access chain, and returns the type that it arrives at. */
-static spr_type add_indices(cl_translator *translator, LLVMValueRef operation, spr_words *operands)
+static spr_type add_indices(spr_cl_translator *translator, LLVMValueRef operation,
+                            spr_words *operands)
 {
     LLVMTypeRef type = LLVMGetGEPSourceElementType(operation);
     for (unsigned place = 1; (int)place < LLVMGetNumOperands(operation); place++) {
         LLVMValueRef index = LLVMGetOperand(operation, place);
         bool is_member = place > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind;
         spr_words_push(translator->pool, operands,
-                       is_member ? cl_value(translator, index) : offset_operand(translator, index));
+                       is_member ? spr_cl_value(translator, index)
+                                 : offset_operand(translator, index));
         if (place > 1) {
-            type = cl_part_type(type, is_member ? member_index(index) : 0);
+            type = spr_cl_part_type(type, is_member ? member_index(index) : 0);
         }
     }
-    return cl_type(translator, type);
+    return spr_cl_type(translator, type);
 }
 
-static spr_ref byte_offset(cl_translator *translator, LLVMValueRef operation)
+static spr_ref byte_offset(spr_cl_translator *translator, LLVMValueRef operation)
 {
     LLVMTypeRef type = LLVMArrayType2(LLVMGetGEPSourceElementType(operation), 0);
     spr_ref total = spr_splat(translator->context, translator->size_type, 0);
@@ -267,29 +289,29 @@ static spr_ref byte_offset(cl_translator *translator, LLVMValueRef operation)
         LLVMValueRef index = LLVMGetOperand(operation, place);
         bool is_member = LLVMGetTypeKind(type) == LLVMStructTypeKind;
         uint32_t part = is_member ? member_index(index) : 1;
-        uint64_t bytes = cl_part_offset(translator, type, part);
+        uint64_t bytes = spr_cl_part_offset(translator, type, part);
         spr_ref offset = is_member ? spr_splat(translator->context, translator->size_type, bytes)
                                    : spr_build_immediate(&translator->builder, SPR_OP_IMul,
                                                          offset_operand(translator, index), bytes);
         total =
             place > 1 ? spr_build_binary(&translator->builder, SPR_OP_IAdd, total, offset) : offset;
-        type = cl_part_type(type, part);
+        type = spr_cl_part_type(type, part);
     }
     return total;
 }
 
-spr_ref cl_element_pointer(cl_translator *translator, LLVMValueRef operation)
+spr_ref spr_cl_element_pointer(spr_cl_translator *translator, LLVMValueRef operation)
 {
     if (LLVMGetTypeKind(LLVMTypeOf(operation)) != LLVMPointerTypeKind) {
-        cl_fail_on_operation(translator, operation);
+        spr_cl_fail_on_operation(translator, operation);
     }
     LLVMTypeRef source = LLVMGetGEPSourceElementType(operation);
-    spr_ref base = cl_address(translator, LLVMGetOperand(operation, 0));
+    spr_ref base = spr_cl_address(translator, LLVMGetOperand(operation, 0));
     if (LLVMGetNumOperands(operation) == 1) {
         return base;
     }
-    bool is_regular = cl_is_regular(translator, source);
-    spr_type pointee = is_regular ? cl_type(translator, source) : translator->byte_type;
+    bool is_regular = spr_cl_is_regular(translator, source);
+    spr_type pointee = is_regular ? spr_cl_type(translator, source) : translator->byte_type;
     spr_words operands = {0};
     spr_words_push(translator->pool, &operands,
                    spr_build_pointer_cast(&translator->builder, base, pointee));
@@ -301,7 +323,7 @@ spr_ref cl_element_pointer(cl_translator *translator, LLVMValueRef operation)
     spr_type type = spr_pointer_type(translator->context, pointee, class_of(translator, base));
     unsigned opcode =
         LLVMIsInBounds(operation) ? SPR_OP_InBoundsPtrAccessChain : SPR_OP_PtrAccessChain;
-    return cl_emit_list(translator, opcode, type, &operands);
+    return spr_cl_emit_list(translator, opcode, type, &operands);
 }
 
 /* A call to memcpy, memmove or memset. */
@@ -313,27 +335,28 @@ typedef struct bulk_access {
 
 static uint32_t argument_alignment(LLVMValueRef call, unsigned index)
 {
-    LLVMAttributeRef attribute = cl_attribute(call, index + 1, "align");
+    LLVMAttributeRef attribute = spr_cl_attribute(call, index + 1, "align");
     return attribute ? (uint32_t)LLVMGetEnumAttributeValue(attribute) : 1;
 }
 
 /* Returns false if there is nothing to do; SPIR-V forbids a constant size of 0. */
-static bool start_bulk(cl_translator *translator, LLVMValueRef call, bool has_source,
+static bool start_bulk(spr_cl_translator *translator, LLVMValueRef call, bool has_source,
                        bulk_access *bulk)
 {
     LLVMValueRef size = LLVMGetOperand(call, 2);
     if (LLVMIsNull(size) || LLVMIsUndef(size)) {
         return false;
     }
-    if (!cl_is_regular(translator, LLVMTypeOf(size))) {
-        cl_fail_on_operation(translator, call);
+    if (!spr_cl_is_regular(translator, LLVMTypeOf(size))) {
+        spr_cl_fail_on_operation(translator, call);
     }
     uint32_t alignments =
         argument_alignment(call, 0) | (has_source ? argument_alignment(call, 1) : 0);
     uint64_t size_bits = LLVMIsAConstantInt(size) ? LLVMConstIntGetZExtValue(size) : 1;
-    bulk->target = (memory_access){cl_address(translator, LLVMGetOperand(call, 0)),
+    bulk->target = (memory_access){spr_cl_address(translator, LLVMGetOperand(call, 0)),
                                    alignments & -alignments, !LLVMIsNull(LLVMGetOperand(call, 3))};
-    bulk->size = cl_resize(translator, cl_value(translator, size), translator->size_type, false);
+    bulk->size =
+        spr_cl_resize(translator, spr_cl_value(translator, size), translator->size_type, false);
     bulk->unit = UINT32_C(1) << __builtin_ctzll(size_bits | alignments | sizeof(uint32_t));
     return true;
 }
@@ -346,68 +369,71 @@ typedef struct counted_loop {
 } counted_loop;
 
 /* Starts the body of a loop over the units of `bulk`. */
-static counted_loop open_loop(cl_translator *translator, const bulk_access *bulk)
+static counted_loop open_loop(spr_cl_translator *translator, const bulk_access *bulk)
 {
-    counted_loop loop = {cl_create_block(translator), cl_create_block(translator), 0, bulk->size};
+    counted_loop loop = {spr_cl_create_block(translator), spr_cl_create_block(translator), 0,
+                         bulk->size};
     uint64_t size = 0;
     if (spr_constant_integer(translator->context, bulk->size, &size)) {
         loop.count = spr_splat(translator->context, translator->size_type, size / bulk->unit);
     } else if (bulk->unit > 1) {
         loop.count = spr_build_immediate(&translator->builder, SPR_OP_UDiv, bulk->size, bulk->unit);
     }
-    spr_ref start = cl_fall_into(translator, loop.header);
+    spr_ref start = spr_cl_fall_into(translator, loop.header);
     loop.index = CL_EMIT(translator, Phi, translator->size_type,
                          spr_splat(translator->context, translator->size_type, 0), start);
-    spr_op body = cl_create_block(translator);
+    spr_op body = spr_cl_create_block(translator);
     CL_EMIT(translator, BranchConditional, 0,
             spr_build_binary(&translator->builder, SPR_OP_ULessThan, loop.index, loop.count),
             spr_block_ref(body), spr_block_ref(loop.exit));
-    cl_enter_block(translator, body);
+    spr_cl_enter_block(translator, body);
     return loop;
 }
 
-static void close_loop(cl_translator *translator, const counted_loop *loop)
+static void close_loop(spr_cl_translator *translator, const counted_loop *loop)
 {
-    cl_close_phi(translator, loop->index,
-                 spr_build_immediate(&translator->builder, SPR_OP_IAdd, loop->index, 1));
+    spr_cl_close_phi(translator, loop->index,
+                     spr_build_immediate(&translator->builder, SPR_OP_IAdd, loop->index, 1));
     CL_EMIT(translator, Branch, 0, spr_block_ref(loop->header));
-    cl_enter_block(translator, loop->exit);
+    spr_cl_enter_block(translator, loop->exit);
 }
 
-static memory_access unit_at(cl_translator *translator, const bulk_access *bulk, spr_ref pointer,
-                             spr_ref index)
+static memory_access unit_at(spr_cl_translator *translator, const bulk_access *bulk,
+                             spr_ref pointer, spr_ref index)
 {
-    spr_type unit = cl_container_type(translator, 8 * bulk->unit);
+    spr_type unit = spr_cl_container_type(translator, 8 * bulk->unit);
     return (memory_access){step_pointer(translator, pointer, unit, index), bulk->unit,
                            bulk->target.is_volatile};
 }
 
-static void move_overlapping(cl_translator *translator, const bulk_access *bulk, spr_ref source,
+static void move_overlapping(spr_cl_translator *translator, const bulk_access *bulk, spr_ref source,
                              uint32_t common_class)
 {
     spr_ref target = bulk->target.pointer;
-    spr_ref to = cl_to_integer(translator, cl_cast_storage(translator, target, common_class));
-    spr_ref from = cl_to_integer(translator, cl_cast_storage(translator, source, common_class));
+    spr_ref to =
+        spr_cl_to_integer(translator, spr_cl_cast_storage(translator, target, common_class));
+    spr_ref from =
+        spr_cl_to_integer(translator, spr_cl_cast_storage(translator, source, common_class));
     spr_ref is_backward = spr_build_binary(&translator->builder, SPR_OP_UGreaterThan, to, from);
 
     counted_loop loop = open_loop(translator, bulk);
     spr_ref left = spr_build_binary(&translator->builder, SPR_OP_ISub, loop.count, loop.index);
     spr_ref index =
-        cl_select(translator, is_backward,
-                  spr_build_immediate(&translator->builder, SPR_OP_ISub, left, 1), loop.index);
+        spr_cl_select(translator, is_backward,
+                      spr_build_immediate(&translator->builder, SPR_OP_ISub, left, 1), loop.index);
     spr_ref value = load_as(translator, unit_at(translator, bulk, source, index),
-                            cl_container_type(translator, 8 * bulk->unit));
+                            spr_cl_container_type(translator, 8 * bulk->unit));
     store_as_it_is(translator, unit_at(translator, bulk, target, index), value);
     close_loop(translator, &loop);
 }
 
-void cl_copy_memory(cl_translator *translator, LLVMValueRef call, bool may_overlap)
+void spr_cl_copy_memory(spr_cl_translator *translator, LLVMValueRef call, bool may_overlap)
 {
     bulk_access bulk;
     if (!start_bulk(translator, call, true, &bulk)) {
         return;
     }
-    spr_ref source = cl_address(translator, LLVMGetOperand(call, 1));
+    spr_ref source = spr_cl_address(translator, LLVMGetOperand(call, 1));
     uint32_t to = class_of(translator, bulk.target.pointer);
     uint32_t from = class_of(translator, source);
     bool has_generic = to == SPR_StorageClass_Generic || from == SPR_StorageClass_Generic;
@@ -422,20 +448,20 @@ void cl_copy_memory(cl_translator *translator, LLVMValueRef call, bool may_overl
                 bulk.target);
 }
 
-void cl_fill_memory(cl_translator *translator, LLVMValueRef call)
+void spr_cl_fill_memory(spr_cl_translator *translator, LLVMValueRef call)
 {
     bulk_access bulk;
     if (!start_bulk(translator, call, false, &bulk)) {
         return;
     }
     static const uint64_t every_byte = UINT64_MAX / UINT8_MAX;
-    spr_type unit = cl_container_type(translator, 8 * bulk.unit);
-    spr_ref value = cl_operand(translator, call, 1);
+    spr_type unit = spr_cl_container_type(translator, 8 * bulk.unit);
+    spr_ref value = spr_cl_operand(translator, call, 1);
     uint64_t byte = 0;
     if (spr_constant_integer(translator->context, value, &byte)) {
         value = spr_splat(translator->context, unit, byte * every_byte);
     } else if (bulk.unit > 1) {
-        value = cl_resize(translator, value, unit, false);
+        value = spr_cl_resize(translator, value, unit, false);
         value = spr_build_immediate(&translator->builder, SPR_OP_IMul, value, every_byte);
     }
     counted_loop loop = open_loop(translator, &bulk);

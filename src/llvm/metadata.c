@@ -1,7 +1,7 @@
 /* Reading metadata, and the kinds that spell out SPIR-V's own enumerants. */
 #include "llvm/translator.h"
 
-LLVMValueRef cl_metadata(cl_translator *translator, LLVMValueRef global, const char *name)
+LLVMValueRef spr_cl_metadata(spr_cl_translator *translator, LLVMValueRef global, const char *name)
 {
     unsigned kind = LLVMGetMDKindIDInContext(translator->llvm, name, (unsigned)strlen(name));
     size_t count = 0;
@@ -17,7 +17,7 @@ LLVMValueRef cl_metadata(cl_translator *translator, LLVMValueRef global, const c
     return found;
 }
 
-LLVMValueRef *cl_module_metadata(cl_translator *translator, const char *name)
+LLVMValueRef *spr_cl_module_metadata(spr_cl_translator *translator, const char *name)
 {
     size_t count = LLVMGetNamedMetadataNumOperands(translator->source, name);
     LLVMValueRef *nodes =
@@ -31,58 +31,58 @@ static unsigned item_count(LLVMValueRef node)
     return node && LLVMIsAMDNode(node) ? (unsigned)LLVMGetNumOperands(node) : 0;
 }
 
-LLVMValueRef cl_metadata_item(LLVMValueRef node, unsigned index)
+LLVMValueRef spr_cl_metadata_item(LLVMValueRef node, unsigned index)
 {
     return index < item_count(node) ? LLVMGetOperand(node, index) : NULL;
 }
 
-spr_text cl_metadata_text(LLVMValueRef item)
+spr_text spr_cl_metadata_text(LLVMValueRef item)
 {
     unsigned length = 0;
     const char *bytes = item ? LLVMGetMDString(item, &length) : NULL;
     return (spr_text){bytes ? bytes : "", length};
 }
 
-uint32_t cl_metadata_word(cl_translator *translator, LLVMValueRef item, const char *name)
+uint32_t spr_cl_metadata_word(spr_cl_translator *translator, LLVMValueRef item, const char *name)
 {
-    if (!LLVMIsAConstantInt(item) || cl_is_wide(LLVMTypeOf(item)) ||
+    if (!LLVMIsAConstantInt(item) || spr_cl_is_wide(LLVMTypeOf(item)) ||
         LLVMConstIntGetZExtValue(item) >> 32) {
-        cl_fail(translator, "'%s' lacks a 32-bit integer", name);
+        spr_cl_fail(translator, "'%s' lacks a 32-bit integer", name);
     }
     return (uint32_t)LLVMConstIntGetZExtValue(item);
 }
 
 /* An undefined value stands for its type. */
-static spr_ref operand_from_item(cl_translator *translator, LLVMValueRef item, spr_kind kind,
+static spr_ref operand_from_item(spr_cl_translator *translator, LLVMValueRef item, spr_kind kind,
                                  const char *name)
 {
     sprig_context *context = translator->context;
     bool is_id = spr_kinds[kind].category == SPR_CATEGORY_ID;
     if (kind == SPR_KIND_LiteralString && item && LLVMIsAMDString(item)) {
-        return spr_string(context, cl_metadata_text(item));
+        return spr_string(context, spr_cl_metadata_text(item));
     }
     if (kind == SPR_KIND_None || kind == SPR_KIND_LiteralString) {
-        cl_fail(translator, "'%s' has an item that it does not take", name);
+        spr_cl_fail(translator, "'%s' has an item that it does not take", name);
     }
     if (is_id && LLVMIsAUndefValue(item)) {
-        return cl_type(translator, LLVMTypeOf(item));
+        return spr_cl_type(translator, LLVMTypeOf(item));
     }
     if (kind == SPR_KIND_LiteralFloat && LLVMIsAConstantFP(item) &&
-        cl_width(translator, LLVMTypeOf(item)) == 32) {
+        spr_cl_width(translator, LLVMTypeOf(item)) == 32) {
         item = LLVMConstBitCast(item, LLVMInt32TypeInContext(translator->llvm));
     }
-    uint32_t word = cl_metadata_word(translator, item, name);
+    uint32_t word = spr_cl_metadata_word(translator, item, name);
     return is_id ? spr_i32(context, word) : spr_literal(context, word);
 }
 
-bool cl_read_enumerant(cl_translator *translator, LLVMValueRef node, unsigned first, spr_kind kind,
-                       spr_words *operands)
+bool spr_cl_read_enumerant(spr_cl_translator *translator, LLVMValueRef node, unsigned first,
+                           spr_kind kind, spr_words *operands)
 {
     const char *name = kind == SPR_KIND_Decoration ? "spirv.Decorations" : "spirv.ExecutionMode";
-    uint32_t value = cl_metadata_word(translator, cl_metadata_item(node, first), name);
+    uint32_t value = spr_cl_metadata_word(translator, spr_cl_metadata_item(node, first), name);
     const spr_enumerant *enumerant = spr_enumerant_by_value(kind, value);
     if (!enumerant) {
-        cl_fail(translator, "'%s' has the unknown number %u", name, (unsigned)value);
+        spr_cl_fail(translator, "'%s' has the unknown number %u", name, (unsigned)value);
     }
     name = spr_name_string(enumerant->name);
     spr_words_push(translator->pool, operands, SPR_LITERAL(value));
@@ -92,20 +92,20 @@ bool cl_read_enumerant(cl_translator *translator, LLVMValueRef node, unsigned fi
     for (unsigned index = first + 1; index < item_count(node); index++) {
         spr_kind wanted = spr_cursor_kind(&cursor);
         spr_ref operand =
-            operand_from_item(translator, cl_metadata_item(node, index), wanted, name);
+            operand_from_item(translator, spr_cl_metadata_item(node, index), wanted, name);
         if (!spr_cursor_advance(&cursor, spr_literal_value(translator->context, operand))) {
-            cl_fail(translator, "'%s' has an item that it does not take", name);
+            spr_cl_fail(translator, "'%s' has an item that it does not take", name);
         }
         has_id |= spr_kinds[wanted].category == SPR_CATEGORY_ID;
         spr_words_push(translator->pool, operands, operand);
     }
     if (!spr_cursor_may_end(&cursor)) {
-        cl_fail(translator, "'%s' has too few items", name);
+        spr_cl_fail(translator, "'%s' has too few items", name);
     }
     return has_id;
 }
 
-static bool has_same_decoration(cl_translator *translator, spr_ref op, uint32_t decoration,
+static bool has_same_decoration(spr_cl_translator *translator, spr_ref op, uint32_t decoration,
                                 spr_refs parameters)
 {
     spr_decorations walk = {spr_attributes(translator->context, op), translator->pool};
@@ -120,13 +120,13 @@ static bool has_same_decoration(cl_translator *translator, spr_ref op, uint32_t 
 }
 
 /* What the metadata says wins over what the translator derived. */
-void cl_apply_decorations(cl_translator *translator, LLVMValueRef list, spr_ref op)
+void spr_cl_apply_decorations(spr_cl_translator *translator, LLVMValueRef list, spr_ref op)
 {
     sprig_context *context = translator->context;
     spr_words operands = {0};
     for (unsigned index = 0; index < item_count(list); index++, operands.count = 0) {
-        cl_read_enumerant(translator, cl_metadata_item(list, index), 0, SPR_KIND_Decoration,
-                          &operands);
+        spr_cl_read_enumerant(translator, spr_cl_metadata_item(list, index), 0, SPR_KIND_Decoration,
+                              &operands);
         uint32_t decoration = spr_literal_value(context, operands.items[0]);
         spr_refs parameters = spr_refs_after(SPR_REFS_OF(&operands), 1);
         if (decoration == SPR_Decoration_NoContraction) { /* It is for shaders. */

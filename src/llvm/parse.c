@@ -6,7 +6,7 @@
 #include <llvm-c/IRReader.h>
 #include <stdlib.h>
 
-spr_source_record cl_add_source(sprig_context *context, const sprig_source *source)
+spr_source_record spr_cl_add_source(sprig_context *context, const sprig_source *source)
 {
     spr_text bytes = {source->bytes, source->size};
     bool is_bitcode = spr_text_starts_with(bytes, "BC\xC0\xDE") ||
@@ -71,7 +71,7 @@ SPR_RARE static sprig_status parse_entry(sprig_context *context, const sprig_sou
         *result = module;
         return SPRIG_OK;
     }
-    spr_source_record added = cl_add_source(context, source);
+    spr_source_record added = spr_cl_add_source(context, source);
     if (is_parsed) {
         LLVMVerifyModule(module, LLVMReturnStatusAction, &message);
         report_invalid(context, added.base, message);

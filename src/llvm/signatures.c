@@ -2,7 +2,7 @@
 #include "opencl/demangle.h"
 #include "llvm/translator.h"
 
-LLVMAttributeRef cl_attribute(LLVMValueRef owner, LLVMAttributeIndex index, const char *name)
+LLVMAttributeRef spr_cl_attribute(LLVMValueRef owner, LLVMAttributeIndex index, const char *name)
 {
     unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
     return LLVMIsAFunction(owner) ? LLVMGetEnumAttributeAtIndex(owner, index, kind)
@@ -30,7 +30,7 @@ static void follow(pointee_search *search, LLVMValueRef copy)
 static void ask_builtin(pointee_search *search, LLVMValueRef callee, unsigned index)
 {
     spr_signature signature;
-    if (spr_demangle(cl_name_of(callee), &signature) && index < signature.count) {
+    if (spr_demangle(spr_cl_name_of(callee), &signature) && index < signature.count) {
         spr_mangled_type type = signature.parameters[index];
         if (spr_text_starts_with(type.name, type.indirection ? "__spirv_" : "ocl_") &&
             type.indirection <= 1) {
@@ -64,7 +64,7 @@ static LLVMTypeRef pointee_for_user(pointee_search *search, LLVMValueRef user, L
         return LLVMTypeOf(user);
     case LLVMStore:
         if (LLVMGetOperand(user, 1) == pointer) {
-            return cl_operand_type(user, 0);
+            return spr_cl_operand_type(user, 0);
         }
         if (LLVMIsAAllocaInst(LLVMGetOperand(user, 1))) {
             follow(search, LLVMGetOperand(user, 1));
@@ -88,7 +88,8 @@ static LLVMTypeRef pointee_for_user(pointee_search *search, LLVMValueRef user, L
 }
 
 /* Sets `*opaque` if the parameter is no pointer at all. */
-static spr_type guess_pointee(cl_translator *translator, LLVMValueRef parameter, spr_type *opaque)
+static spr_type guess_pointee(spr_cl_translator *translator, LLVMValueRef parameter,
+                              spr_type *opaque)
 {
     pointee_search search = {.copies = {parameter}, .count = 1, .steps_left = 64};
     for (uint32_t index = 0; index < search.count; index++) {
@@ -103,13 +104,14 @@ static spr_type guess_pointee(cl_translator *translator, LLVMValueRef parameter,
                 follow(&search, user);
             }
             if (search.opaque_name.length > 0) {
-                *opaque = cl_mangled_opaque_type(translator, search.opaque_name,
-                                                 search.is_written ? SPR_AccessQualifier_WriteOnly
-                                                                   : SPR_AccessQualifier_ReadOnly);
+                *opaque =
+                    spr_cl_mangled_opaque_type(translator, search.opaque_name,
+                                               search.is_written ? SPR_AccessQualifier_WriteOnly
+                                                                 : SPR_AccessQualifier_ReadOnly);
                 return translator->byte_type;
             }
-            if (type && cl_is_regular(translator, type)) {
-                return cl_type(translator, type);
+            if (type && spr_cl_is_regular(translator, type)) {
+                return spr_cl_type(translator, type);
             }
         }
     }
@@ -127,33 +129,33 @@ static bool has_address_taken(LLVMValueRef function)
     return false;
 }
 
-static void refuse_passing(cl_translator *translator, LLVMValueRef function, unsigned index)
+static void refuse_passing(spr_cl_translator *translator, LLVMValueRef function, unsigned index)
 {
     static const char *const names[] = {"inalloca", "preallocated", "swifterror"};
     for (size_t row = 0; row < SPR_COUNT(names); row++) {
-        if (cl_attribute(function, index + 1, names[row])) {
-            cl_fail(translator, "unsupported '%s' on a parameter of '%s'", names[row],
-                    cl_name_of(function).bytes);
+        if (spr_cl_attribute(function, index + 1, names[row])) {
+            spr_cl_fail(translator, "unsupported '%s' on a parameter of '%s'", names[row],
+                        spr_cl_name_of(function).bytes);
         }
     }
 }
 
 /* With `is_fixed`, callers do not know the function, and so pass pointers to bytes. */
-static spr_type parameter_type(cl_translator *translator, LLVMValueRef function, unsigned index,
-                               cl_function_role role, bool is_fixed)
+static spr_type parameter_type(spr_cl_translator *translator, LLVMValueRef function, unsigned index,
+                               spr_cl_function_role role, bool is_fixed)
 {
     LLVMValueRef parameter = LLVMGetParam(function, index);
     LLVMTypeRef type = LLVMTypeOf(parameter);
     if (LLVMGetTypeKind(type) != LLVMPointerTypeKind) {
-        return cl_type(translator, type);
+        return spr_cl_type(translator, type);
     }
     refuse_passing(translator, function, index);
-    LLVMAttributeRef stated = cl_attribute(function, index + 1, "byval");
-    stated = stated ? stated : cl_attribute(function, index + 1, "sret");
-    stated = stated ? stated : cl_attribute(function, index + 1, "byref");
+    LLVMAttributeRef stated = spr_cl_attribute(function, index + 1, "byval");
+    stated = stated ? stated : spr_cl_attribute(function, index + 1, "sret");
+    stated = stated ? stated : spr_cl_attribute(function, index + 1, "byref");
     unsigned space = LLVMGetPointerAddressSpace(type);
     spr_type opaque = 0;
-    spr_type pointee = stated ? cl_memory_type(translator, LLVMGetTypeAttributeValue(stated))
+    spr_type pointee = stated ? spr_cl_memory_type(translator, LLVMGetTypeAttributeValue(stated))
                               : guess_pointee(translator, parameter, &opaque);
     /* The kernel of a block takes its literal as bytes. */
     if (!stated && (is_fixed || (role == CL_ENTRY_FUNCTION && space == CL_GENERIC_SPACE))) {
@@ -161,12 +163,12 @@ static spr_type parameter_type(cl_translator *translator, LLVMValueRef function,
     }
     uint32_t storage_class = role == CL_ENTRY_FUNCTION && space == 0
                                  ? SPR_StorageClass_Function
-                                 : cl_storage_class(translator, type);
+                                 : spr_cl_storage_class(translator, type);
     return opaque ? opaque : spr_pointer_type(translator->context, pointee, storage_class);
 }
 
 /* `index` is that of the result, for which `op` is the function, or of a parameter. */
-static void decorate_passing(cl_translator *translator, LLVMValueRef function,
+static void decorate_passing(spr_cl_translator *translator, LLVMValueRef function,
                              LLVMAttributeIndex index, spr_ref op)
 {
     static const struct {
@@ -182,18 +184,18 @@ static void decorate_passing(cl_translator *translator, LLVMValueRef function,
     bool is_opaque =
         index > 0 &&
         LLVMGetTypeKind(LLVMTypeOf(LLVMGetParam(function, index - 1))) == LLVMPointerTypeKind &&
-        !spr_type_is_pointer(translator->context, cl_type_of(translator, op));
+        !spr_type_is_pointer(translator->context, spr_cl_type_of(translator, op));
     if (is_opaque || LLVMGetAttributeCountAtIndex(function, index) == 0) {
         return;
     }
     for (size_t row = 0; row < SPR_COUNT(rows); row++) {
-        if (cl_attribute(function, index, rows[row].name)) {
+        if (spr_cl_attribute(function, index, rows[row].name)) {
             spr_add_decoration(translator->context, op, SPR_Decoration_FuncParamAttr,
                                SPR_REFS(SPR_LITERAL(rows[row].attribute)));
         }
     }
-    LLVMAttributeRef alignment = cl_attribute(function, index, "align");
-    if (alignment && spr_type_is_pointer(translator->context, cl_type_of(translator, op))) {
+    LLVMAttributeRef alignment = spr_cl_attribute(function, index, "align");
+    if (alignment && spr_type_is_pointer(translator->context, spr_cl_type_of(translator, op))) {
         uint32_t bytes = (uint32_t)LLVMGetEnumAttributeValue(alignment);
         spr_add_decoration(translator->context, op, SPR_Decoration_Alignment,
                            SPR_REFS(spr_literal(translator->context, bytes)));
@@ -202,23 +204,23 @@ static void decorate_passing(cl_translator *translator, LLVMValueRef function,
 
 static uint32_t function_control(LLVMValueRef function)
 {
-    if (cl_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline")) {
+    if (spr_cl_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline")) {
         return SPR_FunctionControl_Inline;
     }
-    return cl_attribute(function, LLVMAttributeFunctionIndex, "noinline")
+    return spr_cl_attribute(function, LLVMAttributeFunctionIndex, "noinline")
                ? SPR_FunctionControl_DontInline
                : SPR_FunctionControl_None;
 }
 
-spr_ref cl_declare_function(cl_translator *translator, LLVMValueRef function, spr_text name,
-                            cl_function_role role)
+spr_ref spr_cl_declare_function(spr_cl_translator *translator, LLVMValueRef function, spr_text name,
+                                spr_cl_function_role role)
 {
     sprig_context *context = translator->context;
-    spr_op entry = cl_create_block(translator);
+    spr_op entry = spr_cl_create_block(translator);
     spr_builder builder = {context, entry, 0, translator->builder.position};
     bool is_fixed =
-        cl_is_linked(function) || (!cl_is_kernel(function) && has_address_taken(function));
-    LLVMValueRef decorations = cl_metadata(translator, function, "spirv.ParameterDecorations");
+        spr_cl_is_linked(function) || (!spr_cl_is_kernel(function) && has_address_taken(function));
+    LLVMValueRef decorations = spr_cl_metadata(translator, function, "spirv.ParameterDecorations");
     spr_words types = {0};
     for (unsigned index = 0; index < LLVMCountParams(function); index++) {
         spr_words_push(translator->pool, &types,
@@ -226,12 +228,12 @@ spr_ref cl_declare_function(cl_translator *translator, LLVMValueRef function, sp
         spr_op parameter = spr_build(&builder, SPR_OP_ARGUMENT, SPR_LAST(&types), SPR_NO_REFS);
         decorate_passing(translator, function, index + 1, parameter);
         /* It is a plain pointer, except that a host passes a kernel the value. */
-        if (role == CL_ENTRY_FUNCTION && cl_attribute(function, index + 1, "byref")) {
+        if (role == CL_ENTRY_FUNCTION && spr_cl_attribute(function, index + 1, "byref")) {
             spr_add_decoration(context, parameter, SPR_Decoration_FuncParamAttr,
                                SPR_REFS(SPR_LITERAL(SPR_FunctionParameterAttribute_ByVal)));
         }
-        cl_apply_decorations(translator, cl_metadata_item(decorations, index), parameter);
-        spr_text spelled = cl_name_of(LLVMGetParam(function, index));
+        spr_cl_apply_decorations(translator, spr_cl_metadata_item(decorations, index), parameter);
+        spr_text spelled = spr_cl_name_of(LLVMGetParam(function, index));
         if (spelled.length > 0) {
             spr_set_debug_name(context, parameter, spr_string(context, spelled));
         }
@@ -241,10 +243,10 @@ spr_ref cl_declare_function(cl_translator *translator, LLVMValueRef function, sp
                        spr_pointer_type(context, SPR_TYPE_I32, SPR_StorageClass_Function));
         spr_build(&builder, SPR_OP_ARGUMENT, SPR_LAST(&types), SPR_NO_REFS);
     }
-    spr_type result = cl_type(translator, LLVMGetReturnType(LLVMGlobalGetValueType(function)));
-    spr_ref symbol = cl_add_symbol(translator, SPR_OP_Function,
-                                   spr_function_type(context, result, SPR_REFS_OF(&types)),
-                                   SPR_REFS(SPR_LITERAL(function_control(function))), name);
+    spr_type result = spr_cl_type(translator, LLVMGetReturnType(LLVMGlobalGetValueType(function)));
+    spr_ref symbol = spr_cl_add_symbol(translator, SPR_OP_Function,
+                                       spr_function_type(context, result, SPR_REFS_OF(&types)),
+                                       SPR_REFS(SPR_LITERAL(function_control(function))), name);
     spr_append(context, spr_index(symbol), entry);
     decorate_passing(translator, function, LLVMAttributeReturnIndex, symbol);
     return symbol;

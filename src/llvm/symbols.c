@@ -6,7 +6,7 @@
 
 #define BUILT_IN_PREFIX "__spirv_BuiltIn"
 
-bool cl_is_kernel(LLVMValueRef global)
+bool spr_cl_is_kernel(LLVMValueRef global)
 {
     return LLVMIsAFunction(global) && !LLVMIsDeclaration(global) &&
            LLVMGetFunctionCallConv(global) == LLVMSPIRKERNELCallConv;
@@ -20,7 +20,7 @@ static bool is_import(LLVMValueRef global)
             LLVMIsAGlobalVariable(global) && !LLVMIsGlobalConstant(global));
 }
 
-bool cl_is_replaceable(LLVMValueRef global)
+bool spr_cl_is_replaceable(LLVMValueRef global)
 {
     LLVMLinkage linkage = LLVMGetLinkage(global);
     return linkage == LLVMWeakAnyLinkage || linkage == LLVMLinkOnceAnyLinkage ||
@@ -32,51 +32,51 @@ static bool is_weak(LLVMValueRef global)
 {
     LLVMLinkage linkage = LLVMGetLinkage(global);
     LLVMComdatRef group = LLVMIsAGlobalObject(global) ? LLVMGetComdat(global) : NULL;
-    return cl_is_replaceable(global) || linkage == LLVMWeakODRLinkage ||
+    return spr_cl_is_replaceable(global) || linkage == LLVMWeakODRLinkage ||
            linkage == LLVMLinkOnceODRLinkage ||
            (linkage == LLVMExternalLinkage && group &&
             LLVMGetComdatSelectionKind(group) != LLVMNoDeduplicateComdatSelectionKind);
 }
 
 /* The linker finds a kernel by its entry point, so clang's copy of its body need not be kept. */
-bool cl_is_linked(LLVMValueRef global)
+bool spr_cl_is_linked(LLVMValueRef global)
 {
     return is_import(global) ||
            ((LLVMGetLinkage(global) == LLVMExternalLinkage || is_weak(global)) &&
-            !cl_is_kernel(global) &&
-            !spr_text_starts_with(cl_name_of(global), SPR_KERNEL_BODY_PREFIX));
+            !spr_cl_is_kernel(global) &&
+            !spr_text_starts_with(spr_cl_name_of(global), SPR_KERNEL_BODY_PREFIX));
 }
 
-LLVMValueRef cl_strip_casts(LLVMValueRef value, bool keeps_replaceable)
+LLVMValueRef spr_cl_strip_casts(LLVMValueRef value, bool keeps_replaceable)
 {
-    while (cl_opcode_of(value) == LLVMAddrSpaceCast || cl_opcode_of(value) == LLVMBitCast ||
-           (LLVMIsAGlobalAlias(value) && !(keeps_replaceable && cl_is_replaceable(value)))) {
+    while (spr_cl_opcode_of(value) == LLVMAddrSpaceCast || spr_cl_opcode_of(value) == LLVMBitCast ||
+           (LLVMIsAGlobalAlias(value) && !(keeps_replaceable && spr_cl_is_replaceable(value)))) {
         value = LLVMGetOperand(value, 0);
     }
     return value;
 }
 
-static void set_linkage(cl_translator *translator, spr_ref symbol, spr_node name, uint32_t type)
+static void set_linkage(spr_cl_translator *translator, spr_ref symbol, spr_node name, uint32_t type)
 {
     spr_add_decoration(translator->context, symbol, SPR_Decoration_LinkageAttributes,
                        SPR_REFS(name, SPR_LITERAL(type)));
 }
 
-static spr_ref add_global_variable(cl_translator *translator, spr_type pointee,
+static spr_ref add_global_variable(spr_cl_translator *translator, spr_type pointee,
                                    uint32_t storage_class, spr_text name)
 {
-    return cl_add_symbol(translator, SPR_OP_GLOBAL_VARIABLE,
-                         spr_pointer_type(translator->context, pointee, storage_class), SPR_NO_REFS,
-                         name);
+    return spr_cl_add_symbol(translator, SPR_OP_GLOBAL_VARIABLE,
+                             spr_pointer_type(translator->context, pointee, storage_class),
+                             SPR_NO_REFS, name);
 }
 
 /* See opencl/units.h. */
-static spr_ref add_marker(cl_translator *translator, const char *prefix, LLVMValueRef global,
+static spr_ref add_marker(spr_cl_translator *translator, const char *prefix, LLVMValueRef global,
                           spr_type type, uint32_t linkage)
 {
     sprig_context *context = translator->context;
     spr_buffer name = {.pool = translator->pool};
-    spr_put_format(&name, "%s%.*s", prefix, SPR_TEXT_ARGUMENTS(cl_name_of(global)));
+    spr_put_format(&name, "%s%.*s", prefix, SPR_TEXT_ARGUMENTS(spr_cl_name_of(global)));
     spr_ref marker =
         add_global_variable(translator, type, SPR_StorageClass_UniformConstant, spr_text_of(""));
     spr_set_operands(context, spr_index(marker), SPR_REFS(spr_zero(context, type)));
@@ -91,14 +91,14 @@ static uint32_t linkage_type_of(LLVMValueRef global)
                              : SPR_LinkageType_Export;
 }
 
-static void link_symbol(cl_translator *translator, LLVMValueRef global, spr_ref symbol)
+static void link_symbol(spr_cl_translator *translator, LLVMValueRef global, spr_ref symbol)
 {
     LLVMLinkage linkage = LLVMGetLinkage(global);
-    if (cl_is_kernel(global) && is_weak(global)) {
+    if (spr_cl_is_kernel(global) && is_weak(global)) {
         add_marker(translator, SPR_WEAK_KERNEL_MARKER, global, SPR_TYPE_I32,
                    SPR_LinkageType_Export);
     }
-    if (!cl_is_linked(global)) {
+    if (!spr_cl_is_linked(global)) {
         return;
     }
     set_linkage(translator, symbol, spr_attribute(translator->context, symbol, SPR_KEY_SYMBOL_NAME),
@@ -113,20 +113,20 @@ static void link_symbol(cl_translator *translator, LLVMValueRef global, spr_ref 
 static bool is_built_in(LLVMValueRef global)
 {
     return LLVMIsAGlobalVariable(global) && LLVMIsDeclaration(global) &&
-           spr_text_starts_with(cl_name_of(global), BUILT_IN_PREFIX);
+           spr_text_starts_with(spr_cl_name_of(global), BUILT_IN_PREFIX);
 }
 
-static spr_ref declare_built_in(cl_translator *translator, LLVMValueRef global)
+static spr_ref declare_built_in(spr_cl_translator *translator, LLVMValueRef global)
 {
-    spr_text name = cl_name_of(global);
+    spr_text name = spr_cl_name_of(global);
     spr_text stem = spr_text_after(name, strlen(BUILT_IN_PREFIX));
     stem.length = strcspn(stem.bytes, ".");
     const spr_enumerant *built_in = spr_enumerant_by_name(SPR_KIND_BuiltIn, stem);
     if (!built_in) {
-        cl_fail(translator, "SPIR-V has no built-in variable '%s'", name.bytes);
+        spr_cl_fail(translator, "SPIR-V has no built-in variable '%s'", name.bytes);
     }
     spr_ref symbol =
-        add_global_variable(translator, cl_type(translator, LLVMGlobalGetValueType(global)),
+        add_global_variable(translator, spr_cl_type(translator, LLVMGlobalGetValueType(global)),
                             SPR_StorageClass_Input, name);
     spr_add_decoration(translator->context, symbol, SPR_Decoration_BuiltIn,
                        SPR_REFS(spr_literal(translator->context, built_in->value)));
@@ -134,29 +134,31 @@ static spr_ref declare_built_in(cl_translator *translator, LLVMValueRef global)
 }
 
 /* A constant table that needs no generic pointer runs on OpenCL 1.2 too. */
-static uint32_t storage_class_for(cl_translator *translator, LLVMValueRef global, bool is_constant)
+static uint32_t storage_class_for(spr_cl_translator *translator, LLVMValueRef global,
+                                  bool is_constant)
 {
-    uint32_t stated = cl_storage_class(translator, LLVMTypeOf(global));
+    uint32_t stated = spr_cl_storage_class(translator, LLVMTypeOf(global));
     if (stated != SPR_StorageClass_Function && stated != SPR_StorageClass_Generic) {
         return stated;
     }
     translator->has_moved_variable = true;
-    return stated == SPR_StorageClass_Function && is_constant && !cl_is_linked(global)
+    return stated == SPR_StorageClass_Function && is_constant && !spr_cl_is_linked(global)
                ? SPR_StorageClass_UniformConstant
                : SPR_StorageClass_CrossWorkgroup;
 }
 
-static spr_ref declare_variable(cl_translator *translator, LLVMValueRef global)
+static spr_ref declare_variable(spr_cl_translator *translator, LLVMValueRef global)
 {
     sprig_context *context = translator->context;
     if (LLVMIsThreadLocal(global) || LLVMGetLinkage(global) == LLVMAppendingLinkage) {
-        cl_fail(translator, "unsupported '%s' on '%s'",
-                LLVMIsThreadLocal(global) ? "thread_local" : "appending", cl_name_of(global).bytes);
+        spr_cl_fail(translator, "unsupported '%s' on '%s'",
+                    LLVMIsThreadLocal(global) ? "thread_local" : "appending",
+                    spr_cl_name_of(global).bytes);
     }
     bool is_constant = LLVMIsGlobalConstant(global) && !LLVMIsExternallyInitialized(global);
-    spr_ref symbol =
-        add_global_variable(translator, cl_memory_type(translator, LLVMGlobalGetValueType(global)),
-                            storage_class_for(translator, global, is_constant), cl_name_of(global));
+    spr_ref symbol = add_global_variable(translator, spr_cl_variable_type(translator, global),
+                                         storage_class_for(translator, global, is_constant),
+                                         spr_cl_name_of(global));
     if (is_constant) {
         spr_add_decoration(context, symbol, SPR_Decoration_Constant, SPR_NO_REFS);
     }
@@ -170,46 +172,48 @@ static spr_ref declare_variable(cl_translator *translator, LLVMValueRef global)
     return symbol;
 }
 
-static spr_ref declare_symbol(cl_translator *translator, LLVMValueRef global)
+static spr_ref declare_symbol(spr_cl_translator *translator, LLVMValueRef global)
 {
-    LLVMValueRef function = LLVMIsAFunction(cl_strip_casts(global, false));
-    spr_ref symbol =
-        function ? cl_declare_function(translator, function, cl_name_of(global),
-                                       cl_is_kernel(global) ? CL_ENTRY_FUNCTION : CL_PLAIN_FUNCTION)
-                 : declare_variable(translator, global);
+    LLVMValueRef function = LLVMIsAFunction(spr_cl_strip_casts(global, false));
+    spr_ref symbol = function
+                         ? spr_cl_declare_function(translator, function, spr_cl_name_of(global),
+                                                   spr_cl_is_kernel(global) ? CL_ENTRY_FUNCTION
+                                                                            : CL_PLAIN_FUNCTION)
+                         : declare_variable(translator, global);
     link_symbol(translator, global, symbol);
     if (!LLVMIsAGlobalAlias(global)) {
-        cl_apply_decorations(translator, cl_metadata(translator, global, "spirv.Decorations"),
-                             symbol);
+        spr_cl_apply_decorations(translator,
+                                 spr_cl_metadata(translator, global, "spirv.Decorations"), symbol);
     }
     if (!is_import(global)) {
-        bool is_thunk = function && (function != global || cl_has_thunk(translator, function));
+        bool is_thunk = function && (function != global || spr_cl_has_thunk(translator, function));
         SPR_PUSH(translator->pool, &translator->pending,
-                 (cl_pending){global, spr_index(symbol), is_thunk});
+                 (spr_cl_pending){global, spr_index(symbol), is_thunk});
     }
     return symbol;
 }
 
-spr_ref cl_symbol(cl_translator *translator, LLVMValueRef global)
+spr_ref spr_cl_symbol(spr_cl_translator *translator, LLVMValueRef global)
 {
-    spr_ref symbol = spr_map_get(&translator->symbols, cl_key(global));
+    spr_ref symbol = spr_map_get(&translator->symbols, spr_cl_key(global));
     if (!symbol) {
         symbol = is_built_in(global) ? declare_built_in(translator, global)
                                      : declare_symbol(translator, global);
-        *spr_map_slot(translator->pool, &translator->symbols, cl_key(global)) = symbol;
+        *spr_map_slot(translator->pool, &translator->symbols, spr_cl_key(global)) = symbol;
     }
     return symbol;
 }
 
-spr_ref cl_import(cl_translator *translator, spr_text name, spr_type type)
+spr_ref spr_cl_import(spr_cl_translator *translator, spr_text name, spr_type type)
 {
     sprig_context *context = translator->context;
     spr_node string = spr_string(context, name);
     spr_ref *symbol = spr_map_slot(translator->pool, &translator->imports, spr_pair(string, type));
     if (!*symbol) {
-        *symbol = cl_add_symbol(translator, SPR_OP_Function, type,
-                                SPR_REFS(SPR_LITERAL(SPR_FunctionControl_None)), spr_text_of(""));
-        spr_builder builder = {context, cl_create_block(translator), 0,
+        *symbol =
+            spr_cl_add_symbol(translator, SPR_OP_Function, type,
+                              SPR_REFS(SPR_LITERAL(SPR_FunctionControl_None)), spr_text_of(""));
+        spr_builder builder = {context, spr_cl_create_block(translator), 0,
                                translator->builder.position};
         spr_append(context, spr_index(*symbol), builder.parent);
         spr_refs parameters = spr_function_type_parameters(context, type);
@@ -222,17 +226,17 @@ spr_ref cl_import(cl_translator *translator, spr_text name, spr_type type)
 }
 
 /* HIP's `extern __shared__ T name[]`. All of them are one block of memory. */
-static bool is_dynamic_local(cl_translator *translator, LLVMValueRef variable)
+static bool is_dynamic_local(spr_cl_translator *translator, LLVMValueRef variable)
 {
     LLVMTypeRef type = LLVMGlobalGetValueType(variable);
     return LLVMIsDeclaration(variable) && LLVMGetTypeKind(type) == LLVMArrayTypeKind &&
-           cl_part_count(type) == 0 &&
-           cl_storage_class(translator, LLVMTypeOf(variable)) == SPR_StorageClass_Workgroup;
+           spr_cl_part_count(type) == 0 &&
+           spr_cl_storage_class(translator, LLVMTypeOf(variable)) == SPR_StorageClass_Workgroup;
 }
 
-static spr_ref load_dynamic_local(cl_translator *translator, LLVMValueRef variable)
+static spr_ref load_dynamic_local(spr_cl_translator *translator, LLVMValueRef variable)
 {
-    spr_type pointer = cl_type(translator, LLVMTypeOf(variable));
+    spr_type pointer = spr_cl_type(translator, LLVMTypeOf(variable));
     if (!translator->dynamic_local) {
         translator->dynamic_local =
             add_global_variable(translator, pointer, SPR_StorageClass_Workgroup, spr_text_of(""));
@@ -244,30 +248,31 @@ static spr_ref load_dynamic_local(cl_translator *translator, LLVMValueRef variab
 }
 
 /* Drivers take only whole loads of a built-in variable, so its address is that of a copy. */
-static spr_ref copy_built_in(cl_translator *translator, LLVMValueRef variable)
+static spr_ref copy_built_in(spr_cl_translator *translator, LLVMValueRef variable)
 {
-    spr_ref value = SPR_EMIT(&translator->builder, Load, cl_symbol(translator, variable));
-    spr_ref *copy = spr_map_slot(translator->pool, &translator->copies, cl_key(variable));
+    spr_ref value = SPR_EMIT(&translator->builder, Load, spr_cl_symbol(translator, variable));
+    spr_ref *copy = spr_map_slot(translator->pool, &translator->copies, spr_cl_key(variable));
     if (!*copy) {
-        *copy = cl_add_variable(translator, cl_type_of(translator, value));
+        *copy = spr_cl_add_variable(translator, spr_cl_type_of(translator, value));
     }
     SPR_EMIT(&translator->builder, Store, *copy, value);
     return *copy;
 }
 
-spr_ref cl_variable_address(cl_translator *translator, LLVMValueRef variable)
+spr_ref spr_cl_variable_address(spr_cl_translator *translator, LLVMValueRef variable)
 {
     if (!is_built_in(variable) && !is_dynamic_local(translator, variable)) {
-        return cl_symbol(translator, variable);
+        return spr_cl_symbol(translator, variable);
     }
     if (!translator->function) {
-        cl_fail(translator, "the address of '%s' is not a constant", cl_name_of(variable).bytes);
+        spr_cl_fail(translator, "the address of '%s' is not a constant",
+                    spr_cl_name_of(variable).bytes);
     }
     return is_built_in(variable) ? copy_built_in(translator, variable)
                                  : load_dynamic_local(translator, variable);
 }
 
-void cl_initialize_variable(cl_translator *translator, LLVMValueRef global, spr_op variable)
+void spr_cl_initialize_variable(spr_cl_translator *translator, LLVMValueRef global, spr_op variable)
 {
     sprig_context *context = translator->context;
     LLVMValueRef initializer = LLVMGetOperand(global, 0);
@@ -276,39 +281,39 @@ void cl_initialize_variable(cl_translator *translator, LLVMValueRef global, spr_
         spr_type_storage_class(context, pointer) == SPR_StorageClass_Workgroup) {
         return;
     }
-    translator->builder.parent = cl_create_block(translator);
+    translator->builder.parent = spr_cl_create_block(translator);
     spr_ref value = 0;
     if (LLVMIsAGlobalAlias(global)) {
-        value = spr_build_pointer_cast(&translator->builder, cl_address(translator, initializer),
-                                       translator->byte_type);
-        spr_type type = spr_pointer_type(context, cl_type_of(translator, value),
+        value = spr_build_pointer_cast(
+            &translator->builder, spr_cl_address(translator, initializer), translator->byte_type);
+        spr_type type = spr_pointer_type(context, spr_cl_type_of(translator, value),
                                          SPR_StorageClass_UniformConstant);
         spr_op_at(context, variable)->type = type;
     } else {
-        value = cl_initializer(translator, initializer);
+        value = spr_cl_initializer(translator, initializer, spr_type_pointee(context, pointer));
     }
-    cl_hoist_constants(translator, translator->builder.parent);
+    spr_cl_hoist_constants(translator, translator->builder.parent);
     spr_set_operands(context, variable,
                      SPR_REFS(spr_is_value(value) ? spr_symbol_ref(value) : value));
 }
 
-void cl_add_if_root(cl_translator *translator, LLVMValueRef global)
+void spr_cl_add_if_root(spr_cl_translator *translator, LLVMValueRef global)
 {
-    spr_text name = cl_name_of(global);
-    cl_move_to(translator, global);
+    spr_text name = spr_cl_name_of(global);
+    spr_cl_move_to(translator, global);
     if ((spr_text_is(name, "llvm.global_ctors") || spr_text_is(name, "llvm.global_dtors")) &&
-        cl_part_count(LLVMGlobalGetValueType(global)) > 0) {
-        cl_fail(translator, "unsupported constructors or destructors");
+        spr_cl_part_count(LLVMGlobalGetValueType(global)) > 0) {
+        spr_cl_fail(translator, "unsupported constructors or destructors");
     }
-    if (is_import(global) || !(cl_is_kernel(global) || cl_is_linked(global))) {
+    if (is_import(global) || !(spr_cl_is_kernel(global) || spr_cl_is_linked(global))) {
         return;
     }
-    if (LLVMIsAGlobalAlias(global) && !LLVMIsAFunction(cl_strip_casts(global, false))) {
+    if (LLVMIsAGlobalAlias(global) && !LLVMIsAFunction(spr_cl_strip_casts(global, false))) {
         spr_ref marker =
             add_marker(translator, SPR_ALIAS_MARKER, global, SPR_TYPE_I32, linkage_type_of(global));
         SPR_PUSH(translator->pool, &translator->pending,
-                 (cl_pending){global, spr_index(marker), false});
+                 (spr_cl_pending){global, spr_index(marker), false});
     } else {
-        cl_symbol(translator, global);
+        spr_cl_symbol(translator, global);
     }
 }

@@ -2,7 +2,7 @@
 #include "llvm/translator.h"
 
 typedef struct target_row target_row;
-typedef spr_ref target_lowering(cl_translator *translator, LLVMValueRef call,
+typedef spr_ref target_lowering(spr_cl_translator *translator, LLVMValueRef call,
                                 const target_row *row);
 
 struct target_row {
@@ -12,7 +12,8 @@ struct target_row {
 };
 
 /* The lowering of builtins owns the variables, and knows what lies past the third dimension. */
-static spr_ref read_built_in(cl_translator *translator, LLVMValueRef call, const target_row *row)
+static spr_ref read_built_in(spr_cl_translator *translator, LLVMValueRef call,
+                             const target_row *row)
 {
     sprig_context *context = translator->context;
     uint32_t count = LLVMGetNumArgOperands(call);
@@ -21,59 +22,62 @@ static spr_ref read_built_in(cl_translator *translator, LLVMValueRef call, const
     spr_put_format(&name, "__spirv_BuiltIn%s", spr_enumerant_string(SPR_KIND_BuiltIn, row->detail));
     spr_type type = spr_function_type(context, is_size ? translator->size_type : SPR_TYPE_I32,
                                       (spr_refs){SPR_REFS(SPR_TYPE_I32).items, count});
-    spr_ref operands[] = {cl_import(translator, spr_buffer_text(&name), type),
-                          count > 0 ? cl_operand(translator, call, 0) : 0};
+    spr_ref operands[] = {spr_cl_import(translator, spr_buffer_text(&name), type),
+                          count > 0 ? spr_cl_operand(translator, call, 0) : 0};
     spr_pool_free(translator->pool, name.bytes);
     spr_ref value = spr_build_inferred(&translator->builder, SPR_OP_FunctionCall,
                                        (spr_refs){operands, 1 + count});
-    return cl_narrow(translator, value, cl_width(translator, LLVMTypeOf(call)));
+    return spr_cl_narrow(translator, value, spr_cl_width(translator, LLVMTypeOf(call)));
 }
 
-static spr_ref one_instruction(cl_translator *translator, LLVMValueRef call, const target_row *row)
+static spr_ref one_instruction(spr_cl_translator *translator, LLVMValueRef call,
+                               const target_row *row)
 {
-    return cl_map_lanes(translator, call, LLVMTypeOf(call), LLVMGetNumArgOperands(call),
-                        cl_instruction, row->detail);
+    return spr_cl_map_lanes(translator, call, LLVMTypeOf(call), LLVMGetNumArgOperands(call),
+                            spr_cl_instruction, row->detail);
 }
 
-static spr_ref vote_on_lanes(cl_translator *translator, LLVMValueRef call, const target_row *row)
+static spr_ref vote_on_lanes(spr_cl_translator *translator, LLVMValueRef call,
+                             const target_row *row)
 {
-    spr_ref value = cl_operand(translator, call, 0);
-    unsigned kind = spr_kind_of(translator->context,
-                                spr_type_lane(translator->context, cl_type_of(translator, value)));
+    spr_ref value = spr_cl_operand(translator, call, 0);
+    unsigned kind = spr_kind_of(
+        translator->context, spr_type_lane(translator->context, spr_cl_type_of(translator, value)));
     if (kind != SPR_OP_TypeBool) {
         value = spr_build_immediate(
             &translator->builder, kind == SPR_OP_TypeInt ? SPR_OP_INotEqual : SPR_OP_FUnordNotEqual,
             value, 0);
     }
-    return cl_type_of(translator, value) == SPR_TYPE_BOOL
+    return spr_cl_type_of(translator, value) == SPR_TYPE_BOOL
                ? value
                : spr_build(&translator->builder, row->detail, SPR_TYPE_BOOL, SPR_REFS(value));
 }
 
-static spr_ref integer_dot(cl_translator *translator, LLVMValueRef call, const target_row *row)
+static spr_ref integer_dot(spr_cl_translator *translator, LLVMValueRef call, const target_row *row)
 {
-    spr_ref left = cl_operand(translator, call, 0);
-    spr_ref products =
-        spr_build_binary(&translator->builder, row->detail, left, cl_operand(translator, call, 1));
+    spr_ref left = spr_cl_operand(translator, call, 0);
+    spr_ref products = spr_build_binary(&translator->builder, row->detail, left,
+                                        spr_cl_operand(translator, call, 1));
     spr_ref sum = spr_build_extract(&translator->builder, products, 0);
-    for (uint32_t lane = 1; lane < cl_part_count(cl_operand_type(call, 0)); lane++) {
+    for (uint32_t lane = 1; lane < spr_cl_part_count(spr_cl_operand_type(call, 0)); lane++) {
         sum = SPR_EMIT(&translator->builder, IAdd, sum,
                        spr_build_extract(&translator->builder, products, lane));
     }
     return sum;
 }
 
-static spr_ref explicit_cast(cl_translator *translator, LLVMValueRef call, const target_row *row)
+static spr_ref explicit_cast(spr_cl_translator *translator, LLVMValueRef call,
+                             const target_row *row)
 {
-    spr_type type = cl_type(translator, LLVMTypeOf(call));
+    spr_type type = spr_cl_type(translator, LLVMTypeOf(call));
     uint32_t storage_class = LLVMGetPointerAddressSpace(LLVMTypeOf(call)) == 0
                                  ? SPR_StorageClass_Function
-                                 : cl_storage_class(translator, LLVMTypeOf(call));
+                                 : spr_cl_storage_class(translator, LLVMTypeOf(call));
     type = spr_pointer_type(translator->context, spr_type_pointee(translator->context, type),
                             storage_class);
-    return spr_build(
-        &translator->builder, row->detail, type,
-        SPR_REFS(cl_plain_value(translator, LLVMGetOperand(call, 0)), SPR_LITERAL(storage_class)));
+    return spr_build(&translator->builder, row->detail, type,
+                     SPR_REFS(spr_cl_plain_value(translator, LLVMGetOperand(call, 0)),
+                              SPR_LITERAL(storage_class)));
 }
 
 /* clang-format off */
@@ -104,16 +108,16 @@ static const target_row target_rows[] = {
 /* clang-format on */
 
 /* None of these is lowered for the odd widths and lengths that SPIR-V lacks. */
-static bool has_plain_types(cl_translator *translator, LLVMValueRef call)
+static bool has_plain_types(spr_cl_translator *translator, LLVMValueRef call)
 {
     LLVMTypeRef type =
-        LLVMGetNumArgOperands(call) > 0 ? cl_operand_type(call, 0) : LLVMTypeOf(call);
-    return !cl_is_wide(LLVMTypeOf(call)) && !cl_is_split(type) && !cl_is_bfloat(type) &&
-           (cl_is_regular(translator, cl_lane_type(type)) ||
-            (cl_width(translator, type) == 1 && LLVMTypeOf(call) == cl_lane_type(type)));
+        LLVMGetNumArgOperands(call) > 0 ? spr_cl_operand_type(call, 0) : LLVMTypeOf(call);
+    return !spr_cl_is_wide(LLVMTypeOf(call)) && !spr_cl_is_split(type) && !spr_cl_is_bfloat(type) &&
+           (spr_cl_is_regular(translator, spr_cl_lane_type(type)) ||
+            (spr_cl_width(translator, type) == 1 && LLVMTypeOf(call) == spr_cl_lane_type(type)));
 }
 
-spr_ref cl_target_intrinsic(cl_translator *translator, LLVMValueRef call, spr_text name)
+spr_ref spr_cl_target_intrinsic(spr_cl_translator *translator, LLVMValueRef call, spr_text name)
 {
     for (size_t index = 0; index < SPR_COUNT(target_rows); index++) {
         const target_row *row = &target_rows[index];
@@ -124,5 +128,5 @@ spr_ref cl_target_intrinsic(cl_translator *translator, LLVMValueRef call, spr_te
             return row->lower(translator, call, row);
         }
     }
-    cl_fail_on_operation(translator, call);
+    spr_cl_fail_on_operation(translator, call);
 }

@@ -7,7 +7,7 @@
 #include "llvm/translator.h"
 
 /* LLVM keeps no positions, so errors point at the line that starts a definition. */
-static void find_definitions(cl_translator *translator, spr_text text)
+static void find_definitions(spr_cl_translator *translator, spr_text text)
 {
     for (const char *line = text.bytes; *line; line += *line == '\n') {
         const char *name = line + strcspn(line, "@\n");
@@ -20,7 +20,7 @@ static void find_definitions(cl_translator *translator, spr_text text)
     }
 }
 
-static void mark_operands_used(cl_translator *translator, spr_sparse_table *used, spr_op op)
+static void mark_operands_used(spr_cl_translator *translator, spr_sparse_table *used, spr_op op)
 {
     spr_refs operands = spr_operands(translator->context, op);
     for (uint32_t index = 0; index < operands.count; index++) {
@@ -39,7 +39,7 @@ static bool is_removable(const sprig_context *context, spr_op op)
 
 /* Casts and lanes that nothing took would still need their capabilities. Only a phi comes before
  * what it uses, so one walk backwards finds them. */
-static void remove_unused(cl_translator *translator, spr_sparse_table *used, spr_op function)
+static void remove_unused(spr_cl_translator *translator, spr_sparse_table *used, spr_op function)
 {
     sprig_context *context = translator->context;
     for (spr_op block = spr_last_child(context, function); block;
@@ -68,7 +68,7 @@ static void allow_any_format(sprig_context *context, spr_op module)
 }
 
 /* What is left to do once the builtins are gone. */
-static void finish_functions(cl_translator *translator)
+static void finish_functions(spr_cl_translator *translator)
 {
     sprig_context *context = translator->context;
     spr_sparse_table used = {0};
@@ -80,7 +80,7 @@ static void finish_functions(cl_translator *translator)
                 mark_operands_used(translator, &used, op);
             } else if (spr_opcode(context, op) == SPR_OP_CL_printf &&
                        spr_type_storage_class(
-                           context, cl_type_of(translator, spr_operand(context, op, 0))) !=
+                           context, spr_cl_type_of(translator, spr_operand(context, op, 0))) !=
                            SPR_StorageClass_UniformConstant) {
                 allow_any_format(context, spr_owner(context, function));
             }
@@ -89,15 +89,15 @@ static void finish_functions(cl_translator *translator)
     }
 }
 
-static spr_op translate_or_fail(cl_translator *translator)
+static spr_op translate_or_fail(spr_cl_translator *translator)
 {
     if (setjmp(translator->failure)) {
         return 0;
     }
-    return cl_translate_module(translator);
+    return spr_cl_translate_module(translator);
 }
 
-static bool fit_to_target(cl_translator *translator, spr_op module)
+static bool fit_to_target(spr_cl_translator *translator, spr_op module)
 {
     sprig_context *context = translator->context;
     const spr_environment *environment = translator->environment;
@@ -131,8 +131,8 @@ SPR_RARE static sprig_status translate_entry(sprig_context *context, LLVMModuleR
         return spr_status_of(spr_error(context, 0, "there is no environment '%s'", name));
     }
     spr_source_record source =
-        options.source ? cl_add_source(context, options.source) : (spr_source_record){0};
-    cl_translator translator = {
+        options.source ? spr_cl_add_source(context, options.source) : (spr_source_record){0};
+    spr_cl_translator translator = {
         .context = context,
         .pool = spr_scratch_create(context),
         .environment = environment,
@@ -147,7 +147,7 @@ SPR_RARE static sprig_status translate_entry(sprig_context *context, LLVMModuleR
     }
     translator.decorations_kind =
         LLVMGetMDKindIDInContext(translator.llvm, "spirv.Decorations", strlen("spirv.Decorations"));
-    cl_translator fresh = translator;
+    spr_cl_translator fresh = translator;
     spr_op module = translate_or_fail(&translator);
     if (translator.wants_restart) {
         translator = fresh;

@@ -10,8 +10,8 @@
  *                             In memory, in aggregates and between modules they point to bytes.
  *
  * An address may be in another storage class than its address space says: a variable of address
- * space 0 is not in Function. `cl_address` gives it as it is, and `cl_value` casts it. If a cast
- * cannot be done, the translation starts again with address space 0 as Generic. */
+ * space 0 is not in Function. `spr_cl_address` gives it as it is, and `spr_cl_value` casts it. If a
+ * cast cannot be done, the translation starts again with address space 0 as Generic. */
 #ifndef SPRIG_LLVM_TRANSLATOR_H
 #define SPRIG_LLVM_TRANSLATOR_H
 
@@ -33,13 +33,13 @@ enum {
 };
 
 /** A definition that has a symbol and is still to be translated. */
-typedef struct cl_pending {
+typedef struct spr_cl_pending {
     LLVMValueRef global;
     spr_op target;
     bool is_thunk;
-} cl_pending;
+} spr_cl_pending;
 
-typedef struct cl_translator {
+typedef struct spr_cl_translator {
     sprig_context *context;
     spr_pool *pool;
     jmp_buf failure;
@@ -53,7 +53,7 @@ typedef struct cl_translator {
     spr_type size_type;
 
     spr_op module_block;
-    spr_map types;          /* These four are keyed by `cl_key`. */
+    spr_map types;          /* These four are keyed by `spr_cl_key`. */
     spr_map irregularities; /* 1 for a regular type, 2 for an irregular one. */
     spr_map symbols;
     spr_map constant_nodes;
@@ -62,7 +62,7 @@ typedef struct cl_translator {
     spr_map trapping;          /* The set of functions that may trap. */
     spr_map imports;           /* By linkage name and function type. */
     spr_map modes; /* By a list of entry point, mode and perhaps type: the op that sets it. */
-    SPR_ARRAY(cl_pending) pending;
+    SPR_ARRAY(spr_cl_pending) pending;
     spr_ref dynamic_local;
     unsigned decorations_kind; /* The number of `!spirv.Decorations`. */
     bool has_generic_default;  /* Address space 0 is Generic. */
@@ -78,33 +78,34 @@ typedef struct cl_translator {
     uint32_t depth; /* Of the type or constant at hand. */
 
     spr_builder builder;
-    spr_op function;      /* 0 in an initializer. */
-    spr_op last_variable; /* Or the last parameter, or 0. */
-    spr_ref trap_flag;    /* The hidden parameter of a function that may trap. */
-    spr_map values;       /* Of arguments, instructions and blocks, by `cl_key`. */
-    spr_map copies;       /* Of built-in variables, by `cl_key`. */
-    spr_map slots;        /* What each promoted `alloca` holds now, by `cl_key`. */
-} cl_translator;
+    spr_op function;          /* 0 in an initializer. */
+    spr_op last_variable;     /* Or the last parameter, or 0. */
+    uint32_t open_back_edges; /* From blocks that are still to come, into those that have begun. */
+    spr_ref trap_flag;        /* The hidden parameter of a function that may trap. */
+    spr_map values;           /* Of arguments, instructions and blocks, by `spr_cl_key`. */
+    spr_map copies;           /* Of built-in variables, by `spr_cl_key`. */
+    spr_map slots;            /* What each promoted `alloca` holds now, by `spr_cl_key`. */
+} spr_cl_translator;
 
-static inline uint64_t cl_key(const void *llvm_object)
+static inline uint64_t spr_cl_key(const void *llvm_object)
 {
     return (uintptr_t)llvm_object;
 }
 
-static inline spr_text cl_name_of(LLVMValueRef value)
+static inline spr_text spr_cl_name_of(LLVMValueRef value)
 {
     spr_text name = {0};
     name.bytes = LLVMGetValueName2(value, &name.length);
     return name;
 }
 
-static inline LLVMTypeRef cl_operand_type(LLVMValueRef user, unsigned index)
+static inline LLVMTypeRef spr_cl_operand_type(LLVMValueRef user, unsigned index)
 {
     return LLVMTypeOf(LLVMGetOperand(user, index));
 }
 
 /** Of an instruction or a constant expression; 0 for any other value. */
-static inline LLVMOpcode cl_opcode_of(LLVMValueRef value)
+static inline LLVMOpcode spr_cl_opcode_of(LLVMValueRef value)
 {
     return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : LLVMGetInstructionOpcode(value);
 }
@@ -112,40 +113,40 @@ static inline LLVMOpcode cl_opcode_of(LLVMValueRef value)
 /* errors.c. These report with the function and instruction at hand, and jump back to
  * the entry point. Since all memory is in pools, callers have nothing to undo. */
 
-SPR_PRINTF(2) _Noreturn void cl_fail(cl_translator *translator, const char *format, ...);
-_Noreturn void cl_fail_on_type(cl_translator *translator, LLVMTypeRef type);
-_Noreturn void cl_fail_on_operation(cl_translator *translator, LLVMValueRef operation);
+SPR_PRINTF(2) _Noreturn void spr_cl_fail(spr_cl_translator *translator, const char *format, ...);
+_Noreturn void spr_cl_fail_on_type(spr_cl_translator *translator, LLVMTypeRef type);
+_Noreturn void spr_cl_fail_on_operation(spr_cl_translator *translator, LLVMValueRef operation);
 /** Counts one more level of recursion. The caller decrements `depth` when it is done. */
-void cl_descend(cl_translator *translator);
+void spr_cl_descend(spr_cl_translator *translator);
 
 /* parse.c */
 
 /** Registers assembly, so that errors can point into it. Zeroed for bitcode. */
-spr_source_record cl_add_source(sprig_context *context, const sprig_source *source);
+spr_source_record spr_cl_add_source(sprig_context *context, const sprig_source *source);
 
 /* types.c */
 
 /** The type of a value. */
-spr_type cl_type(cl_translator *translator, LLVMTypeRef type);
-/** Whether `cl_type` is laid out in memory exactly as LLVM lays out `type`. */
-bool cl_is_regular(cl_translator *translator, LLVMTypeRef type);
-/** The type of a variable: `cl_type` if that is regular, and otherwise as many bytes. */
-spr_type cl_memory_type(cl_translator *translator, LLVMTypeRef type);
-spr_type cl_container_type(cl_translator *translator, uint32_t width);
-uint32_t cl_storage_class(cl_translator *translator, LLVMTypeRef pointer);
-LLVMTypeRef cl_lane_type(LLVMTypeRef type);
+spr_type spr_cl_type(spr_cl_translator *translator, LLVMTypeRef type);
+/** Whether `spr_cl_type` is laid out in memory exactly as LLVM lays out `type`. */
+bool spr_cl_is_regular(spr_cl_translator *translator, LLVMTypeRef type);
+/** The type of a variable: `spr_cl_type` if that is regular, and otherwise as many bytes. */
+spr_type spr_cl_memory_type(spr_cl_translator *translator, LLVMTypeRef type);
+spr_type spr_cl_container_type(spr_cl_translator *translator, uint32_t width);
+uint32_t spr_cl_storage_class(spr_cl_translator *translator, LLVMTypeRef pointer);
+LLVMTypeRef spr_cl_lane_type(LLVMTypeRef type);
 /** The image or sampler type that a mangled name stands for, or 0. `access` is the default. */
-spr_type cl_mangled_opaque_type(cl_translator *translator, spr_text name, uint32_t access);
+spr_type spr_cl_mangled_opaque_type(spr_cl_translator *translator, spr_text name, uint32_t access);
 /** The bits of a scalar, or of a vector's lane. */
-uint32_t cl_width(cl_translator *translator, LLVMTypeRef type);
-bool cl_is_split(LLVMTypeRef type);
-bool cl_is_bfloat(LLVMTypeRef type);
-bool cl_is_wide(LLVMTypeRef type);
+uint32_t spr_cl_width(spr_cl_translator *translator, LLVMTypeRef type);
+bool spr_cl_is_split(LLVMTypeRef type);
+bool spr_cl_is_bfloat(LLVMTypeRef type);
+bool spr_cl_is_wide(LLVMTypeRef type);
 /** Of a struct, array or vector; 0 for any other type. */
-uint64_t cl_part_count(LLVMTypeRef type);
-LLVMTypeRef cl_part_type(LLVMTypeRef type, uint64_t index);
+uint64_t spr_cl_part_count(LLVMTypeRef type);
+LLVMTypeRef spr_cl_part_type(LLVMTypeRef type, uint64_t index);
 /** In bytes, for a struct or array. */
-uint64_t cl_part_offset(cl_translator *translator, LLVMTypeRef type, uint64_t index);
+uint64_t spr_cl_part_offset(spr_cl_translator *translator, LLVMTypeRef type, uint64_t index);
 
 /* build.c. Operations on integers take scalars and vectors alike. */
 
@@ -153,181 +154,190 @@ uint64_t cl_part_offset(cl_translator *translator, LLVMTypeRef type, uint64_t in
     spr_build(&(translator)->builder, SPR_OP_##name, type, SPR_REFS(__VA_ARGS__))
 
 /** Builds an op from `operands`, which it frees. */
-spr_op cl_emit_list(cl_translator *translator, unsigned opcode, spr_type type, spr_words *operands);
+spr_op spr_cl_emit_list(spr_cl_translator *translator, unsigned opcode, spr_type type,
+                        spr_words *operands);
 /** Adds a symbol to the module. An empty name is made up. */
-spr_ref cl_add_symbol(cl_translator *translator, unsigned opcode, spr_type type, spr_refs operands,
-                      spr_text name);
-spr_op cl_add_variable(cl_translator *translator, spr_type type);
+spr_ref spr_cl_add_symbol(spr_cl_translator *translator, unsigned opcode, spr_type type,
+                          spr_refs operands, spr_text name);
+spr_op spr_cl_add_variable(spr_cl_translator *translator, spr_type type);
 /** Turns the ops that a block holds into specialization constants of the module. */
-void cl_hoist_constants(cl_translator *translator, spr_op block);
+void spr_cl_hoist_constants(spr_cl_translator *translator, spr_op block);
 /** For values of any type. May start a new block. */
-spr_ref cl_select(cl_translator *translator, spr_ref condition, spr_ref chosen, spr_ref other);
+spr_ref spr_cl_select(spr_cl_translator *translator, spr_ref condition, spr_ref chosen,
+                      spr_ref other);
 /** The bits of a float, pointer or integer as an integer. */
-spr_ref cl_to_integer(cl_translator *translator, spr_ref value);
-spr_ref cl_from_integer(cl_translator *translator, spr_ref value, spr_type type);
+spr_ref spr_cl_to_integer(spr_cl_translator *translator, spr_ref value);
+spr_ref spr_cl_from_integer(spr_cl_translator *translator, spr_ref value, spr_type type);
 /** Extends or truncates between containers; `lane` is the new one. */
-spr_ref cl_resize(cl_translator *translator, spr_ref value, spr_type lane, bool is_signed);
+spr_ref spr_cl_resize(spr_cl_translator *translator, spr_ref value, spr_type lane, bool is_signed);
 /** An integer of `width` bits, extended to fill its container. */
-spr_ref cl_widen(cl_translator *translator, spr_ref value, uint32_t width, bool is_signed);
+spr_ref spr_cl_widen(spr_cl_translator *translator, spr_ref value, uint32_t width, bool is_signed);
 /** The low `width` bits of a container, held as an integer of that width is. */
-spr_ref cl_narrow(cl_translator *translator, spr_ref value, uint32_t width);
-/** A block that is in no function until `cl_enter_block` puts it last and builds on in it. */
-spr_op cl_create_block(cl_translator *translator);
-void cl_enter_block(cl_translator *translator, spr_op block);
+spr_ref spr_cl_narrow(spr_cl_translator *translator, spr_ref value, uint32_t width);
+/** A block that is in no function until `spr_cl_enter_block` puts it last and builds on in it. */
+spr_op spr_cl_create_block(spr_cl_translator *translator);
+void spr_cl_enter_block(spr_cl_translator *translator, spr_op block);
 
 /** Branches to `block` and enters it. Returns the block that was left, as a phi names it. */
-spr_ref cl_fall_into(cl_translator *translator, spr_op block);
+spr_ref spr_cl_fall_into(spr_cl_translator *translator, spr_op block);
 /** Gives a loop's phi, which has the operands for its start, `value` from the block at hand. */
-void cl_close_phi(cl_translator *translator, spr_op phi, spr_ref value);
+void spr_cl_close_phi(spr_cl_translator *translator, spr_op phi, spr_ref value);
 
-static inline spr_type cl_type_of(const cl_translator *translator, spr_ref value)
+static inline spr_type spr_cl_type_of(const spr_cl_translator *translator, spr_ref value)
 {
     return spr_type_of(translator->context, value);
 }
 
 /* constants.c */
 
-/** Like `cl_value`, but a pointer stays in the storage class that it is known to be in. */
-spr_ref cl_address(cl_translator *translator, LLVMValueRef value);
-spr_ref cl_value(cl_translator *translator, LLVMValueRef value);
-spr_ref cl_operand(cl_translator *translator, LLVMValueRef user, unsigned index);
-/** The value with exactly `cl_type` of its type, which matters only for a pointer. */
-spr_ref cl_plain_value(cl_translator *translator, LLVMValueRef value);
-/** A constant node or symbol of `cl_memory_type`. */
-spr_ref cl_initializer(cl_translator *translator, LLVMValueRef constant);
+/** Like `spr_cl_value`, but a pointer stays in the storage class that it is known to be in. */
+spr_ref spr_cl_address(spr_cl_translator *translator, LLVMValueRef value);
+spr_ref spr_cl_value(spr_cl_translator *translator, LLVMValueRef value);
+spr_ref spr_cl_operand(spr_cl_translator *translator, LLVMValueRef user, unsigned index);
+/** The value with exactly `spr_cl_type` of its type, which matters only for a pointer. */
+spr_ref spr_cl_plain_value(spr_cl_translator *translator, LLVMValueRef value);
+/** What a global variable holds: `spr_cl_memory_type`, unless its initializer is too long for that.
+ */
+spr_type spr_cl_variable_type(spr_cl_translator *translator, LLVMValueRef variable);
+/** `type` is that. */
+spr_ref spr_cl_initializer(spr_cl_translator *translator, LLVMValueRef constant, spr_type type);
 
 /* module.c, symbols.c, signatures.c, kernels.c and body.c */
 
 /** Returns a MODULE in which builtins are still calls to imports. */
-spr_op cl_translate_module(cl_translator *translator);
+spr_op spr_cl_translate_module(spr_cl_translator *translator);
 /** The symbol of a function, global variable or alias, which is translated later if it is new. */
-spr_ref cl_symbol(cl_translator *translator, LLVMValueRef global);
+spr_ref spr_cl_symbol(spr_cl_translator *translator, LLVMValueRef global);
 /** Gives a symbol to a definition that a host or another module may use. */
-void cl_add_if_root(cl_translator *translator, LLVMValueRef global);
+void spr_cl_add_if_root(spr_cl_translator *translator, LLVMValueRef global);
 /** An imported function. The lowering of builtins takes away those that it knows. */
-spr_ref cl_import(cl_translator *translator, spr_text name, spr_type type);
-spr_ref cl_variable_address(cl_translator *translator, LLVMValueRef variable);
-void cl_initialize_variable(cl_translator *translator, LLVMValueRef global, spr_op variable);
-bool cl_is_kernel(LLVMValueRef global);
+spr_ref spr_cl_import(spr_cl_translator *translator, spr_text name, spr_type type);
+spr_ref spr_cl_variable_address(spr_cl_translator *translator, LLVMValueRef variable);
+void spr_cl_initialize_variable(spr_cl_translator *translator, LLVMValueRef global,
+                                spr_op variable);
+bool spr_cl_is_kernel(LLVMValueRef global);
 /** Whether other modules see or supply the function or global variable. */
-bool cl_is_linked(LLVMValueRef global);
+bool spr_cl_is_linked(LLVMValueRef global);
 /** Whether another module may replace the definition with one that means something else. */
-bool cl_is_replaceable(LLVMValueRef global);
+bool spr_cl_is_replaceable(LLVMValueRef global);
 /** What is behind casts and aliases. With `keeps_replaceable`, such an alias stays. */
-LLVMValueRef cl_strip_casts(LLVMValueRef value, bool keeps_replaceable);
+LLVMValueRef spr_cl_strip_casts(LLVMValueRef value, bool keeps_replaceable);
 
-typedef enum cl_function_role {
+typedef enum spr_cl_function_role {
     CL_PLAIN_FUNCTION,
     CL_ENTRY_FUNCTION,
     CL_TRAPPING_FUNCTION, /* Its last parameter points to the flag that it sets if it traps. */
-} cl_function_role;
+} spr_cl_function_role;
 
 /** A function with its parameters and no body. */
-spr_ref cl_declare_function(cl_translator *translator, LLVMValueRef function, spr_text name,
-                            cl_function_role role);
-void cl_add_entry_points(cl_translator *translator);
+spr_ref spr_cl_declare_function(spr_cl_translator *translator, LLVMValueRef function, spr_text name,
+                                spr_cl_function_role role);
+void spr_cl_add_entry_points(spr_cl_translator *translator);
 /** Builds on at the end of the function's first block. */
-void cl_enter_function(cl_translator *translator, spr_op function);
-void cl_translate_body(cl_translator *translator, LLVMValueRef function, spr_op target);
+void spr_cl_enter_function(spr_cl_translator *translator, spr_op function);
+void spr_cl_translate_body(spr_cl_translator *translator, LLVMValueRef function, spr_op target);
 /** Errors and new ops now point at this definition. */
-void cl_move_to(cl_translator *translator, LLVMValueRef global);
+void spr_cl_move_to(spr_cl_translator *translator, LLVMValueRef global);
 
 /* thunks.c */
 
-void cl_find_trapping_functions(cl_translator *translator);
-bool cl_has_thunk(const cl_translator *translator, LLVMValueRef function);
+void spr_cl_find_trapping_functions(spr_cl_translator *translator);
+bool spr_cl_has_thunk(const spr_cl_translator *translator, LLVMValueRef function);
 /** Calls a definition or an alias of one. `arguments` starts with a spare place, and is freed. */
-spr_ref cl_call_definition(cl_translator *translator, LLVMValueRef callee, spr_words *arguments);
-void cl_build_thunk(cl_translator *translator, LLVMValueRef global, spr_op thunk);
-void cl_trap(cl_translator *translator);
+spr_ref spr_cl_call_definition(spr_cl_translator *translator, LLVMValueRef callee,
+                               spr_words *arguments);
+void spr_cl_build_thunk(spr_cl_translator *translator, LLVMValueRef global, spr_op thunk);
+void spr_cl_trap(spr_cl_translator *translator);
 
 /* metadata.c. A node is a value whose operands are its items. */
 
 /** The node called `name` on a function or variable, or NULL. */
-LLVMValueRef cl_metadata(cl_translator *translator, LLVMValueRef global, const char *name);
+LLVMValueRef spr_cl_metadata(spr_cl_translator *translator, LLVMValueRef global, const char *name);
 /** The nodes that the module lists under `name`, and then NULL. */
-LLVMValueRef *cl_module_metadata(cl_translator *translator, const char *name);
+LLVMValueRef *spr_cl_module_metadata(spr_cl_translator *translator, const char *name);
 /** NULL past the end, and for what is no node. */
-LLVMValueRef cl_metadata_item(LLVMValueRef node, unsigned index);
+LLVMValueRef spr_cl_metadata_item(LLVMValueRef node, unsigned index);
 /** Empty for what is no string. */
-spr_text cl_metadata_text(LLVMValueRef item);
+spr_text spr_cl_metadata_text(LLVMValueRef item);
 /** `name` is for the error. */
-uint32_t cl_metadata_word(cl_translator *translator, LLVMValueRef item, const char *name);
+uint32_t spr_cl_metadata_word(spr_cl_translator *translator, LLVMValueRef item, const char *name);
 /** Reads an enumerant and its parameters from item `first` on. Returns whether any is an id. */
-bool cl_read_enumerant(cl_translator *translator, LLVMValueRef node, unsigned first, spr_kind kind,
-                       spr_words *operands);
+bool spr_cl_read_enumerant(spr_cl_translator *translator, LLVMValueRef node, unsigned first,
+                           spr_kind kind, spr_words *operands);
 /** Applies a list such as `!spirv.Decorations`, which may be NULL. */
-void cl_apply_decorations(cl_translator *translator, LLVMValueRef list, spr_ref op);
+void spr_cl_apply_decorations(spr_cl_translator *translator, LLVMValueRef list, spr_ref op);
 
 /* instructions.c */
 
 /** Any constant expression, and any instruction but a phi or terminator. 0 if it has no value. */
-spr_ref cl_operation(cl_translator *translator, LLVMValueRef operation);
+spr_ref spr_cl_operation(spr_cl_translator *translator, LLVMValueRef operation);
 
 /** An operation on values that are scalars or vectors that SPIR-V has. */
-typedef struct cl_lanes {
+typedef struct spr_cl_lanes {
     LLVMValueRef operation;
     unsigned opcode; /* The caller's choice, for a function that serves several. */
     spr_type type;   /* Of the result. */
     uint32_t width;  /* Of the first operand's lanes, as LLVM has it. */
     uint32_t count;
     spr_ref operands[3];
-} cl_lanes;
+} spr_cl_lanes;
 
-typedef spr_ref cl_lane_function(cl_translator *translator, const cl_lanes *lanes);
+typedef spr_ref spr_cl_lane_function(spr_cl_translator *translator, const spr_cl_lanes *lanes);
 
 /** Applies `function` to the first `count` operands: once, or to each lane of split vectors. */
-spr_ref cl_map_lanes(cl_translator *translator, LLVMValueRef operation, LLVMTypeRef result,
-                     uint32_t count, cl_lane_function *function, unsigned opcode);
+spr_ref spr_cl_map_lanes(spr_cl_translator *translator, LLVMValueRef operation, LLVMTypeRef result,
+                         uint32_t count, spr_cl_lane_function *function, unsigned opcode);
 
 /* arithmetic.c */
 
-cl_lane_function cl_integer_arithmetic, cl_float_arithmetic, cl_integer_comparison,
-    cl_float_comparison, cl_conversion;
+spr_cl_lane_function spr_cl_integer_arithmetic, spr_cl_float_arithmetic, spr_cl_integer_comparison,
+    spr_cl_float_comparison, spr_cl_conversion;
 /** The instruction for an LLVM operation on two numbers, or SPR_OP_Nop. */
-unsigned cl_arithmetic_opcode(LLVMOpcode opcode);
+unsigned spr_cl_arithmetic_opcode(LLVMOpcode opcode);
 /** To `type`, which for a pointer may be in another storage class. */
-spr_ref cl_convert(cl_translator *translator, spr_ref value, spr_type type);
+spr_ref spr_cl_convert(spr_cl_translator *translator, spr_ref value, spr_type type);
 /** 0 for an operation that cannot have any. */
-LLVMFastMathFlags cl_fast_math_flags(LLVMValueRef operation);
+LLVMFastMathFlags spr_cl_fast_math_flags(LLVMValueRef operation);
 /** `predicate` is LLVM's. */
-spr_ref cl_compare_floats(cl_translator *translator, const cl_lanes *lanes, unsigned predicate);
+spr_ref spr_cl_compare_floats(spr_cl_translator *translator, const spr_cl_lanes *lanes,
+                              unsigned predicate);
 /** Moves a pointer to another storage class. */
-spr_ref cl_cast_storage(cl_translator *translator, spr_ref pointer, uint32_t storage_class);
+spr_ref spr_cl_cast_storage(spr_cl_translator *translator, spr_ref pointer, uint32_t storage_class);
 
 /* bits.c and wide.c */
 
 /** The bits of `value` from bit `shift` up, which may be negative, as a value of type `to`. */
-spr_ref cl_repack(cl_translator *translator, spr_ref value, LLVMTypeRef from, LLVMTypeRef to,
-                  int32_t shift, bool is_signed);
-spr_ref cl_wide_arithmetic(cl_translator *translator, const cl_lanes *lanes);
-spr_ref cl_wide_comparison(cl_translator *translator, const cl_lanes *lanes, unsigned opcode,
-                           bool is_signed);
+spr_ref spr_cl_repack(spr_cl_translator *translator, spr_ref value, LLVMTypeRef from,
+                      LLVMTypeRef to, int32_t shift, bool is_signed);
+spr_ref spr_cl_wide_arithmetic(spr_cl_translator *translator, const spr_cl_lanes *lanes);
+spr_ref spr_cl_wide_comparison(spr_cl_translator *translator, const spr_cl_lanes *lanes,
+                               unsigned opcode, bool is_signed);
 
 /* memory.c and atomics.c */
 
-spr_ref cl_alloca(cl_translator *translator, LLVMValueRef instruction);
-spr_ref cl_load(cl_translator *translator, LLVMValueRef instruction);
-void cl_store(cl_translator *translator, LLVMValueRef instruction);
-spr_ref cl_element_pointer(cl_translator *translator, LLVMValueRef operation);
-void cl_copy_memory(cl_translator *translator, LLVMValueRef call, bool may_overlap);
-void cl_fill_memory(cl_translator *translator, LLVMValueRef call);
+spr_ref spr_cl_alloca(spr_cl_translator *translator, LLVMValueRef instruction);
+spr_ref spr_cl_load(spr_cl_translator *translator, LLVMValueRef instruction);
+void spr_cl_store(spr_cl_translator *translator, LLVMValueRef instruction);
+spr_ref spr_cl_element_pointer(spr_cl_translator *translator, LLVMValueRef operation);
+void spr_cl_copy_memory(spr_cl_translator *translator, LLVMValueRef call, bool may_overlap);
+void spr_cl_fill_memory(spr_cl_translator *translator, LLVMValueRef call);
 /** A fence, `atomicrmw`, `cmpxchg`, or an atomic load or store. */
-spr_ref cl_atomic(cl_translator *translator, LLVMValueRef instruction);
+spr_ref spr_cl_atomic(spr_cl_translator *translator, LLVMValueRef instruction);
 
 /* calls.c and the files of intrinsics */
 
-spr_ref cl_call(cl_translator *translator, LLVMValueRef call);
-spr_ref cl_intrinsic(cl_translator *translator, LLVMValueRef call, spr_text name);
+spr_ref spr_cl_call(spr_cl_translator *translator, LLVMValueRef call);
+spr_ref spr_cl_intrinsic(spr_cl_translator *translator, LLVMValueRef call, spr_text name);
 /** `name` is less "llvm.spv.". */
-spr_ref cl_target_intrinsic(cl_translator *translator, LLVMValueRef call, spr_text name);
-cl_lane_function cl_extremum, cl_absolute, cl_count_bits, cl_saturating, cl_saturating_shift,
-    cl_funnel_shift, cl_reverse, cl_three_way, cl_overflows;
-cl_lane_function cl_instruction, cl_with_exponent, cl_number_extremum, cl_strict_extremum,
-    cl_canonical, cl_fenced, cl_rounded_to_integer, cl_saturating_conversion, cl_is_in_class,
-    cl_constrained_comparison;
+spr_ref spr_cl_target_intrinsic(spr_cl_translator *translator, LLVMValueRef call, spr_text name);
+spr_cl_lane_function spr_cl_extremum, spr_cl_absolute, spr_cl_count_bits, spr_cl_saturating,
+    spr_cl_saturating_shift, spr_cl_funnel_shift, spr_cl_reverse, spr_cl_three_way,
+    spr_cl_overflows;
+spr_cl_lane_function spr_cl_instruction, spr_cl_with_exponent, spr_cl_number_extremum,
+    spr_cl_strict_extremum, spr_cl_canonical, spr_cl_fenced, spr_cl_rounded_to_integer,
+    spr_cl_saturating_conversion, spr_cl_is_in_class, spr_cl_constrained_comparison;
 
 /** The attribute of a function, of a call, or of a parameter of either; NULL if absent. */
-LLVMAttributeRef cl_attribute(LLVMValueRef owner, LLVMAttributeIndex index, const char *name);
+LLVMAttributeRef spr_cl_attribute(LLVMValueRef owner, LLVMAttributeIndex index, const char *name);
 
 #endif

@@ -1,39 +1,39 @@
 /* Types, and whether SPIR-V lays them out as LLVM does. */
 #include "llvm/translator.h"
 
-LLVMTypeRef cl_lane_type(LLVMTypeRef type)
+LLVMTypeRef spr_cl_lane_type(LLVMTypeRef type)
 {
     return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type;
 }
 
-uint32_t cl_width(cl_translator *translator, LLVMTypeRef type)
+uint32_t spr_cl_width(spr_cl_translator *translator, LLVMTypeRef type)
 {
-    return (uint32_t)LLVMSizeOfTypeInBits(translator->layout, cl_lane_type(type));
+    return (uint32_t)LLVMSizeOfTypeInBits(translator->layout, spr_cl_lane_type(type));
 }
 
-bool cl_is_wide(LLVMTypeRef type)
+bool spr_cl_is_wide(LLVMTypeRef type)
 {
-    LLVMTypeRef lane = cl_lane_type(type);
+    LLVMTypeRef lane = spr_cl_lane_type(type);
     return LLVMGetTypeKind(lane) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(lane) > CL_LIMB_BITS;
 }
 
-bool cl_is_bfloat(LLVMTypeRef type)
+bool spr_cl_is_bfloat(LLVMTypeRef type)
 {
-    return LLVMGetTypeKind(cl_lane_type(type)) == LLVMBFloatTypeKind;
+    return LLVMGetTypeKind(spr_cl_lane_type(type)) == LLVMBFloatTypeKind;
 }
 
-bool cl_is_split(LLVMTypeRef type)
+bool spr_cl_is_split(LLVMTypeRef type)
 {
     if (LLVMGetTypeKind(type) != LLVMVectorTypeKind) {
         return false;
     }
     unsigned count = LLVMGetVectorSize(type);
     bool has_legal_length = (count >= 2 && count <= 4) || count == 8 || count == 16;
-    return !has_legal_length || cl_is_wide(type) ||
-           LLVMGetTypeKind(cl_lane_type(type)) == LLVMPointerTypeKind;
+    return !has_legal_length || spr_cl_is_wide(type) ||
+           LLVMGetTypeKind(spr_cl_lane_type(type)) == LLVMPointerTypeKind;
 }
 
-uint64_t cl_part_count(LLVMTypeRef type)
+uint64_t spr_cl_part_count(LLVMTypeRef type)
 {
     switch (LLVMGetTypeKind(type)) {
     case LLVMStructTypeKind:
@@ -47,21 +47,21 @@ uint64_t cl_part_count(LLVMTypeRef type)
     }
 }
 
-LLVMTypeRef cl_part_type(LLVMTypeRef type, uint64_t index)
+LLVMTypeRef spr_cl_part_type(LLVMTypeRef type, uint64_t index)
 {
     return LLVMGetTypeKind(type) == LLVMStructTypeKind
                ? LLVMStructGetTypeAtIndex(type, (unsigned)index)
                : LLVMGetElementType(type);
 }
 
-uint64_t cl_part_offset(cl_translator *translator, LLVMTypeRef type, uint64_t index)
+uint64_t spr_cl_part_offset(spr_cl_translator *translator, LLVMTypeRef type, uint64_t index)
 {
     return LLVMGetTypeKind(type) == LLVMStructTypeKind
                ? LLVMOffsetOfElement(translator->layout, type, (unsigned)index)
                : index * LLVMABISizeOfType(translator->layout, LLVMGetElementType(type));
 }
 
-spr_type cl_container_type(cl_translator *translator, uint32_t width)
+spr_type spr_cl_container_type(spr_cl_translator *translator, uint32_t width)
 {
     uint32_t bits = 8;
     while (bits < width) {
@@ -70,7 +70,7 @@ spr_type cl_container_type(cl_translator *translator, uint32_t width)
     return spr_integer_type(translator->context, bits, SPR_SIGNLESS);
 }
 
-uint32_t cl_storage_class(cl_translator *translator, LLVMTypeRef pointer)
+uint32_t spr_cl_storage_class(spr_cl_translator *translator, LLVMTypeRef pointer)
 {
     switch (LLVMGetPointerAddressSpace(pointer)) {
     case 0:
@@ -91,12 +91,13 @@ uint32_t cl_storage_class(cl_translator *translator, LLVMTypeRef pointer)
     case 9:
         return SPR_StorageClass_CodeSectionINTEL;
     default:
-        cl_fail(translator, "unsupported address space %u", LLVMGetPointerAddressSpace(pointer));
+        spr_cl_fail(translator, "unsupported address space %u",
+                    LLVMGetPointerAddressSpace(pointer));
     }
 }
 
 /* SPIR-V has no empty array, so that one gets an element. This makes it irregular. */
-static spr_type array_of(cl_translator *translator, spr_type element, uint64_t count)
+static spr_type array_of(spr_cl_translator *translator, spr_type element, uint64_t count)
 {
     spr_node length = count > UINT32_MAX
                           ? spr_number(translator->context, SPR_TYPE_I64, count)
@@ -104,35 +105,36 @@ static spr_type array_of(cl_translator *translator, spr_type element, uint64_t c
     return spr_node_make(translator->context, SPR_OP_TypeArray, 0, SPR_REFS(element, length));
 }
 
-static spr_type integer_type(cl_translator *translator, LLVMTypeRef type)
+static spr_type integer_type(spr_cl_translator *translator, LLVMTypeRef type)
 {
     uint32_t width = LLVMGetIntTypeWidth(type);
     if (width > CL_MOST_LIMBS * CL_LIMB_BITS) {
-        cl_fail_on_type(translator, type);
+        spr_cl_fail_on_type(translator, type);
     }
     if (width > CL_LIMB_BITS) {
         return array_of(translator, SPR_TYPE_I64, (width + CL_LIMB_BITS - 1) / CL_LIMB_BITS);
     }
-    return width == 1 ? SPR_TYPE_BOOL : cl_container_type(translator, width);
+    return width == 1 ? SPR_TYPE_BOOL : spr_cl_container_type(translator, width);
 }
 
-static spr_type vector_type(cl_translator *translator, LLVMTypeRef type)
+static spr_type vector_type(spr_cl_translator *translator, LLVMTypeRef type)
 {
-    spr_type lane = cl_type(translator, LLVMGetElementType(type));
+    spr_type lane = spr_cl_type(translator, LLVMGetElementType(type));
     uint32_t count = LLVMGetVectorSize(type);
     if (count > CL_MOST_LANES) {
-        cl_fail_on_type(translator, type);
+        spr_cl_fail_on_type(translator, type);
     }
-    return cl_is_split(type) ? array_of(translator, lane, count)
-                             : spr_vector_type(translator->context, lane, count);
+    return spr_cl_is_split(type) ? array_of(translator, lane, count)
+                                 : spr_vector_type(translator->context, lane, count);
 }
 
-static spr_type struct_type(cl_translator *translator, LLVMTypeRef type)
+static spr_type struct_type(spr_cl_translator *translator, LLVMTypeRef type)
 {
     sprig_context *context = translator->context;
     spr_words members = {0};
-    for (uint64_t index = 0; index < cl_part_count(type); index++) {
-        spr_words_push(translator->pool, &members, cl_type(translator, cl_part_type(type, index)));
+    for (uint64_t index = 0; index < spr_cl_part_count(type); index++) {
+        spr_words_push(translator->pool, &members,
+                       spr_cl_type(translator, spr_cl_part_type(type, index)));
     }
     spr_node attributes = 0;
     const char *name = LLVMIsLiteralStruct(type) ? NULL : LLVMGetStructName(type);
@@ -147,7 +149,7 @@ static spr_type struct_type(cl_translator *translator, LLVMTypeRef type)
 }
 
 /* `target("spirv.Name", ...)` is OpTypeName. */
-static unsigned extension_opcode(cl_translator *translator, LLVMTypeRef type)
+static unsigned extension_opcode(spr_cl_translator *translator, LLVMTypeRef type)
 {
     spr_text name = spr_text_of(LLVMGetTargetExtTypeName(type));
     if (spr_text_is(name, "spirv.SampledImage")) {
@@ -161,10 +163,10 @@ static unsigned extension_opcode(cl_translator *translator, LLVMTypeRef type)
             return opcode;
         }
     }
-    cl_fail_on_type(translator, type);
+    spr_cl_fail_on_type(translator, type);
 }
 
-static spr_type extension_type(cl_translator *translator, LLVMTypeRef type)
+static spr_type extension_type(spr_cl_translator *translator, LLVMTypeRef type)
 {
     sprig_context *context = translator->context;
     unsigned opcode = extension_opcode(translator, type);
@@ -179,16 +181,16 @@ static spr_type extension_type(cl_translator *translator, LLVMTypeRef type)
         bool is_type = index < type_count;
         uint32_t word = is_type ? 0 : LLVMGetTargetExtTypeIntParam(type, index - type_count);
         if (kind == SPR_KIND_None || (is_type && !is_id) || !spr_cursor_advance(&cursor, word)) {
-            cl_fail_on_type(translator, type);
+            spr_cl_fail_on_type(translator, type);
         }
         spr_ref operand = is_id ? spr_i32(context, word) : spr_literal(context, word);
         if (is_type) {
-            operand = cl_type(translator, LLVMGetTargetExtTypeTypeParam(type, index));
+            operand = spr_cl_type(translator, LLVMGetTargetExtTypeTypeParam(type, index));
         }
         spr_words_push(translator->pool, &operands, operand);
     }
     if (!spr_cursor_may_end(&cursor)) {
-        cl_fail_on_type(translator, type);
+        spr_cl_fail_on_type(translator, type);
     }
     spr_type made = spr_node_make(context, opcode, 0, SPR_REFS_OF(&operands));
     bool is_sampled = strcmp(LLVMGetTargetExtTypeName(type), "spirv.SampledImage") == 0;
@@ -243,7 +245,7 @@ static bool read_image_digits(spr_text name, unsigned operands[SPR_IMAGE_ACCESS 
     return true;
 }
 
-spr_type cl_mangled_opaque_type(cl_translator *translator, spr_text name, uint32_t access)
+spr_type spr_cl_mangled_opaque_type(spr_cl_translator *translator, spr_text name, uint32_t access)
 {
     unsigned operands[SPR_IMAGE_ACCESS + 1] = {[SPR_IMAGE_ACCESS] = access};
     if (spr_text_is(name, "ocl_sampler") || spr_text_is(name, "__spirv_Sampler")) {
@@ -254,13 +256,13 @@ spr_type cl_mangled_opaque_type(cl_translator *translator, spr_text name, uint32
                                                         read_image_digits(name, operands);
     LLVMTypeRef texel = LLVMVoidTypeInContext(translator->llvm);
     return is_image
-               ? cl_type(translator,
-                         LLVMTargetExtTypeInContext(translator->llvm, "spirv.Image", &texel, 1,
-                                                    operands + SPR_IMAGE_DIM, SPR_IMAGE_ACCESS))
+               ? spr_cl_type(translator,
+                             LLVMTargetExtTypeInContext(translator->llvm, "spirv.Image", &texel, 1,
+                                                        operands + SPR_IMAGE_DIM, SPR_IMAGE_ACCESS))
                : 0;
 }
 
-static spr_type make_type(cl_translator *translator, LLVMTypeRef type)
+static spr_type make_type(spr_cl_translator *translator, LLVMTypeRef type)
 {
     switch (LLVMGetTypeKind(type)) {
     case LLVMVoidTypeKind:
@@ -268,7 +270,7 @@ static spr_type make_type(cl_translator *translator, LLVMTypeRef type)
     case LLVMHalfTypeKind:
     case LLVMFloatTypeKind:
     case LLVMDoubleTypeKind:
-        return spr_float_type(translator->context, cl_width(translator, type));
+        return spr_float_type(translator->context, spr_cl_width(translator, type));
     case LLVMBFloatTypeKind:
         return spr_node_make(translator->context, SPR_OP_TypeFloat, 0,
                              SPR_REFS(SPR_LITERAL(16), SPR_LITERAL(SPR_FPEncoding_BFloat16KHR)));
@@ -276,72 +278,74 @@ static spr_type make_type(cl_translator *translator, LLVMTypeRef type)
         return integer_type(translator, type);
     case LLVMPointerTypeKind:
         return spr_pointer_type(translator->context, translator->byte_type,
-                                cl_storage_class(translator, type));
+                                spr_cl_storage_class(translator, type));
     case LLVMVectorTypeKind:
         return vector_type(translator, type);
     case LLVMArrayTypeKind:
-        return array_of(translator, cl_type(translator, LLVMGetElementType(type)),
-                        cl_part_count(type));
+        return array_of(translator, spr_cl_type(translator, LLVMGetElementType(type)),
+                        spr_cl_part_count(type));
     case LLVMStructTypeKind:
         return struct_type(translator, type);
     case LLVMTargetExtTypeKind:
         return extension_type(translator, type);
     default:
-        cl_fail_on_type(translator, type);
+        spr_cl_fail_on_type(translator, type);
     }
 }
 
-spr_type cl_type(cl_translator *translator, LLVMTypeRef type)
+spr_type spr_cl_type(spr_cl_translator *translator, LLVMTypeRef type)
 {
-    spr_type made = spr_map_get(&translator->types, cl_key(type));
+    spr_type made = spr_map_get(&translator->types, spr_cl_key(type));
     if (!made) {
-        cl_descend(translator);
+        spr_cl_descend(translator);
         made = make_type(translator, type);
         translator->depth--;
-        *spr_map_slot(translator->pool, &translator->types, cl_key(type)) = made;
+        *spr_map_slot(translator->pool, &translator->types, spr_cl_key(type)) = made;
     }
     return made;
 }
 
 /* OpenCL aligns every scalar and vector to its size, and builds aggregates from that as C does. */
-static bool find_regularity(cl_translator *translator, LLVMTypeRef type)
+static bool find_regularity(spr_cl_translator *translator, LLVMTypeRef type)
 {
     switch (LLVMGetTypeKind(type)) {
     case LLVMStructTypeKind:
-        for (uint64_t index = 0; index < cl_part_count(type); index++) {
-            if (!cl_is_regular(translator, cl_part_type(type, index))) {
+        for (uint64_t index = 0; index < spr_cl_part_count(type); index++) {
+            if (!spr_cl_is_regular(translator, spr_cl_part_type(type, index))) {
                 return false;
             }
         }
         return true;
     case LLVMArrayTypeKind:
-        return cl_part_count(type) > 0 && cl_is_regular(translator, LLVMGetElementType(type));
+        return spr_cl_part_count(type) > 0 &&
+               spr_cl_is_regular(translator, LLVMGetElementType(type));
     case LLVMTargetExtTypeKind:
         return true;
     default: {
-        uint32_t width = cl_width(translator, type);
-        return !cl_is_split(type) && (width == 8 || width == 16 || width == 32 || width == 64) &&
+        uint32_t width = spr_cl_width(translator, type);
+        return !spr_cl_is_split(type) &&
+               (width == 8 || width == 16 || width == 32 || width == 64) &&
                LLVMABIAlignmentOfType(translator->layout, type) ==
                    LLVMABISizeOfType(translator->layout, type);
     }
     }
 }
 
-bool cl_is_regular(cl_translator *translator, LLVMTypeRef type)
+bool spr_cl_is_regular(spr_cl_translator *translator, LLVMTypeRef type)
 {
-    uint32_t known = spr_map_get(&translator->irregularities, cl_key(type));
+    uint32_t known = spr_map_get(&translator->irregularities, spr_cl_key(type));
     if (!known) {
-        cl_type(translator, type); /* Rejects what has no size, and bounds the depth. */
+        spr_cl_type(translator, type); /* Rejects what has no size, and bounds the depth. */
         known = find_regularity(translator, type) ? 1 : 2;
-        *spr_map_slot(translator->pool, &translator->irregularities, cl_key(type)) = known;
+        *spr_map_slot(translator->pool, &translator->irregularities, spr_cl_key(type)) = known;
     }
     return known == 1;
 }
 
-spr_type cl_memory_type(cl_translator *translator, LLVMTypeRef type)
+spr_type spr_cl_memory_type(spr_cl_translator *translator, LLVMTypeRef type)
 {
-    if (cl_is_regular(translator, type)) {
-        return cl_type(translator, type);
+    if (spr_cl_is_regular(translator, type)) {
+        return spr_cl_type(translator, type);
     }
     return array_of(translator, translator->byte_type, LLVMABISizeOfType(translator->layout, type));
 }

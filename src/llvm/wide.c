@@ -7,9 +7,9 @@ typedef struct wide_integer {
     spr_ref limbs[CL_MOST_LIMBS];
 } wide_integer;
 
-static wide_integer take_apart(cl_translator *translator, spr_ref value)
+static wide_integer take_apart(spr_cl_translator *translator, spr_ref value)
 {
-    spr_type type = cl_type_of(translator, value);
+    spr_type type = spr_cl_type_of(translator, value);
     wide_integer wide = {.count = (uint32_t)spr_type_element_count(translator->context, type)};
     for (uint32_t index = 0; index < wide.count; index++) {
         wide.limbs[index] = spr_build_extract(&translator->builder, value, index);
@@ -17,7 +17,8 @@ static wide_integer take_apart(cl_translator *translator, spr_ref value)
     return wide;
 }
 
-static spr_ref put_together(cl_translator *translator, wide_integer *wide, const cl_lanes *lanes)
+static spr_ref put_together(spr_cl_translator *translator, wide_integer *wide,
+                            const spr_cl_lanes *lanes)
 {
     uint32_t top_width = lanes->width % CL_LIMB_BITS;
     spr_ref *top = &wide->limbs[wide->count - 1];
@@ -30,7 +31,7 @@ static spr_ref put_together(cl_translator *translator, wide_integer *wide, const
 }
 
 /* Adds `term` to `total`, or subtracts it, from limb `first` up. */
-static void accumulate(cl_translator *translator, unsigned opcode, wide_integer *total,
+static void accumulate(spr_cl_translator *translator, unsigned opcode, wide_integer *total,
                        uint32_t first, const wide_integer *term)
 {
     unsigned wrapped = opcode == SPR_OP_IAdd ? SPR_OP_ULessThan : SPR_OP_UGreaterThan;
@@ -48,12 +49,12 @@ static void accumulate(cl_translator *translator, unsigned opcode, wide_integer 
         spr_ref second_wrapped = spr_build_binary(&translator->builder, wrapped, limb, partial);
         spr_ref carries =
             spr_build_binary(&translator->builder, SPR_OP_LogicalOr, first_wrapped, second_wrapped);
-        carry =
-            cl_select(translator, carries, spr_splat(translator->context, SPR_TYPE_I64, 1), zero);
+        carry = spr_cl_select(translator, carries, spr_splat(translator->context, SPR_TYPE_I64, 1),
+                              zero);
     }
 }
 
-static wide_integer multiply(cl_translator *translator, const wide_integer *left,
+static wide_integer multiply(spr_cl_translator *translator, const wide_integer *left,
                              const wide_integer *right)
 {
     wide_integer product = {.count = left->count};
@@ -76,17 +77,17 @@ static wide_integer multiply(cl_translator *translator, const wide_integer *left
     return product;
 }
 
-static spr_ref shift_by(cl_translator *translator, const cl_lanes *lanes, spr_ref value,
+static spr_ref shift_by(spr_cl_translator *translator, const spr_cl_lanes *lanes, spr_ref value,
                         uint32_t amount)
 {
     LLVMTypeRef type = LLVMIntTypeInContext(translator->llvm, lanes->width);
     int32_t shift = lanes->opcode == SPR_OP_ShiftLeftLogical ? -(int32_t)amount : (int32_t)amount;
-    return cl_repack(translator, value, type, type, shift,
-                     lanes->opcode == SPR_OP_ShiftRightArithmetic);
+    return spr_cl_repack(translator, value, type, type, shift,
+                         lanes->opcode == SPR_OP_ShiftRightArithmetic);
 }
 
 /* An amount that is not constant is applied one bit at a time. One that is too large is poison. */
-static spr_ref shift(cl_translator *translator, const cl_lanes *lanes)
+static spr_ref shift(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
     sprig_context *context = translator->context;
     spr_ref value = lanes->operands[0];
@@ -99,12 +100,12 @@ static spr_ref shift(cl_translator *translator, const cl_lanes *lanes)
     for (uint32_t step = 1; step < lanes->width; step *= 2) {
         spr_ref bit = spr_build_immediate(&translator->builder, SPR_OP_BitwiseAnd, amount, step);
         spr_ref is_set = spr_build_immediate(&translator->builder, SPR_OP_INotEqual, bit, 0);
-        value = cl_select(translator, is_set, shift_by(translator, lanes, value, step), value);
+        value = spr_cl_select(translator, is_set, shift_by(translator, lanes, value, step), value);
     }
     return value;
 }
 
-spr_ref cl_wide_arithmetic(cl_translator *translator, const cl_lanes *lanes)
+spr_ref spr_cl_wide_arithmetic(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
     unsigned opcode = lanes->opcode;
     if (opcode == SPR_OP_ShiftLeftLogical || opcode == SPR_OP_ShiftRightLogical ||
@@ -130,15 +131,15 @@ spr_ref cl_wide_arithmetic(cl_translator *translator, const cl_lanes *lanes)
         }
         break;
     default:
-        cl_fail_on_operation(translator, lanes->operation);
+        spr_cl_fail_on_operation(translator, lanes->operation);
     }
     return put_together(translator, &left, lanes);
 }
 
 /* `opcode` is unsigned: flipping both sign bits turns the signed order into that one. The highest
  * limbs that differ decide. */
-spr_ref cl_wide_comparison(cl_translator *translator, const cl_lanes *lanes, unsigned opcode,
-                           bool is_signed)
+spr_ref spr_cl_wide_comparison(spr_cl_translator *translator, const spr_cl_lanes *lanes,
+                               unsigned opcode, bool is_signed)
 {
     wide_integer left = take_apart(translator, lanes->operands[0]);
     wide_integer right = take_apart(translator, lanes->operands[1]);
@@ -156,7 +157,7 @@ spr_ref cl_wide_comparison(cl_translator *translator, const cl_lanes *lanes, uns
                                         right.limbs[index]);
         spr_ref verdict =
             spr_build_binary(&translator->builder, opcode, left.limbs[index], right.limbs[index]);
-        result = cl_select(translator, same, result, verdict);
+        result = spr_cl_select(translator, same, result, verdict);
     }
     return result;
 }

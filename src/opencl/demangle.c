@@ -30,6 +30,9 @@ static const struct {
     {"v", SPR_MANGLED_VOID, 0},
 };
 
+static const spr_mangled_type mangled_bfloat = {
+    SPR_MANGLED_FLOAT, 16, 1, 0, {"__bf16", sizeof "__bf16" - 1}};
+
 static bool demangle_code(demangler *reader, const char *code)
 {
     if (!spr_text_starts_with(reader->rest, code)) {
@@ -132,7 +135,7 @@ static bool demangle_compound(demangler *reader, spr_mangled_type *type, unsigne
         return demangle_type(reader, type, depth);
     }
     if (demangle_code(reader, "u6__bf16")) {
-        *type = (spr_mangled_type){SPR_MANGLED_FLOAT, 16, 1, 0, spr_text_of("__bf16")};
+        *type = mangled_bfloat;
         return true;
     }
     *type = (spr_mangled_type){.class = SPR_MANGLED_NAMED, .lanes = 1};
@@ -148,6 +151,10 @@ static bool demangle_type(demangler *reader, spr_mangled_type *type, unsigned de
                                        .lanes = 1};
             return true;
         }
+    }
+    if (demangle_code(reader, "DF16b")) {
+        *type = mangled_bfloat;
+        return true;
     }
     if (demangle_code(reader, "S")) {
         return demangle_substitution(reader, type);

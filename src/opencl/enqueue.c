@@ -38,7 +38,9 @@ static spr_ref range_sizes(spr_builtin_call *call, spr_ref argument)
         return spr_zero(call->context, type);
     }
     bool is_pointer = spr_type_is_pointer(call->context, spr_type_of(call->context, argument));
-    return is_pointer ? spr_builtin_load(call, argument, type) : argument;
+    return is_pointer  ? spr_builtin_load(call, argument, type)
+           : rank == 1 ? spr_builtin_resize(call, argument, type)
+                       : argument;
 }
 
 void spr_builtin_store_range(spr_builtin_call *call, spr_ref destination, spr_ref global,

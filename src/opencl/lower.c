@@ -233,7 +233,8 @@ bool spr_lower_opencl_builtins(sprig_context *context, spr_op module, uint32_t v
         .call = {.context = context, .module = &pass.module},
     };
     find_builtin_imports(&pass);
-    if (pass.imports.count > 0) {
+    pass.has_failed = pass.imports.count > 0 && !spr_flatten(context, module);
+    if (pass.imports.count > 0 && !pass.has_failed) {
         spr_builtin_module_scan(&pass.module);
         lower_builtin_calls(&pass);
         for (uint32_t index = 0; index < pass.imports.count && !pass.has_failed; index++) {
@@ -259,5 +260,5 @@ bool spr_pass_lower_opencl_builtins(const spr_pass_call *call)
     uint32_t version =
         requires ? spr_literal_value(context, spr_record_field(context, requires, SPR_VCE_VERSION))
                  : SPR_LATEST_VERSION;
-    return spr_flatten(context, call->op) && spr_lower_opencl_builtins(context, call->op, version);
+    return spr_lower_opencl_builtins(context, call->op, version);
 }

@@ -262,6 +262,12 @@ static spr_ref lower_named_instruction(spr_builtin_call *call)
     if (spr_op_traits[opcode] & SPR_IN_MODULE) {
         return spr_builtin_global_constant(call, opcode, call->result, operands);
     }
+    if (opcode == SPR_OP_AccessChain || opcode == SPR_OP_InBoundsAccessChain) {
+        spr_type part = spr_infer_type(call->context, opcode, operands);
+        return spr_build_bitcast(
+            &call->builder, spr_build(&call->builder, opcode, part ? part : call->result, operands),
+            call->result);
+    }
     if (gives_bools(call)) {
         spr_type type = spr_type_shaped_like(call->context, SPR_TYPE_BOOL, call->result);
         return spr_builtin_truth(call, spr_build(&call->builder, opcode, type, operands));
@@ -291,12 +297,17 @@ spr_ref spr_lower_spirv_name(spr_builtin_call *call)
     }
     if (spr_text_starts_with(name, "ocl_")) {
         name = spr_text_after(name, strlen("ocl_"));
+        cut_name_at(&name, "__R");
         cut_name_at(&name, "_R");
         cut_name_at(&name, "_rt");
         call->opcode = instruction_by_khronos_name(SPR_SET_CL, name);
     } else {
+        spr_text whole = name;
         read_spirv_suffix(call, cut_name_at(&name, "_"));
         call->opcode = core_instruction_by_name(call, name);
+        if (call->opcode == SPR_NO_INSTRUCTION) { /* SYCL leaves "BuiltIn" out. */
+            return lower_spirv_variable(call, whole);
+        }
     }
     return can_be_called(call->opcode) ? lower_named_instruction(call)
                                        : spr_builtin_error(call, unknown_spirv_name);

@@ -30,6 +30,27 @@ define void @indirect(ptr %callee, i64 %count) {
   ret void
 }
 
+; Only the variable whose address outlives a turn needs new memory in each.
+; CHECK-LABEL: %chain = OpFunction
+; CHECK: OpVariable %_ptr_Function_ulong Function
+; CHECK: OpVariable %_ptr_Function_ushort Function
+; CHECK: OpVariableLengthArrayINTEL %_ptr_Function__ptr_Function_uchar %uint_1
+define void @chain(i1 %again) {
+entry:
+  br label %turn
+turn:
+  %previous = phi ptr [ null, %entry ], [ %link, %turn ]
+  %scratch = alloca i64
+  store volatile i64 0, ptr %scratch
+  %link = alloca ptr
+  store ptr %previous, ptr %link
+  br i1 %again, label %turn, label %done
+done:
+  %after = alloca i16
+  store ptr %after, ptr %link
+  ret void
+}
+
 ; An index past the end must not reach the instruction.
 ; CHECK-LABEL: %lane = OpFunction
 ; CHECK: %[[WITHIN:.+]] = OpBitwiseAnd %uint %index %uint_3
