@@ -74,12 +74,12 @@ sprig_status sprig_pipeline_add_function(sprig_pipeline *pipeline, const char *n
 }
 
 static sprig_status run_pipeline_step(sprig_context *context, sprig_op root,
-                                      spr_pipeline_step *step)
+                                      spr_pipeline_step *step, unsigned settings)
 {
     if (step->pass->run) {
         spr_forget_verification(context);
-        return spr_status_of(
-            spr_pipeline_run(&(spr_pipeline){.steps = {step, 1, 1}}, context, root.index));
+        return spr_status_of(spr_pipeline_run(
+            &(spr_pipeline){.steps = {step, 1, 1}, .settings = settings}, context, root.index));
     }
     const user_pass *pass = (const user_pass *)step->pass;
     sprig_status status = pass->function(pass->user, context, root);
@@ -104,11 +104,12 @@ SPR_RARE static sprig_status run_pipeline_entry(sprig_context *context, sprig_op
 {
     sprig_pipeline_options options = given ? *given : (sprig_pipeline_options){0};
     bool is_valid = spr_ensure_verified(context, root);
+    unsigned settings = spr_pipeline_settings(passes);
     context->report = options.report;
     for (uint32_t index = 0; is_valid && index < passes->steps.count; index++) {
         spr_pipeline_step *step = &passes->steps.items[index];
         call_pass_hook(context, options.before, options.user, step);
-        sprig_status status = run_pipeline_step(context, root, step);
+        sprig_status status = run_pipeline_step(context, root, step, settings);
         if (status != SPRIG_OK) {
             return status;
         }

@@ -76,10 +76,25 @@ typedef enum spr_op_trait {
     SPR_IS_ENCODING = 1 << 12,
     SPR_IS_MERGE_HEADER = 1 << 13, /* A SelectionMerge or LoopMerge. */
     SPR_IS_VARIABLE = 1 << 14,     /* An instruction that declares one. */
+
+    /* What an op that is not pure depends on and does. With none of these four and no
+     * SPR_ONLY_READS, it may do anything. */
+    SPR_READS_MEMORY = 1 << 15,  /* Memory that the shader may write. */
+    SPR_READS_TEXTURE = 1 << 16, /* A sampled image. */
+    /** Through a pointer or an image operand; or it orders the writes of other invocations. */
+    SPR_WRITES_MEMORY = 1 << 17,
+    /** It depends on which invocations run it together, so it cannot cross control flow. */
+    SPR_IS_CONVERGENT = 1 << 18,
+
+    SPR_STAYS_BESIDE_USER = 1 << 19, /* Its users must be in its own block. */
+    /** It costs little and is defined behaviour for all operands, so it may run speculatively. */
+    SPR_IS_CHEAP = 1 << 20,
+    /** A lane of its result depends on that lane of its vector operands alone, and cannot trap. */
+    SPR_IS_LANEWISE = 1 << 21,
 } spr_op_trait;
 
-/** By opcode. An op that is neither pure nor only reads may have any effect. */
-extern const uint16_t spr_op_traits[SPR_OPCODE_COUNT];
+/** By opcode. */
+extern const uint32_t spr_op_traits[SPR_OPCODE_COUNT];
 
 static inline bool spr_opcode_is_instruction(unsigned opcode)
 {

@@ -2,6 +2,7 @@
 #include "passes/passes.h"
 
 #include "ir/rewrite.h"
+#include "passes/prepare.h"
 #include "structure/structure.h"
 
 const spr_pass spr_passes[] = {
@@ -21,9 +22,14 @@ const spr_pass *spr_pass_by_name(spr_text name)
     return NULL;
 }
 
-static bool call_pass(sprig_context *context, const spr_pipeline_step *step, spr_op op)
+static bool call_pass(sprig_context *context, const spr_pipeline_step *step, unsigned settings,
+                      spr_op op)
 {
-    spr_pass_call call = {context, op, spr_scratch_create(context), step->options};
+    if (step->pass->form == SPR_FORM_FLAT && !spr_is_flat(context, op) &&
+        !(spr_prepare_for_binary(context, op, NULL) && spr_flatten(context, op))) {
+        return false;
+    }
+    spr_pass_call call = {context, op, spr_scratch_create(context), step->options, settings};
     bool has_succeeded = step->pass->run(&call);
     spr_pool_destroy(call.pool);
     return has_succeeded;
@@ -37,18 +43,18 @@ static bool matches_anchor(const sprig_context *context, spr_op op, unsigned anc
 }
 
 /* Descends through the step's anchors from `level` on, and last through the pass's own. */
-static bool run_step_in(sprig_context *context, const spr_pipeline_step *step, uint32_t level,
-                        spr_op holder)
+static bool run_step_in(sprig_context *context, const spr_pipeline_step *step, unsigned settings,
+                        uint32_t level, spr_op holder)
 {
     bool is_nesting = level < step->depth;
     unsigned anchor = is_nesting ? step->anchors[level] : step->pass->anchor;
     if (!is_nesting && (anchor == SPR_ANY_ANCHOR || anchor == spr_opcode(context, holder))) {
-        return call_pass(context, step, holder);
+        return call_pass(context, step, settings, holder);
     }
     spr_op op = spr_first_child(context, holder);
     while (op) {
         bool matches = matches_anchor(context, op, anchor);
-        if (matches && !run_step_in(context, step, level + is_nesting, op)) {
+        if (matches && !run_step_in(context, step, settings, level + is_nesting, op)) {
             return false;
         }
         op = matches || spr_op_has(context, op, SPR_IS_FUNCTION)
@@ -58,7 +64,8 @@ static bool run_step_in(sprig_context *context, const spr_pipeline_step *step, u
     return true;
 }
 
-static bool run_step(sprig_context *context, const spr_pipeline_step *step, spr_op root)
+static bool run_step(sprig_context *context, const spr_pipeline_step *step, unsigned settings,
+                     spr_op root)
 {
     /* The outermost anchors may name the root, or a wrapper that a binary's root does not have. */
     uint32_t level = 0;
@@ -73,19 +80,31 @@ static bool run_step(sprig_context *context, const spr_pipeline_step *step, spr_
         step->anchors[level] == spr_opcode(context, root)) {
         level++;
     }
-    bool has_succeeded = run_step_in(context, step, level, root);
+    bool has_succeeded = run_step_in(context, step, settings, level, root);
     spr_resolve_nested(context, root);
     return has_succeeded;
 }
 
+unsigned spr_pipeline_settings(const spr_pipeline *pipeline)
+{
+    unsigned settings = pipeline->settings;
+    for (uint32_t index = 0; index < pipeline->steps.count; index++) {
+        spr_pass_function *run = pipeline->steps.items[index].pass->run;
+        settings |= run == spr_pass_preserve_bindings ? SPR_PRESERVES_BINDINGS : 0;
+        settings |= run == spr_pass_preserve_interface ? SPR_PRESERVES_INTERFACE : 0;
+    }
+    return settings;
+}
+
 bool spr_pipeline_run(const spr_pipeline *pipeline, sprig_context *context, spr_op root)
 {
+    unsigned settings = spr_pipeline_settings(pipeline);
     for (uint32_t index = 0; index < pipeline->steps.count; index++) {
         const spr_pipeline_step *step = &pipeline->steps.items[index];
         if (pipeline->before) {
             pipeline->before(pipeline->user, step->pass, root);
         }
-        if (!run_step(context, step, root)) {
+        if (!run_step(context, step, settings, root)) {
             return false;
         }
         if (pipeline->after) {
@@ -101,5 +120,5 @@ bool spr_run_pass(sprig_context *context, spr_op root, spr_pass_function *functi
     while (step.pass->run && step.pass->run != function) {
         step.pass++;
     }
-    return step.pass->run && run_step(context, &step, root);
+    return step.pass->run && run_step(context, &step, 0, root);
 }

@@ -9,12 +9,19 @@ enum {
     SPR_PIPELINE_DEPTH_LIMIT = 8,
 };
 
+/** What a step asks of all passes of its pipeline, wherever it stands. */
+typedef enum spr_pipeline_setting {
+    SPR_PRESERVES_BINDINGS = 1 << 0,
+    SPR_PRESERVES_INTERFACE = 1 << 1,
+} spr_pipeline_setting;
+
 /** One run of a pass on one op, which passed the op rules and must pass them afterwards. */
 typedef struct spr_pass_call {
     sprig_context *context;
     spr_op op;
-    spr_pool *pool;   /* Destroyed when the pass returns. */
-    spr_text options; /* What stood between the braces, already checked against the row. */
+    spr_pool *pool;    /* Destroyed when the pass returns. */
+    spr_text options;  /* What stood between the braces, already checked against the row. */
+    unsigned settings; /* spr_pipeline_setting bits. */
 } spr_pass_call;
 
 /** Returns false after reporting an error. It may leave replaced ops for the manager to resolve. */
@@ -27,6 +34,7 @@ typedef bool spr_pass_function(const spr_pass_call *call);
  */
 typedef enum spr_pass_form {
     SPR_FORM_REGIONS,
+    SPR_FORM_FLAT, /* The manager also lowers ABI attributes and deduces a missing `requires`. */
     SPR_FORM_ANY,
 } spr_pass_form;
 
@@ -59,6 +67,7 @@ typedef struct spr_pipeline_step {
 typedef struct spr_pipeline {
     spr_pool *pool;
     SPR_ARRAY(spr_pipeline_step) steps;
+    unsigned settings; /* Those of a larger pipeline that this one is a part of. */
     const char *error; /* Why adding or parsing last failed. It lives in `pool`. */
 
     /** Each may be NULL. They are called around each step; `after` only if the step succeeded. */
@@ -72,6 +81,9 @@ bool spr_pipeline_add(spr_pipeline *pipeline, spr_text name, spr_text options);
 
 /** Appends the passes of text like `builtin.module(func.func(canonicalize{top-down},cse))`. */
 bool spr_pipeline_parse(spr_pipeline *pipeline, spr_text text);
+
+/** The spr_pipeline_setting bits that the steps ask for. */
+unsigned spr_pipeline_settings(const spr_pipeline *pipeline);
 
 /** Stops at the first pass that fails. Does not verify the result. */
 bool spr_pipeline_run(const spr_pipeline *pipeline, sprig_context *context, spr_op root);

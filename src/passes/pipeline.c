@@ -127,7 +127,7 @@ static bool check_pass_options(spr_pipeline *pipeline, const spr_pass *pass, spr
     spr_text name;
     spr_text value;
     spr_text choices;
-    while (take_pass_option(&options, &name, &value)) {
+    while (strcmp(pass->options, "*") != 0 && take_pass_option(&options, &name, &value)) {
         if (!find_pass_option(spr_text_of(pass->options), name, &choices)) {
             return refuse_pipeline(pipeline, "the pass '%s' has no option '%.*s'; it takes %s",
                                    pass->name, SPR_TEXT_ARGUMENTS(name),

@@ -89,7 +89,7 @@ static void print_option(const cli_option *option)
         printf("\n%s:\n", option->help);
         return;
     }
-    bool is_short = !option->name[1];
+    bool is_short = !option->name[1] || option->name[0] == 'O';
     int column = printf("  %s%s", is_short ? "-" : "--", option->name);
     if (option->value_name && option->value_name[0] == '[' && !is_short) {
         column += printf("[=%s", option->value_name + 1);
@@ -182,6 +182,10 @@ static const cli_option *find_option(const cli_parser *parser, const char *name,
 _Noreturn static void refuse_option(const cli_parser *parser, const char *argument,
                                     const char *name)
 {
+    const char *replacement = parser->replacement_of ? parser->replacement_of(name) : NULL;
+    if (replacement) {
+        cli_usage_error(parser, "unknown option '%s'; use %s", argument, replacement);
+    }
     for (size_t index = 0; index < parser->option_count; index++) {
         const char *known = parser->options[index].name;
         if (known && known[1] && cli_is_near(name, known)) {

@@ -12,7 +12,7 @@ enum {
     CLI_SUCCESS = 0,
     CLI_BAD_INPUT = 1,
     CLI_BAD_USAGE = 2,
-    CLI_MOST_OPTIONS = 128,
+    CLI_MOST_OPTIONS = 160,
 };
 
 typedef struct cli_option cli_option;
@@ -40,6 +40,8 @@ typedef struct cli_parser {
     size_t option_count;
     char **inputs; /* The arguments that are not options, after parsing. */
     size_t input_count;
+    /** May be NULL. Gives what to use in place of another program's option, or NULL. */
+    const char *(*replacement_of)(const char *name);
 } cli_parser;
 
 void cli_add_option(cli_parser *parser, cli_option option);

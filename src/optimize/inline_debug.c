@@ -1,8 +1,8 @@
-/* Keeps the debug information sets true across inlining. */
-#include "ir/symbol.h"
-#include "passes/inline/inline.h"
+#include "optimize/inline_debug.h"
 
-#include "ir/debug.h"
+#include "ir/build.h"
+#include "ir/rewrite.h"
+#include "ir/symbol.h"
 
 void spr_track_debug_scope(const sprig_context *context, spr_call_site *site, spr_op op)
 {
@@ -96,7 +96,7 @@ static bool is_void_after_inlining(const sprig_context *context, spr_op op)
         return opcode == SPR_OP_Shader_DebugFunctionDefinition;
     }
     spr_ref declared = spr_operand(context, op, 1);
-    if (spr_is_defined_by(context, declared, SPR_OP_ARGUMENT)) {
+    if (spr_is_value(declared) && spr_opcode(context, declared) == SPR_OP_ARGUMENT) {
         spr_op function = spr_owner(context, declared);
         return !spr_op_has(context, function, SPR_IS_FUNCTION) ||
                spr_first_child(context, function) != spr_parent(context, declared);
