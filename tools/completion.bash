@@ -14,7 +14,7 @@ _sprig() {
     if [[ $previous == --target-env ]]; then
         choices=$("${command[@]}" --target-env= 2>&1 | sed -n 's/.*choose from://p')
     elif [[ $previous == --emit ]]; then
-        choices="text binary"
+        choices="text binary spvasm c"
     elif [[ $word == -* ]]; then
         choices=$("${command[@]}" --help 2>/dev/null | sed -n 's/^  \(-[-a-z0-9]*\).*/\1/p')
     elif [[ ${command[0]##*/} == sprig && $COMP_CWORD -eq 1 ]]; then

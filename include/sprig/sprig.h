@@ -114,6 +114,8 @@ typedef struct sprig_load_options {
     bool is_for_mlir;
     /** Makes the context print `spv.` whatever the source is. */
     bool has_older_spelling;
+    /** An HLSL counter buffer may follow its owner. Compilers write that, though it is invalid. */
+    bool allows_late_counters;
 } sprig_load_options;
 
 /** Reads and verifies a source. The root of a binary is its `spirv.module`. */
@@ -261,6 +263,7 @@ sprig_status sprig_pipeline_run(sprig_context *context, sprig_op root,
 #ifndef SPRIG_CORE_ONLY
 #include <sprig/assembly.h>
 #include <sprig/build.h>
+#include <sprig/edit.h>
 #include <sprig/ir.h>
 #include <sprig/reflect.h>
 #include <sprig/run.h>

@@ -33,6 +33,7 @@ static spr_extent lanes_extent(const spr_layout *layout, spr_type lane, uint64_t
 {
     bool has_size = lane != SPR_TYPE_BOOL || is_natural(layout);
     uint32_t bytes = has_size ? (spr_type_width(layout->context, lane) + 7) / 8 : 0;
+    bytes *= lane == SPR_TYPE_BOOL && layout->has_wide_bools ? 4 : 1;
     uint32_t aligned_lanes = count < 3 ? (uint32_t)count : 4;
     if (is_natural(layout) && count > 4) {
         aligned_lanes = count <= SPR_MOST_LANES ? (uint32_t)count : 1;

@@ -55,6 +55,7 @@ typedef struct spr_layout {
     bool has_narrow_pointers; /* Of 32 bits. */
     /** If set, a handle is as large as a pointer, and so many share a cooperative matrix. */
     uint32_t subgroup_size;
+    bool has_wide_bools; /* Of 4 bytes, as Vulkan counts them. */
     spr_defaults defaults;
     spr_recursion recursion;
     spr_map places;

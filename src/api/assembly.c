@@ -48,30 +48,31 @@ sprig_status sprig_assembly_read(sprig_context *context, const sprig_source *tex
     SPR_RETURN_GUARDED(context, assemble_entry(context, text, options, binary));
 }
 
-static bool report_fault(sprig_context *context, const sprig_source *source, spr_fault fault)
+static bool report_fault(sprig_context *context, const sprig_source *source,
+                         spr_assembly_fault fault)
 {
     const spr_source_record *record = spr_source_add(context, source, true);
     return record && spr_error(context, record->base + 4 * fault.offset, "%s", fault.message);
 }
 
 /* Lists into `out`, and sets `binary` to the words if there is a header. */
-static spr_fault list_source(spr_buffer *out, const sprig_source *source,
-                             const spr_list_options *options, spr_binary *binary)
+static spr_assembly_fault list_source(spr_buffer *out, const sprig_source *source,
+                                      const spr_list_options *options, spr_binary *binary)
 {
     if (!sprig_source_is_binary(source)) {
-        return (spr_fault){0, "this is not a SPIR-V binary: it lacks the magic number"};
+        return (spr_assembly_fault){0, "this is not a SPIR-V binary: it lacks the magic number"};
     }
     if (source->size > INT32_MAX) {
-        return (spr_fault){0, "the binary is too large"};
+        return (spr_assembly_fault){0, "the binary is too large"};
     }
     uint32_t count = (uint32_t)(source->size / 4);
     if (count < SPR_HEADER_WORDS) {
-        return (spr_fault){count, "the binary is cut short: it ends inside its header"};
+        return (spr_assembly_fault){count, "the binary is cut short: it ends inside its header"};
     }
     *binary = (spr_binary){spr_host_words(out->pool, source->bytes, count), count};
-    spr_fault fault = spr_list(out, *binary, options);
+    spr_assembly_fault fault = spr_list(out, *binary, options);
     if (!fault.message && source->size % 4 != 0) {
-        fault = (spr_fault){count, "the binary is cut short: it ends inside a word"};
+        fault = (spr_assembly_fault){count, "the binary is cut short: it ends inside a word"};
     }
     return fault;
 }
@@ -89,7 +90,7 @@ SPR_RARE static sprig_status list_entry(sprig_context *context, const sprig_sour
                                 options.has_no_header, (uint32_t)options.error_word};
     spr_buffer out = {.pool = spr_scratch_create(context)};
     spr_binary binary;
-    spr_fault fault = list_source(&out, source, &listing, &binary);
+    spr_assembly_fault fault = list_source(&out, source, &listing, &binary);
     sprig_status status =
         send_buffer(&out, sink) ? spr_status_of(!fault.message) : SPRIG_ERROR_SINK;
     if (fault.message && !options.error_word) {
@@ -108,7 +109,8 @@ sprig_status sprig_assembly_write(sprig_context *context, const sprig_source *bi
 static bool decodes_whole(sprig_context *context, spr_buffer *out, const sprig_source *source,
                           spr_binary *binary)
 {
-    spr_fault fault = list_source(out, source, &(spr_list_options){.has_raw_ids = true}, binary);
+    spr_assembly_fault fault =
+        list_source(out, source, &(spr_list_options){.has_raw_ids = true}, binary);
     out->length = 0;
     return !fault.message || report_fault(context, source, fault);
 }

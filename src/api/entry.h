@@ -52,6 +52,18 @@ bool spr_ensure_verified(sprig_context *context, sprig_op root);
 /** What sprig_module_find finds in a checked root, or 0 after an error. */
 spr_op spr_find_module(sprig_context *context, spr_op root, const char *name);
 
+/** The one module in `root`, verified and with its ABI lowered and a `requires`; 0 after an error.
+ */
+spr_op spr_prepared_module(sprig_context *context, sprig_op root);
+
+/** The same, for a caller that will change it. */
+static inline spr_op spr_module_to_edit(sprig_context *context, sprig_op root)
+{
+    spr_op module = spr_prepared_module(context, root);
+    spr_forget_verification(context);
+    return module;
+}
+
 /** Returns NULL after reporting that there is none of that name. */
 const struct spr_environment *spr_find_environment(sprig_context *context, const char *name);
 

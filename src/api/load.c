@@ -18,7 +18,8 @@ static spr_op load_binary_source(sprig_context *context, const sprig_source *sou
                                  const sprig_load_options *options)
 {
     spr_read_options reading = {.is_for_mlir = options->is_for_mlir,
-                                .strips_debug = options->strips_debug};
+                                .strips_debug = options->strips_debug,
+                                .allows_late_counters = options->allows_late_counters};
     spr_op module = spr_read(context, source, &reading);
     if (module && options->is_for_mlir) {
         spr_make_regions(context, module, SPR_REGIONS_FOR_MLIR);

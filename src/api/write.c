@@ -46,6 +46,17 @@ static bool resolve_target(sprig_context *context, const sprig_target *target,
     return rules->environment != NULL;
 }
 
+spr_op spr_prepared_module(sprig_context *context, sprig_op root)
+{
+    spr_op module =
+        spr_ensure_verified(context, root) ? spr_find_module(context, root.index, NULL) : 0;
+    if (!module || !spr_prepare_for_binary(context, module, NULL)) {
+        spr_forget_verification(context);
+        return 0;
+    }
+    return module;
+}
+
 /* The module, if `root` holds nothing but one that needs no preparing; otherwise 0. Validation
  * includes the op rules, so such a root need not be walked for them first. */
 static spr_op finished_module(const sprig_context *context, spr_op root)
@@ -72,7 +83,7 @@ static spr_op finished_module(const sprig_context *context, spr_op root)
 }
 
 /* Returns the module in `root`, fit for validation if that is asked for, or 0 after an error. */
-static spr_op prepared_module(sprig_context *context, sprig_op root,
+static spr_op module_to_write(sprig_context *context, sprig_op root,
                               const sprig_write_options *options, spr_validate_options *rules)
 {
     if (!resolve_target(context, &options->target, rules) || !spr_check_handle(context, root)) {
@@ -119,7 +130,7 @@ static bool finish_root(sprig_context *context, spr_pool *pool, sprig_op root,
                         const sprig_write_options *options, spr_words *sections)
 {
     spr_validate_options rules = {0};
-    spr_op module = prepared_module(context, root, options, &rules);
+    spr_op module = module_to_write(context, root, options, &rules);
     if (!module || spr_is_flat(context, module)) {
         return module && finish_module_flat(context, pool, module, options, &rules, sections);
     }

@@ -34,8 +34,8 @@ SPR_RARE static bool assembly_error(assembler *self, spr_text place, const char 
     va_start(arguments, format);
     spr_put_format_list(&message, format, arguments);
     va_end(arguments);
-    self->result.fault =
-        (spr_fault){(uint32_t)(place.bytes - self->text.bytes), spr_buffer_text(&message).bytes};
+    self->result.fault = (spr_assembly_fault){(uint32_t)(place.bytes - self->text.bytes),
+                                              spr_buffer_text(&message).bytes};
     return false;
 }
 

@@ -13,10 +13,10 @@ typedef struct spr_binary {
 } spr_binary;
 
 /** What is wrong, and where: at a byte of text, or at a word of a binary. */
-typedef struct spr_fault {
+typedef struct spr_assembly_fault {
     uint32_t offset;
     const char *message; /* NULL if nothing is. */
-} spr_fault;
+} spr_assembly_fault;
 
 typedef struct spr_assemble_options {
     uint8_t version;        /* The minor number, for text whose header comment has none. */
@@ -28,7 +28,7 @@ typedef struct spr_assembled {
     spr_words words;
     spr_words starts; /* Pairs: each instruction's offset in words, and in the text. */
     spr_words names;  /* Pairs: each id, and the offset of its first mention in the text. */
-    spr_fault fault;
+    spr_assembly_fault fault;
 } spr_assembled;
 
 /** At least 8 zero bytes must follow `text`. The result lives in `pool`. */
@@ -44,7 +44,7 @@ typedef struct spr_list_options {
 } spr_list_options;
 
 /** Lists all that can be read, marks what cannot, and returns the first such fault. */
-spr_fault spr_list(spr_buffer *out, spr_binary binary, const spr_list_options *options);
+spr_assembly_fault spr_list(spr_buffer *out, spr_binary binary, const spr_list_options *options);
 
 /**
  * Writes the hunks of a unified diff of two listings, in which ids that correspond have one name.

@@ -24,7 +24,8 @@ static const char *decoded_name(const spr_listing *listing)
     return spr_name_string(spr_instructions[listing->opcode].khronos_name);
 }
 
-static const char *decode_field(spr_listing *listing, spr_operand_walk *walk, spr_field *field)
+static const char *decode_field(spr_listing *listing, spr_operand_walk *walk,
+                                spr_listed_operand *field)
 {
     const uint32_t *words = listing->words + field->at;
     uint32_t left = listing->count - field->at;
@@ -72,16 +73,16 @@ const char *spr_listing_decode(spr_listing *listing, uint32_t at)
         return listing_fault(listing, "Op%s lacks its result", decoded_name(listing));
     }
     SPR_RESERVE(listing->ids.pool, &listing->fields, count);
-    spr_field *field = listing->fields.items;
+    spr_listed_operand *field = listing->fields.items;
     if (instruction->has_type) {
-        *field++ = (spr_field){1, 1, SPR_KIND_IdRef};
+        *field++ = (spr_listed_operand){1, 1, SPR_KIND_IdRef};
     }
     listing->result_at = instruction->has_result ? next - 1 : 0;
     spr_operand_walk walk;
     spr_walk_start(&walk, listing->opcode);
     const char *fault = NULL;
     for (; next < count; next += field++->count) {
-        *field = (spr_field){(uint16_t)next, 1, SPR_KIND_IdRef};
+        *field = (spr_listed_operand){(uint16_t)next, 1, SPR_KIND_IdRef};
         fault = spr_cursor_take_id(&walk.cursor) ? NULL : decode_field(listing, &walk, field);
         if (fault) {
             break;
@@ -161,7 +162,7 @@ static void put_inner_opcode(spr_buffer *out, unsigned set, uint32_t number)
 }
 
 /* Returns false, having written nothing, if the operand has no spelling but its words. */
-static bool put_field(spr_buffer *out, spr_listing *listing, const spr_field *field)
+static bool put_field(spr_buffer *out, spr_listing *listing, const spr_listed_operand *field)
 {
     const uint32_t *words = listing->words + field->at;
     if (spr_kinds[field->kind].category == SPR_CATEGORY_ID) {
@@ -214,7 +215,7 @@ void spr_put_decoded(spr_buffer *out, spr_listing *listing, bool is_indented)
     uint32_t shown = 1;
     bool is_typed = true; /* An assembler takes no enumerant or typed number after an immediate. */
     for (uint32_t index = 0; index < listing->fields.count; index++) {
-        const spr_field *field = &listing->fields.items[index];
+        const spr_listed_operand *field = &listing->fields.items[index];
         bool is_id = spr_kinds[field->kind].category == SPR_CATEGORY_ID;
         spr_put_char(out, ' ');
         if (!(is_typed || is_id) || !put_field(out, listing, field)) {
@@ -261,14 +262,14 @@ static void put_offset_comment(spr_buffer *out, size_t line_start, uint32_t at, 
     spr_put_small_hexadecimal(out, (uint64_t)at * 4, 8);
 }
 
-static void mark_fault(spr_buffer *out, spr_fault *first, uint32_t at, const char *message)
+static void mark_fault(spr_buffer *out, spr_assembly_fault *first, uint32_t at, const char *message)
 {
     spr_put_format(out, "; ^^^ word %lu: %s\n", (unsigned long)at,
                    message ? message : "the error is here");
-    *first = first->message ? *first : (spr_fault){at, message};
+    *first = first->message ? *first : (spr_assembly_fault){at, message};
 }
 
-spr_fault spr_list(spr_buffer *out, spr_binary binary, const spr_list_options *options)
+spr_assembly_fault spr_list(spr_buffer *out, spr_binary binary, const spr_list_options *options)
 {
     spr_listing listing;
     spr_listing_start(&listing, out->pool, binary, !options->has_raw_ids);
@@ -276,7 +277,7 @@ spr_fault spr_list(spr_buffer *out, spr_binary binary, const spr_list_options *o
     if (!options->has_no_header) {
         put_listing_header(out, binary);
     }
-    spr_fault first = {0};
+    spr_assembly_fault first = {0};
     if (options->marked_word - 1 < SPR_HEADER_WORDS - 1) {
         mark_fault(out, &first, options->marked_word, NULL);
     }

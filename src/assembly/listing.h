@@ -5,12 +5,12 @@
 #include "assembly/ids.h"
 
 /** One operand of an instruction. */
-typedef struct spr_field {
+typedef struct spr_listed_operand {
     uint16_t at; /* In words from the start of the instruction. */
     uint16_t count;
     uint8_t kind;
     spr_number_type number; /* Of a literal number. */
-} spr_field;
+} spr_listed_operand;
 
 typedef struct spr_listing {
     spr_binary binary;
@@ -23,8 +23,9 @@ typedef struct spr_listing {
     const uint32_t *words;
     uint32_t count;
     unsigned opcode;
-    uint32_t result_at;          /* 0 if it has no result. */
-    SPR_ARRAY(spr_field) fields; /* The result's type is among them, but the result is not. */
+    uint32_t result_at; /* 0 if it has no result. */
+    SPR_ARRAY(spr_listed_operand)
+    fields; /* The result's type is among them, but the result is not. */
 } spr_listing;
 
 /** Finds the types of the ids and, if asked to, the names that spirv-dis gives them. */

@@ -41,7 +41,7 @@ static uint64_t hash_fields(spr_side *side, uint32_t first)
     const spr_listing *listing = &side->listing;
     uint64_t hash = listing->opcode + 1;
     for (uint32_t index = first; index < listing->fields.count; index++) {
-        const spr_field *field = &listing->fields.items[index];
+        const spr_listed_operand *field = &listing->fields.items[index];
         const uint32_t *words = listing->words + field->at;
         hash = spr_hash_mix(hash, spr_kinds[field->kind].category == SPR_CATEGORY_ID
                                       ? marks_of(side, *words)->identity

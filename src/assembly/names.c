@@ -183,7 +183,7 @@ static void put_operand_in_name(spr_listing *listing, uint32_t at)
         spr_put_unsigned(out, *words);
         return;
     }
-    const spr_field *field = &listing->fields.items[at - 1 - (at > listing->result_at)];
+    const spr_listed_operand *field = &listing->fields.items[at - 1 - (at > listing->result_at)];
     if (spr_kinds[field->kind].category == SPR_CATEGORY_ID) {
         spr_put_id_name(out, listing, *words);
     } else if (spr_kind_is_enum(field->kind)) {

@@ -22,6 +22,7 @@ typedef struct spr_read_options {
     /** Drops the details that MLIR cannot spell and that do not change the meaning. */
     bool is_for_mlir;
     bool strips_debug;
+    bool allows_late_counters;
 } spr_read_options;
 
 /** Returns a flat MODULE, or 0 after an error. Only what IR cannot hold is an error here. */

@@ -20,12 +20,15 @@ spr_node spr_source_location(sprig_context *context, spr_op op)
                          SPR_REFS(file, line, SPR_LITERAL(place.column)));
 }
 
-bool spr_names_debug_set(const sprig_context *context, spr_ref import)
+static spr_text import_name_of(const sprig_context *context, spr_ref import)
 {
     bool is_import = spr_kind_of(context, import) == SPR_NODE_IMPORT;
-    spr_text name =
-        spr_string_text(context, is_import ? spr_node_operand(context, import, 0) : import);
-    return spr_set_is_debug_info(spr_set_by_import_name(name));
+    return spr_string_text(context, is_import ? spr_node_operand(context, import, 0) : import);
+}
+
+bool spr_names_debug_set(const sprig_context *context, spr_ref import)
+{
+    return spr_set_is_debug_info(spr_set_by_import_name(import_name_of(context, import)));
 }
 
 bool spr_is_of_debug_set(const sprig_context *context, spr_op op)
@@ -126,16 +129,17 @@ spr_node spr_type_debug_name(const sprig_context *context, spr_node type)
                                  spr_dictionary_get(context, attributes, SPR_KEY_IDENTIFIER));
 }
 
-/* Whether the op is non-semantic, and no debug information. */
-static bool is_other_information(const sprig_context *context, spr_op op)
+bool spr_is_non_semantic_op(const sprig_context *context, spr_op op)
 {
     unsigned opcode = spr_opcode(context, op);
-    return (opcode == SPR_OP_ExtInst || opcode == SPR_OP_ExtInstImport ||
-            spr_set_is_non_semantic(spr_opcode_set(opcode))) &&
-           !spr_is_of_debug_set(context, op);
+    if (opcode != SPR_OP_ExtInst && opcode != SPR_OP_ExtInstImport) {
+        return spr_set_is_non_semantic(spr_opcode_set(opcode));
+    }
+    return spr_text_starts_with(import_name_of(context, spr_operand(context, op, 0)),
+                                "NonSemantic.");
 }
 
-static spr_node list_without(sprig_context *context, spr_node list, spr_refs unwanted)
+spr_node spr_list_without(sprig_context *context, spr_node list, spr_refs unwanted)
 {
     spr_refs items = spr_node_operands(context, list);
     spr_words kept = {0};
@@ -156,19 +160,19 @@ spr_node spr_requires_without_debug(sprig_context *context, spr_op module)
                           SPR_LITERAL(SPR_Extension_SPV_KHR_relaxed_extended_instruction),
                           SPR_LITERAL(SPR_Extension_SPV_INTEL_debug_module)};
     spr_node extensions = spr_record_field(context, vce, SPR_VCE_EXTENSIONS);
-    if (!vce || list_without(context, extensions, (spr_refs){unneeded, 3}) == extensions) {
+    if (!vce || spr_list_without(context, extensions, (spr_refs){unneeded, 3}) == extensions) {
         return vce;
     }
     SPR_FOR_NESTED (context, op, module) {
-        if (is_other_information(context, op)) {
+        if (spr_is_non_semantic_op(context, op) && !spr_is_of_debug_set(context, op)) {
             unneeded[0] = 0;
             unneeded[1] = spr_attribute(context, op, SPR_KEY_FORWARD_REFERENCES) ? 0 : unneeded[1];
         }
     }
     spr_node capabilities =
-        list_without(context, spr_record_field(context, vce, SPR_VCE_CAPABILITIES),
-                     SPR_REFS(SPR_LITERAL(SPR_Capability_DebugInfoModuleINTEL)));
-    extensions = list_without(context, extensions, (spr_refs){unneeded, 3});
+        spr_list_without(context, spr_record_field(context, vce, SPR_VCE_CAPABILITIES),
+                         SPR_REFS(SPR_LITERAL(SPR_Capability_DebugInfoModuleINTEL)));
+    extensions = spr_list_without(context, extensions, (spr_refs){unneeded, 3});
     return spr_record_make(
         context, SPR_RECORD_VCE,
         SPR_REFS(spr_record_field(context, vce, SPR_VCE_VERSION), capabilities, extensions));

@@ -25,6 +25,12 @@ bool spr_names_debug_set(const sprig_context *context, spr_ref import);
 /** True also of an instruction that the grammar here does not fit, and of the set's import. */
 bool spr_is_of_debug_set(const sprig_context *context, spr_op op);
 
+/** Likewise for any NonSemantic set. */
+bool spr_is_non_semantic_op(const sprig_context *context, spr_op op);
+
+/** A plain list, such as those of a `requires`, less the `unwanted` items. */
+spr_node spr_list_without(sprig_context *context, spr_node list, spr_refs unwanted);
+
 /** The module's `requires`, less what only debug information needs. 0 if it has none. */
 spr_node spr_requires_without_debug(sprig_context *context, spr_op module);
 

@@ -90,3 +90,15 @@ void spr_resolve_nested(sprig_context *context, spr_op root)
     context->has_replaced_ops = spr_parent(context, root) != 0;
     spr_pool_destroy(resolver.pool);
 }
+
+bool spr_uses_erased_op(const sprig_context *context, spr_op op)
+{
+    spr_refs operands = spr_operands(context, op);
+    for (uint32_t index = 0; index < operands.count; index++) {
+        spr_ref operand = operands.items[index];
+        if (operand && operand < SPR_TAG_NODE && spr_opcode(context, operand) == SPR_OP_ERASED) {
+            return true;
+        }
+    }
+    return false;
+}

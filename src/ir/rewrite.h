@@ -9,6 +9,7 @@
 
 /** Unlinks an op that has no uses, with all that it holds. */
 void spr_erase(sprig_context *context, spr_op op);
+bool spr_uses_erased_op(const sprig_context *context, spr_op op);
 
 /**
  * Unlinks a value, block or symbol, and makes its uses stand for the op `replacement`. In a flat

@@ -84,24 +84,12 @@ static bool is_for_debuggers(const sprig_context *context, spr_op op)
 }
 
 /* Only other non-semantic instructions may use debug information, and they go with it. */
-static bool uses_erased_op(const sprig_context *context, spr_op op)
-{
-    spr_refs operands = spr_operands(context, op);
-    for (uint32_t index = 0; index < operands.count; index++) {
-        spr_ref operand = operands.items[index];
-        if (operand && operand < SPR_TAG_NODE && spr_opcode(context, operand) == SPR_OP_ERASED) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void erase_debug_ops(sprig_context *context, spr_op root)
 {
     spr_op op = spr_first_child(context, root);
     while (op) {
         spr_op next = spr_walk_next(context, root, op);
-        if (is_for_debuggers(context, op) || uses_erased_op(context, op)) {
+        if (is_for_debuggers(context, op) || spr_uses_erased_op(context, op)) {
             next = spr_walk_past(context, root, op);
             spr_erase(context, op);
         }

@@ -5,6 +5,7 @@
 #include "cli/passes.h"
 #include "cli/report.h"
 #include "commands.h"
+#include "edits.h"
 #include "emit.h"
 
 #include <stdlib.h>
@@ -18,6 +19,7 @@ typedef struct conversion {
     bool is_output_folder;
     const char *module_name;
     sprig_load_options loading;
+    edit_requests edits;
     cli_passes passes;
     emit_settings emitting;
     sprig_assemble_options assembling;
@@ -132,7 +134,8 @@ static bool convert_source(const conversion *job, cli_session *session, const cl
     }
     emit_settings settings = job->emitting;
     settings.printing.allows_invalid = job->shows_invalid && sprig_source_is_binary(&input);
-    if (!cli_passes_run(&job->passes, session, root, &job->emitting.printing, &timer) ||
+    if (!make_edits(&job->edits, session, root) ||
+        !cli_passes_run(&job->passes, session, root, &job->emitting.printing, &timer) ||
         !emit(&settings, target, session, root)) {
         return false;
     }
@@ -260,6 +263,7 @@ static int run_conversion(conversion *job, int argument_count, char **arguments)
     cli_parse(&job->parser, argument_count, arguments);
     check_paths(job);
     job->emitting.writing.strips_debug = job->loading.strips_debug;
+    job->loading.allows_late_counters = job->edits.strips_non_semantic;
     job->assembling.environment = job->emitting.writing.target.environment;
     job->assembling.overrides_version = job->is_assembler;
     job->batch.job_count = job->parser.input_count;
@@ -267,6 +271,7 @@ static int run_conversion(conversion *job, int argument_count, char **arguments)
     job->batch.user = job;
     bool has_succeeded = cli_batch_run(&job->batch);
     cli_session_abandon(&job->passes.owner);
+    free_edits(&job->edits);
     return has_succeeded ? CLI_SUCCESS : CLI_BAD_INPUT;
 }
 
@@ -333,11 +338,13 @@ int command_opt(int argument_count, char **arguments)
         .parser = {"sprig opt", "[PASSES] [OPTIONS] INPUT...",
                    "Run passes on text or a binary. A binary is validated before it is written.",
                    "sprig opt --inline --canonicalize --cse shader.spv -o small.spv\n"
+                   "sprig opt --bind albedo=2.5 --rename-entry main=shade in.spv -o shade.h\n"
                    "sprig opt --spirv-update-vce kernel.mlir\n"
                    "sprig opt --canonicalize kernel.mlir -o kernel.spv\n"},
     };
     add_common_options(&job);
     cli_add_print_options(&job.parser, &job.emitting.printing);
+    add_edit_options(&job.parser, &job.edits);
     cli_add_pass_options(&job.parser, &job.passes);
     add_validation_options(&job.parser, &job.emitting);
     return run_conversion(&job, argument_count, arguments);

@@ -18,8 +18,30 @@ bool print_info_json(FILE *out, sprig_context *context, const sprig_reflection *
 sprig_status print_info_graphs(FILE *out, sprig_context *context, sprig_op module, const char *name,
                                unsigned *count);
 
-/** The length of the well-formed UTF-8 character that starts `text`, or 0. */
-size_t utf8_length(const char *text);
+/** Several modules as the stages of one pipeline. */
+typedef struct pipeline_info {
+    char **paths;
+    const sprig_reflection *modules;
+    size_t module_count;
+    sprig_stage_layout layout;
+} pipeline_info;
+
+void print_pipeline_table(FILE *out, const pipeline_info *pipeline);
+/** Returns false when out of memory. */
+bool print_pipeline_json(FILE *out, sprig_context *context, const pipeline_info *pipeline);
+
+/** The length of the well-formed UTF-8 character that starts `text`, or 0. Sets `code` to it. */
+size_t utf8_length(const char *text, uint32_t *code);
+
+/** Such as "VK_FORMAT_R32G32_SFLOAT", in `name`; or NULL if the variable has no format. */
+const char *format_name(const sprig_variable *variable, char name[static 40]);
+
+/** "2D" for Dim2D, as Khronos spells it. */
+static inline const char *dimension_name(const sprig_image_shape *image)
+{
+    const char *name = sprig_enumerant_name("Dim", image->dimension);
+    return name && name[0] == 'D' ? name + sizeof "Dim" - 1 : name;
+}
 
 /** The bytes from one row of a row-major matrix to the next, or else from element to element. */
 static inline uint64_t declared_stride(const sprig_shape *shape)
@@ -34,6 +56,12 @@ static inline const sprig_shape *innermost_shape(const sprig_shape *shape)
         shape = shape->element;
     }
     return shape;
+}
+
+/** The variable's name, or else its block's. */
+static inline const char *variable_label(const sprig_variable *variable)
+{
+    return *variable->name ? variable->name : innermost_shape(variable->shape)->name;
 }
 
 #endif

@@ -1,4 +1,5 @@
 /* A function's control flow in Graphviz's language. */
+#include "cli/report.h"
 #include "info.h"
 
 #include <ctype.h>
@@ -22,8 +23,10 @@ static void put_label_text(FILE *out, const char *text)
 {
     for (const char *start = text; *text && text - start < LONGEST_REPEATED_NAME;) {
         size_t length = plain_length(text);
-        length = length ? length : utf8_length(text);
-        if (length == 0 || (unsigned char)*text < ' ' || *text == 0x7F) {
+        uint32_t code = (unsigned char)*text;
+        length = length ? length : utf8_length(text, &code);
+        if (length == 0 || code < ' ' || cli_steers_terminal(code)) {
+            length = 1;
             (void)fprintf(out, "\\\\x%02X", (unsigned char)*text);
         } else if (*text == '"' || *text == '\\') {
             (void)fprintf(out, "\\%c", *text);
@@ -32,7 +35,7 @@ static void put_label_text(FILE *out, const char *text)
         } else {
             (void)fwrite(text, 1, length, out);
         }
-        text += length ? length : 1;
+        text += length;
     }
     (void)fputs(*text ? "..." : "", out);
 }

@@ -20,10 +20,36 @@ typedef struct spr_reflector {
     spr_map shape_places; /* By type and matrix layout: 1 + the index in `shapes`. */
     SPR_ARRAY(const sprig_shape *) shapes;
     SPR_ARRAY(const sprig_shape *) structs;
-    spr_map decorated_members; /* By struct and decoration: how many have it, from the first on. */
+    SPR_ARRAY(sprig_shape *) references; /* Pointers whose pointees are yet to be described. */
+    spr_words shared_qualifiers;         /* By struct: those that all its members have. */
+    SPR_ARRAY(sprig_variable) variables;
+    spr_map variable_places; /* By op: 1 + the index in `variables`. */
+    spr_map accesses;        /* By variable and member: see usage.c. */
 } spr_reflector;
 
 const sprig_shape *spr_reflect_shape(spr_reflector *reflector, spr_type type);
+/** Describes what the buffer references of all shapes so far lead to. */
+void spr_reflect_pointees(spr_reflector *reflector);
+sprig_decorations spr_reflect_decorations(spr_reflector *reflector, spr_node attributes);
+
+/** Notes which variables, and which of their members, the module's code mentions. */
+void spr_reflect_accesses(spr_reflector *reflector);
+bool spr_is_mentioned(const spr_reflector *reflector, spr_op variable);
+/** Sets `is_used` and `used_members` by those notes. */
+void spr_reflect_usage(spr_reflector *reflector, sprig_variable *variable);
+
+sprig_variable spr_reflect_variable(spr_reflector *reflector, spr_op op);
+/** Fills in `variables` and their places. */
+void spr_reflect_globals(spr_reflector *reflector);
+void spr_reflect_entry_points(spr_reflector *reflector, sprig_reflection *reflection);
+
+/** These give Vulkan's numbers. */
+uint32_t spr_descriptor_type_of(const sprig_context *context, const sprig_variable *variable);
+uint32_t spr_vertex_format_of(const sprig_shape *shape);
+uint32_t spr_stage_of(sprig_ExecutionModel model);
+/** Makes `range` cover `other` too. */
+void spr_widen_push_range(sprig_push_range *range, sprig_push_range other);
+
 void spr_reflect_features(spr_reflector *reflector, sprig_reflection *reflection);
 
 static inline uint32_t spr_word_or_absent(const sprig_context *context, spr_node attributes,
@@ -31,6 +57,14 @@ static inline uint32_t spr_word_or_absent(const sprig_context *context, spr_node
 {
     uint32_t word = 0;
     return spr_decoration_word(context, attributes, decoration, &word) ? word : SPRIG_ABSENT;
+}
+
+static inline const sprig_shape *spr_shape_without_arrays(const sprig_shape *shape)
+{
+    while (shape->kind == SPRIG_SHAPE_ARRAY) {
+        shape = shape->element;
+    }
+    return shape;
 }
 
 static inline const char *spr_name_or_empty(const sprig_context *context, spr_op op)

@@ -87,6 +87,10 @@ static void expect_earlier_parameters(spr_reader *reader, uint32_t id, uint32_t 
     if (!target && spr_known_ref(reader, id, at) == SPR_UNIT) {
         spr_read_fail(reader, at, "cannot decorate a group");
     }
+    if (reader->options.allows_late_counters &&
+        reader->words[first - 1] == SPR_Decoration_CounterBuffer) {
+        return;
+    }
     for (uint32_t place = first; target && place < spr_after(reader, at); place++) {
         if (spr_definition_place(reader, reader->words[place], at) >= target) {
             spr_read_fail(reader, at, "needs %%%u to be defined before its target",

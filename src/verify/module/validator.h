@@ -275,8 +275,6 @@ spr_layout *spr_layout_by_rules(spr_validator *validator, spr_layout_rules rules
 
 /* variables.c */
 bool spr_validate_variable(spr_validator *validator, spr_op variable);
-/** What the variable holds; 0 for an untyped one that does not say. */
-spr_type spr_variable_data_type(const sprig_context *context, spr_op variable);
 
 /* pointers.c */
 bool spr_validate_logical_pointer(spr_validator *validator, spr_op op);

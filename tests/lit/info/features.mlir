@@ -4,9 +4,9 @@
 
 // CORE: SPV_KHR_storage_buffer_storage_class no op needs it this version has it in its core
 
-// CHECK: set 0, binding 0 pictures[4] {{.*}} combined image sampler
-// CHECK: set 0, binding 1 halves struct storage buffer, read only, 2 bytes
-// CHECK: location 2 colour vector<4xf32>
+// CHECK: set 0, binding 0 pictures[4] {{.*}} combined image sampler, unused
+// CHECK: set 0, binding 1 halves struct storage buffer, read only, 2 bytes, unused
+// CHECK: location 2 colour vector<4xf32> unused
 // CHECK: Capabilities
 // CHECK-NEXT: Shader {{.*}}
 // CHECK-NEXT: Float64 spirv.FConvert in widen for type 'f64'
