@@ -98,15 +98,25 @@ static void call_pass_hook(sprig_context *context, void (*hook)(void *, const ch
     }
 }
 
+/* Whether the step at `index` applies all rules to the root by itself. */
+static bool validates_root(const sprig_context *context, sprig_op root, const spr_pipeline *passes,
+                           uint32_t index)
+{
+    return index < passes->steps.count && passes->steps.items[index].pass->form == SPR_FORM_FLAT &&
+           passes->steps.items[index].depth == 0 && spr_is_flat(context, root.index);
+}
+
 SPR_RARE static sprig_status run_pipeline_entry(sprig_context *context, sprig_op root,
                                                 const spr_pipeline *passes,
                                                 const sprig_pipeline_options *given)
 {
     sprig_pipeline_options options = given ? *given : (sprig_pipeline_options){0};
-    bool is_valid = spr_ensure_verified(context, root);
+    uint32_t count = passes->steps.count;
+    bool is_valid = spr_check_handle(context, root) && (validates_root(context, root, passes, 0) ||
+                                                        spr_ensure_verified(context, root));
     unsigned settings = spr_pipeline_settings(passes);
     context->report = options.report;
-    for (uint32_t index = 0; is_valid && index < passes->steps.count; index++) {
+    for (uint32_t index = 0; is_valid && index < count; index++) {
         spr_pipeline_step *step = &passes->steps.items[index];
         call_pass_hook(context, options.before, options.user, step);
         sprig_status status = run_pipeline_step(context, root, step, settings);
@@ -118,7 +128,9 @@ SPR_RARE static sprig_status run_pipeline_entry(sprig_context *context, sprig_op
             call_pass_hook(context, options.after, options.user, step);
         }
     }
-    return spr_status_of(is_valid && spr_ensure_verified(context, root));
+    /* Whatever takes the optimizer's result validates it, which includes the op rules. */
+    return spr_status_of(is_valid && (validates_root(context, root, passes, count - 1) ||
+                                      spr_ensure_verified(context, root)));
 }
 
 sprig_status sprig_pipeline_run(sprig_context *context, sprig_op root,

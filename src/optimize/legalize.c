@@ -1,4 +1,4 @@
-/* Says what legalization could not remove. */
+/* What legalization needs beyond the other passes, and the report of what it could not remove. */
 #include "optimize/optimizer.h"
 
 #include "spelling/report.h"
@@ -10,6 +10,74 @@ static bool is_resource_handle(spr_optimizer *optimizer, spr_type type)
     return kind == SPR_OP_TypeImage || kind == SPR_OP_TypeSampler ||
            kind == SPR_OP_TypeSampledImage || kind == SPR_OP_TypeAccelerationStructureKHR ||
            (kind == SPR_OP_TypeStruct && spr_type_holds(optimizer, type, SPR_HOLDS_HANDLE));
+}
+
+bool spr_has_resource_variable(spr_optimizer *optimizer)
+{
+    const sprig_context *context = optimizer->context;
+    spr_op entry = spr_first_child(context, optimizer->function);
+    for (spr_op op = spr_first_instruction(context, entry);
+         spr_op_has(context, op, SPR_IS_VARIABLE); op = spr_next(context, op)) {
+        spr_type type = spr_type_pointee(context, spr_op_type(context, op));
+        if (type && is_resource_handle(optimizer, type)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool spr_needs_global_pointer(unsigned opcode)
+{
+    return opcode == SPR_OP_ImageTexelPointer || opcode == SPR_OP_GL_InterpolateAtCentroid ||
+           opcode == SPR_OP_GL_InterpolateAtSample || opcode == SPR_OP_GL_InterpolateAtOffset;
+}
+
+/* A pointer to what a value was loaded from, or 0. */
+static spr_ref pointer_behind(spr_optimizer *optimizer, spr_ref value, spr_op user)
+{
+    sprig_context *context = optimizer->context;
+    bool is_part = spr_source_opcode(context, value) == SPR_OP_CompositeExtract;
+    spr_ref load = is_part ? spr_operand(context, value, 0) : value;
+    if (spr_source_opcode(context, load) != SPR_OP_Load) {
+        return 0;
+    }
+    spr_ref pointer = spr_operand(context, load, 0);
+    if (!is_part) {
+        return pointer;
+    }
+    optimizer->operands.count = 0;
+    spr_words_push(optimizer->pool, &optimizer->operands, pointer);
+    for (uint32_t place = 1; place < spr_operands(context, value).count; place++) {
+        spr_node index =
+            spr_i32(context, spr_literal_value(context, spr_operand(context, value, place)));
+        spr_words_push(optimizer->pool, &optimizer->operands, index);
+    }
+    spr_builder builder = spr_builder_for(context, user);
+    return spr_build_inferred(&builder, SPR_OP_AccessChain, SPR_REFS_OF(&optimizer->operands));
+}
+
+/* A buffer that was passed to a function brings its storage class to the chains into it. */
+spr_progress spr_mend_pointers(spr_optimizer *optimizer)
+{
+    sprig_context *context = optimizer->context;
+    bool has_changed = false;
+    SPR_FOR_NESTED (context, op, optimizer->function) {
+        spr_ref first = spr_refs_at(spr_current_operands(context, op), 0);
+        spr_ref pointer = spr_needs_global_pointer(spr_opcode(context, op)) &&
+                                  !spr_type_is_pointer(context, spr_type_of(context, first))
+                              ? pointer_behind(optimizer, first, op)
+                              : 0;
+        if (pointer) {
+            spr_set_operand(context, op, 0, pointer);
+            has_changed = true;
+        } else if (spr_is_access_chain(spr_opcode(context, op)) &&
+                   spr_type_storage_class(context, spr_type_of(context, first)) !=
+                       spr_type_storage_class(context, spr_op_type(context, op))) {
+            spr_follow_storage_class(context, op);
+            has_changed = true;
+        }
+    }
+    return spr_changed_instructions(has_changed);
 }
 
 static const char *legalization_fault(spr_optimizer *optimizer, spr_op op)
@@ -36,7 +104,11 @@ static const char *legalization_fault(spr_optimizer *optimizer, spr_op op)
                    ? "picks a resource at run time; use an index into an array of resources"
                    : NULL;
     default:
-        return NULL;
+        return spr_needs_global_pointer(spr_opcode(context, op)) &&
+                       !spr_type_is_pointer(context,
+                                            spr_type_of(context, spr_operand(context, op, 0)))
+                   ? "needs an input or an image itself, and has a value that was computed"
+                   : NULL;
     }
 }
 

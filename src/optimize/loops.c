@@ -163,13 +163,14 @@ static bool may_unroll(spr_optimizer *optimizer, uint32_t header)
 
 /* How many copies the loop may have: as many as fit the budget if it asks to be unrolled, and
  * otherwise as many as make it no larger. */
-static uint32_t copy_limit(const spr_optimizer *optimizer, uint32_t header, uint32_t size)
+static uint32_t copy_limit(const spr_optimizer *optimizer, uint32_t header, uint32_t size,
+                           bool unrolls_all)
 {
     const sprig_context *context = optimizer->context;
     uint32_t control = spr_literal_value(
         context, spr_operand(context, spr_block_at(optimizer, header)->merge_op, 2));
     int64_t limit = 1 + size / (size > LOOP_OVERHEAD ? size - LOOP_OVERHEAD : 1);
-    if ((control & SPR_LoopControl_Unroll) && !optimizer->options.is_for_size) {
+    if (unrolls_all || ((control & SPR_LoopControl_Unroll) && !optimizer->options.is_for_size)) {
         limit = optimizer->growth_budget / size;
     }
     return limit < 0 || optimizer->growth_budget <= 0
@@ -177,7 +178,7 @@ static uint32_t copy_limit(const spr_optimizer *optimizer, uint32_t header, uint
                : (uint32_t)(limit < MOST_TRIPS + 1 ? limit : MOST_TRIPS + 1);
 }
 
-static unrolling plan_unrolling(spr_optimizer *optimizer, uint32_t header)
+static unrolling plan_unrolling(spr_optimizer *optimizer, uint32_t header, bool unrolls_all)
 {
     enum {
         MOST_TESTS_TRIED = 4
@@ -198,7 +199,7 @@ static unrolling plan_unrolling(spr_optimizer *optimizer, uint32_t header)
         size = size ? size
                     : spr_count_instructions(optimizer, block->label,
                                              spr_block_at(optimizer, block->merge)->label);
-        uint32_t limit = copy_limit(optimizer, header, size);
+        uint32_t limit = copy_limit(optimizer, header, size, unrolls_all);
         uint32_t trips = count_trips(optimizer, header, test, limit);
         /* Unless the test comes first, the last copy is as large as the others. */
         if (trips && (trips < limit || (test == header && block->continue_target != header))) {
@@ -269,6 +270,9 @@ static void unroll_loop(spr_optimizer *optimizer, const unrolling *plan)
 spr_progress spr_unroll_loops(spr_optimizer *optimizer)
 {
     spr_analyze(optimizer, SPR_ANALYSIS_CONSTRUCTS);
+    /* An array of resources goes only when every index into it is constant. */
+    bool unrolls_all = optimizer->options.is_legalizing && optimizer->has_settled_variables &&
+                       spr_has_resource_variable(optimizer);
     SPR_ARRAY(unrolling) plans = {0};
     uint32_t *regions = spr_block_table(optimizer, sizeof *regions);
     for (uint32_t number = 1; optimizer->is_structured && number < optimizer->cfg.blocks.count;
@@ -278,7 +282,7 @@ spr_progress spr_unroll_loops(spr_optimizer *optimizer)
             continue;
         }
         spr_analyze(optimizer, SPR_ANALYSIS_DOMINANCE);
-        unrolling plan = plan_unrolling(optimizer, number);
+        unrolling plan = plan_unrolling(optimizer, number, unrolls_all);
         for (uint32_t block = number; plan.header && block < spr_block_at(optimizer, number)->merge;
              block++) {
             regions[block] = number;

@@ -72,8 +72,15 @@ void spr_finish_function(spr_optimizer *optimizer, spr_op function)
     if (optimizer->function != function) {
         spr_start_function(optimizer, function);
     }
+    if (optimizer->options.is_legalizing && spr_has_resource_variable(optimizer)) {
+        optimizer->has_settled_variables = true;
+        spr_optimize_function(optimizer, function);
+        optimizer->has_settled_variables = false;
+    }
     run_part(optimizer, SPR_OPTIMIZE_HOIST, spr_hoist_invariants);
     bool has_changed = run_part(optimizer, SPR_OPTIMIZE_FOLD, spr_combine_single_uses);
+    has_changed |=
+        optimizer->options.is_legalizing && spr_run_function_pass(optimizer, spr_mend_pointers);
     has_changed |= optimizer->has_images && spr_run_function_pass(optimizer, spr_place_images);
     if (has_changed) {
         spr_run_function_pass(optimizer, spr_sweep_dead_code);

@@ -83,7 +83,8 @@ typedef struct spr_optimizer {
     spr_cfg cfg;
     spr_dominance dominance;
     spr_constructs constructs;
-    bool has_demoted_values; /* Some variable must be promoted again. */
+    bool has_settled_variables; /* Those that are left resisted all the usual passes. */
+    bool has_demoted_values;    /* Some variable must be promoted again. */
 
     spr_op_map marks, links; /* For the pass at hand, and empty when it starts. */
     spr_cloner cloner;
@@ -236,6 +237,13 @@ void spr_follow_storage_class(sprig_context *context, spr_op chain);
 /** How many instructions the blocks from `first` up to `end`, or 0, have in a binary. */
 uint32_t spr_count_instructions(const spr_optimizer *optimizer, spr_op first, spr_op end);
 
+/* legalize.c */
+
+/** Whether the first operand must point at an image or an input, and not at a copy of one. */
+bool spr_needs_global_pointer(unsigned opcode);
+/** Whether the current function has a variable that legalization must remove. */
+bool spr_has_resource_variable(spr_optimizer *optimizer);
+
 /* blocks.c */
 
 /** Returns false, and changes no block, if a continue construct holds an endless loop. */
@@ -271,6 +279,7 @@ spr_function_pass spr_hoist_invariants;
 spr_function_pass spr_unroll_loops;
 spr_function_pass spr_combine_single_uses;
 spr_function_pass spr_place_images;
+spr_function_pass spr_mend_pointers;
 
 /* The passes on a module. */
 

@@ -131,7 +131,14 @@ static uint32_t note_use(spr_locals *locals, spr_op op, uint32_t index)
         note_access(locals, op);
         return 1;
     }
-    if (spr_is_access_chain(opcode) || opcode == SPR_OP_CopyObject) {
+    if (locals->optimizer->options.is_legalizing && spr_needs_global_pointer(opcode)) {
+        /* Once the value is traced to its load, spr_mend_pointers takes that pointer. */
+        spr_op load = spr_build_for(context, op, SPR_OP_Load,
+                                    spr_type_pointee(context, spr_type_of(context, pointer)),
+                                    SPR_REFS(pointer));
+        spr_set_operand(context, op, index, load);
+        note_access(locals, load);
+    } else if (spr_is_access_chain(opcode) || opcode == SPR_OP_CopyObject) {
         note_chain(locals, op);
     } else if (opcode == SPR_OP_LifetimeStart || opcode == SPR_OP_LifetimeStop) {
         spr_erase(context, op);

@@ -7,10 +7,9 @@
 /* The optimizer relies on dominance and structure. What a device may allow is not its business. */
 static bool is_fit_to_optimize(const spr_pass_call *call, bool is_legalizing)
 {
-    spr_validate_options rules = {.allowances = SPR_ALLOW_ANY_LAYOUT | SPR_ALLOW_LOCAL_SIZE_ID};
-    rules.allowances |= is_legalizing ? SPR_ALLOW_LOGICAL_POINTERS | SPR_ALLOW_STRUCT_STORE |
-                                            SPR_ALLOW_UNLEGALIZED_HLSL
-                                      : 0;
+    spr_validate_options rules = {.allowances = SPR_ALLOW_ANY_LAYOUT | SPR_ALLOW_LOCAL_SIZE_ID |
+                                                SPR_ALLOW_LOGICAL_POINTERS};
+    rules.allowances |= is_legalizing ? SPR_ALLOW_UNLEGALIZED_HLSL : 0;
     return spr_validate(call->context, call->op, &rules);
 }
 
@@ -52,22 +51,30 @@ OPTIMIZER_PASS(trim_capabilities, SPR_OPTIMIZE_CAPABILITIES)
 
 bool spr_pass_spec(const spr_pass_call *call)
 {
-    return spr_specialize(call->context, call->op, call->options, true);
+    return is_fit_to_optimize(call, true) &&
+           spr_specialize(call->context, call->op, call->options, true);
 }
 
 bool spr_pass_set_spec_defaults(const spr_pass_call *call)
 {
-    return spr_specialize(call->context, call->op, call->options, false);
+    return is_fit_to_optimize(call, true) &&
+           spr_specialize(call->context, call->op, call->options, false);
 }
 
 bool spr_pass_freeze_spec_constants(const spr_pass_call *call)
 {
+    if (!is_fit_to_optimize(call, true)) {
+        return false;
+    }
     spr_freeze_spec_constants(call->context, call->op);
     return true;
 }
 
 bool spr_pass_fold_spec_operations(const spr_pass_call *call)
 {
+    if (!is_fit_to_optimize(call, true)) {
+        return false;
+    }
     spr_fold_spec_operations(call->context, call->op);
     return true;
 }
@@ -76,10 +83,10 @@ bool spr_pass_fold_spec_operations(const spr_pass_call *call)
 
 bool spr_pass_preserve_bindings(const spr_pass_call *call)
 {
-    return call->settings & SPR_PRESERVES_BINDINGS;
+    return is_fit_to_optimize(call, true);
 }
 
 bool spr_pass_preserve_interface(const spr_pass_call *call)
 {
-    return call->settings & SPR_PRESERVES_INTERFACE;
+    return is_fit_to_optimize(call, true);
 }

@@ -34,7 +34,8 @@ typedef bool spr_pass_function(const spr_pass_call *call);
  */
 typedef enum spr_pass_form {
     SPR_FORM_REGIONS,
-    SPR_FORM_FLAT, /* The manager also lowers ABI attributes and deduces a missing `requires`. */
+    /** The manager lowers ABI attributes and deduces a missing `requires`. The pass validates. */
+    SPR_FORM_FLAT,
     SPR_FORM_ANY,
 } spr_pass_form;
 
