@@ -106,6 +106,30 @@ static inline bool spr_opcode_is_in_dialect(unsigned opcode)
     return opcode < SPR_OP_BUILTIN_MODULE || opcode == SPR_OP_UNUSED;
 }
 
+/** Whether the op's values are RESULT ops. */
+static inline bool spr_has_result_ops(unsigned opcode)
+{
+    return (spr_op_traits[opcode] & SPR_IS_CONSTRUCT) || opcode == SPR_OP_FUNC_CALL ||
+           opcode == SPR_OP_FOREIGN;
+}
+
+/** The instruction that a binary has for the op, or SPR_NO_INSTRUCTION. */
+static inline unsigned spr_instruction_for(unsigned opcode)
+{
+    switch (opcode) {
+    case SPR_OP_MODULE:
+        return SPR_OP_MemoryModel;
+    case SPR_OP_SELECTION:
+        return SPR_OP_SelectionMerge;
+    case SPR_OP_LOOP:
+        return SPR_OP_LoopMerge;
+    case SPR_OP_GRAPH_OUTPUTS:
+        return SPR_OP_GraphSetOutputARM;
+    default:
+        return spr_opcode_is_instruction(opcode) ? opcode : SPR_NO_INSTRUCTION;
+    }
+}
+
 /** Whether the grammar gives the instruction an operand of the kind. */
 static inline bool spr_opcode_takes(unsigned opcode, unsigned kind)
 {

@@ -60,8 +60,7 @@ static bool is_available_at(const expression_table *table, spr_op known, spr_op 
         return true;
     }
     uint32_t rank = spr_view_rank_of(view, op);
-    return spr_op_has(table->context, owner, SPR_IS_CONSTRUCT) &&
-           spr_view_rank_of(view, owner) < rank &&
+    return spr_has_region(table->context, owner) && spr_view_rank_of(view, owner) < rank &&
            rank < spr_view_rank_of(view, spr_next(table->context, owner));
 }
 

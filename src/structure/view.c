@@ -1,5 +1,10 @@
 #include "structure/view.h"
 
+bool spr_has_region(const sprig_context *context, spr_op op)
+{
+    return spr_op_has(context, op, SPR_IS_CONSTRUCT) && spr_op_at(context, op)->first_child;
+}
+
 bool spr_can_hold_loop_merge(const sprig_context *context, spr_op header)
 {
     SPR_FOR_CHILDREN (context, op, header) {

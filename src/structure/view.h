@@ -41,9 +41,6 @@ static inline uint32_t spr_view_block_of(const spr_view *view, spr_ref op)
 bool spr_can_hold_loop_merge(const sprig_context *context, spr_op header);
 
 /** Whether the op is a selection or a loop with some blocks. */
-static inline bool spr_has_region(const sprig_context *context, spr_op op)
-{
-    return spr_op_has(context, op, SPR_IS_CONSTRUCT) && spr_op_at(context, op)->first_child;
-}
+bool spr_has_region(const sprig_context *context, spr_op op);
 
 #endif

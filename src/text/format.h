@@ -137,11 +137,4 @@ spr_type spr_derive_type(sprig_context *context, spr_derivation derivation, spr_
 /** Whether an attribute of this op is a property in generic form. */
 bool spr_is_property(unsigned opcode, spr_ref key);
 
-/** Whether the op's values are RESULT ops. */
-static inline bool spr_has_result_ops(unsigned opcode)
-{
-    return (spr_op_traits[opcode] & SPR_IS_CONSTRUCT) || opcode == SPR_OP_FUNC_CALL ||
-           opcode == SPR_OP_FOREIGN;
-}
-
 #endif

@@ -328,19 +328,10 @@ void spr_require_decorations(spr_requirements *requirements, spr_node dictionary
  * operands the op's own begin. */
 static unsigned instruction_of(unsigned opcode, uint16_t *skipped)
 {
-    *skipped = opcode == SPR_OP_SELECTION || opcode == SPR_OP_LOOP;
-    switch (opcode) {
-    case SPR_OP_MODULE:
-        return SPR_OP_MemoryModel;
-    case SPR_OP_SELECTION:
-        return SPR_OP_SelectionMerge;
-    case SPR_OP_LOOP:
-        return SPR_OP_LoopMerge;
-    case SPR_OP_GRAPH_OUTPUTS:
-        return SPR_OP_GraphSetOutputARM;
-    default:
-        return spr_opcode_is_instruction(opcode) ? opcode : SPR_NO_INSTRUCTION;
-    }
+    unsigned instruction = spr_instruction_for(opcode);
+    *skipped = instruction != opcode &&
+               (instruction == SPR_OP_SelectionMerge || instruction == SPR_OP_LoopMerge);
+    return instruction;
 }
 
 static uint8_t count_plain_operands(uint16_t rules)

@@ -168,7 +168,7 @@ spr_place spr_place_at(sprig_builder *builder, spr_op block, spr_op before)
 static bool leads_to_block(unsigned opcode)
 {
     return opcode == SPR_OP_Branch || opcode == SPR_OP_BranchConditional ||
-           opcode == SPR_OP_Switch || opcode == SPR_OP_MERGE;
+           opcode == SPR_OP_Switch || !spr_opcode_is_instruction(opcode);
 }
 
 bool spr_place_is_open(sprig_builder *builder, const char *action)

@@ -173,7 +173,7 @@ static void place_ops(spr_flattener *flattener, spr_op op, spr_op end)
         forget_place(context, op);
         if (spr_stands_for_operand(opcode)) {
             spr_flatten_value(flattener, op);
-        } else if (spr_has_region(context, op)) {
+        } else if ((traits & SPR_IS_CONSTRUCT) && spr_first_child(context, op)) {
             open_construct_region(flattener, op, next);
             return;
         } else if (traits & SPR_IS_CONSTRUCT) {

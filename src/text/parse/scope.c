@@ -5,6 +5,7 @@
  * the old value, which may dominate more than its region. */
 #include "text/parse/scope.h"
 #include "ir/rewrite.h"
+#include "structure/view.h"
 
 /* The state of a binding, in the bits above the op. */
 #define BINDING_RETIRED SPR_TAG_BLOCK
@@ -241,7 +242,7 @@ static void close_labels(spr_parser *parser, const spr_scope *scope)
         if (label.is_defined) {
             continue;
         }
-        if (!spr_op_has(parser->context, scope->owner, SPR_IS_CONSTRUCT)) {
+        if (!spr_has_region(parser->context, scope->owner)) {
             fail_on_unknown_name(parser, label.at);
         }
         const spr_label *outer = label_in(parser, label.id, scope->outer);

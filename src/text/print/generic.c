@@ -190,7 +190,7 @@ static void print_generic_operands(spr_printer *printer, spr_op op)
     printed = 0;
     for (uint32_t index = 0; index < operands.count; index++) {
         if (spr_is_block(operands.items[index]) &&
-            spr_opcode(printer->context, op) != SPR_OP_LOOP) {
+            spr_parent(printer->context, operands.items[index]) != op) {
             spr_put(&printer->out, printed++ > 0 ? ", " : "[");
             spr_print_block_name(printer, operands.items[index]);
         }
