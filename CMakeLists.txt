@@ -38,7 +38,7 @@ endif()
 get_property(left_out GLOBAL PROPERTY SPRIG_LEFT_OUT)
 if(left_out)
     add_custom_target(left_out ALL ${left_out} VERBATIM)
-    foreach(target sprig sprig-opt sprig-translate sprig-cl sprig-run sprig_core sprig_shared man_pages
+    foreach(target sprig sprig-opt sprig-translate sprig-cl sprig_core sprig_shared man_pages
             example-saxpy example-collatz example-strength_reduce)
         if(TARGET ${target})
             add_dependencies(left_out ${target})

@@ -48,7 +48,7 @@ foreach(program sprig sprig-opt sprig-translate)
     endif()
 endforeach()
 # These are packages of their own, so that the main one depends on the C library alone.
-foreach(program sprig-cl sprig-run)
+foreach(program sprig-cl)
     if(TARGET ${program})
         install(TARGETS ${program} COMPONENT ${program})
         list(APPEND programs ${program})

@@ -1,6 +1,6 @@
 #!/bin/sh
 # From a bare Debian 12: installs a compiler if there is none, and builds sprig into build/bin.
-# `build.sh cl` and `build.sh run` first install what `sprig cl` and `sprig run` need.
+# `build.sh cl` and `build.sh run` first install what `sprig cl` and the drivers of `sprig run` need.
 set -eu
 cd "$(dirname "$0")/.."
 

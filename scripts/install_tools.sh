@@ -11,7 +11,7 @@ test_packages="python3 libcmocka-dev llvm-22-tools"
 cl_packages="llvm-22 llvm-22-dev clang-22 g++"
 run_packages="libvulkan-dev ocl-icd-opencl-dev"
 bench_packages="python3 mlir-22-tools $cl_packages"
-# For the tests of sprig-run, the linters, the packaging checks and the shared checks.
+# For the tests of `sprig run`, the linters, the packaging checks and the shared checks.
 other_packages="$run_packages mesa-vulkan-drivers graphviz jq
     clang-format clang-tidy shellcheck libclang-rt-22-dev
     git pkgconf dpkg-dev file gcc-mingw-w64-x86-64-win32 libc6-dev-i386 lib32gcc-12-dev"

@@ -64,10 +64,11 @@ typedef struct sprig_run_options {
     size_t argument_count;
     const sprig_specialization *specializations;
     size_t specialization_count;
-    uint32_t groups[3];     /**< 0 stands for 1. */
-    uint32_t group_size[3]; /**< Likewise; for a kernel that does not set its own. */
-    uint32_t subgroup_size; /**< A power of two up to 64. 0 stands for 32. */
-    sprig_target target;    /**< What the module is validated for. */
+    uint32_t groups[3];        /**< 0 stands for 1. */
+    uint32_t group_size[3];    /**< Likewise; for a kernel that does not set its own. */
+    uint32_t global_offset[3]; /**< OpenCL's: the first global id. */
+    uint32_t subgroup_size;    /**< A power of two up to 64. 0 stands for 32. */
+    sprig_target target;       /**< What the module is validated for. */
 
     /** Leaves out the checks for races, barriers and undefined values. Bounds are always checked.
      */

@@ -117,6 +117,7 @@ static uint64_t uniform_built_in(spr_decoder *decoder, uint32_t built_in, uint32
     case SPR_BuiltIn_NumEnqueuedSubgroups:
         return (program->invocation_count + program->subgroup_size - 1) / program->subgroup_size;
     case SPR_BuiltIn_GlobalOffset:
+        return program->options->global_offset[axis];
     case SPR_BuiltIn_DeviceIndex:
         return 0;
     default:
@@ -135,7 +136,8 @@ spr_cell spr_built_in_cell(spr_decoder *decoder, uint32_t built_in, uint32_t axi
     case SPR_BuiltIn_WorkgroupId:
         return basic_built_in(decoder, built_in, axis);
     case SPR_BuiltIn_GlobalInvocationId:
-        return global_id(decoder, axis);
+        return spr_compute_with(decoder, SPR_OP_IAdd, global_id(decoder, axis),
+                                decoder->program->options->global_offset[axis]);
     case SPR_BuiltIn_GlobalLinearId:
         return global_linear_id(decoder);
     case SPR_BuiltIn_SubgroupLocalInvocationId:

@@ -190,8 +190,16 @@ static bool query_image(texel_access *access)
     for (uint32_t axis = 0; axis < 3; axis++) {
         access->results[axis] = spr_image_extent(image, axis);
     }
+    static const uint8_t orders[] = {SPR_ImageChannelOrder_R, SPR_ImageChannelOrder_RG,
+                                     SPR_ImageChannelOrder_RGB, SPR_ImageChannelOrder_RGBA};
+    uint32_t size_step = image->channel_size < 4 ? image->channel_size - 1 : 2;
+    uint32_t format =
+        image->kind == SPRIG_CHANNEL_SIGNED     ? SPR_ImageChannelDataType_SignedInt8 + size_step
+        : image->kind == SPRIG_CHANNEL_UNSIGNED ? SPR_ImageChannelDataType_UnsignedInt8 + size_step
+        : image->channel_size == 2              ? SPR_ImageChannelDataType_HalfFloat
+                                                : SPR_ImageChannelDataType_Float;
     access->results[3] =
-        image->channel_count | image->channel_size << 8 | (uint32_t)image->kind << 16;
+        detail_value(access, SPR_TEXEL_VALUES) ? format : orders[image->channel_count - 1];
     return true;
 }
 

@@ -100,7 +100,8 @@ static spr_cell add_scalar_step(spr_expander *expander, const spr_scalar_op *op,
     if (is_constant) {
         return spr_constant_cell(decoder, spr_scalar_apply(op, bits[0], bits[1], bits[2]));
     }
-    if (op->opcode == SPR_OP_UConvert && op->result.width >= op->operand.width) {
+    bool adds_nothing = op->opcode == SPR_OP_IAdd && operands[1] == SPR_ZERO_REGISTER;
+    if (adds_nothing || (op->opcode == SPR_OP_UConvert && op->result.width >= op->operand.width)) {
         return operands[0];
     }
     spr_step *step = spr_add_step(decoder, NULL, operands[0], operands[1], operands[2]);

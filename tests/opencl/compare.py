@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 """Check that each kernel here computes the same from sprig's binary as from its source, on PoCL.
 
+The binary runs both on PoCL and on the built-in device.
+
 SPRIG_POCL names the prefix that PoCL is installed in. Without it, or without sprig-cl, the exit
 status is 77. kernels.h says what a kernel is given and how it records values.
 """
@@ -15,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import runtime
 from runtime import Device, Image
@@ -63,7 +66,41 @@ def images() -> list[bytes | Image]:
     return found
 
 
-def run_kernels(device: Device, code: str | bytes, source: str) -> dict[str, list[bytes]]:
+class BuiltinDevice:
+    """Runs kernels as `Device` does, through `sprig run`."""
+
+    def __init__(self, sprig: Path, scratch: Path) -> None:
+        self.sprig, self.scratch = sprig, scratch
+
+    def build(self, code: str | bytes, _options: str) -> Any:
+        assert isinstance(code, bytes)
+        (self.scratch / "builtin.spv").write_bytes(code)
+        return self.scratch / "builtin.spv"
+
+    def run(
+        self, program: Any, name: str, items: list[bytes | Image], ranges: list[list[int]]
+    ) -> list[bytes]:
+        offset, total, local = ranges
+        groups = [whole // part for whole, part in zip(total, local, strict=True)]
+        command = [self.sprig, "run", program, "--device=builtin", f"--entry={name}"]
+        for flag, sizes in (("global-offset", offset), ("groups", groups), ("group-size", local)):
+            command.append(f"--{flag}={','.join(map(str, sizes))}")
+        command.append(f"--subgroup-size={local[0]}")  # As PoCL has it.
+        paths = [self.scratch / f"{index}.raw" for index in range(len(items))]
+        for index, (item, path) in enumerate(zip(items, paths, strict=True)):
+            path.write_bytes(item if isinstance(item, bytes) else item.data)
+            prefix = ""
+            if isinstance(item, Image):
+                shape = "x".join(str(size) for size in reversed((4, *item.sizes)) if size > 1)
+                prefix = f"{'i8' if item.channel_type == runtime.SIGNED_INT8 else 'u8'}:{shape}:"
+            command += [f"{prefix}@{path}", f"--save={index}={path}"]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        return [path.read_bytes() for path in paths]
+
+
+def run_kernels(
+    device: Device | BuiltinDevice, code: str | bytes, source: str
+) -> dict[str, list[bytes]]:
     program = device.build(code, f"-cl-std=CL3.0 -w -I{HERE}" if isinstance(code, str) else "")
     results = {}
     for image_prefix, name in re.findall(r"(?m)^(IMAGE_)?KERNEL\((\w+)\)", source):

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #define MOST_BYTES (UINT64_C(1) << 32)
 
@@ -145,33 +146,27 @@ static bool fits_bytes(run_argument *argument, const sprig_shape *shape, uint64_
     return true;
 }
 
-static bool load_file(run_argument *argument, const char *path)
-{
-    cli_input input;
-    if (!cli_input_open(&input, path, stderr)) {
-        return false;
-    }
-    const sprig_source *file = &input.source;
-    bool is_loaded = false;
-    if (is_npy(file)) {
-        is_loaded = read_npy(argument, file);
-    } else if (fits_bytes(argument, argument->shape, file->size)) {
-        uint64_t padded = argument->open_count ? file->size : padded_size(argument->shape);
-        is_loaded = allocate_bytes(argument, padded);
-        if (is_loaded) {
-            memcpy(argument->bytes, file->bytes, file->size);
-        }
-    }
-    cli_input_close(&input);
-    return is_loaded;
-}
-
 typedef struct number_source {
+    const run_job *job;
     const run_argument *argument;
     const char *text; /* The rest of a list, which starts again if `list` is set; NULL to count. */
     const char *list;
     uint64_t index;
 } number_source;
+
+/* The name of a --buffer stands for its address. */
+static bool parse_address(const run_job *job, const char *text, size_t length, uint64_t *bits)
+{
+    for (size_t index = 0; index < job->argument_count; index++) {
+        const run_argument *other = &job->arguments[index];
+        if (other->is_addressed && strlen(other->label) == length &&
+            memcmp(other->label, text, length) == 0) {
+            *bits = sprig_argument_address(index);
+            return true;
+        }
+    }
+    return false;
+}
 
 static bool take_number(void *user, unsigned char *place, run_number_type type)
 {
@@ -184,7 +179,9 @@ static bool take_number(void *user, unsigned char *place, run_number_type type)
     }
     size_t length = strcspn(text, ",");
     uint64_t bits = 0;
-    if (!parse_number(text, length, type, &bits)) {
+    bool may_be_address = type.size == sizeof bits && type.kind != SPRIG_SHAPE_FLOAT;
+    if (!parse_number(text, length, type, &bits) &&
+        !(may_be_address && parse_address(source->job, text, length, &bits))) {
         return RUN_ERROR("'%s' is given '%.*s' where it takes %s of %u bits",
                          source->argument->label, (int)length, text,
                          type.kind == SPRIG_SHAPE_FLOAT ? "a float" : "an integer", 8 * type.size);
@@ -196,8 +193,7 @@ static bool take_number(void *user, unsigned char *place, run_number_type type)
     return true;
 }
 
-/* What follows `word:` or is the end of the text after `word`; NULL if it starts otherwise. */
-static const char *after_word(const char *text, const char *word)
+const char *after_word(const char *text, const char *word)
 {
     size_t length = strlen(word);
     bool is_match = strncmp(text, word, length) == 0 && (!text[length] || text[length] == ':');
@@ -225,31 +221,104 @@ static bool hold_counted(run_argument *argument, const char *text)
     return hold_numbers(argument, count);
 }
 
-static bool load_data(run_argument *argument, const char *data)
+/* With `counted`, which starts with a count, the list repeats. */
+static bool load_list(const run_job *job, run_argument *argument, const char *list,
+                      const char *counted)
+{
+    number_source source = {job, argument, list, list};
+    uint64_t count = 1;
+    for (const char *each = list; *each; each++) {
+        count += *each == ',';
+        argument->reads_as_signed |= *each == '-' && (each == list || each[-1] == ',');
+    }
+    return (counted ? hold_counted(argument, counted) : hold_numbers(argument, count)) &&
+           visit_numbers(argument, take_number, &source);
+}
+
+/* Commas, semicolons and white space part the numbers. Two commas in a row leave one out, which is
+ * an error. */
+static bool load_text(const run_job *job, run_argument *argument, const sprig_source *file)
+{
+    const char *text = file->bytes;
+    char *list = run_allocate(file->size + 1, 1);
+    size_t length = 0;
+    bool is_parted = false;
+    size_t start = file->size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    for (size_t index = start; index < file->size; index++) {
+        char character = text[index] == ';' ? ',' : text[index] ? text[index] : '?';
+        if (strchr(" \t\r\n", character)) {
+            is_parted = length > 0 && list[length - 1] != ',';
+            continue;
+        }
+        if (is_parted && character != ',') {
+            list[length++] = ',';
+        }
+        list[length++] = character;
+        is_parted = false;
+    }
+    list[length - (length > 0 && list[length - 1] == ',')] = '\0';
+    bool is_loaded = load_list(job, argument, list, NULL);
+    free(list);
+    return is_loaded;
+}
+
+static bool is_text_name(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && (strcasecmp(dot, ".csv") == 0 || strcasecmp(dot, ".tsv") == 0 ||
+                   strcasecmp(dot, ".txt") == 0);
+}
+
+static bool load_file(const run_job *job, run_argument *argument, const char *path)
+{
+    cli_input input;
+    if (!cli_input_open(&input, path, stderr)) {
+        return false;
+    }
+    const sprig_source *file = &input.source;
+    bool is_loaded = false;
+    if (is_npy(file)) {
+        is_loaded = read_npy(argument, file);
+    } else if (is_text_name(path)) {
+        is_loaded = load_text(job, argument, file);
+    } else if (cli_has_extension(path, ".npy")) {
+        RUN_ERROR("cannot read '%s': it does not start as NumPy's files do", path);
+    } else if (fits_bytes(argument, argument->shape, file->size)) {
+        uint64_t padded = argument->open_count ? file->size : padded_size(argument->shape);
+        is_loaded = allocate_bytes(argument, padded);
+        if (is_loaded) {
+            memcpy(argument->bytes, file->bytes, file->size);
+        }
+    }
+    cli_input_close(&input);
+    return is_loaded;
+}
+
+static bool load_data(const run_job *job, run_argument *argument, const char *data)
 {
     const char *zeros = after_word(data, "zeros");
     const char *range = after_word(data, "range");
     const char *fill = after_word(data, "fill");
-    number_source source = {argument};
     if (*data == '@') {
-        return load_file(argument, data + 1);
+        return load_file(job, argument, data + 1);
     }
     if (zeros || range) {
         return hold_counted(argument, zeros ? zeros : range) &&
-               (zeros || visit_numbers(argument, take_number, &source));
+               (zeros || visit_numbers(argument, take_number, &(number_source){job, argument}));
     }
     if (fill && !strchr(fill, ':')) {
         return RUN_ERROR("'%s' is given '%s', but the form is fill:COUNT:NUMBERS", argument->label,
                          data);
     }
-    source.text = source.list = fill ? strchr(fill, ':') + 1 : data;
-    uint64_t count = 1;
-    for (const char *each = source.list; *each; each++) {
-        count += *each == ',';
-        argument->reads_as_signed |= *each == '-' && (each == source.list || each[-1] == ',');
-    }
-    return (fill ? hold_counted(argument, fill) : hold_numbers(argument, count)) &&
-           visit_numbers(argument, take_number, &source);
+    return load_list(job, argument, fill ? strchr(fill, ':') + 1 : data, fill);
+}
+
+void make_flat(run_argument *argument, run_number_type type)
+{
+    argument->flat[1] = (sprig_shape){type.kind, .size = type.size};
+    argument->flat[0] =
+        (sprig_shape){SPRIG_SHAPE_ARRAY, .stride = type.size, .element = &argument->flat[1]};
+    argument->shape = argument->flat;
 }
 
 /* Data that starts like `i32:` is a plain array of that type, whatever the module says. */
@@ -265,11 +334,9 @@ static const char *take_own_type(run_argument *argument, const char *data)
                                     : *data == 'i' ? SPRIG_SHAPE_SIGNED
                                                    : SPRIG_SHAPE_UNSIGNED;
             open_end end = open_end_of(argument->shape);
-            argument->flat[1] = (sprig_shape){kind, .size = size};
+            make_flat(argument, (run_number_type){kind, (unsigned)size});
             /* It is open, but a fixed size gives it a default length. */
-            argument->flat[0] = (sprig_shape){SPRIG_SHAPE_ARRAY, .size = end.array ? 0 : end.offset,
-                                              .stride = size, .element = &argument->flat[1]};
-            argument->shape = argument->flat;
+            argument->flat[0].size = end.array ? 0 : end.offset;
             return rest;
         }
     }
@@ -312,9 +379,37 @@ static bool check_lengths(const run_argument *argument, const sprig_shape *shape
     return true;
 }
 
-bool load_argument(run_argument *argument)
+/* The module does not say how an image or a --buffer is stored, so it has floats unless its data
+ * says otherwise. */
+static bool load_untyped(const run_job *job, run_argument *argument)
+{
+    const char *data = take_sampler(argument, argument->data);
+    make_flat(argument, (run_number_type){SPRIG_SHAPE_FLOAT, sizeof(float)});
+    if (argument->variable->role == SPRIG_ROLE_SAMPLER) {
+        return !*data ||
+               RUN_ERROR("'%s' is a sampler, such as nearest or linear:repeat, but is given '%s'",
+                         argument->label, data);
+    }
+    data = take_own_type(argument, data);
+    npy_shape shape;
+    if (argument->coordinate_count) {
+        data = take_dimensions(argument, data);
+        if (parse_dimensions(argument->dimensions, &shape) && shape.count <= MOST_BYTES) {
+            argument->flat[0].size = shape.count * argument->flat[0].stride;
+        } else if (*data != '@') {
+            return describe_image(argument);
+        }
+    }
+    return load_data(job, argument, data) && (argument->is_addressed || describe_image(argument));
+}
+
+bool load_argument(const run_job *job, run_argument *argument)
 {
     const sprig_variable *variable = argument->variable;
+    if (argument->is_addressed || argument->coordinate_count ||
+        variable->role == SPRIG_ROLE_SAMPLER) {
+        return load_untyped(job, argument);
+    }
     if (!check_lengths(argument, variable->shape, UINT64_MAX)) {
         return false;
     }
@@ -327,7 +422,7 @@ bool load_argument(run_argument *argument)
         argument->shape = &argument->elements;
     }
     const sprig_shape *declared = argument->shape;
-    if (!load_data(argument, take_own_type(argument, argument->data))) {
+    if (!load_data(job, argument, take_own_type(argument, argument->data))) {
         return false;
     }
     return argument->shape == declared || (fits_bytes(argument, declared, argument->size) &&

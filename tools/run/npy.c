@@ -11,7 +11,8 @@ static const char npy_magic[] = "\x93NUMPY";
 enum {
     MAGIC_SIZE = sizeof npy_magic - 1,
     HEADER_ALIGNMENT = 64,
-    LONGEST_HEADER = 4096,
+    LONGEST_HEADER = 10000,
+    LONGEST_WORD = 32,
 };
 
 typedef struct npy_numbers {
@@ -48,29 +49,107 @@ static const char *dtype_stem(char letter)
     return letter == 'f' ? "float" : letter == 'i' ? "int" : "uint";
 }
 
-/* The text after `'key':`, or "". */
-static const char *value_of(const char *header, const char *key)
+static const char *skip_spaces(const char *text)
 {
-    const char *found = strstr(header, key);
-    return found ? found + strlen(key) + strspn(found + strlen(key), "'\": ") : "";
+    return text + strspn(text, " \t\r\n");
 }
 
-static bool parse_dimensions(const char *text, run_argument *argument, uint64_t *count)
+bool parse_dimensions(const char *text, npy_shape *shape)
 {
-    size_t length = strspn(text + (*text == '('), "0123456789, ") + 2;
-    if (*text != '(' || text[length - 1] != ')' || length >= sizeof argument->dimensions) {
+    const char *at = text + 1;
+    bool has_comma = true;
+    *shape = (npy_shape){.count = 1};
+    if (*text != '(') {
         return false;
     }
-    memcpy(argument->dimensions, text, length);
-    *count = 1;
-    for (text += strspn(text, "(, "); *text != ')'; text += strspn(text, ", ")) {
-        char *end = NULL;
-        if (__builtin_mul_overflow(*count, strtoull(text, &end, 10), count)) {
+    for (at = skip_spaces(at); *at != ')'; at = skip_spaces(at + has_comma)) {
+        size_t digits = strspn(at, "0123456789");
+        uint64_t size = strtoull(at, NULL, 10);
+        if (!has_comma || digits == 0 || (*at == '0' && size) ||
+            shape->rank == sizeof shape->sizes / sizeof *shape->sizes ||
+            __builtin_mul_overflow(shape->count, size, &shape->count)) {
             return false;
         }
-        text = end;
+        shape->sizes[shape->rank++] = size;
+        at = skip_spaces(at + digits + (at[digits] == 'L')); /* Python 2 wrote that letter. */
+        has_comma = *at == ',';
     }
-    return true;
+    shape->length = (size_t)(at + 1 - text);
+    return shape->rank != 1 || has_comma; /* `(2)` is a number, not a tuple. */
+}
+
+/* The text after a Python string, whose contents are copied; NULL if there is none. */
+static const char *parse_quoted(const char *text, char contents[LONGEST_WORD])
+{
+    const char *end = *text == '\'' || *text == '"' ? strchr(text + 1, *text) : NULL;
+    if (!end || end - text > LONGEST_WORD) {
+        return NULL;
+    }
+    (void)snprintf(contents, LONGEST_WORD, "%.*s", (int)(end - text - 1), text + 1);
+    return end + 1;
+}
+
+typedef struct npy_header {
+    char type[LONGEST_WORD];
+    const char *order, *dimensions; /* In the header's text. */
+    npy_shape shape;
+} npy_header;
+
+/* The text after the value, or NULL. */
+static const char *parse_entry(const char *text, npy_header *header)
+{
+    char key[LONGEST_WORD];
+    text = parse_quoted(text, key);
+    if (!text || *skip_spaces(text) != ':') {
+        return NULL;
+    }
+    text = skip_spaces(skip_spaces(text) + 1);
+    if (strcmp(key, "shape") == 0) {
+        header->dimensions = text;
+        return parse_dimensions(text, &header->shape) ? text + header->shape.length : NULL;
+    }
+    if (strcmp(key, "fortran_order") == 0) {
+        header->order = text;
+        return strncmp(text, "True", 4) == 0    ? text + 4
+               : strncmp(text, "False", 5) == 0 ? text + 5
+                                                : NULL;
+    }
+    return strcmp(key, "descr") == 0 ? parse_quoted(text, header->type) : NULL;
+}
+
+static bool parse_dictionary(const char *text, npy_header *header)
+{
+    text = skip_spaces(text);
+    for (char separator = '{'; text && *text == separator; separator = ',') {
+        text = skip_spaces(text + 1);
+        text = *text == '}' ? text : parse_entry(text, header);
+        text = text ? skip_spaces(text) : NULL;
+    }
+    return text && *text == '}' && !*skip_spaces(text + 1) && *header->type && header->order &&
+           header->dimensions;
+}
+
+/* As NumPy spells a type: `<f4`, `=f4`, `f4`, `f` or `float32`. */
+static bool parse_dtype(const char *text, npy_numbers *numbers)
+{
+    static const char *const aliases[][3] = {
+        {"b1", "?", "bool"},    {"i1", "b", "int8"},    {"i2", "h", "int16"},
+        {"i4", "i", "int32"},   {"i8", "q", "int64"},   {"u1", "B", "uint8"},
+        {"u2", "H", "uint16"},  {"u4", "I", "uint32"},  {"u8", "Q", "uint64"},
+        {"f2", "e", "float16"}, {"f4", "f", "float32"}, {"f8", "d", "float64"},
+    };
+    numbers->is_big_endian =
+        *text == '>' || (*text != '<' && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+    const char *code = text + (strchr("<>|=", *text) != NULL);
+    for (size_t row = 0; row < sizeof aliases / sizeof *aliases; row++) {
+        if (strcmp(code, aliases[row][0]) == 0 || strcmp(code, aliases[row][1]) == 0 ||
+            strcmp(text, aliases[row][2]) == 0) {
+            numbers->letter = aliases[row][0][0];
+            numbers->size = (unsigned)(aliases[row][0][1] - '0');
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Returns what is wrong with the file, or NULL. */
@@ -87,19 +166,20 @@ static const char *parse_header(run_argument *argument, const sprig_source *file
         return "its header is cut short or too long";
     }
     memcpy(header, bytes + start, length);
-    const char *type = value_of(header, "descr");
-    if (strspn(type, "<>|") != 1 || strspn(type + 1, "fiub") != 1 ||
-        strspn(type + 2, "1248") != 1 || strspn(type + 3, "'\"") == 0) {
+    npy_header fields = {0};
+    if (!parse_dictionary(header, &fields) || fields.shape.length >= sizeof argument->dimensions) {
+        return "its header is malformed, or its type is not a plain number";
+    }
+    *numbers =
+        (npy_numbers){argument, .count = fields.shape.count, .next_in = bytes + start + length};
+    if (!parse_dtype(fields.type, numbers)) {
         return "it holds neither integers nor floats";
     }
-    if (*value_of(header, "fortran_order") != 'F') {
+    if (*fields.order == 'T' && fields.shape.rank > 1) {
         return "it is in Fortran order; save numpy.ascontiguousarray of it";
     }
-    *numbers = (npy_numbers){argument, type[1], (unsigned)(type[2] - '0'), type[0] == '>',
-                             .next_in = bytes + start + length};
-    if (!parse_dimensions(value_of(header, "shape"), argument, &numbers->count)) {
-        return "its shape is malformed";
-    }
+    (void)snprintf(argument->dimensions, sizeof argument->dimensions, "%.*s",
+                   (int)fields.shape.length, fields.dimensions);
     uint64_t left = file->size - start - length;
     return left % numbers->size == 0 && left / numbers->size == numbers->count
                ? NULL
@@ -127,6 +207,12 @@ bool read_npy(run_argument *argument, const sprig_source *file)
         return RUN_ERROR("cannot read '%s': %s", file->name, fault);
     }
     argument->reads_as_signed = numbers.letter == 'i';
+    if (argument->coordinate_count || argument->is_addressed) {
+        sprig_shape_kind kind = numbers.letter == 'f'   ? SPRIG_SHAPE_FLOAT
+                                : numbers.letter == 'i' ? SPRIG_SHAPE_SIGNED
+                                                        : SPRIG_SHAPE_UNSIGNED;
+        make_flat(argument, (run_number_type){kind, numbers.size});
+    }
     return hold_numbers(argument, numbers.count) && visit_numbers(argument, read_number, &numbers);
 }
 

@@ -10,9 +10,6 @@
 
 enum {
     LONGEST_NUMBER = 128,
-    HALF_INFINITY = 0x7C00,
-    HALF_NAN = 0x7E00,
-    HALF_SIGN = 0x8000,
 };
 
 /* Where the low `size` bytes of a uint64_t start. */
@@ -33,26 +30,10 @@ uint64_t load_bits(const unsigned char *place, unsigned size)
     return bits;
 }
 
-static uint64_t half_of(double value)
-{
-    uint64_t sign = signbit(value) ? HALF_SIGN : 0;
-    if (!(fabs(value) < 0x1p16)) {
-        return sign | (isnan(value) ? HALF_NAN : HALF_INFINITY);
-    }
-    int exponent = fabs(value) < 0x1p-14 ? -14 : ilogb(value);
-    return sign | (((uint64_t)(exponent + 14) << 10) +
-                   (uint64_t)nearbyint(ldexp(fabs(value), 10 - exponent)));
-}
-
 static double float_value(unsigned size, uint64_t bits)
 {
     if (size == 2) {
-        int exponent = (int)(bits >> 10 & 31);
-        double fraction = (double)(bits & 1023);
-        double value = exponent == 31 ? (fraction ? NAN : INFINITY)
-                       : exponent     ? ldexp(1024 + fraction, exponent - 25)
-                                      : ldexp(fraction, -24);
-        return bits & HALF_SIGN ? -value : value;
+        return sprig_half_to_double((uint16_t)bits);
     }
     float single = 0;
     double whole = 0;
@@ -65,8 +46,8 @@ static bool parse_float(const char *text, unsigned size, uint64_t *bits)
     char *end = NULL;
     float single = strtof(text, NULL);
     double whole = strtod(text, &end);
-    *bits =
-        size == 2 ? half_of(whole) : load_bits(size == 4 ? (void *)&single : (void *)&whole, size);
+    *bits = size == 2 ? sprig_half_from_double(whole)
+                      : load_bits(size == 4 ? (void *)&single : (void *)&whole, size);
     bool has_overflowed = isinf(float_value(size, *bits)) && !strpbrk(text, "iI");
     return !*end && !has_overflowed;
 }

@@ -82,6 +82,9 @@ typedef struct device_facts {
     char name[256];
     char languages[512]; /* Such as "SPIR-V_1.3 SPIR-V_1.2". */
     cl_uint address_bits;
+    cl_device_type type;
+    cl_bool has_images;
+    char extensions[8192];
 } device_facts;
 
 static device_facts facts_of(const opencl *api, cl_device_id device)
@@ -92,6 +95,11 @@ static device_facts facts_of(const opencl *api, cl_device_id device)
                          NULL);
     api->clGetDeviceInfo(device, CL_DEVICE_ADDRESS_BITS, sizeof facts.address_bits,
                          &facts.address_bits, NULL);
+    api->clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof facts.type, &facts.type, NULL);
+    api->clGetDeviceInfo(device, CL_DEVICE_IMAGE_SUPPORT, sizeof facts.has_images,
+                         &facts.has_images, NULL);
+    api->clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, sizeof facts.extensions - 1,
+                         facts.extensions, NULL);
     return facts;
 }
 
@@ -106,12 +114,50 @@ unsigned list_opencl_devices(void)
     return api.device_count;
 }
 
-static bool suits_module(const device_facts *facts, const sprig_reflection *module)
+/* A capability that is not listed here is left to the driver's compiler, which reports it. */
+static bool has_capability(const device_facts *facts, const char *name)
 {
+    static const char *const rows[][2] = {
+        {"Float16", "cl_khr_fp16"},
+        {"Float64", "cl_khr_fp64"},
+        {"Int64Atomics", "cl_khr_int64_base_atomics"},
+        {"GroupNonUniformVote", "cl_khr_subgroup_non_uniform_vote"},
+        {"GroupNonUniformBallot", "cl_khr_subgroup_ballot"},
+        {"GroupNonUniformArithmetic", "cl_khr_subgroup_non_uniform_arithmetic"},
+        {"GroupNonUniformShuffle", "cl_khr_subgroup_shuffle"},
+        {"GroupNonUniformShuffleRelative", "cl_khr_subgroup_shuffle_relative"},
+        {"GroupNonUniformClustered", "cl_khr_subgroup_clustered_reduce"},
+        {"GroupNonUniformRotateKHR", "cl_khr_subgroup_rotate"},
+        {"GroupUniformArithmeticKHR", "cl_khr_work_group_uniform_arithmetic"},
+        {"DotProduct", "cl_khr_integer_dot_product"},
+        {"AtomicFloat32AddEXT", "cl_ext_float_atomics"},
+        {"AtomicFloat64AddEXT", "cl_ext_float_atomics"},
+        {"AtomicFloat32MinMaxEXT", "cl_ext_float_atomics"},
+        {"SubgroupShuffleINTEL", "cl_intel_subgroups"},
+        {"SubgroupBufferBlockIOINTEL", "cl_intel_subgroups"},
+        {"CooperativeMatrixKHR", "cl_khr_cooperative_matrix"},
+    };
+    for (size_t row = 0; row < sizeof rows / sizeof *rows; row++) {
+        if (strcmp(rows[row][0], name) == 0) {
+            return strstr(facts->extensions, rows[row][1]) != NULL;
+        }
+    }
+    return facts->has_images || strcmp(name, "ImageBasic") != 0;
+}
+
+static bool suits_module(const device_facts *facts, const run_job *job)
+{
+    const sprig_reflection *module = job->module;
     unsigned bits = module->addressing_model == SPRIG_AddressingModel_Physical32 ? 32 : 64;
     if (bits != facts->address_bits) {
-        return RUN_ERROR("the module has %u-bit pointers, but %s has %u-bit ones", bits,
-                         facts->name, facts->address_bits);
+        return RUN_UNSUITED(job, "the module has %u-bit pointers, but %s has %u-bit ones", bits,
+                            facts->name, facts->address_bits);
+    }
+    for (size_t index = 0; index < module->capability_count; index++) {
+        if (!has_capability(facts, module->capabilities[index].name)) {
+            return RUN_UNSUITED(job, "%s lacks the capability %s, which the module declares",
+                                facts->name, module->capabilities[index].name);
+        }
     }
     const char *prefix = "SPIR-V_1.";
     for (const char *each = facts->languages; (each = strstr(each, prefix)) != NULL; each++) {
@@ -119,8 +165,8 @@ static bool suits_module(const device_facts *facts, const sprig_reflection *modu
             return true;
         }
     }
-    return RUN_ERROR("the module is SPIR-V 1.%u, but %s takes only %s", module->minor_version,
-                     facts->name, facts->languages);
+    return RUN_UNSUITED(job, "the module is SPIR-V 1.%u, but %s takes only %s",
+                        module->minor_version, facts->name, facts->languages);
 }
 
 static bool choose_device(opencl *api, const run_job *job)
@@ -128,16 +174,25 @@ static bool choose_device(opencl *api, const run_job *job)
     find_devices(api);
     for (cl_uint index = 0; index < api->device_count; index++) {
         device_facts facts = facts_of(api, api->devices[index]);
-        if (*facts.languages && (!job->device || strcasestr(facts.name, job->device))) {
-            api->device = api->devices[index];
-            return suits_module(&facts, job->module);
+        api->device = api->devices[index];
+        if (*facts.languages && job->device &&
+            (strcasestr(facts.name, job->device) || strcasecmp(job->device, "opencl") == 0)) {
+            return suits_module(&facts, job);
+        }
+        if (!job->device && facts.type & CL_DEVICE_TYPE_GPU && suits_module(&facts, job)) {
+            return true;
         }
     }
     if (job->device && api->device_count > 0) {
         return RUN_ERROR("no OpenCL device that takes SPIR-V is called '%s'; see --list-devices",
                          job->device);
     }
-    return RUN_ERROR("there is no OpenCL device to run on; " OPENCL_ADVICE);
+    return RUN_UNSUITED(job, "there is no OpenCL device to run on; " OPENCL_ADVICE);
+}
+
+bool has_opencl_gpu(const run_job *job)
+{
+    return choose_device(&(opencl){0}, job);
 }
 
 static bool build_program(opencl *api, const run_job *job)

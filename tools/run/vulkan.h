@@ -36,6 +36,36 @@ typedef struct vulkan {
     VkDevice device;
 } vulkan;
 
+enum {
+    MOST_EXTENSIONS = 32
+};
+
+/** The shape of any struct of features, for those that the headers may be too old to have. */
+typedef struct flag_list {
+    VkBaseOutStructure base;
+    VkBool32 flags[4];
+} flag_list;
+
+/* Each is queried and then enabled as it came, so that all that the device has is on. */
+typedef struct device_features {
+    VkPhysicalDeviceFeatures2 core;
+    VkPhysicalDeviceVulkan11Features version_11;
+    VkPhysicalDeviceVulkan12Features version_12;
+    VkPhysicalDeviceVulkan13Features version_13;
+    VkPhysicalDeviceShaderAtomicFloatFeaturesEXT float_atomics;
+    VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT more_float_atomics;
+    VkPhysicalDeviceShaderClockFeaturesKHR clock;
+    VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR workgroup_layout;
+    VkPhysicalDeviceSubgroupProperties subgroups;
+    VkPhysicalDeviceFloatControlsProperties float_controls;
+    flag_list flag_lists[MOST_EXTENSIONS]; /* By row of the table of extensions. */
+    const char *extensions[MOST_EXTENSIONS];
+    uint32_t extension_count;
+} device_features;
+
+void vulkan_query_features(const vulkan *api, device_features *features);
+bool vulkan_suits_job(const vulkan *api, const device_features *features, const run_job *job);
+
 /** `api` starts zeroed. Fails if the device lacks something that the module declares. */
 bool vulkan_open(vulkan *api, const run_job *job);
 void vulkan_close(vulkan *api);

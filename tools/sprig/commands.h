@@ -12,5 +12,6 @@ command_function command_dis;
 command_function command_link;
 command_function command_info;
 command_function command_opt;
+command_function command_run;
 
 #endif

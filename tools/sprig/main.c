@@ -26,8 +26,7 @@ static const command commands[] = {
     {"diff", command_diff, "Show how two modules differ, whatever their ids"},
     {"link", command_link, "Make one module of several"},
     {"info", command_info, "Describe a module's interface, or draw a function"},
-    {"run", NULL, "Run a compute kernel on a Vulkan or OpenCL device",
-     "the Vulkan and OpenCL headers"},
+    {"run", command_run, "Run a compute kernel on a GPU or the built-in device"},
     {"cl", NULL, "Compile OpenCL C or LLVM IR", "LLVM 22"},
 };
 

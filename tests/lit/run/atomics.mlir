@@ -1,5 +1,4 @@
 // Four invocations each apply every integer atomic to a cell of its own.
-// REQUIRES: lavapipe
 // DEFINE: %{data} = --print cells values=3,-2,7,14 cells=100,100,255,0,1,0,-100,-1,0,5,5,0,0
 // RUN: %run %s %{data} | FileCheck %s --match-full-lines
 // RUN: sprig opt --inline --canonicalize --cse --emit=binary %s -o %t.spv

@@ -1,5 +1,4 @@
 // The device and the folder must agree on IAddCarry: at run time, with a zero, and with constants.
-// REQUIRES: lavapipe
 // RUN: %run %s 4294967295,3,0,0,0,0 | FileCheck %s --match-full-lines
 // RUN: sprig opt --inline --canonicalize --cse %s -o %t.mlir
 // RUN: FileCheck %s --check-prefix=FOLDED < %t.mlir

@@ -1,5 +1,4 @@
 // A kernel with each kind of parameter: global memory, a number, and workgroup memory.
-// REQUIRES: pocl
 // DEFINE: %{data} = --groups 2 --group-size 2 1,2,3,4.5 0 -- -3 zeros:2
 // RUN: %run %s %{data} | FileCheck %s --match-full-lines
 // RUN: sprig opt --inline --canonicalize --cse --emit=binary %s -o %t.spv

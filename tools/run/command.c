@@ -1,7 +1,8 @@
-/* sprig-run: runs a compute kernel on a Vulkan or OpenCL device. */
+/* `sprig run`: its options, and the choice of a device. */
 #include "cli/input.h"
 #include "cli/session.h"
 #include "run.h"
+#include "sprig/commands.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,8 +16,8 @@ typedef struct run_request {
     cli_parser parser;
     const char *module_name;
     const char *entry_name;
-    text_list specializations, prints, saves;
-    sprig_write_options writing;
+    text_list specializations, prints, saves, buffers;
+    sprig_run_options builtin; /* Its target is that of every device. */
     bool lists_devices;
     run_job job;
 } run_request;
@@ -44,12 +45,13 @@ static bool set_sizes(const cli_option *option, const char *value)
     uint32_t *sizes = option->target;
     const char *rest = value;
     for (int axis = 0; axis < 3; axis++) {
-        uint64_t size = 1;
+        uint64_t least = !option->number;
+        uint64_t size = least;
         size_t length = rest ? strcspn(rest, ",") : 0;
         if (rest &&
-            (!parse_count(rest, length, &size) || size == 0 || (axis == 2 && rest[length]))) {
-            return RUN_ERROR("--%s takes one to three positive numbers, but got '%s'", option->name,
-                             value);
+            (!parse_count(rest, length, &size) || size < least || (axis == 2 && rest[length]))) {
+            return RUN_ERROR("--%s takes one to three %snumbers, but got '%s'", option->name,
+                             least ? "positive " : "", value);
         }
         sizes[axis] = (uint32_t)size;
         rest = rest && rest[length] ? rest + length + 1 : NULL;
@@ -57,9 +59,23 @@ static bool set_sizes(const cli_option *option, const char *value)
     return true;
 }
 
-static bool is_kernel(const sprig_entry_point *entry)
+static bool set_most_steps(const cli_option *option, const char *value)
 {
-    return entry->model == SPRIG_ExecutionModel_Kernel;
+    uint64_t *steps = option->target;
+    return (*value != '-' &&
+            parse_number(value, strlen(value), (run_number_type){SPRIG_SHAPE_UNSIGNED, 8}, steps) &&
+            *steps) ||
+           RUN_ERROR("--%s takes a positive number, but got '%s'", option->name, value);
+}
+
+static bool set_subgroup_size(const cli_option *option, const char *value)
+{
+    uint64_t size = 0;
+    bool is_valid =
+        parse_count(value, strlen(value), &size) && size - 1 < 64 && (size & (size - 1)) == 0;
+    *(uint32_t *)option->target = (uint32_t)size;
+    return is_valid ||
+           RUN_ERROR("--%s takes a power of two up to 64, but got '%s'", option->name, value);
 }
 
 static bool choose_entry_point(run_job *job, const char *name)
@@ -85,160 +101,6 @@ static bool choose_entry_point(run_job *job, const char *name)
     return match_count == 1 || RUN_ERROR("--entry must name one of the kernels:%s", choices);
 }
 
-/* A GLSL block may have no name of its own, and is then known by its member or its type. */
-static void choose_label(run_argument *argument, size_t position)
-{
-    const sprig_variable *variable = argument->variable;
-    const sprig_shape *shape = variable->shape;
-    const char *name = variable->name;
-    if (!*name && shape->kind == SPRIG_SHAPE_STRUCT && variable->role != SPRIG_ROLE_VALUE &&
-        variable->role != SPRIG_ROLE_GLOBAL_MEMORY) {
-        name = shape->count == 1 && *shape->members[0].name ? shape->members[0].name : shape->name;
-        name = strcmp(name, "struct") == 0 ? "" : name;
-    }
-    if (*name) {
-        (void)snprintf(argument->label, sizeof argument->label, "%s", name);
-    } else {
-        (void)snprintf(argument->label, sizeof argument->label, "%zu", position);
-    }
-}
-
-static bool takes_numbers(const sprig_variable *variable, bool is_parameter)
-{
-    sprig_role role = variable->role;
-    if (is_parameter) {
-        return role == SPRIG_ROLE_GLOBAL_MEMORY || role == SPRIG_ROLE_WORKGROUP ||
-               role == SPRIG_ROLE_VALUE;
-    }
-    return variable->descriptor_count == 1 &&
-           (role == SPRIG_ROLE_STORAGE_BUFFER || role == SPRIG_ROLE_UNIFORM_BUFFER ||
-            role == SPRIG_ROLE_PUSH_CONSTANTS);
-}
-
-static bool add_argument(run_job *job, const sprig_variable *variable)
-{
-    run_argument *argument = &job->arguments[job->argument_count];
-    argument->variable = variable;
-    choose_label(argument, job->argument_count++);
-    return takes_numbers(variable, is_kernel(job->entry)) ||
-           RUN_ERROR("only buffers and numbers can be passed, but '%s' is %s '%s'", argument->label,
-                     variable->descriptor_count == 1 ? "of the type" : "an array of descriptors of",
-                     variable->shape->name);
-}
-
-/* A lone entry point also takes the buffers that it does not use, so that a pass that removes the
- * last use of one does not change the command line. */
-static bool find_arguments(run_job *job)
-{
-    const sprig_reflection *module = job->module;
-    const sprig_entry_point *entry = job->entry;
-    job->arguments =
-        run_allocate(entry->parameter_count + module->variable_count, sizeof *job->arguments);
-    bool is_valid = true;
-    for (size_t index = 0; is_valid && index < entry->parameter_count; index++) {
-        is_valid = add_argument(job, &entry->parameters[index]);
-    }
-    const sprig_variable *last = NULL;
-    size_t use = 0;
-    for (size_t index = 0; is_valid && !is_kernel(entry) && index < module->variable_count;
-         index++) {
-        const sprig_variable *variable = &module->variables[index];
-        bool is_used = use < entry->use_count && entry->uses[use] == index;
-        use += is_used;
-        bool is_alias = last && last->set == variable->set && last->binding == variable->binding;
-        bool is_wanted = takes_numbers(variable, false)
-                             ? is_used || module->entry_point_count == 1
-                             : is_used && variable->binding != SPRIG_ABSENT;
-        if (is_wanted && !is_alias) {
-            is_valid = add_argument(job, variable);
-            last = variable;
-        }
-    }
-    return is_valid;
-}
-
-static bool list_arguments(const run_job *job)
-{
-    for (size_t index = 0; index < job->argument_count; index++) {
-        const run_argument *argument = &job->arguments[index];
-        const sprig_variable *variable = argument->variable;
-        const sprig_shape *shape = variable->shape;
-        bool is_wrapper = shape->kind == SPRIG_SHAPE_STRUCT && shape->count == 1;
-        (void)fputs("  ", stderr);
-        cli_show_text(stderr, argument->label);
-        (void)fprintf(stderr, ": %s, ", sprig_role_name(variable->role));
-        cli_show_text(stderr, (is_wrapper ? shape->members[0].shape : shape)->name);
-        if (variable->binding != SPRIG_ABSENT) {
-            (void)fprintf(stderr, ", binding %u.%u", variable->set, variable->binding);
-        }
-        (void)fputc('\n', stderr);
-    }
-    return false;
-}
-
-static bool is_key(const char *key, size_t length, const char *text)
-{
-    return strlen(text) == length && memcmp(key, text, length) == 0;
-}
-
-/* `key` ends at an equals sign, if it has one. */
-static run_argument *argument_called(const run_job *job, const char *key)
-{
-    size_t length = strcspn(key, "=");
-    for (size_t index = 0; index < job->argument_count; index++) {
-        run_argument *argument = &job->arguments[index];
-        char position[24];
-        char binding[24];
-        (void)snprintf(position, sizeof position, "%zu", index);
-        (void)snprintf(binding, sizeof binding, "%u.%u", argument->variable->set,
-                       argument->variable->binding);
-        if (is_key(key, length, argument->label) || is_key(key, length, position) ||
-            is_key(key, length, binding)) {
-            return argument;
-        }
-    }
-    RUN_ERROR("'%s' has no argument '%.*s'%s", job->entry->name, (int)length, key,
-              job->argument_count ? "; it takes:" : "");
-    list_arguments(job);
-    return NULL;
-}
-
-static bool is_named(const char *word)
-{
-    return word[strcspn(word, "=@")] == '=';
-}
-
-/* The words that name no argument go to those that no word names, in order. */
-static bool assign_data(const run_job *job, char *const *words, size_t count)
-{
-    if (count != job->argument_count) {
-        RUN_ERROR("'%s' takes %zu argument%s, but is given %zu%s", job->entry->name,
-                  job->argument_count, job->argument_count == 1 ? "" : "s", count,
-                  job->argument_count ? ":" : "");
-        return list_arguments(job);
-    }
-    for (size_t index = 0; index < count; index++) {
-        if (!is_named(words[index])) {
-            continue;
-        }
-        run_argument *argument = argument_called(job, words[index]);
-        if (!argument || argument->data) {
-            return argument && RUN_ERROR("'%s' is given twice", argument->label);
-        }
-        argument->data = strchr(words[index], '=') + 1;
-    }
-    run_argument *next = job->arguments;
-    for (size_t index = 0; index < count; index++) {
-        if (!is_named(words[index])) {
-            while (next->data) {
-                next++;
-            }
-            next->data = words[index];
-        }
-    }
-    return true;
-}
-
 static bool choose_results(const run_request *request)
 {
     const run_job *job = &request->job;
@@ -258,7 +120,9 @@ static bool choose_results(const run_request *request)
         const sprig_variable *variable = job->arguments[index].variable;
         job->arguments[index].is_printed =
             !variable->is_read_only && (variable->role == SPRIG_ROLE_STORAGE_BUFFER ||
-                                        variable->role == SPRIG_ROLE_GLOBAL_MEMORY);
+                                        variable->role == SPRIG_ROLE_GLOBAL_MEMORY ||
+                                        variable->role == SPRIG_ROLE_STORAGE_IMAGE ||
+                                        variable->role == SPRIG_ROLE_STORAGE_TEXEL_BUFFER);
     }
     return true;
 }
@@ -349,15 +213,18 @@ static bool settle_group_size(run_job *job)
     return true;
 }
 
-static bool prepare_arguments(run_request *request)
+static bool prepare_arguments(run_request *request, sprig_context *context)
 {
     run_job *job = &request->job;
     const cli_parser *parser = &request->parser;
-    bool is_valid = find_arguments(job) &&
-                    assign_data(job, parser->inputs + 1, parser->input_count - 1) &&
-                    choose_results(request);
+    bool is_valid = find_arguments(job, context, request->buffers.count) &&
+                    assign_data(job, parser->inputs + 1, parser->input_count - 1);
+    for (size_t index = 0; is_valid && index < request->buffers.count; index++) {
+        add_addressed_buffer(job, request->buffers.items[index]);
+    }
+    is_valid = is_valid && choose_results(request);
     for (size_t index = 0; is_valid && index < job->argument_count; index++) {
-        is_valid = load_argument(&job->arguments[index]);
+        is_valid = load_argument(job, &job->arguments[index]);
     }
     return is_valid && settle_group_size(job);
 }
@@ -365,12 +232,73 @@ static bool prepare_arguments(run_request *request)
 /* A driver may do anything with an invalid module, so a shader must obey Vulkan's rules too. */
 static sprig_status compile(run_request *request, sprig_context *context, sprig_op module)
 {
-    sprig_write_options writing = request->writing;
-    if (!writing.target.environment && !is_kernel(request->job.entry)) {
-        writing.target.environment = "vulkan1.3";
+    sprig_target *target = &request->builtin.target;
+    if (!target->environment && !is_kernel(request->job.entry)) {
+        target->environment = "vulkan1.3";
     }
-    return sprig_binary_words(context, module, &writing, &request->job.words,
+    return sprig_binary_words(context, module, &(sprig_write_options){*target}, &request->job.words,
                               &request->job.word_count);
+}
+
+#ifdef SPRIG_HAS_DRIVERS
+static bool is_no_pointer(void *user, unsigned char *place,
+                          run_number_type type) /* NOLINT(readability-non-const-parameter) */
+{
+    (void)user;
+    (void)place;
+    return type.kind != SPRIG_SHAPE_POINTER;
+}
+
+/* What the request has that only the built-in device takes, or NULL. */
+static const char *builtin_only_part(const run_request *request)
+{
+    const run_job *job = &request->job;
+    for (size_t index = 0; index < job->argument_count; index++) {
+        const run_argument *argument = &job->arguments[index];
+        if (argument->is_addressed || !visit_numbers(argument, is_no_pointer, NULL)) {
+            return "buffer addresses";
+        }
+        if (argument->coordinate_count || argument->variable->role == SPRIG_ROLE_SAMPLER) {
+            return "images and samplers";
+        }
+        if (argument->variable->descriptor_count != 1) {
+            return "arrays of descriptors";
+        }
+    }
+    const uint32_t *offset = request->builtin.global_offset;
+    if (offset[0] || offset[1] || offset[2]) {
+        return "--global-offset";
+    }
+    const char *printing = "NonSemantic.DebugPrintf";
+    if (!job->device &&
+        memmem(job->words, job->word_count * sizeof *job->words, printing, strlen(printing))) {
+        return "debugPrintfEXT";
+    }
+    return request->builtin.most_steps      ? "--max-steps"
+           : request->builtin.subgroup_size ? "--subgroup-size"
+                                            : NULL;
+}
+#endif
+
+static bool run_on_device(const run_request *request, const cli_session *session, sprig_op module)
+{
+    const run_job *job = &request->job;
+    bool is_named = job->device && strcmp(job->device, "builtin") != 0;
+#ifdef SPRIG_HAS_DRIVERS
+    const char *part = is_named || !job->device ? builtin_only_part(request) : NULL;
+    if (is_named && part) {
+        return RUN_ERROR("only the built-in device takes %s", part);
+    }
+    if (is_named || (!job->device && !part &&
+                     (is_kernel(job->entry) ? has_opencl_gpu(job) : has_vulkan_gpu(job)))) {
+        return is_kernel(job->entry) ? run_on_opencl(job) : run_on_vulkan(job);
+    }
+#else
+    if (is_named) {
+        return RUN_ERROR("there is no device '%s'; " DRIVERS_ADVICE, job->device);
+    }
+#endif
+    return cli_succeeds(session, run_on_builtin(job, session->context, module, request->builtin));
 }
 
 static bool run_source(run_request *request, const cli_session *session, const sprig_source *source)
@@ -387,8 +315,7 @@ static bool run_source(run_request *request, const cli_session *session, const s
         choose_entry_point(job, request->entry_name) &&
         cli_succeeds(session, compile(request, context, module)) &&
         apply_specializations(request, session, module, &reflection) &&
-        prepare_arguments(request) &&
-        (is_kernel(job->entry) ? run_on_opencl(job) : run_on_vulkan(job));
+        prepare_arguments(request, context) && run_on_device(request, session, module);
     for (size_t index = 0; index < job->argument_count; index++) {
         const run_argument *argument = &job->arguments[index];
         if (has_run && argument->is_printed) {
@@ -428,17 +355,38 @@ static void add_options(run_request *request)
                                 "Save an argument: as NumPy's if PATH ends in .npy, else raw",
                                 add_to_list, &request->saves, true});
     cli_add_string(parser, "device", "NAME", &job->device,
-                   "Take the first device whose name holds this text");
+                   "Run on 'builtin', or on the first device whose name holds this text");
     cli_add_flag(parser, "list-devices", &request->lists_devices, "List the devices, and exit");
-    cli_add_target_options(parser, &request->writing.target);
+    cli_add_heading(parser, "For the built-in device");
+    cli_add_option(parser,
+                   (cli_option){"buffer", "NAME=DATA",
+                                "Add a buffer whose NAME stands for its address in other data",
+                                add_to_list, &request->buffers, true});
+    cli_add_option(parser, (cli_option){"global-offset", "X[,Y,Z]", "Start the global ids here",
+                                        set_sizes, request->builtin.global_offset, true});
+    cli_add_flag(parser, "no-checks", &request->builtin.skips_checks,
+                 "Check only bounds, and use all cores");
+    cli_add_option(parser,
+                   (cli_option){"subgroup-size", "N", "A power of two up to 64; by default, 32",
+                                set_subgroup_size, &request->builtin.subgroup_size});
+    cli_add_option(parser,
+                   (cli_option){"max-steps", "N",
+                                "Fail after so many instructions, added up over all invocations",
+                                set_most_steps, &request->builtin.most_steps});
+    cli_add_target_options(parser, &request->builtin.target);
 }
 
 static bool list_devices(void)
 {
+    (void)puts("Built in: builtin");
+#ifdef SPRIG_HAS_DRIVERS
     unsigned vulkan_count = list_vulkan_devices();
     unsigned opencl_count = list_opencl_devices();
     (void)fputs(vulkan_count ? "" : "No Vulkan device: " VULKAN_ADVICE "\n", stdout);
     (void)fputs(opencl_count ? "" : "No OpenCL device: " OPENCL_ADVICE "\n", stdout);
+#else
+    (void)puts("No other device: " DRIVERS_ADVICE);
+#endif
     return true;
 }
 
@@ -456,23 +404,24 @@ static bool run_input(run_request *request)
     return has_run;
 }
 
-int main(int argument_count, char **arguments)
+int command_run(int argument_count, char **arguments)
 {
-    cli_start("sprig");
     size_t room = (size_t)argument_count;
-    const char **words = run_allocate(3 * room, sizeof *words);
+    const char **words = run_allocate(4 * room, sizeof *words);
     run_request request = {
         .parser =
             {"sprig run", "[OPTIONS] INPUT [[NAME=]DATA]...",
-             "Run a compute kernel on a Vulkan or OpenCL device, and print or save its buffers. "
+             "Run a compute kernel on a GPU or the built-in device, and print or save its buffers. "
              "Each buffer or parameter takes one DATA: a list such as 1,2.5,3, zeros[:COUNT], "
-             "range[:COUNT], fill:COUNT:LIST, or @FILE, which is raw or .npy. A start such as "
+             "range[:COUNT], fill:COUNT:LIST, or @FILE, which is .npy, .csv, .txt or raw. An image "
+             "takes a .npy file, or a shape ahead of its data, as in 8x8x4:zeros. A start such as "
              "i32: or f16: sets the type of the numbers.",
              "sprig run scale.mlir --groups 4 1,2,3,4\n"
              "sprig run saxpy.spv --groups 16 a=2 x=@x.npy y=zeros:1024 --save y=y.npy\n"},
         .specializations = {words},
         .prints = {words + room},
         .saves = {words + 2 * room},
+        .buffers = {words + 3 * room},
         .job.groups = {1, 1, 1},
     };
     add_options(&request);
