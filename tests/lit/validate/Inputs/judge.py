@@ -15,11 +15,13 @@ from pathlib import Path
 SECTIONS = [
     "Capability",
     "Extension",
+    "ExtInstImport",
     "MemoryModel",
     "EntryPoint",
     "ExecutionMode",
+    "String",
     "(Member)?Decorate",
-    "Type|Constant|Spec|Variable (?!.* Function)",
+    "Type|Constant|Spec|(Untyped)?Variable(KHR)? (?!.* Function)",
 ]
 PRELUDE = """%void = OpTypeVoid; %action = OpTypeFunction %void; %bool = OpTypeBool
 %int = OpTypeInt 32 0; %float = OpTypeFloat 32; %vec2 = OpTypeVector %float 2
@@ -80,7 +82,7 @@ def judge(verdict: str, settings: list[str], message: str, body: str) -> str:
     """Return what is wrong, or nothing."""
     model = next((word for word in settings if word[0].isupper()), "GLCompute")
     version = next((word for word in settings if word.startswith("spv")), "spv1.3")
-    flags = [word for word in settings if word.startswith("--")]
+    flags = [word for word in settings if word.startswith("--") or word.isdigit()]
     for word in settings:
         flags += ["--target-env", word] * word.startswith(("vulkan", "opencl"))
     binary = assemble(body, model, version)
