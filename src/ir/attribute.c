@@ -16,6 +16,7 @@ static const char key_names[][26] = {
     "sprig.direct_entry",
     "sprig.forward_references",
     "sprig.after_terminator",
+    "sprig.among_phis",
     "sprig.other_names",
     "",
     "",

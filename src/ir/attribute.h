@@ -26,21 +26,23 @@
 #define SPR_KEY_FORWARD_REFERENCES SPR_NAMED_KEY(10)
 /** On a debug instruction that ends its block: it is written after the terminator. */
 #define SPR_KEY_AFTER_TERMINATOR SPR_NAMED_KEY(11)
+/** On a debug instruction right after its block's phis: how many of them it is written after. */
+#define SPR_KEY_AMONG_PHIS SPR_NAMED_KEY(12)
 /** On a type, a member or an op's fused location: an array of all its names but the last. */
-#define SPR_KEY_OTHER_NAMES SPR_NAMED_KEY(12)
+#define SPR_KEY_OTHER_NAMES SPR_NAMED_KEY(13)
 /** On a type or member: its debug name. A struct without one is named by its identifier. */
-#define SPR_KEY_NAME SPR_NAMED_KEY(13)
-#define SPR_KEY_IDENTIFIER SPR_NAMED_KEY(14)
-#define SPR_KEY_MEMBERS SPR_NAMED_KEY(15)    /* See spr_struct_member_attributes. */
-#define SPR_KEY_DISTINCT SPR_NAMED_KEY(16)   /* A number that tells equal-looking types apart. */
-#define SPR_KEY_PROPERTIES SPR_NAMED_KEY(17) /* The `<{...}>` of a foreign op. */
+#define SPR_KEY_NAME SPR_NAMED_KEY(14)
+#define SPR_KEY_IDENTIFIER SPR_NAMED_KEY(15)
+#define SPR_KEY_MEMBERS SPR_NAMED_KEY(16)    /* See spr_struct_member_attributes. */
+#define SPR_KEY_DISTINCT SPR_NAMED_KEY(17)   /* A number that tells equal-looking types apart. */
+#define SPR_KEY_PROPERTIES SPR_NAMED_KEY(18) /* The `<{...}>` of a foreign op. */
 
 /** On a root: the aliases and resources that its foreign text needs, as strings. */
-#define SPR_KEY_LEADING_TEXT SPR_NAMED_KEY(18)
-#define SPR_KEY_TRAILING_TEXT SPR_NAMED_KEY(19)
+#define SPR_KEY_LEADING_TEXT SPR_NAMED_KEY(19)
+#define SPR_KEY_TRAILING_TEXT SPR_NAMED_KEY(20)
 
 /** In a struct with an identifier: the keys of the decorations as text had them, if not sorted. */
-#define SPR_KEY_WRITTEN_ORDER SPR_NAMED_KEY(20)
+#define SPR_KEY_WRITTEN_ORDER SPR_NAMED_KEY(21)
 
 static inline bool spr_key_is_decoration(spr_ref key)
 {

@@ -156,7 +156,10 @@ static uint32_t roles_at(spr_op_check *check, uint32_t place)
         return roles | (debug_row_of(opcode) ? debug_row_of(opcode)->roles : DEBUG_TYPE);
     }
     if (opcode == SPR_OP_ExtInst && spr_is_of_debug_set(context, definition)) {
-        return UINT32_MAX; /* It is of a later version of the set, so it may be anything. */
+        /* It is of a later version of the set, which has more operands or more types. */
+        uint32_t number = spr_literal_value(context, spr_operand(context, definition, 1));
+        opcode = spr_instruction_by_number(spr_opcode_set(check->opcode), number);
+        return roles | (debug_row_of(opcode) ? debug_row_of(opcode)->roles : DEBUG_TYPE);
     }
     if (spr_is_constant_instruction(context, operand) && spr_type_fits(check, type, T_U32)) {
         roles |= DEBUG_SPECIALIZED_WORD;

@@ -131,7 +131,11 @@ bool spr_verify_memory_access(spr_op_check *check, uint32_t *place, bool reads, 
         return SPR_FAULT(check, "has the alignment %u, which is no power of two",
                          (unsigned)spr_word_at(check, *place));
     }
-    *place += spr_memory_access_parameters(mask);
+    for (uint32_t left = spr_memory_access_parameters(mask); left > 0; left--, (*place)++) {
+        if (spr_is_type(check->context, spr_operand_at(check, *place))) {
+            return spr_mismatch(check, *place, "be no type");
+        }
+    }
     if (mask & flushes && !writes) {
         return SPR_FAULT(check, "cannot have MakePointerAvailable where it only reads");
     }

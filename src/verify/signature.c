@@ -188,6 +188,9 @@ bool spr_verify_instruction(spr_op_check *check)
     check->dependence = rule->dependence;
     if (rule->constraints) {
         const spr_instruction *instruction = &spr_instructions[check->opcode];
+        if (spr_kind_of(check->context, check->type) == SPR_OP_TypeFunction) {
+            return SPR_FAULT(check, "has a function type, which is no value's");
+        }
         if (!spr_verify_operand_kinds(check, instruction->operands, 0) ||
             !spr_expect_constraint(check, SPR_THE_RESULT,
                                    instruction->has_type ? rule->constraints[0] : T_VOID) ||

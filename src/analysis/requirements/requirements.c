@@ -197,7 +197,8 @@ static bool is_exempt_enumerant(const spr_requirements *requirements, spr_kind k
     case SPR_KIND_Scope:
         return value != SPR_Scope_QueueFamily;
     default:
-        return kind == SPR_KIND_CooperativeMatrixLayout;
+        return kind == SPR_KIND_CooperativeMatrixLayout &&
+               value <= SPR_CooperativeMatrixLayout_ColumnMajorKHR;
     }
 }
 
@@ -399,6 +400,14 @@ static SPR_RARE void inspect_op(spr_requirements *requirements, spr_op op)
     }
 }
 
+/* A constant needs only what its type does, unless that has narrow numbers. */
+SPR_INLINE bool is_covered_constant(const spr_requirements *requirements, spr_node node)
+{
+    spr_type type = spr_type_of(requirements->context, node);
+    return type && !requirements->narrow_types &&
+           spr_sparse_get(&requirements->node_states, spr_index(type));
+}
+
 void spr_requirements_add(spr_requirements *requirements, spr_op op)
 {
     const spr_op_record *record = spr_op_at(requirements->context, op);
@@ -406,7 +415,8 @@ void spr_requirements_add(spr_requirements *requirements, spr_op op)
     spr_refs operands = spr_operands(requirements->context, op);
     bool has_node = false;
     for (uint32_t index = 0; index < operands.count; index++) {
-        has_node |= spr_is_node(operands.items[index]);
+        has_node |= spr_is_node(operands.items[index]) &&
+                    !is_covered_constant(requirements, operands.items[index]);
     }
     requirements->op = op;
     if (state <= ALWAYS_INSPECTED || (state != NEVER_INSPECTED && operands.count >= state) ||

@@ -155,6 +155,13 @@ static void check_decorating_opcode(spr_reader *reader, const spr_encoded *note,
                       spr_enumerant_string(SPR_KIND_Decoration, decoration),
                       gives_ids ? "no id" : "ids");
     }
+    bool gives_strings =
+        note->opcode == SPR_OP_DecorateString || note->opcode == SPR_OP_MemberDecorateString;
+    uint16_t parameters = spr_enumerant_by_value(SPR_KIND_Decoration, decoration)->parameters;
+    if (gives_strings && spr_operand_rules[parameters].kind != SPR_KIND_LiteralString) {
+        spr_read_fail(reader, note->at, "is the wrong instruction for %s, which takes no string",
+                      spr_enumerant_string(SPR_KIND_Decoration, decoration));
+    }
 }
 
 /* Each repeat makes a new list of all those before it. */
@@ -188,14 +195,39 @@ static spr_node with_decoration(spr_reader *reader, const spr_encoded *note, spr
                                spr_i32(context, spr_literal_value(context, operands.items[1])));
 }
 
+/* All that a decoration with at most one small number says, in a word; 0 for any other. */
+static uint32_t summarize_note(const spr_reader *reader, const spr_encoded *note)
+{
+    enum {
+        DECORATION_BITS = 13
+    };
+    const uint32_t *words = reader->words + note->next;
+    uint32_t count = note->end - note->next;
+    bool is_simple = (note->opcode == SPR_OP_Decorate || note->opcode == SPR_OP_MemberDecorate) &&
+                     !reader->options.is_for_mlir &&
+                     (count == 1 || (count == 2 && words[1] <= UINT16_MAX)) &&
+                     words[0] < 1U << DECORATION_BITS;
+    return is_simple ? (count == 2 ? words[1] + 2 : 1) << DECORATION_BITS | words[0] : 0;
+}
+
+/* Most targets get the same few decorations, in the same order. */
 static spr_node decorate_by_note(spr_reader *reader, spr_encoded *note, spr_node attributes,
                                  bool is_member)
 {
+    uint32_t summary = summarize_note(reader, note);
+    uint64_t key = spr_pair(attributes, summary);
+    spr_node known = summary ? spr_map_get(&reader->decorated, key) : 0;
+    if (known) {
+        return known;
+    }
     uint32_t base = reader->stack.count;
     push_note_operands(reader, note);
     attributes =
         with_decoration(reader, note, attributes, spr_pushed_from(reader, base), is_member);
     reader->stack.count = base;
+    if (summary) {
+        *spr_map_slot(reader->pool, &reader->decorated, key) = attributes;
+    }
     return attributes;
 }
 
@@ -286,7 +318,9 @@ spr_notes spr_notes_of(spr_reader *reader, uint32_t id, uint32_t at, uint32_t me
     }
     displaced_names displaced = {0};
     spr_words members = {0};
-    spr_words_resize(reader->pool, &members, member_count);
+    if (member_count > 0) {
+        spr_words_resize(reader->pool, &members, member_count);
+    }
     uint32_t base = push_links(reader, id, at);
     for (uint32_t index = base; index < reader->stack.count; index++) {
         apply_note(reader, reader->note_links.items[reader->stack.items[index]], &notes, &members,
@@ -296,9 +330,11 @@ spr_notes spr_notes_of(spr_reader *reader, uint32_t id, uint32_t at, uint32_t me
     if (displaced.count > 0) {
         keep_displaced_names(reader, &displaced, &notes, &members);
     }
-    notes.attributes =
-        spr_struct_attributes(reader->context, notes.attributes, SPR_REFS_OF(&members));
-    spr_pool_free(reader->pool, members.items);
+    if (member_count > 0) {
+        notes.attributes =
+            spr_struct_attributes(reader->context, notes.attributes, SPR_REFS_OF(&members));
+        spr_pool_free(reader->pool, members.items);
+    }
     /* MLIR names its symbols and structs after the debug names, whatever else it drops. */
     notes.name = reader->options.strips_debug && !reader->options.is_for_mlir ? 0 : notes.name;
     return notes;

@@ -150,15 +150,80 @@ SPR_RARE static uint16_t push_flow_operands(spr_reader *reader, spr_encoded *enc
     }
 }
 
+SPR_INLINE bool is_mentioned(const spr_reader *reader, spr_ref ref)
+{
+    return spr_is_node(ref) && spr_table_get(&reader->mentioned, spr_index(ref));
+}
+
+/* Whether `spr_use_id` would only return it. */
+SPR_INLINE bool is_settled_operand(const spr_reader *reader, spr_ref ref)
+{
+    if (ref <= SPR_INDEX_MASK) {
+        return ref >= reader->first_local && spr_op_type(reader->context, ref);
+    }
+    return spr_is_symbol(ref) || is_mentioned(reader, ref);
+}
+
+/* Whether its operands are the grammar's, and a block may hold it. */
+SPR_INLINE bool is_ordinary_opcode(unsigned opcode)
+{
+    return !(spr_op_traits[opcode] & (SPR_IS_ENCODING | SPR_IN_MODULE | SPR_IS_CONSTANT)) &&
+           opcode != SPR_OP_ExtInst && !spr_instructions[opcode].is_type;
+}
+
+/* Most instructions have a type, a new result with no name or decoration, and a few ids that are
+ * known. Returns false, having changed nothing, for any other. */
+SPR_INLINE bool read_routine_instruction(spr_reader *reader, const spr_encoded *encoded)
+{
+    sprig_context *context = reader->context;
+    const spr_operand_rule *rule = spr_operand_rules + spr_instructions[encoded->opcode].operands;
+    uint32_t count = encoded->end - encoded->next;
+    uint32_t limit = reader->direct_limit;
+    spr_ref *refs = reader->refs.items;
+    if (count > SPR_INLINE_OPERANDS || encoded->id - 1 >= limit - 1 || encoded->type_id >= limit ||
+        refs[encoded->id] || spr_table_get(&reader->notes, encoded->id) ||
+        !is_mentioned(reader, refs[encoded->type_id]) ||
+        spr_kind_of(context, refs[encoded->type_id]) >= SPR_NODE_NONE ||
+        refs[encoded->type_id] == SPR_TYPE_VOID) {
+        return false;
+    }
+    spr_ref operands[SPR_INLINE_OPERANDS] = {0};
+    for (uint32_t index = 0; index < count; index++) {
+        uint32_t word = reader->words[encoded->next + index];
+        spr_ref ref = word < limit ? refs[word] : 0;
+        if (rule->kind == SPR_KIND_LiteralInteger && word < SPR_TAG_LITERAL) {
+            ref = SPR_LITERAL(word);
+        } else if (rule->kind != SPR_KIND_IdRef || !is_settled_operand(reader, ref)) {
+            return false;
+        }
+        operands[index] = ref;
+        if (rule->quantity > SPR_ANY) {
+            return false;
+        }
+        rule += rule->quantity != SPR_ANY;
+    }
+    if (rule->kind && rule->quantity == SPR_ONE) {
+        return false;
+    }
+    spr_op op = refs[encoded->id] = spr_op_allocate(context, encoded->opcode);
+    spr_op_record *record = spr_op_at(context, op);
+    record->type = refs[encoded->type_id];
+    record->position = spr_word_position(reader, encoded->at);
+    record->inline_count = (uint8_t)count;
+    memcpy(record->operands, operands, sizeof operands);
+    spr_append(context, reader->builder.parent, op);
+    if (reader->line) {
+        spr_set_debug_location(context, op, reader->line);
+    }
+    return true;
+}
+
 /* Puts the op at the builder. Returns it, or 0 if the instruction makes none. */
 static spr_op read_instruction(spr_reader *reader, spr_encoded *encoded)
 {
     sprig_context *context = reader->context;
     unsigned opcode = encoded->opcode;
-    bool is_unusual =
-        (spr_op_traits[opcode] & (SPR_IS_ENCODING | SPR_IN_MODULE | SPR_IS_CONSTANT)) ||
-        opcode == SPR_OP_ExtInst || spr_instructions[opcode].is_type;
-    if (is_unusual && !prepare_unusual(reader, encoded)) {
+    if (!is_ordinary_opcode(opcode) && !prepare_unusual(reader, encoded)) {
         return 0;
     }
     uint32_t base = reader->stack.count;
@@ -212,7 +277,10 @@ static uint32_t read_block(spr_reader *reader, const spr_encoded *label, bool is
         if (SPR_UNLIKELY(traits & SPR_IS_MERGE_HEADER)) {
             check_merge_op(reader, &encoded);
         }
-        read_instruction(reader, &encoded);
+        if (!is_ordinary_opcode(encoded.opcode) || encoded.opcode == SPR_OP_Phi ||
+            !read_routine_instruction(reader, &encoded)) {
+            read_instruction(reader, &encoded);
+        }
         at = encoded.end;
         if (traits & SPR_IS_TERMINATOR) {
             reader->line = 0;

@@ -168,6 +168,18 @@ SPR_RARE static void push_other_operand(spr_reader *reader, spr_encoded *encoded
     spr_words_push(reader->pool, &reader->stack, operand);
 }
 
+/* As `spr_cursor_take_id`, for a literal integer. */
+SPR_INLINE bool take_number(spr_cursor *cursor)
+{
+    const spr_operand_rule *rule = cursor->rule;
+    if (rule->kind != SPR_KIND_LiteralInteger || rule->quantity > SPR_ANY ||
+        cursor->pending_count > 0) {
+        return false;
+    }
+    cursor->rule += rule->quantity != SPR_ANY;
+    return true;
+}
+
 void spr_push_operands(spr_reader *reader, spr_encoded *encoded, uint16_t rules, spr_id_use use)
 {
     spr_cursor cursor;
@@ -176,6 +188,9 @@ void spr_push_operands(spr_reader *reader, spr_encoded *encoded, uint16_t rules,
         if (SPR_LIKELY(use != SPR_USE_GLOBAL && spr_cursor_take_id(&cursor))) {
             spr_ref operand = spr_use_id(reader, reader->words[encoded->next++], encoded->at);
             spr_words_push(reader->pool, &reader->stack, operand);
+        } else if (reader->words[encoded->next] < SPR_TAG_LITERAL && take_number(&cursor)) {
+            spr_words_push(reader->pool, &reader->stack,
+                           SPR_LITERAL(reader->words[encoded->next++]));
         } else {
             push_other_operand(reader, encoded, &cursor, use);
         }
@@ -186,14 +201,14 @@ void spr_push_operands(spr_reader *reader, spr_encoded *encoded, uint16_t rules,
 }
 
 /* A later version of a NonSemantic set may give an instruction more operands. All are ids. */
-static bool takes_id_count(unsigned opcode, uint32_t count)
+static bool has_extra_ids(unsigned opcode, uint32_t count)
 {
     spr_cursor cursor;
     spr_cursor_start(&cursor, spr_instructions[opcode].operands);
     for (; count > 0 && spr_cursor_kind(&cursor); count--) {
         spr_cursor_advance(&cursor, 0);
     }
-    return count == 0 && spr_cursor_may_end(&cursor);
+    return count > 0;
 }
 
 static void expect_forward_reference(spr_reader *reader, const spr_encoded *encoded)
@@ -248,7 +263,7 @@ bool spr_resolve_extended(spr_reader *reader, spr_encoded *encoded)
     bool may_be_unknown = set == SPR_SET_Core || (set > SPR_SET_CL && spr_set_is_non_semantic(set));
     rest.opcode = set == SPR_SET_Core ? SPR_NO_INSTRUCTION : spr_instruction_by_number(set, number);
     if (rest.opcode != SPR_NO_INSTRUCTION &&
-        (!may_be_unknown || takes_id_count(rest.opcode, rest.end - rest.next))) {
+        (!may_be_unknown || !has_extra_ids(rest.opcode, rest.end - rest.next))) {
         *encoded = rest;
     } else if (may_be_unknown) {
         encoded->opcode = SPR_OP_ExtInst;

@@ -73,7 +73,11 @@ static void survey_global(spr_reader *reader, uint32_t at)
         uint32_t id = spr_take_word(reader, &encoded);
         spr_take_word(reader, &encoded);
         spr_expect_end(reader, &encoded);
-        *spr_map_slot(reader->pool, &reader->forward_pointers, id) = at;
+        uint32_t *announced = spr_map_slot(reader->pool, &reader->forward_pointers, id);
+        if (*announced) {
+            spr_read_fail(reader, at, "announces %%%u a second time", (unsigned)id);
+        }
+        *announced = at;
         spr_words_append(reader->pool, &reader->annotated, (uint32_t[]){id, at}, 2);
     } else if (spr_instructions[encoded.opcode].has_result) {
         if (spr_entry_for_id(reader, &reader->definitions, encoded.id, at)) {
@@ -83,26 +87,42 @@ static void survey_global(spr_reader *reader, uint32_t at)
     }
 }
 
-/* Checks every length and opcode, and finds all that can be mentioned before it is defined. */
+SPR_INLINE uint32_t checked_length(spr_reader *reader, uint32_t at)
+{
+    uint32_t length = reader->words[at] >> 16;
+    spr_prefetch_ahead(reader->words + at);
+    if (SPR_UNLIKELY(length - 1 >= reader->word_count - at)) {
+        spr_read_fail(reader, at,
+                      length ? "is cut short by the end of the binary" : "has a length of 0 words");
+    }
+    return length;
+}
+
+/* Returns the place after the instruction that ends the body, which has the opcode `last`. */
+static uint32_t survey_body(spr_reader *reader, uint32_t at, unsigned last)
+{
+    uint32_t last_number = spr_instructions[last].number;
+    uint32_t copy_number = spr_instructions[SPR_OP_CopyLogical].number;
+    bool has_copy = false;
+    for (uint32_t number = 0; number != last_number && at < reader->word_count;
+         at += checked_length(reader, at)) {
+        number = reader->words[at] & UINT16_MAX;
+        has_copy |= number == copy_number;
+    }
+    reader->has_logical_copy |= has_copy;
+    return at;
+}
+
+/* Checks every length, and finds all that can be mentioned before it is defined. */
 static void survey_module(spr_reader *reader)
 {
-    bool is_in_body = false;
-    for (uint32_t at = SPR_HEADER_WORDS; at < reader->word_count; at = spr_after(reader, at)) {
-        spr_prefetch_ahead(reader->words + at);
-        uint32_t length = reader->words[at] >> 16;
-        if (SPR_UNLIKELY(length - 1 >= reader->word_count - at)) {
-            spr_read_fail(reader, at,
-                          length ? "is cut short by the end of the binary"
-                                 : "has a length of 0 words");
-        }
+    for (uint32_t at = SPR_HEADER_WORDS; at < reader->word_count;) {
+        uint32_t next = at + checked_length(reader, at);
         unsigned opcode = spr_opcode_at(reader, at);
-        if (!is_in_body) {
-            survey_global(reader, at);
-            is_in_body = opcode == SPR_OP_Function || opcode == SPR_OP_GraphARM;
-        } else {
-            is_in_body = opcode != SPR_OP_FunctionEnd && opcode != SPR_OP_GraphEndARM;
-            reader->has_logical_copy |= opcode == SPR_OP_CopyLogical;
-        }
+        survey_global(reader, at);
+        at = opcode == SPR_OP_Function   ? survey_body(reader, next, SPR_OP_FunctionEnd)
+             : opcode == SPR_OP_GraphARM ? survey_body(reader, next, SPR_OP_GraphEndARM)
+                                         : next;
     }
 }
 

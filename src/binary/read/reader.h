@@ -48,6 +48,7 @@ typedef struct spr_reader {
     spr_words annotated;          /* Pairs: an id that must get a definition, and who says so. */
     spr_words definitions;        /* By slot: where a global instruction is. */
     spr_map forward_pointers;     /* By id: where it was announced. */
+    spr_map decorated;            /* By a dictionary and a decoration: the dictionary with both. */
     spr_map entry_names;          /* By id. */
     spr_words open_structs;       /* By slot: 1, or the recursive struct that a cycle asked for. */
     spr_sparse_table type_counts; /* By type: how often the binary declares it. */

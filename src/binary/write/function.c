@@ -47,6 +47,38 @@ static void emit_switch(spr_writer *writer, spr_op op)
     spr_annotate(writer, op, 0);
 }
 
+/* How many phis of its block a debug instruction, which stands after them all, is written after. */
+static bool phis_before(const sprig_context *context, spr_op op, uint64_t *count)
+{
+    spr_ref place = spr_attribute(context, op, SPR_KEY_AMONG_PHIS);
+    spr_refs operands = spr_operands(context, op);
+    bool may_move = place && spr_opcode_may_lead_block(spr_opcode(context, op));
+    for (uint32_t index = 0; may_move && index < operands.count; index++) {
+        may_move = !spr_is_value(operands.items[index]);
+    }
+    *count = spr_number_bits(context, place);
+    return may_move;
+}
+
+/* Returns the first op that is still to be written. */
+static spr_op emit_phis(spr_writer *writer, spr_op phi, spr_op end)
+{
+    const sprig_context *context = writer->context;
+    spr_op next = phi;
+    while (spr_opcode(context, next) == SPR_OP_Phi) {
+        next = spr_next(context, next);
+    }
+    for (uint64_t written = 0, place = 0; spr_opcode(context, phi) == SPR_OP_Phi; written++) {
+        for (; next != end && phis_before(context, next, &place) && place <= written;
+             next = spr_next(context, next)) {
+            emit_ops(writer, next, spr_next(context, next));
+        }
+        emit_ops(writer, phi, spr_next(context, phi));
+        phi = spr_next(context, phi);
+    }
+    return next;
+}
+
 static void emit_block(spr_writer *writer, spr_op label)
 {
     const sprig_context *context = writer->context;
@@ -58,7 +90,7 @@ static void emit_block(spr_writer *writer, spr_op label)
         trail = spr_previous(context, trail);
     }
     spr_emit_op(writer, writer->code, label);
-    emit_ops(writer, spr_first_instruction(context, label), trail);
+    emit_ops(writer, emit_phis(writer, spr_first_instruction(context, label), trail), trail);
     /* No line may come between a merge instruction and its branch. */
     set_line_of(writer, spr_debug_location(context, terminator) ? terminator : end);
     if (merge) {

@@ -307,6 +307,10 @@ static void move_instructions(spr_nester *nester, uint32_t number)
             left--;
         } else {
             spr_words_push(nester->pool, &nester->waiting, op);
+            if (!nester->is_for_mlir) {
+                spr_set_attribute(nester->context, op, SPR_KEY_AMONG_PHIS,
+                                  spr_i32(nester->context, plan->phi_count - left));
+            }
         }
     }
     open_block(nester, number);

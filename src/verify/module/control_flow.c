@@ -365,8 +365,11 @@ static void note_unannounced_joins(spr_validator *validator, const flow_check *c
     const spr_edge *edges = check->cfg->edges.items;
     for (uint32_t index = 1; index < check->cfg->edges.count; index++) {
         const spr_cfg_block *target = &check->blocks[edges[index].to];
-        if (check->states[edges[index].to].role == ROLE_PLAIN && !spr_is_loop_header(target) &&
-            target->first_incoming != index) {
+        bool is_repeated = edges[index].from == edges[index - 1].from &&
+                           edges[index].to == edges[index - 1].to &&
+                           !ends_in_switch(check, edges[index].from);
+        if (is_repeated || (check->states[edges[index].to].role == ROLE_PLAIN &&
+                            !spr_is_loop_header(target) && target->first_incoming != index)) {
             spr_limit_models(validator,
                              (spr_model_limit){check->blocks[edges[index].from].terminator,
                                                SPR_ALL_MODELS | SPR_NEEDS_LOOSE_RECONVERGENCE,

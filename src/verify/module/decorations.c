@@ -352,6 +352,19 @@ static const char *uniformity_fault(const spr_validator *validator, const decora
     return has_value ? NULL : "but has no value";
 }
 
+static bool has_descriptor_member(spr_validator *validator, spr_type type)
+{
+    spr_refs members = spr_node_operands(validator->context, type);
+    uint32_t facts = 0;
+    if (!spr_first_time(validator, &validator->passed, SPR_Decoration_OffsetIdEXT, type)) {
+        return true;
+    }
+    for (uint32_t index = 0; index < members.count; index++) {
+        facts |= spr_facts(validator, members.items[index]);
+    }
+    return facts & SPR_FACT_HOLDS_DESCRIPTOR;
+}
+
 static const char *stride_id_fault(const spr_validator *validator, const decorated *target)
 {
     const sprig_context *context = validator->context;
@@ -371,6 +384,10 @@ static const char *particular_decoration_fault(spr_validator *validator, const d
     switch (target->decoration) {
     case SPR_Decoration_BuiltIn:
         return built_in_target_fault(validator, target);
+    case SPR_Decoration_OffsetIdEXT:
+        return has_descriptor_member(validator, target->owner)
+                   ? NULL
+                   : "which is for structs that hold descriptors";
     case SPR_Decoration_ArrayStrideIdEXT:
         return stride_id_fault(validator, target);
     case SPR_Decoration_Component:
@@ -505,6 +522,10 @@ bool spr_validate_op_decorations(spr_validator *validator, spr_op op)
                         .op = op,
                         .type = spr_op_type(context, op)};
     validator->user = op;
+    spr_refs entries = spr_node_operands(context, target.dictionary);
+    if (entries.count == 2 && entries.items[0] == SPR_DECORATION_KEY(RelaxedPrecision)) {
+        validator->relaxed_precision = target.dictionary;
+    }
     return validate_dictionary(validator, target) &&
            (!validator->is_vulkan || !spr_op_has(context, op, SPR_IS_CONSTANT) ||
             spr_validate_built_in_object(validator, op));

@@ -152,6 +152,17 @@ static bool validate_product(spr_validator *validator, spr_op op)
                         "multiplies the elements of KHR cooperative matrices, but not of NV ones");
 }
 
+static bool validate_matrix_storage(spr_validator *validator, spr_op op)
+{
+    uint32_t storage = spr_operand_storage(validator->context, op, 0);
+    return !validator->is_shader || storage == SPR_StorageClass_Workgroup ||
+           storage == SPR_StorageClass_StorageBuffer ||
+           storage == SPR_StorageClass_PhysicalStorageBuffer ||
+           spr_op_error(validator->context, op,
+                        "needs Workgroup, StorageBuffer or PhysicalStorageBuffer storage%s",
+                        validator->is_vulkan ? SPR_VUID("Pointer-08973") : "");
+}
+
 static bool validate_handle_width(spr_validator *validator, spr_op op)
 {
     uint32_t width = spr_literal_value(validator->context, spr_operand(validator->context, op, 0));
@@ -175,6 +186,9 @@ static spr_instruction_check *vulkan_check_for(const spr_validator *validator, u
     case SPR_OP_BitReverse:
     case SPR_OP_BitCount:
         return validator->allowances & SPR_ALLOW_ANY_BIT_WIDTH ? NULL : validate_bit_width;
+    case SPR_OP_CooperativeMatrixLoadKHR:
+    case SPR_OP_CooperativeMatrixStoreKHR:
+        return validate_matrix_storage;
     case SPR_OP_GroupNonUniformBallotBitCount:
     case SPR_OP_ArrayLength:
     case SPR_OP_ConvertUToPtr:
@@ -233,6 +247,9 @@ spr_instruction_check *spr_instruction_check_for(const spr_validator *validator,
     case SPR_OP_IMul:
         return spr_declares(validator, SPR_Capability_CooperativeMatrixNV) ? validate_product
                                                                            : NULL;
+    case SPR_OP_CooperativeMatrixLoadNV:
+    case SPR_OP_CooperativeMatrixStoreNV:
+        return validate_matrix_storage;
     case SPR_OP_SamplerImageAddressingModeNV:
         return validate_handle_width;
     case SPR_OP_ConstantSizeOfEXT:

@@ -150,6 +150,12 @@ static const char *mode_parameter_fault(const spr_validator *validator, spr_op o
     const sprig_context *context = validator->context;
     spr_refs parameters = spr_refs_after(spr_operands(context, op), 2);
     uint64_t size[3];
+    const spr_enumerant *known = spr_enumerant_by_value(SPR_KIND_ExecutionMode, mode);
+    bool takes_ids = spr_operand_rules[known->parameters].kind == SPR_KIND_IdRef;
+    if (takes_ids != (spr_opcode(context, op) == SPR_OP_ExecutionModeId)) {
+        return takes_ids ? "takes ids, so it needs ExecutionModeId"
+                         : "takes no ids, so it needs ExecutionMode";
+    }
     if (mode == SPR_ExecutionMode_FPFastMathDefault) {
         uint64_t mask = 0;
         return spr_kind_of(context, parameters.items[0]) == SPR_OP_TypeFloat &&
@@ -159,12 +165,6 @@ static const char *mode_parameter_fault(const spr_validator *validator, spr_op o
                    ? NULL
                    : "takes a float type and a constant fast-math mask without Fast, in which "
                      "AllowTransform needs AllowContract and AllowReassoc";
-    }
-    const spr_enumerant *known = spr_enumerant_by_value(SPR_KIND_ExecutionMode, mode);
-    bool takes_ids = spr_operand_rules[known->parameters].kind == SPR_KIND_IdRef;
-    if (takes_ids != (spr_opcode(context, op) == SPR_OP_ExecutionModeId)) {
-        return takes_ids ? "takes ids, so it needs ExecutionModeId"
-                         : "takes no ids, so it needs ExecutionMode";
     }
     for (uint32_t index = 0; takes_ids && index < parameters.count; index++) {
         if (!spr_is_constant_instruction(context, parameters.items[index])) {

@@ -130,6 +130,9 @@ static const char *tensor_type_fault(const sprig_context *context, spr_type type
     }
     spr_refs extents = spr_node_operands(context, spr_constant_of(context, shape));
     for (uint32_t axis = 0; axis < extents.count; axis++) {
+        if (spr_type_of(context, extents.items[axis]) != spr_type_element(context, shape_type, 0)) {
+            return "whose shape has a size of the wrong type";
+        }
         if (!may_be_between(context, extents.items[axis], 1, UINT64_MAX)) {
             return "but a tensor has at least one element along each dimension";
         }

@@ -256,6 +256,11 @@ static const char *pointer_use_fault(pointer_graph *graph, spr_op op)
     const sprig_context *context = validator->context;
     unsigned opcode = spr_opcode(context, op);
     bool is_length = opcode == SPR_OP_ArrayLength || opcode == SPR_OP_UntypedArrayLengthKHR;
+    if (opcode == SPR_OP_BufferPointerEXT) {
+        return pointer_node_of(graph, spr_operand(context, op, 0))->origins & ORIGIN_RESOURCE_HEAP
+                   ? NULL
+                   : "needs a pointer into the heap of resources";
+    }
     if (!is_length && opcode != SPR_OP_Load && opcode != SPR_OP_Store) {
         return NULL;
     }

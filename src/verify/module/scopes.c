@@ -110,6 +110,10 @@ static const char *semantics_fault(const spr_validator *validator, unsigned opco
         (semantics & SPR_MemorySemantics_SequentiallyConsistent) && !validator->is_vulkan) {
         return "the Vulkan memory model lacks SequentiallyConsistent; use AcquireRelease";
     }
+    if (validator->memory_model == SPR_MemoryModel_Vulkan && opcode == SPR_OP_MemoryBarrier &&
+        !(semantics & ORDER_ANY) && !validator->is_vulkan) {
+        return "in the Vulkan memory model a memory barrier needs an ordering";
+    }
     if (((semantics & SPR_MemorySemantics_MakeAvailable) && !(semantics & ORDER_RELEASES)) ||
         ((semantics & SPR_MemorySemantics_MakeVisible) && !(semantics & ORDER_ACQUIRES))) {
         return "MakeAvailable needs a release, and MakeVisible an acquire";

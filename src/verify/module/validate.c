@@ -67,8 +67,9 @@ static bool validate_node_operand(spr_validator *validator, spr_op op, spr_node 
 static void note_symbol_use(spr_validator *validator, spr_op op, spr_ref symbol)
 {
     const sprig_context *context = validator->context;
+    unsigned opcode = spr_opcode(context, op);
     if (!spr_op_has(context, symbol, SPR_IS_FUNCTION) ||
-        !spr_opcode_is_information(spr_opcode(context, op))) {
+        (opcode != SPR_OP_ExtInst && spr_opcode_set(opcode) == SPR_SET_Core)) {
         spr_call_graph_add_use(&validator->calls, op, symbol);
     }
 }
@@ -108,13 +109,27 @@ SPR_INLINE bool is_routine_op(const spr_validator *validator, const spr_op_recor
 {
     unsigned opcode = record->opcode;
     uint32_t facts = spr_facts(validator, record->type);
-    if (validator->plans[opcode] != PLAN_IS_MADE || record->attributes ||
+    if (validator->plans[opcode] != PLAN_IS_MADE ||
         (facts & (SPR_FACT_CHECKED | SPR_FACT_AWAITS_LAYOUT)) != SPR_FACT_CHECKED ||
         record->inline_count == SPR_POOLED ||
         !spr_requirements_cover(&validator->requirements, opcode, record->type)) {
         return false;
     }
     return !(facts & SPR_FACT_IS_LOGICAL_POINTER) || opcode == SPR_OP_AccessChain;
+}
+
+/* A load or store with no mask, through a type that has had one. */
+SPR_INLINE bool is_routine_access(const spr_validator *validator, const spr_op_record *record)
+{
+    bool is_load = record->opcode == SPR_OP_Load;
+    if ((!is_load && record->opcode != SPR_OP_Store) || record->inline_count != 2 - is_load ||
+        spr_is_node(record->operands[0]) || validator->requirements.narrow_types) {
+        return false;
+    }
+    const spr_op_record *pointer = spr_op_at(validator->context, record->operands[0]);
+    return pointer->opcode != SPR_OP_Undef &&
+           (spr_facts(validator, pointer->type) &
+            (is_load ? SPR_FACT_LOADS_FREELY : SPR_FACT_STORES_FREELY));
 }
 
 /* Of a routine op. Returns false if some operand needs a closer look. */
@@ -213,7 +228,10 @@ static bool validate_function_body(void *user, const spr_cfg *cfg)
         }
         SPR_FOR_CHILDREN (context, op, label) {
             const spr_op_record *record = spr_op_at(context, op);
-            if (!(is_routine_op(validator, record) &&
+            bool is_plain =
+                !record->attributes || record->attributes == validator->relaxed_precision;
+            if (!(is_plain &&
+                  (is_routine_access(validator, record) || is_routine_op(validator, record)) &&
                   note_routine_operands(validator, op, record)) &&
                 !validate_op(validator, op, true)) {
                 return false;
