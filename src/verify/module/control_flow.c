@@ -322,6 +322,39 @@ static uint32_t next_unvisited(const flow_check *check, uint32_t block)
     return 0;
 }
 
+/* Of the code that no structure leads to, it is asked only that its cycles have loop headers. */
+static bool check_cycles_from(const flow_check *check, uint32_t block)
+{
+    while (block) {
+        spr_flow_state *state = &check->states[block];
+        state->is_visited = state->is_on_path = true;
+        if (state->next_successor == check->blocks[block].edge_count) {
+            state->is_on_path = false;
+            block = state->came_from;
+            continue;
+        }
+        uint32_t target = branch_target(check, block, state->next_successor++);
+        if (check->states[target].is_on_path && !spr_is_loop_header(&check->blocks[target])) {
+            return branch_fault(check, block, target,
+                                "branches backward, but not to a loop's header");
+        }
+        if (!check->states[target].is_visited) {
+            check->states[target].came_from = block;
+            block = target;
+        }
+    }
+    return true;
+}
+
+static bool check_unreachable_cycles(const flow_check *check)
+{
+    bool is_valid = true;
+    for (uint32_t block = 2; is_valid && block < check->cfg->blocks.count; block++) {
+        is_valid = check->states[block].is_visited || check_cycles_from(check, block);
+    }
+    return is_valid;
+}
+
 static bool check_structure(const flow_check *check)
 {
     uint32_t block = 1;
@@ -385,7 +418,8 @@ bool spr_validate_control_flow(spr_validator *validator, const spr_cfg *cfg)
     flow_check check = {validator->context, cfg, cfg->blocks.items, validator->flow_states.items,
                         validator->maxima[SPR_LIMIT_NESTING]};
     memset(check.states, 0, cfg->blocks.count * sizeof *check.states);
-    bool is_valid = !validator->is_shader || check_structure(&check);
+    bool is_valid =
+        !validator->is_shader || (check_structure(&check) && check_unreachable_cycles(&check));
     if (validator->has_maximal_reconvergence) {
         note_unannounced_joins(validator, &check);
     }
