@@ -127,11 +127,13 @@ bool spr_is_seen_from_outside(const spr_optimizer *optimizer, spr_op op)
 static bool may_remove_global(const spr_optimizer *optimizer, spr_op op)
 {
     const sprig_context *context = optimizer->context;
+    if (spr_attribute(context, op, SPR_DECORATION_KEY(BuiltIn))) {
+        return false;
+    }
     if (!spr_is_global_variable(context, spr_symbol_ref(op))) {
         bool is_plain_constant =
             (spr_op_has(context, op, SPR_IS_CONSTANT) || spr_opcode(context, op) == SPR_OP_Undef) &&
-            !spr_attribute(context, op, SPR_DECORATION_KEY(SpecId)) &&
-            !spr_attribute(context, op, SPR_DECORATION_KEY(BuiltIn));
+            !spr_attribute(context, op, SPR_DECORATION_KEY(SpecId));
         return spr_opcode(context, op) == SPR_OP_UNUSED ||
                ((is_plain_constant || spr_opcode(context, op) == SPR_OP_Function) &&
                 !spr_is_seen_from_outside(optimizer, op));

@@ -56,8 +56,31 @@ static spr_ref pointer_behind(spr_optimizer *optimizer, spr_ref value, spr_op us
     return spr_build_inferred(&builder, SPR_OP_AccessChain, SPR_REFS_OF(&optimizer->operands));
 }
 
+/* Vulkan takes a variable offset only in a gather, and HLSL passes constant ones to functions. */
+static bool fix_constant_offset(sprig_context *context, spr_op op)
+{
+    spr_refs operands = spr_operands(context, op);
+    uint32_t place = 0;
+    while (place < operands.count && !spr_is_literal(context, operands.items[place])) {
+        place++;
+    }
+    uint32_t mask = spr_literal_value(context, spr_refs_at(operands, place));
+    uint32_t offset = place + 1 + !!(mask & SPR_ImageOperands_Bias) +
+                      !!(mask & SPR_ImageOperands_Lod) + 2 * !!(mask & SPR_ImageOperands_Grad);
+    spr_node constant = mask & SPR_ImageOperands_Offset
+                            ? spr_constant_of(context, spr_refs_at(operands, offset))
+                            : 0;
+    if (!constant || spr_kind_of(context, constant) == SPR_NODE_UNDEFINED) {
+        return false;
+    }
+    spr_set_operand(
+        context, op, place,
+        spr_literal(context, mask ^ (SPR_ImageOperands_Offset | SPR_ImageOperands_ConstOffset)));
+    return true;
+}
+
 /* A buffer that was passed to a function brings its storage class to the chains into it. */
-spr_progress spr_mend_pointers(spr_optimizer *optimizer)
+spr_progress spr_legalize_operands(spr_optimizer *optimizer)
 {
     sprig_context *context = optimizer->context;
     bool has_changed = false;
@@ -67,7 +90,9 @@ spr_progress spr_mend_pointers(spr_optimizer *optimizer)
                                   !spr_type_is_pointer(context, spr_type_of(context, first))
                               ? pointer_behind(optimizer, first, op)
                               : 0;
-        if (pointer) {
+        if (spr_op_has(context, op, SPR_READS_TEXTURE)) {
+            has_changed |= fix_constant_offset(context, op);
+        } else if (pointer) {
             spr_set_operand(context, op, 0, pointer);
             has_changed = true;
         } else if (spr_is_access_chain(spr_opcode(context, op)) &&

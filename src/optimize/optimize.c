@@ -80,7 +80,7 @@ void spr_finish_function(spr_optimizer *optimizer, spr_op function)
     run_part(optimizer, SPR_OPTIMIZE_HOIST, spr_hoist_invariants);
     bool has_changed = run_part(optimizer, SPR_OPTIMIZE_FOLD, spr_combine_single_uses);
     has_changed |=
-        optimizer->options.is_legalizing && spr_run_function_pass(optimizer, spr_mend_pointers);
+        optimizer->options.is_legalizing && spr_run_function_pass(optimizer, spr_legalize_operands);
     has_changed |= optimizer->has_images && spr_run_function_pass(optimizer, spr_place_images);
     if (has_changed) {
         spr_run_function_pass(optimizer, spr_sweep_dead_code);
@@ -159,7 +159,7 @@ bool spr_optimize(sprig_context *context, spr_op module, const spr_optimize_opti
     optimizer->options = *options;
     optimizer->growth_budget = GROWTH_BUDGET;
     if (spr_does(optimizer, SPR_OPTIMIZE_FOLD)) {
-        spr_fold_spec_operations(context, module);
+        spr_fold_spec_operations(context, module, true);
     }
     inspect_module(optimizer);
     if (options->parts != SPR_OPTIMIZE_CAPABILITIES) {

@@ -43,7 +43,8 @@ bool spr_optimize(sprig_context *context, spr_op module, const spr_optimize_opti
 bool spr_specialize(sprig_context *context, spr_op module, spr_text settings, bool freezes);
 /** Makes every specialization constant a plain one with its default value. */
 void spr_freeze_spec_constants(sprig_context *context, spr_op module);
-/** Works out the operations and composites that no longer depend on specialization. */
-void spr_fold_spec_operations(sprig_context *context, spr_op module);
+/** Works out the operations and composites that no longer depend on specialization. With
+ * `keeps_modes`, those of execution modes and WorkgroupSize stay as they are written. */
+void spr_fold_spec_operations(sprig_context *context, spr_op module, bool keeps_modes);
 
 #endif

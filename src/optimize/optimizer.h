@@ -279,7 +279,7 @@ spr_function_pass spr_hoist_invariants;
 spr_function_pass spr_unroll_loops;
 spr_function_pass spr_combine_single_uses;
 spr_function_pass spr_place_images;
-spr_function_pass spr_mend_pointers;
+spr_function_pass spr_legalize_operands;
 
 /* The passes on a module. */
 

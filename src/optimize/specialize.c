@@ -47,18 +47,43 @@ static spr_node fixed_value(sprig_context *context, spr_op op)
                         spr_refs_after(operands, 1), NULL);
 }
 
-void spr_fold_spec_operations(sprig_context *context, spr_op module)
+/* The symbols that execution modes and WorkgroupSize are made of. */
+static void find_mode_constants(sprig_context *context, spr_pool *pool, spr_op body, spr_map *found)
 {
+    spr_words worklist = {0};
+    SPR_FOR_CHILDREN (context, op, body) {
+        if (spr_opcode(context, op) == SPR_OP_ExecutionModeId ||
+            spr_attribute(context, op, SPR_DECORATION_KEY(BuiltIn))) {
+            spr_words_push(pool, &worklist, spr_symbol_ref(op));
+        }
+    }
+    while (worklist.count > 0) {
+        spr_ref ref = worklist.items[--worklist.count];
+        if (spr_is_symbol(ref) && !(*spr_map_slot(pool, found, spr_index(ref)))++) {
+            spr_refs operands = spr_operands(context, ref);
+            spr_words_append(pool, &worklist, operands.items, operands.count);
+        }
+    }
+}
+
+void spr_fold_spec_operations(sprig_context *context, spr_op module, bool keeps_modes)
+{
+    spr_pool *pool = spr_scratch_create(context);
+    spr_op body = spr_first_child(context, module);
+    spr_map kept = {0};
+    if (keeps_modes) {
+        find_mode_constants(context, pool, body, &kept);
+    }
     bool has_folded = false;
-    for (spr_op op = spr_first_child(context, spr_first_child(context, module)), next = 0; op;
-         op = next) {
+    for (spr_op op = spr_first_child(context, body), next = 0; op; op = next) {
         next = spr_next(context, op);
-        spr_node value = fixed_value(context, op);
+        spr_node value = spr_map_get(&kept, op) ? 0 : fixed_value(context, op);
         if (value) {
             fix_constant(context, op, value);
             has_folded = true;
         }
     }
+    spr_pool_destroy(pool);
     if (has_folded) { /* Array types may have lengths now. */
         spr_resolve_nested(context, module);
     }
@@ -197,7 +222,7 @@ bool spr_specialize(sprig_context *context, spr_op module, spr_text settings, bo
         settings = spr_text_after(settings, setting.length);
     }
     if (freezes) {
-        spr_fold_spec_operations(context, module);
+        spr_fold_spec_operations(context, module, false);
     }
     return true;
 }

@@ -132,7 +132,7 @@ static uint32_t note_use(spr_locals *locals, spr_op op, uint32_t index)
         return 1;
     }
     if (locals->optimizer->options.is_legalizing && spr_needs_global_pointer(opcode)) {
-        /* Once the value is traced to its load, spr_mend_pointers takes that pointer. */
+        /* Once the value is traced to its load, spr_legalize_operands takes that pointer. */
         spr_op load = spr_build_for(context, op, SPR_OP_Load,
                                     spr_type_pointee(context, spr_type_of(context, pointer)),
                                     SPR_REFS(pointer));

@@ -75,7 +75,7 @@ bool spr_pass_fold_spec_operations(const spr_pass_call *call)
     if (!is_fit_to_optimize(call, true)) {
         return false;
     }
-    spr_fold_spec_operations(call->context, call->op);
+    spr_fold_spec_operations(call->context, call->op, false);
     return true;
 }
 

@@ -13,6 +13,9 @@ static const fuzzed_pipeline pipelines[] = {
     {"strip-debug,spirv-promote-to-replicated-constants,inline"},
     {"spirv-unify-aliased-resource,decorate-spirv-composite-type-layout,spirv-update-vce", true},
     {"spirv-lower-opencl-builtins", true},
+    {"optimize"},
+    {"optimize-size"},
+    {"freeze-spec-const,legalize-hlsl", true},
 };
 
 /* In a context of its own, since writing lowers the ABI and deduces the requirements. */
