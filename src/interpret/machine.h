@@ -234,7 +234,7 @@ bool spr_require_defined(spr_worker *worker, const spr_step *step, uint32_t numb
                          const char *use);
 
 typedef struct spr_invocation_name {
-    char text[64];
+    char text[72];
 } spr_invocation_name;
 
 spr_invocation_name spr_name_invocation(const spr_program *program, uint64_t group, uint32_t local);

@@ -36,8 +36,11 @@ sprig_context *spr_context_create(const sprig_options *options)
 
 bool spr_context_reset(sprig_context *context)
 {
-    spr_heap_recycle(&context->heap);
-    *context = (sprig_context){.heap = context->heap, .options = context->options};
+    spr_heap_recycle(&context->heap, context->format_pool);
+    *context = (sprig_context){.heap = context->heap,
+                               .options = context->options,
+                               .format_pool = context->format_pool,
+                               .formats = context->formats};
     context->is_exhausted = !fill_context(context);
     return !context->is_exhausted;
 }

@@ -93,6 +93,8 @@ struct sprig_context {
     spr_heap heap;
     spr_pool *pool; /* For all that lives as long as the context. */
     sprig_options options;
+    spr_pool *format_pool; /* These two outlive a reset. See text/format.h. */
+    struct spr_formats *formats;
 
     SPR_ARRAY(spr_op_record) ops;
     spr_words operand_pool;

@@ -65,7 +65,8 @@ void spr_put_opcode_name(spr_buffer *out, unsigned opcode, spr_spelling spelling
         spr_put(out, "func");
         return;
     }
-    for (size_t index = 0; index < SPR_COUNT(special_names); index++) {
+    bool is_special = opcode == SPR_OP_Function || !spr_opcode_is_instruction(opcode);
+    for (size_t index = 0; is_special && index < SPR_COUNT(special_names); index++) {
         if (special_names[index].opcode == opcode) {
             bool is_older = spelling != SPR_SPELLING_TODAY;
             spr_put(out, spr_opcode_is_in_dialect(opcode) ? spr_dialect_prefix(is_older) : "");

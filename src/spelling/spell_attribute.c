@@ -46,12 +46,15 @@ void spr_spell_string(spr_speller *speller, spr_text text)
 {
     spr_buffer *out = speller->out;
     spr_put_char(out, '"');
-    size_t plain = 0;
-    while (plain < text.length && is_plain_in_string((unsigned char)text.bytes[plain])) {
-        plain++;
-    }
-    spr_put_text(out, (spr_text){text.bytes, plain});
-    for (size_t index = plain; index < text.length; index++) {
+    for (size_t index = 0;; index++) {
+        size_t plain = index;
+        while (index < text.length && is_plain_in_string((unsigned char)text.bytes[index])) {
+            index++;
+        }
+        spr_put_text(out, (spr_text){text.bytes + plain, index - plain});
+        if (index == text.length) {
+            break;
+        }
         unsigned char byte = (unsigned char)text.bytes[index];
         size_t length = byte >= 0x80 && speller->is_for_people
                             ? visible_character_length(spr_text_after(text, index))
@@ -61,8 +64,6 @@ void spr_spell_string(spr_speller *speller, spr_text text)
             index += length - 1;
         } else if (byte == '\\' || (speller->is_for_people && byte == '"')) {
             spr_put_char(out, '\\');
-            spr_put_char(out, (char)byte);
-        } else if (is_plain_in_string(byte)) {
             spr_put_char(out, (char)byte);
         } else if (speller->is_for_people && (byte == '\n' || byte == '\t')) {
             spr_put(out, byte == '\n' ? "\\n" : "\\t");

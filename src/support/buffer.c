@@ -11,26 +11,13 @@ void spr_buffer_grow(spr_buffer *buffer, size_t extra)
 
 void spr_put_unsigned(spr_buffer *buffer, uint64_t number)
 {
-    if (number < 1000) {
-        /* Most numbers are the names of values. These take no branch on their length. */
-        uint32_t small = (uint32_t)number;
-        unsigned skipped = (unsigned)(small < 100) + (small < 10);
-        uint32_t text = 0x303030 + (small / 100 | small / 10 % 10 << 8 | small % 10 << 16);
-        text >>= 8 * skipped;
+    if (SPR_LIKELY(number < 10000)) {
         char *at = spr_buffer_reserve(buffer, 4);
-        for (unsigned index = 0; index < 4; index++) {
-            at[index] = (char)(text >> 8 * index);
-        }
-        buffer->length += 3 - skipped;
+        buffer->length += spr_write_small_number(at, (uint32_t)number);
         return;
     }
-    spr_put_unsigned(buffer, number / 1000);
-    uint32_t rest = (uint32_t)(number % 1000);
-    char *at = spr_buffer_reserve(buffer, 3);
-    at[0] = (char)('0' + rest / 100);
-    at[1] = (char)('0' + rest / 10 % 10);
-    at[2] = (char)('0' + rest % 10);
-    buffer->length += 3;
+    spr_put_unsigned(buffer, number / 10);
+    spr_put_char(buffer, (char)('0' + number % 10));
 }
 
 void spr_put_signed(spr_buffer *buffer, int64_t number)

@@ -55,6 +55,21 @@ SPR_INLINE void spr_put_separator(spr_buffer *buffer, size_t index)
     }
 }
 
+/** Writes four bytes, which start with the digits of a number below 10,000. Returns their count. */
+SPR_INLINE unsigned spr_write_small_number(char *at, uint32_t number)
+{
+    /* Both pairs of digits are split at once, with no branch on the length. */
+    uint32_t hundreds = number / 100;
+    uint32_t pairs = hundreds | (number - 100 * hundreds) << 16;
+    uint32_t tens = (pairs * 103 >> 10) & 0x000F000F;
+    uint32_t digits = tens | (pairs - 10 * tens) << 8;
+    unsigned skipped = (unsigned)__builtin_ctz(digits | UINT32_C(1) << 24) / 8;
+    digits = (digits + 0x30303030) >> 8 * skipped;
+    digits = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? digits : __builtin_bswap32(digits);
+    memcpy(at, &digits, sizeof digits);
+    return 4 - skipped;
+}
+
 void spr_put_unsigned(spr_buffer *buffer, uint64_t number);
 void spr_put_signed(spr_buffer *buffer, int64_t number);
 /** Upper-case digits with no prefix, padded with zeros to `least_digits`. */

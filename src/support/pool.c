@@ -102,25 +102,28 @@ void spr_pool_destroy(spr_pool *pool)
     heap->spare_pools = pool;
 }
 
-static void destroy_pools(spr_heap *heap)
+static void destroy_pools(spr_heap *heap, const spr_pool *kept)
 {
-    while (heap->pools) {
-        spr_pool_destroy(heap->pools);
+    for (spr_pool *pool = heap->pools, *next = NULL; pool; pool = next) {
+        next = pool->next;
+        if (pool != kept) {
+            spr_pool_destroy(pool);
+        }
     }
 }
 
-void spr_heap_recycle(spr_heap *heap)
+void spr_heap_recycle(spr_heap *heap, const spr_pool *kept)
 {
 #ifndef SPRIG_IS_SANITIZED
     heap->keeps_blocks = true;
 #endif
-    destroy_pools(heap);
+    destroy_pools(heap, kept);
 }
 
 void spr_heap_release(spr_heap *heap)
 {
     heap->keeps_blocks = false;
-    destroy_pools(heap);
+    destroy_pools(heap, NULL);
     while (heap->spare_count > 0) {
         large_header *header = heap->spare_blocks[--heap->spare_count];
         heap->reallocate(heap->user, header, (size_t)header->size, 0);

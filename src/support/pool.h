@@ -35,8 +35,8 @@ void *spr_default_reallocate(void *user, void *block, size_t old_size, size_t ne
 
 /** Destroys every pool that is still alive, and gives all memory back. */
 void spr_heap_release(spr_heap *heap);
-/** Destroys every pool too, but from then on keeps memory for later ones. */
-void spr_heap_recycle(spr_heap *heap);
+/** Destroys every pool but `kept`, and from then on keeps memory for later ones. */
+void spr_heap_recycle(spr_heap *heap, const spr_pool *kept);
 
 spr_pool *spr_pool_create(spr_heap *heap);
 void spr_pool_destroy(spr_pool *pool);

@@ -196,7 +196,17 @@ SPR_RARE static const spr_format *compile_format(spr_pool *pool, const char *at)
     return format;
 }
 
-const spr_format *spr_format_of(spr_formats *formats, unsigned opcode, spr_spelling spelling)
+spr_formats *spr_formats_of(sprig_context *context)
+{
+    if (!context->formats) {
+        context->format_pool = spr_scratch_create(context);
+        context->formats = spr_pool_zeroed(context->format_pool, 1, sizeof *context->formats);
+        context->formats->pool = context->format_pool;
+    }
+    return context->formats;
+}
+
+const spr_format *spr_find_format(spr_formats *formats, unsigned opcode, spr_spelling spelling)
 {
     unsigned row = format_by_opcode[opcode];
     if (spelling == SPR_SPELLING_OLDEST && (row == FORMAT_MODULE || row == FORMAT_FUNCTION)) {
@@ -206,6 +216,9 @@ const spr_format *spr_format_of(spr_formats *formats, unsigned opcode, spr_spell
     if (!formats->compiled[is_older][row] && row != FORMAT_DEFAULT) {
         formats->compiled[is_older][row] =
             compile_format(formats->pool, format_texts[row][is_older]);
+    }
+    if (spelling == SPR_SPELLING_TODAY) {
+        formats->by_opcode[opcode] = formats->compiled[is_older][row];
     }
     return formats->compiled[is_older][row];
 }

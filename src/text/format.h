@@ -118,14 +118,26 @@ typedef struct spr_slots {
     uint32_t count[SPR_SLOT_LIMIT];
 } spr_slots;
 
-/** Set `pool` and zero the rest. */
+/** What has been worked out about the syntax of ops. It depends on no input. */
 typedef struct spr_formats {
     spr_pool *pool;
     const spr_format *compiled[2][128];
+    const spr_format *by_opcode[SPR_OPCODE_COUNT]; /* In today's spelling. */
+    spr_text_map op_names;                         /* See parse/op.c. */
 } spr_formats;
 
+spr_formats *spr_formats_of(sprig_context *context);
+
+const spr_format *spr_find_format(spr_formats *formats, unsigned opcode, spr_spelling spelling);
+
 /** NULL for an op with only the default syntax. */
-const spr_format *spr_format_of(spr_formats *formats, unsigned opcode, spr_spelling spelling);
+static inline const spr_format *spr_format_of(spr_formats *formats, unsigned opcode,
+                                              spr_spelling spelling)
+{
+    return SPR_LIKELY(spelling == SPR_SPELLING_TODAY && formats->by_opcode[opcode])
+               ? formats->by_opcode[opcode]
+               : spr_find_format(formats, opcode, spelling);
+}
 
 /** 0 if `source` is not the kind of type that it takes. `indices` is the op's last slot. */
 spr_type spr_derive_type(sprig_context *context, spr_derivation derivation, spr_type source,

@@ -96,6 +96,7 @@ static bool verify_any_variable(spr_op_check *check, bool is_local, uint32_t ini
 
 bool spr_verify_variable(spr_op_check *check)
 {
+    check->dependence = spr_operand_at(check, 1) ? SPR_ON_ANYTHING : SPR_ON_TYPES;
     return spr_expect_constraint(check, SPR_THE_RESULT, T_IS(Pointer)) &&
            verify_any_variable(check, true, 1, pointee_at(check, SPR_THE_RESULT));
 }

@@ -182,9 +182,6 @@ static SPR_RARE bool verify_and_cache(op_walk *walk, spr_op op, op_pattern *slot
     if (!verify_uncached(walk, op)) {
         return false;
     }
-    if (spr_op_has(walk->check.context, op, SPR_IS_VARIABLE) && walk->check.is_flat) {
-        return true; /* Its place matters. */
-    }
     bool *looks_at_constants = &walk->looks_at_constants[spr_opcode(walk->check.context, op)];
     if (walk->check.dependence == SPR_ON_CONSTANTS && !*looks_at_constants) {
         *looks_at_constants = true;
@@ -272,6 +269,28 @@ SPR_INLINE bool is_plain_instruction(unsigned opcode)
            opcode != SPR_OP_Undef && opcode != SPR_OP_GraphConstantARM && opcode != SPR_OP_Phi;
 }
 
+/* A variable's pattern leaves out its decorations and its place. It may follow another variable. */
+SPR_INLINE bool pattern_says_all(const op_walk *walk, const spr_op_record *record)
+{
+    if (SPR_LIKELY(!(spr_op_traits[record->opcode] & SPR_IS_VARIABLE))) {
+        return true;
+    }
+    const spr_op_record *previous = &walk->check.context->ops.items[record->previous];
+    return !record->attributes &&
+           (!walk->check.is_flat ||
+            (previous->next && (spr_op_traits[previous->opcode] & SPR_IS_VARIABLE)));
+}
+
+/* A block that takes no arguments, in a region that the walk is in, and not the first there. */
+SPR_INLINE bool is_plain_successor(const op_walk *walk, spr_ref operand)
+{
+    const spr_op_record *ops = walk->check.context->ops.items;
+    const spr_op_record *block = &ops[spr_index(operand)];
+    return spr_is_block(operand) && block->opcode == SPR_OP_Label && block->parent &&
+           walk->marks[block->parent] && ops[block->previous].next &&
+           ops[block->first_child].opcode != SPR_OP_ARGUMENT;
+}
+
 /* All about one op but its children. */
 static bool verify_op(op_walk *walk, spr_op op)
 {
@@ -313,7 +332,24 @@ static bool verify_op(op_walk *walk, spr_op op)
     }
     op_pattern pattern = pattern_of(walk, record, operands.count, words);
     op_pattern *slot = slot_for(walk, pattern);
-    return has_passed(slot, pattern) || verify_and_cache(walk, op, slot, pattern);
+    return (has_passed(slot, pattern) && pattern_says_all(walk, record)) ||
+           verify_and_cache(walk, op, slot, pattern);
+}
+
+/* Most branches pass nothing, and go to plain successors. */
+SPR_INLINE bool is_plain_branch(const op_walk *walk, const spr_op_record *record)
+{
+    const spr_ref *operands = record->operands;
+    if (record->type || walk->check.context->skips_caches) {
+        return false;
+    }
+    if (record->opcode == SPR_OP_Branch) {
+        return record->inline_count == 1 && is_plain_successor(walk, operands[0]);
+    }
+    return spr_is_value(operands[0]) &&
+           spr_op_type(walk->check.context, operands[0]) == SPR_TYPE_BOOL &&
+           operands[1] != operands[2] && is_plain_successor(walk, operands[1]) &&
+           is_plain_successor(walk, operands[2]);
 }
 
 /* Whether an op of a function is sure to pass `verify_op`. Most are, and this takes no loop. */
@@ -331,13 +367,17 @@ SPR_INLINE bool is_cached_valid(const op_walk *walk, const spr_op_record *record
     if (walk->only_regions && is_plain_instruction(record->opcode)) {
         return is_in_sight;
     }
+    if (record->opcode == SPR_OP_Branch || record->opcode == SPR_OP_BranchConditional) {
+        return is_in_sight && is_plain_branch(walk, record);
+    }
     for (unsigned index = 0; walk->check.is_flat && index < SPR_INLINE_OPERANDS; index++) {
         if (words[index] >= SPR_TAG_SYMBOL) {
             words[index] = word_for_global(walk, words[index]);
         }
     }
     op_pattern pattern = pattern_of(walk, record, record->inline_count, words);
-    return is_in_sight && has_passed(slot_for(walk, pattern), pattern);
+    return is_in_sight && has_passed(slot_for(walk, pattern), pattern) &&
+           pattern_says_all(walk, record);
 }
 
 /* Goes on to the end of the block, or to an op with children. */

@@ -82,7 +82,7 @@ static void a_recycled_heap_keeps_bytes_and_stops_growing(void **state)
 {
     fixture *test = *state;
     for (int round = 0; round < 20; round++) {
-        spr_heap_recycle(&test->heap);
+        spr_heap_recycle(&test->heap, NULL);
         assert_in_range(test->bytes_held, 0, (SPR_SPARE_BLOCK_LIMIT + 1) * 33 * 1024);
         test->pool = spr_pool_create(&test->heap);
         blocks_keep_their_bytes_while_others_come_and_go(state);

@@ -3,7 +3,8 @@
 
 SPR_INLINE void set_line_of(spr_writer *writer, spr_op op)
 {
-    if (SPR_UNLIKELY(writer->has_lines)) {
+    if (SPR_UNLIKELY(writer->has_lines) && (writer->line || writer->options.has_source_lines ||
+                                            spr_debug_location(writer->context, op))) {
         spr_emit_line(writer, writer->code, &writer->line, spr_line_of(writer, op));
     }
 }

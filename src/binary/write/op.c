@@ -107,20 +107,23 @@ uint32_t spr_node_id(spr_writer *writer, spr_node node)
     return id;
 }
 
-/* Puts the ids of all three inline operands, if they are values and symbols that have one. Most
- * are, and this takes no loop. Returns their count, or 0 if they are not. */
+/* Puts the words of all three inline operands, unless one is yet to get an id. Few are, and this
+ * takes no loop. Returns their count, or 0. */
 SPR_INLINE uint32_t put_known_ids(const spr_writer *writer, const spr_op_record *record,
                                   uint32_t *words)
 {
-    const spr_ref *operands = record->operands;
-    if ((record->inline_count == SPR_POOLED) |
-        ((operands[0] | operands[1] | operands[2]) >= SPR_TAG_NODE)) {
+    if (record->inline_count == SPR_POOLED) {
         return 0;
     }
     bool has_all = true;
     for (unsigned index = 0; index < SPR_INLINE_OPERANDS; index++) {
-        words[index] = writer->ids[spr_index(operands[index])];
-        has_all &= words[index] != 0;
+        spr_ref operand = record->operands[index];
+        uint32_t word = operand < SPR_TAG_NODE ? writer->ids[spr_index(operand)]
+                        : spr_is_small_literal(operand)
+                            ? operand
+                            : spr_table_get(&writer->node_ids, spr_index(operand));
+        has_all &= word != 0;
+        words[index] = word & ~SPR_TAG_LITERAL;
     }
     return has_all ? record->inline_count : 0;
 }

@@ -16,12 +16,17 @@ SPR_INLINE spr_ref flat_operand(spr_flattener *flattener, spr_ref operand)
     return operand;
 }
 
-void spr_flatten_operands(spr_flattener *flattener, spr_op op)
+SPR_INLINE void flatten_operands(spr_flattener *flattener, spr_op op)
 {
     spr_refs operands = spr_operands(flattener->context, op);
     for (uint32_t index = 0; index < operands.count; index++) {
         ((spr_ref *)operands.items)[index] = flat_operand(flattener, operands.items[index]);
     }
+}
+
+void spr_flatten_operands(spr_flattener *flattener, spr_op op)
+{
+    flatten_operands(flattener, op);
 }
 
 /* Ops are taken off their old lists without mending those, which are all about to go. */
@@ -180,7 +185,7 @@ static void place_ops(spr_flattener *flattener, spr_op op, spr_op end)
             spr_refuse_decorations(flattener, op);
         } else {
             flattener->current_op = op;
-            spr_flatten_operands(flattener, op);
+            flatten_operands(flattener, op);
             if (flattener->is_leading || opcode == SPR_OP_ARGUMENT ||
                 (traits & (SPR_IS_TERMINATOR | SPR_IS_VARIABLE))) {
                 place_special_op(flattener, op);

@@ -58,10 +58,12 @@ spr_ref spr_flat_constant(spr_flattener *flattener, spr_type type, spr_ref value
 /** Whether an op of a function only stands for a constant or a global. */
 static inline bool spr_stands_for_operand(unsigned opcode)
 {
-    return opcode == SPR_OP_Constant || opcode == SPR_OP_ADDRESS_OF ||
-           opcode == SPR_OP_REFERENCE_OF || opcode == SPR_OP_Undef ||
-           opcode == SPR_OP_ConstantCompositeReplicateEXT || opcode == SPR_OP_GraphConstantARM ||
-           opcode == SPR_OP_SPEC_OPERATION;
+    static const bool stands[SPR_OPCODE_COUNT] = {
+        [SPR_OP_Constant] = true,         [SPR_OP_ADDRESS_OF] = true,
+        [SPR_OP_REFERENCE_OF] = true,     [SPR_OP_Undef] = true,
+        [SPR_OP_GraphConstantARM] = true, [SPR_OP_ConstantCompositeReplicateEXT] = true,
+        [SPR_OP_SPEC_OPERATION] = true};
+    return stands[opcode];
 }
 
 /** Replaces such an op, which has no parent, by a node or a symbol. */

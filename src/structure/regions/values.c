@@ -186,11 +186,15 @@ void spr_give_values(spr_nester *nester, spr_op op)
         if (kind && !spr_cursor_take_id(&cursor)) {
             spr_cursor_advance(&cursor, spr_literal_value(context, operand));
         }
+        if (spr_is_small_literal(operand) || (operand == spr_operand(context, op, index) &&
+                                              spr_is_value(operand) && !nester->is_for_mlir)) {
+            continue;
+        }
         if (kind && kind != SPR_KIND_IdRef && spr_kind_of(context, operand) == SPR_NODE_NUMBER) {
             operand = number_in_place(nester, operand);
         } else if (is_information && !spr_is_value(operand)) {
             operand = spr_spelled_constant(nester, operand);
-        } else if (!spr_is_small_literal(operand)) {
+        } else {
             operand = spr_value_for_operand(nester, operand);
         }
         spr_set_operand(context, op, index, operand);

@@ -5,11 +5,12 @@
 
 void spr_put_kept_text(spr_buffer *kept, const char *begin, const char *end)
 {
-    for (const char *at = begin; at < end; at++) {
-        if (at[0] != '\r' || at[1] != '\n') {
-            spr_put_char(kept, (char)(*at == '\r' ? '\n' : *at));
-        }
+    for (const char *at = NULL; (at = memchr(begin, '\r', (size_t)(end - begin))) != NULL;
+         begin = at + 1) {
+        spr_put_text(kept, (spr_text){begin, (size_t)(at - begin)});
+        spr_put(kept, at[1] == '\n' ? "" : "\n");
     }
+    spr_put_text(kept, (spr_text){begin, (size_t)(end - begin)});
 }
 
 static spr_op add_text_piece(spr_parser *parser, spr_op op, const char *begin, const char *end)

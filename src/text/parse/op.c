@@ -40,33 +40,42 @@ static unsigned opcode_of_short_name(spr_text name, spr_spelling *spelling)
                                          : SPR_NO_INSTRUCTION;
 }
 
-SPR_RARE static uint32_t learn_op_name(spr_parser *parser, spr_text name)
+/* The opcode plus 1, above the spelling. Only names that exist are entered in the table. */
+static uint32_t code_of_op_name(spr_parser *parser, spr_text name)
 {
+    spr_formats *formats = parser->formats;
+    uint32_t code = spr_text_map_get(&formats->op_names, name);
+    if (code) {
+        return code;
+    }
     spr_spelling spelling = SPR_SPELLING_TODAY;
     unsigned opcode = opcode_of_short_name(name, &spelling);
     if (opcode == SPR_NO_INSTRUCTION) {
         opcode = spr_opcode_by_name(parser->pool, name, &spelling);
     }
-    parser->context->has_older_spelling |= spelling != SPR_SPELLING_TODAY;
-    spr_op_spelling found = {.opcode = (uint16_t)opcode, .spelling = (uint8_t)spelling};
+    code = (opcode + 1) << 8 | spelling;
     if (opcode != SPR_NO_INSTRUCTION) {
-        found.format = spr_format_of(&parser->formats, opcode, spelling);
+        name.bytes = spr_pool_copy(formats->pool, name.bytes, name.length);
+        *spr_text_map_slot(formats->pool, &formats->op_names, name) = code;
     }
-    SPR_PUSH(parser->pool, &parser->op_spellings, found);
-    *spr_text_map_slot(parser->pool, &parser->op_names, name) = parser->op_spellings.count;
-    return parser->op_spellings.count;
+    return code;
 }
 
-static uint32_t op_name_index(spr_parser *parser, spr_text name)
+SPR_INLINE spr_op_spelling decode_op_name(spr_parser *parser, uint32_t code)
 {
-    uint32_t index = spr_text_map_get(&parser->op_names, name);
-    return index ? index : learn_op_name(parser, name);
+    spr_op_spelling found = {.opcode = (uint16_t)((code >> 8) - 1), .spelling = (uint8_t)code};
+    if (SPR_UNLIKELY(found.spelling != SPR_SPELLING_TODAY)) {
+        parser->context->has_older_spelling = true;
+    }
+    if (SPR_LIKELY(found.opcode != SPR_NO_INSTRUCTION)) {
+        found.format = spr_format_of(parser->formats, found.opcode, (spr_spelling)found.spelling);
+    }
+    return found;
 }
 
 spr_op_spelling spr_look_up_op(spr_parser *parser, spr_text name)
 {
-    uint32_t index = op_name_index(parser, name);
-    return parser->op_spellings.items[index - 1];
+    return decode_op_name(parser, code_of_op_name(parser, name));
 }
 
 void spr_unknown_op(spr_parser *parser, spr_text name, const char *at)
@@ -85,7 +94,7 @@ void spr_unknown_op(spr_parser *parser, spr_text name, const char *at)
                    spr_suggestion_phrase(&suggestion, ""));
 }
 
-void spr_draft_finish(spr_parser *parser, spr_draft *draft, uint32_t begin, uint32_t count)
+void spr_draft_finish_any(spr_parser *parser, spr_draft *draft, uint32_t begin, uint32_t count)
 {
     sprig_context *context = parser->context;
     spr_op op = draft->op;
@@ -180,6 +189,7 @@ static void parse_default_operands(spr_parser *parser, const spr_draft *draft)
             spr_parse_fail(parser, at, "this op takes no more operands");
         }
         bool is_id = spr_kinds[kind].category == SPR_CATEGORY_ID;
+        parser->resolves_all |= first == '^';
         spr_ref operand = is_id && first == '%'   ? spr_parse_value(parser)
                           : is_id && first == '^' ? spr_block_ref(spr_parse_block_use(parser))
                                                   : spr_parse_operand(parser, kind);
@@ -238,7 +248,7 @@ SPR_RARE static void recognize_2019(spr_parser *parser, const spr_draft *draft,
                    SPR_OP_MODULE) {
         found->opcode = SPR_OP_Function;
     }
-    found->format = spr_format_of(&parser->formats, found->opcode, (spr_spelling)found->spelling);
+    found->format = spr_format_of(parser->formats, found->opcode, (spr_spelling)found->spelling);
 }
 
 static void parse_custom(spr_parser *parser, spr_draft *draft)
@@ -248,8 +258,8 @@ static void parse_custom(spr_parser *parser, spr_draft *draft)
         spr_parse_expected(parser, "an op");
     }
     uint32_t *cached = spr_word_cache_slot(parser, SPR_WORDS_OF_OPS, name);
-    *cached = SPR_LIKELY(*cached) ? *cached : op_name_index(parser, name);
-    spr_op_spelling found = parser->op_spellings.items[*cached - 1];
+    *cached = SPR_LIKELY(*cached) ? *cached : code_of_op_name(parser, name);
+    spr_op_spelling found = decode_op_name(parser, *cached);
     if (SPR_UNLIKELY(found.opcode == SPR_NO_INSTRUCTION)) {
         spr_unknown_op(parser, name, name.bytes);
     }
@@ -266,7 +276,7 @@ static void parse_custom(spr_parser *parser, spr_draft *draft)
     }
 }
 
-static void define_results(spr_parser *parser, const spr_draft *draft)
+SPR_RARE static void define_results(spr_parser *parser, const spr_draft *draft)
 {
     uint32_t first_name = draft->first_name;
     sprig_context *context = parser->context;
@@ -297,12 +307,28 @@ static void define_results(spr_parser *parser, const spr_draft *draft)
     parser->result_names.count = first_name;
 }
 
-void spr_end_op(spr_parser *parser, const spr_draft *draft)
+SPR_INLINE void end_op(spr_parser *parser, const spr_draft *draft)
 {
     if (SPR_UNLIKELY(spr_peek(parser) == 'l')) {
         spr_attach_location(parser, draft->op, spr_accept_location(parser));
     }
-    define_results(parser, draft);
+    unsigned traits = spr_op_traits[draft->opcode];
+    if (traits & SPR_IS_TERMINATOR) {
+        spr_words_push(parser->pool, &parser->terminators, draft->op);
+    }
+    uint32_t name_count = parser->result_names.count - draft->first_name;
+    if (SPR_UNLIKELY(draft->attributes | draft->symbol_name | draft->results.count |
+                     (traits & SPR_IS_SYMBOL) | (name_count > (draft->type != 0)))) {
+        define_results(parser, draft);
+    } else if (name_count > 0) {
+        spr_define_value(parser, parser->result_names.items[--parser->result_names.count],
+                         draft->op);
+    }
+}
+
+void spr_end_op(spr_parser *parser, const spr_draft *draft)
+{
+    end_op(parser, draft);
 }
 
 SPR_INLINE void start_op(spr_parser *parser, spr_draft *draft)
@@ -339,7 +365,7 @@ void spr_start_ops(spr_parser *parser, spr_op block, bool is_alone)
         if (parser->region != region) {
             return;
         }
-        spr_end_op(parser, &draft);
+        end_op(parser, &draft);
         next = spr_peek(parser);
     } while ((next != '}') & (next != '^') & (next != '\0') & !is_alone);
 }

@@ -62,7 +62,32 @@ spr_op_spelling spr_look_up_op(spr_parser *parser, spr_text name);
 _Noreturn void spr_unknown_op(spr_parser *parser, spr_text name, const char *at);
 /** Makes the op, with a run of the stack as its operands, at the end of its block, and pops the
  * draft's part of the stack. */
-void spr_draft_finish(spr_parser *parser, spr_draft *draft, uint32_t begin, uint32_t count);
+void spr_draft_finish_any(spr_parser *parser, spr_draft *draft, uint32_t begin, uint32_t count);
+
+/** The same, with no call for a new op of a few operands. */
+SPR_INLINE void spr_draft_finish(spr_parser *parser, spr_draft *draft, uint32_t begin,
+                                 uint32_t count)
+{
+    if (SPR_UNLIKELY(draft->op | draft->symbol_name | draft->spelling |
+                     (count > SPR_INLINE_OPERANDS) |
+                     (spr_op_traits[draft->opcode] & SPR_HAS_CHILDREN))) {
+        spr_draft_finish_any(parser, draft, begin, count);
+        return;
+    }
+    sprig_context *context = parser->context;
+    draft->op = spr_op_allocate(context, draft->opcode);
+    spr_op_record *record = &context->ops.items[draft->op];
+    record->type = draft->type;
+    record->attributes = draft->attributes;
+    record->position = spr_position_at(parser, draft->at);
+    record->inline_count = (uint8_t)count;
+    for (uint32_t index = 0; index < SPR_INLINE_OPERANDS; index++) {
+        record->operands[index] = index < count ? parser->stack.items[begin + index] : 0;
+    }
+    spr_append(context, draft->block, draft->op);
+    parser->stack.count = draft->stack_base;
+}
+
 /** Takes the types that were pushed since `base` as the op's results. */
 void spr_draft_take_results(spr_parser *parser, spr_draft *draft, uint32_t base);
 /** Pushes the contents of the slots in their order, unless they are in it, and finishes. */

@@ -114,6 +114,17 @@ static void start_caches(spr_parser *parser)
     spr_expect_ops(parser->context, likely_ops);
 }
 
+static void resolve_placeholders(spr_parser *parser, spr_op module, bool had_replaced_ops)
+{
+    if (parser->resolves_all) {
+        spr_resolve_nested(parser->context, module);
+    }
+    for (uint32_t index = 0; !parser->resolves_all && index < parser->terminators.count; index++) {
+        spr_resolve_operands(parser->context, parser->terminators.items[index]);
+    }
+    parser->context->has_replaced_ops = had_replaced_ops;
+}
+
 /* Apart from the function that calls setjmp, which the compiler has to treat with caution. */
 SPR_RARE static spr_op parse_file(spr_parser *parser)
 {
@@ -124,6 +135,7 @@ SPR_RARE static spr_op parse_file(spr_parser *parser)
     /* Views of the stack are then never of a null pointer. */
     SPR_RESERVE(parser->pool, &parser->stack, 64);
     start_caches(parser);
+    bool had_replaced_ops = context->has_replaced_ops;
     spr_op module = spr_op_allocate(context, SPR_OP_BUILTIN_MODULE);
     spr_op_at(context, module)->position = parser->base;
     spr_op block =
@@ -137,7 +149,7 @@ SPR_RARE static spr_op parse_file(spr_parser *parser)
     spr_scope_close(parser);
     spr_check_structs_finished(parser);
     spr_attach_late_locations(parser);
-    spr_resolve_nested(context, module);
+    resolve_placeholders(parser, module, had_replaced_ops);
 
     spr_op root = choose_root(parser, module);
     if (parser->needs_alias_text) {
@@ -172,7 +184,7 @@ spr_op spr_parse(sprig_context *context, const sprig_source *source, spr_parse_o
         .begin = record->text.bytes,
         .end = record->text.bytes + record->text.length,
         .base = record->base,
-        .formats = {.pool = pool},
+        .formats = spr_formats_of(context),
         .recursion.counters = {&parser.stack.count, &parser.node_depth, &parser.type_depth,
                                &parser.open_structs.count},
     };

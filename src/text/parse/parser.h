@@ -105,6 +105,8 @@ typedef struct spr_parser {
     spr_words label_indices; /* By name id: an index into `labels`, plus 1. */
     SPR_ARRAY(spr_label) labels;
     SPR_ARRAY(spr_forward_use) forward_uses;
+    spr_words terminators;
+    bool resolves_all; /* Not only terminators may name a placeholder that was replaced. */
     SPR_ARRAY(spr_result_name) result_names;
     SPR_ARRAY(spr_parameter) parameters;
 
@@ -125,10 +127,8 @@ typedef struct spr_parser {
     uint32_t word_cache_shift;
     spr_cached_type *type_cache; /* By the hash of a spelling. */
     uint32_t type_cache_mask;
-    spr_text_map op_names;
-    SPR_ARRAY(spr_op_spelling) op_spellings;
     spr_text_map keys;
-    spr_formats formats;
+    spr_formats *formats;
 } spr_parser;
 
 static inline spr_position spr_position_at(const spr_parser *parser, const char *at)

@@ -149,6 +149,7 @@ static void fulfil(spr_parser *parser, spr_op placeholder, spr_op value)
         spr_require_type(parser, value, record->type, spr_text_at(parser, record->position));
     }
     spr_replace(parser->context, placeholder, value);
+    parser->resolves_all = true;
 }
 
 _Noreturn static void fail_on_redefinition(spr_parser *parser, const char *at, spr_op first)
@@ -192,13 +193,27 @@ static spr_label *add_label(spr_parser *parser, spr_label label)
     return &SPR_LAST(&parser->labels);
 }
 
+/* Like %12, ^bb12 is its own index. */
+static spr_name_id parse_block_name(spr_parser *parser)
+{
+    const char *digits = parser->at + strlen("^bb");
+    uint32_t number = 0;
+    unsigned length = spr_scan_digits(digits, &number);
+    if (memcmp(parser->at, "^bb", 3) != 0 || length - 1 >= 5 || *digits == '0' ||
+        spr_character_is(digits[length], SPR_CHARACTER_IN_NAME)) {
+        return parse_worded_name(parser);
+    }
+    parser->at = digits + length;
+    return 2 * number;
+}
+
 static spr_label *parse_label(spr_parser *parser)
 {
     if (spr_peek(parser) != '^') {
         spr_parse_expected(parser, "a block, such as '^bb1'");
     }
     const char *at = parser->at;
-    spr_name_id id = parse_worded_name(parser);
+    spr_name_id id = parse_block_name(parser);
     spr_label *label = label_in(parser, id, parser->scope);
     if (label) {
         return label;
@@ -422,6 +437,7 @@ void spr_define_symbol(spr_parser *parser, spr_op op)
     }
     if (*slot && *slot != op) {
         spr_replace(context, *slot, op);
+        parser->resolves_all = true;
     }
     *slot = op;
 }

@@ -227,11 +227,13 @@ spr_text spr_parse_string(spr_parser *parser)
                                spr_find_alias(parser, spr_parse_sigil_name(parser)));
     }
     const char *at = parser->at + 1;
-    const char *end = end_of_string(parser, parser->at);
-    parser->at = end + 1;
-    if (!memchr(at, '\\', (size_t)(end - at))) {
+    const char *end = at + strcspn(at, "\"\\\r\n");
+    if (SPR_LIKELY(*end == '"')) {
+        parser->at = end + 1;
         return (spr_text){at, (size_t)(end - at)};
     }
+    end = end_of_string(parser, parser->at);
+    parser->at = end + 1;
     char *bytes = spr_pool_take(parser->pool, (size_t)(end - at));
     size_t length = 0;
     while (at < end) {

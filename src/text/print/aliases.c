@@ -214,22 +214,44 @@ static bool is_candidate(const alias_chooser *chooser, spr_node node)
         /* Most dictionaries are those of ops and types, which have no alias. */
         return record->kind != SPR_NODE_DICTIONARY && is_repeatable(chooser, record);
     }
-    bool is_short = spr_type_is_scalar(context, spr_type_lane(context, node)) && !record->link;
+    spr_type pointee = record->link ? 0 : spr_type_pointee(context, node);
+    spr_type core = pointee ? pointee : node;
+    bool is_short =
+        spr_type_is_scalar(context, spr_type_lane(context, core)) && !spr_node_link(context, core);
     return !is_short && node != SPR_TYPE_VOID && record->kind != SPR_OP_TypeFunction &&
            record->kind != SPR_NODE_RESULTS;
 }
 
 enum {
     NODE_UNSEEN,
-    NODE_SEEN, /* Mentioned once. A type is done by then. */
+    NODE_SEEN_AS_OWN, /* Where it can have no alias, so the search need not wait for it. */
+    NODE_SEEN,        /* Mentioned once. A type is done by then. */
     NODE_OPEN,
     NODE_DONE,
 };
 
 static void set_state(alias_chooser *chooser, spr_node node, uint32_t state)
 {
+    bool was_awaited = spr_table_get(&chooser->visited, spr_index(node)) != NODE_SEEN_AS_OWN;
     spr_table_set(chooser->printer->pool, &chooser->visited, spr_index(node), state);
-    chooser->candidates_left -= state == NODE_DONE && is_candidate(chooser, node);
+    chooser->candidates_left -= was_awaited && (state == NODE_DONE || state == NODE_SEEN_AS_OWN) &&
+                                is_candidate(chooser, node);
+}
+
+/* Whether neither the node nor a part of it can get an alias. Most are numbers and names. */
+static bool is_trivial(const sprig_context *context, const spr_node_record *record)
+{
+    switch (record->kind) {
+    case SPR_NODE_NUMBER:
+        return spr_node_at(context, record->link)->weight == 1;
+    case SPR_NODE_STRING:
+        return record->count <= LONGEST_REPEATED;
+    case SPR_NODE_NAME_LOCATION:
+    case SPR_NODE_FILE_LOCATION:
+        return record->weight <= 4 && record->depth <= 2;
+    default:
+        return false;
+    }
 }
 
 /* Only a recursive struct is marked while it is open, since every cycle has one. */
@@ -243,8 +265,13 @@ static void enter_node(alias_chooser *chooser, spr_ref ref, mention how)
         return;
     }
     const spr_node_record *record = spr_node_at(context, ref);
+    if (is_trivial(context, record)) {
+        spr_table_set(printer->pool, &chooser->visited, spr_index(ref), NODE_DONE);
+        return;
+    }
     if (!spr_is_type(context, ref)) {
-        set_state(chooser, ref, state == NODE_SEEN ? NODE_DONE : NODE_SEEN);
+        bool is_own_list = how == MENTION_OWN && record->kind == SPR_NODE_ARRAY;
+        set_state(chooser, ref, state ? NODE_DONE : is_own_list ? NODE_SEEN_AS_OWN : NODE_SEEN);
     } else if (chooser->only_measures) {
         chooser->found_unbearable =
             chooser->found_unbearable ||
@@ -255,7 +282,7 @@ static void enter_node(alias_chooser *chooser, spr_ref ref, mention how)
         set_state(chooser, ref, NODE_OPEN);
         spr_words_push(printer->pool, &printer->speller.open_structs, ref);
     }
-    SPR_PUSH(printer->pool, &chooser->path, (node_visit){ref, how, state == NODE_SEEN});
+    SPR_PUSH(printer->pool, &chooser->path, (node_visit){ref, how, state != NODE_UNSEEN});
 }
 
 /* The second mention of a node is also the second of its parts, which so get their aliases first.
@@ -275,7 +302,8 @@ static void leave_node(alias_chooser *chooser, node_visit visit)
     }
     chooser->printer->speller.open_structs.count -= (record->traits & SPR_IS_RECURSIVE_STRUCT) != 0;
     if (spr_table_get(&chooser->visited, spr_index(node)) != NODE_DONE) {
-        if (type_deserves_alias(chooser, node)) {
+        if ((is_candidate(chooser, node) || record->kind == SPR_OP_TypeFunction) &&
+            type_deserves_alias(chooser, node)) {
             define_alias(chooser, node);
         }
         set_state(chooser, node, NODE_DONE);
@@ -332,6 +360,12 @@ static void visit_ops_for_aliases(alias_chooser *chooser, spr_op root)
     for (spr_op op = root; op && chooser->candidates_left > 0;
          op = spr_walk_next(context, root, op)) {
         const spr_op_record *record = spr_op_at(context, op);
+        if (spr_has_only_values(record) && !record->attributes &&
+            !spr_debug_location(context, op) &&
+            (!record->type ||
+             spr_table_get(&chooser->visited, spr_index(record->type)) == NODE_DONE)) {
+            continue;
+        }
         chooser->module_count += record->opcode == SPR_OP_MODULE;
         visit_unless_done(chooser, record->attributes, MENTION_OWN);
         /* A function's own type is never spelled whole. */

@@ -92,7 +92,7 @@ static bool text_follows_from_pattern(spr_printer *printer, spr_op op, spr_refs 
         }
     }
     const spr_format *format = spr_format_of(
-        &printer->formats, opcode, spr_spelling_of(context, op, printer->speller.is_older));
+        printer->formats, opcode, spr_spelling_of(context, op, printer->speller.is_older));
     return spr_opcode_is_in_dialect(opcode) && !(format && format->looks_at_constants) &&
            !spr_attribute(context, op, SPR_KEY_SYMBOL_NAME);
 }
@@ -161,9 +161,10 @@ void spr_print_op_body(spr_printer *printer, spr_op op)
 {
     const spr_op_record *ops = printer->context->ops.items;
     spr_refs operands = spr_operands(printer->context, op);
-    if (SPR_UNLIKELY(operands.count > PATTERN_OPERANDS ||
-                     spr_op_traits[ops[op].opcode] &
-                         (SPR_HAS_CHILDREN | SPR_IS_SYMBOL | SPR_IN_MODULE))) {
+    if (SPR_UNLIKELY(
+            operands.count > PATTERN_OPERANDS ||
+            spr_op_traits[ops[op].opcode] & (SPR_HAS_CHILDREN | SPR_IS_SYMBOL | SPR_IN_MODULE) ||
+            ops[op].opcode == SPR_OP_Branch || ops[op].opcode == SPR_OP_BranchConditional)) {
         spr_print_op_uncached(printer, op);
         return;
     }

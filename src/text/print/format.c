@@ -301,7 +301,7 @@ static void print_wrapped(spr_printer *printer, spr_op op)
     spr_op inner = spr_first_child(context, spr_first_child(context, op));
     spr_spelling spelling = spr_spelling_of(context, inner, printer->speller.is_older);
     const spr_format *format =
-        spr_format_of(&printer->formats, spr_opcode(context, inner), spelling);
+        spr_format_of(printer->formats, spr_opcode(context, inner), spelling);
     spr_slots slots;
     bool is_split = format && spr_split_operands(context, inner, format, &slots);
     spr_print_generic(printer, inner, is_split ? format : NULL, &slots);

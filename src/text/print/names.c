@@ -11,31 +11,30 @@ static bool ends_in_digits(spr_text text)
     return text.length > 0 && strspn(text.bytes, "0123456789") == text.length;
 }
 
-/* Turns the text in `word` into one that can follow '%', and that no other name can look like. */
-static spr_node make_stem(spr_printer *printer, spr_buffer *word)
+/* Turns the text in the printer's `word` into one that can follow '%', and that no other name can
+ * look like. */
+static spr_node make_stem(spr_printer *printer)
 {
-    spr_text text = spr_buffer_text(word);
+    spr_text text = spr_buffer_text(&printer->word);
     bool is_for_people = printer->options.is_for_people;
     bool is_reserved = spr_text_starts_with(text, "arg") && ends_in_digits(spr_text_after(text, 3));
-    spr_buffer stem = {.pool = printer->pool};
-    spr_put_char(&stem, '_');
+    spr_buffer *stem = &printer->stem;
+    stem->length = 0;
+    spr_put_char(stem, '_');
     for (size_t index = 0; index < text.length; index++) {
         char character = text.bytes[index];
         bool is_suffix = character == '.' && ends_in_digits(spr_text_after(text, index + 1));
         if (spr_character_is(character, SPR_CHARACTER_IN_NAME) && !is_suffix) {
-            spr_put_char(&stem, character);
+            spr_put_char(stem, character);
         } else if (character == ' ' || is_for_people) {
-            spr_put_char(&stem, '_');
+            spr_put_char(stem, '_');
         } else {
-            spr_put_hexadecimal(&stem, (unsigned char)character, 1);
+            spr_put_hexadecimal(stem, (unsigned char)character, 1);
         }
     }
-    text = spr_buffer_text(&stem);
+    text = spr_buffer_text(stem);
     bool needs_underscore = text.length == 1 || spr_is_digit(text.bytes[1]) || is_reserved;
-    spr_node node = spr_string(printer->context, spr_text_after(text, !needs_underscore));
-    spr_pool_free(printer->pool, stem.bytes);
-    spr_pool_free(printer->pool, word->bytes);
-    return node;
+    return spr_string(printer->context, spr_text_after(text, !needs_underscore));
 }
 
 /* `c0.5_f32`, `c1_0_v2i32`: with these a reader need not look a constant up. */
@@ -62,7 +61,8 @@ static void spell_telling_stem(spr_speller *speller, spr_node constant, spr_type
         return;
     }
     if (is_vector) {
-        spr_put_format(word, "v%u", (unsigned)spr_type_lane_count(context, type));
+        spr_put_char(word, 'v');
+        spr_put_unsigned(word, spr_type_lane_count(context, type));
     }
     spr_spell_type(speller, spr_type_lane(context, type));
 }
@@ -92,8 +92,9 @@ SPR_RARE static spr_node constant_stem(spr_printer *printer, spr_op op)
     sprig_context *context = printer->context;
     spr_node constant = spr_operand(context, op, 0);
     spr_type type = spr_op_type(context, op);
-    spr_buffer word = {.pool = printer->pool};
-    spr_speller speller = {context, &word, .is_for_people = printer->options.is_for_people};
+    printer->word.length = 0;
+    spr_speller speller = {context, &printer->word,
+                           .is_for_people = printer->options.is_for_people};
     if (type == SPR_TYPE_BOOL && spr_kind_of(context, constant) == SPR_NODE_NUMBER) {
         spr_spell_attribute(&speller, constant, SPR_ELIDE_TYPE);
     } else if (speller.is_for_people) {
@@ -101,19 +102,24 @@ SPR_RARE static spr_node constant_stem(spr_printer *printer, spr_op op)
     } else {
         spell_mlir_stem(&speller, constant, type, spr_opcode(context, op) == SPR_OP_ARITH_CONSTANT);
     }
-    return make_stem(printer, &word);
+    return make_stem(printer);
 }
 
-static spr_node stem_from_text(spr_printer *printer, spr_text text, const char *suffix)
+static spr_node stem_from_string(spr_printer *printer, spr_node string, const char *suffix)
 {
     enum {
         LONGEST_STEM = 64 /* A value's name is repeated at each use. */
     };
-    spr_buffer word = {.pool = printer->pool};
+    spr_text text = spr_string_text(printer->context, string);
     bool is_cut = printer->options.is_for_people && text.length > LONGEST_STEM;
-    spr_put_text(&word, (spr_text){text.bytes, is_cut ? LONGEST_STEM : text.length});
-    spr_put(&word, suffix);
-    return make_stem(printer, &word);
+    if (!is_cut && !*suffix && spr_is_bare_word(text) && !memchr(text.bytes, '.', text.length) &&
+        !spr_text_starts_with(text, "arg")) {
+        return string;
+    }
+    printer->word.length = 0;
+    spr_put_text(&printer->word, (spr_text){text.bytes, is_cut ? LONGEST_STEM : text.length});
+    spr_put(&printer->word, suffix);
+    return make_stem(printer);
 }
 
 static spr_node symbol_stem(spr_printer *printer, spr_ref symbol)
@@ -123,8 +129,9 @@ static spr_node symbol_stem(spr_printer *printer, spr_ref symbol)
     }
     spr_printed_name *known = &printer->names[spr_index(symbol)];
     if (!known->stem) {
-        known->stem = stem_from_text(printer, spr_symbol_name(printer->context, symbol),
-                                     printer->options.is_for_people ? "" : "_addr");
+        known->stem =
+            stem_from_string(printer, spr_attribute(printer->context, symbol, SPR_KEY_SYMBOL_NAME),
+                             printer->options.is_for_people ? "" : "_addr");
     }
     return known->stem;
 }
@@ -136,7 +143,7 @@ SPR_INLINE spr_node stem_of(spr_printer *printer, spr_op op)
     if (printer->options.is_for_people && spr_debug_location(context, op)) {
         spr_node name = spr_debug_name(context, op);
         if (name && !spr_table_get(&printer->stems, spr_index(name))) {
-            spr_node stem = stem_from_text(printer, spr_string_text(context, name), "");
+            spr_node stem = stem_from_string(printer, name, "");
             spr_table_set(printer->pool, &printer->stems, spr_index(name), stem);
         }
         if (name) {
@@ -216,9 +223,25 @@ static spr_op name_results(spr_printer *printer, spr_op first)
     }
 }
 
+SPR_INLINE void name_by_small_number(spr_printer *printer, spr_op value, uint32_t number)
+{
+    spr_buffer *texts = &printer->name_texts;
+    char *at = spr_buffer_reserve(texts, 5 + SPR_SHORT_COPY);
+    uint32_t offset = (uint32_t)texts->length;
+    at[0] = '%';
+    uint32_t length = 1 + spr_write_small_number(at + 1, number);
+    printer->names[value].text = (spr_kept_text){offset, length};
+    texts->length = offset + length;
+}
+
 SPR_INLINE void name_value(spr_printer *printer, spr_op op)
 {
     spr_node stem = printer->options.is_generic ? 0 : stem_of(printer, op);
+    if (SPR_LIKELY(!stem && spr_opcode(printer->context, op) != SPR_OP_ARGUMENT &&
+                   printer->counters.value < 10000 && !printer->options.has_colour)) {
+        name_by_small_number(printer, op, printer->counters.value++);
+        return;
+    }
     size_t start = begin_name(printer);
     if (stem) {
         put_name_after(printer, stem);
@@ -322,6 +345,9 @@ static unsigned survey_region(spr_printer *printer, spr_op holder)
     const sprig_context *context = printer->context;
     unsigned found = 0;
     for (spr_op op = spr_first_child(context, holder); op;) {
+        while (spr_next(context, op) && !spr_op_has(context, op, SPR_HAS_CHILDREN)) {
+            op = spr_next(context, op);
+        }
         bool is_foreign = spr_opcode(context, op) == SPR_OP_FOREIGN;
         bool is_construct = spr_op_has(context, op, SPR_IS_CONSTRUCT);
         if (!spr_next(context, op) || is_foreign) {

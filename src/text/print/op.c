@@ -147,8 +147,10 @@ SPR_INLINE bool print_op_up_to_region(spr_printer *printer, spr_op op)
 {
     uint32_t region_count = printer->regions.count;
     if (SPR_LIKELY(spr_has_own_value(printer->context, op))) {
-        spr_print_kept(printer, &printer->name_texts, printer->names[op].text);
-        spr_put(&printer->out, " = ");
+        spr_kept_text name = printer->names[op].text;
+        char *at = spr_buffer_reserve(&printer->out, (size_t)name.length + SPR_SHORT_COPY);
+        printer->out.length += name.length + 3;
+        memcpy(spr_copy_padded(at, printer->name_texts.bytes + name.offset, name.length), " = ", 4);
     } else if (spr_has_result_ops(spr_opcode(printer->context, op))) {
         spr_print_result_names(printer, op);
     }
@@ -323,7 +325,7 @@ void spr_print_op_uncached(spr_printer *printer, spr_op op)
     }
     spr_slots slots;
     const spr_format *format = spr_format_of(
-        &printer->formats, opcode, spr_spelling_of(context, op, printer->speller.is_older));
+        printer->formats, opcode, spr_spelling_of(context, op, printer->speller.is_older));
     if (SPR_LIKELY(format && spr_fits_format(context, op, format, &slots))) {
         /* MLIR can read attributes in generic form that its own syntax has no place for. */
         bool needs_generic =

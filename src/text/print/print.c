@@ -83,10 +83,13 @@ bool spr_print(sprig_context *context, spr_op root, const spr_print_options *opt
     spr_pool *pool = spr_scratch_create(context);
     spr_printer *printer = spr_pool_zeroed(pool, 1, sizeof *printer);
     printer->context = context;
-    printer->pool = printer->out.pool = printer->formats.pool = pool;
-    printer->name_texts.pool = printer->op_texts.pool = pool;
+    printer->pool = printer->out.pool = pool;
+    printer->formats = spr_formats_of(context);
+    printer->name_texts.pool = printer->op_texts.pool = printer->word.pool = printer->stem.pool =
+        pool;
     printer->options = *options;
     printer->sink = sink;
+    printer->longest_name = strlen("%9999");
     printer->speller = (spr_speller){
         .context = context,
         .out = &printer->out,

@@ -66,7 +66,7 @@ typedef struct spr_printer {
     bool has_failed;
     uint32_t indent;
     spr_speller speller; /* Into `out`. */
-    spr_formats formats;
+    spr_formats *formats;
     spr_words stack;
     SPR_ARRAY(spr_printed_region) regions;
 
@@ -76,8 +76,9 @@ typedef struct spr_printer {
     spr_counters counters;
     bool is_named_ahead;    /* Everything in the op at hand has its name already. */
     spr_words predecessors; /* Pairs: a block and the index of the next pair. */
-    spr_words stems;        /* By constant node, and by the string of a debug name. */
-    spr_words stem_uses;    /* By string node. */
+    spr_buffer word, stem;
+    spr_words stems;     /* By constant node, and by the string of a debug name. */
+    spr_words stem_uses; /* By string node. */
     spr_words used_stems;
     spr_words source_locations; /* By op. */
 
