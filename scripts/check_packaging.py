@@ -76,6 +76,17 @@ def check_cmake_package(folder: Path) -> None:
     require_assembles("build/assemble_shared", folder)
 
 
+def check_shader_build(folder: Path) -> None:
+    """Builds the recipe of the manual, as it stands there."""
+    page = (ROOT / "docs" / "moving-from-spirv-tools.md").read_text()
+    (folder / "CMakeLists.txt").write_text(page.split("```cmake\n")[1].split("```")[0])
+    run("cmake", "-S", folder, "-B", folder / "build", f"-DCMAKE_PREFIX_PATH={install(folder)}")
+    run("cmake", "--build", folder / "build")
+    listing = shell("build/viewer >got.spv; spirv-val got.spv; spirv-dis got.spv", folder)
+    is_optimized = "OpEntryPoint Fragment" in listing and "OpFunctionCall" not in listing
+    require(is_optimized and "OpName" not in listing, f"the embedded shader is\n{listing}")
+
+
 def check_fetch_content(folder: Path) -> None:
     commit = run("git", "rev-parse", "HEAD").strip()
     build_project(folder, f"-DSPRIG_REPOSITORY={ROOT.as_uri()}", f"-DSPRIG_COMMIT={commit}")
@@ -109,6 +120,7 @@ CHECKS = {
     "programs": check_installed_programs,
     "pkg-config": check_pkg_config,
     "cmake-package": check_cmake_package,
+    "shader-build": check_shader_build,
     "packages": check_packages,
 }
 

@@ -1,6 +1,7 @@
 /* From Khronos assembly to words. Ids are numbered in the order of the words that first hold them.
  */
 #include "assembly/ids.h"
+#include "assembly/recent.h"
 #include "assembly/tokens.h"
 
 enum {
@@ -23,7 +24,7 @@ typedef struct assembler {
     bool preserves_numeric_ids;
     uint32_t last_fresh_id, largest_id;
 
-    spr_text_map opcodes[SPR_SET_COUNT]; /* Those seen so far, plus one. */
+    spr_recent_name *recent; /* Opcodes, enumerants and ids. */
 } assembler;
 
 SPR_PRINTF(3)
@@ -115,6 +116,14 @@ SPR_RARE static bool number_new_id(assembler *self, spr_text token, uint32_t *sl
     return true;
 }
 
+SPR_RARE static bool find_named_id(assembler *self, spr_text token, uint32_t *recent)
+{
+    uint32_t *slot = spr_text_map_slot(self->scratch, &self->named_ids, spr_text_after(token, 1));
+    bool is_found = *slot || number_new_id(self, token, slot);
+    *recent = *slot;
+    return is_found;
+}
+
 /* The number that a name of up to seven digits spells, with no zero in front; else UINT32_MAX. */
 SPR_INLINE uint32_t short_id_number(spr_text name)
 {
@@ -135,11 +144,17 @@ SPR_INLINE bool assemble_id(assembler *self, spr_text token)
 {
     spr_text name = spr_text_after(token, 1);
     uint32_t number = short_id_number(name);
-    uint32_t *slot = number < self->numbered_ids.count
-                         ? &self->numbered_ids.items[number]
-                         : spr_text_map_slot(self->scratch, &self->named_ids, name);
-    if (!*slot && !number_new_id(self, token, slot)) {
-        return false;
+    uint32_t *slot = NULL;
+    if (number < self->numbered_ids.count) {
+        slot = &self->numbered_ids.items[number];
+        if (!*slot && !number_new_id(self, token, slot)) {
+            return false;
+        }
+    } else {
+        slot = &spr_recall_name(self->recent, SPR_ID_NAMESPACE, name)->value;
+        if (!*slot && !find_named_id(self, token, slot)) {
+            return false;
+        }
     }
     assemble_word(self, *slot - 1);
     return true;
@@ -151,8 +166,8 @@ static bool assemble_string(assembler *self, spr_text token)
 {
     spr_words *words = &self->result.words;
     SPR_RESERVE(self->pool, words, token.length / 4 + 1);
-    uint32_t *packed = words->items + words->count;
-    memset(packed, 0, (token.length / 4 + 1) * sizeof *packed);
+    char *bytes = (char *)(words->items + words->count);
+    memset(bytes, 0, (token.length / 4 + 1) * sizeof *words->items);
     uint32_t length = 0;
     size_t at = 1;
     /* In a file with CR LF line ends, those within a string were made so too. */
@@ -165,7 +180,7 @@ static bool assemble_string(assembler *self, spr_text token)
         if (!token.bytes[at] && at < token.length) {
             return assembly_error(self, spr_text_after(token, at), "a string cannot hold a NUL");
         }
-        packed[length / 4] |= (uint32_t)(uint8_t)token.bytes[at] << length % 4 * 8;
+        bytes[length ^ (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? 0 : 3)] = token.bytes[at];
     }
     words->count += length / 4 + 1;
     return at < token.length || assembly_error(self, token, "this string has no closing quote");
@@ -213,12 +228,16 @@ static bool assemble_enum(assembler *self, spr_kind kind, spr_text token)
                               ? memchr(token.bytes, '|', token.length)
                               : NULL;
         spr_text name = {token.bytes, bar ? (size_t)(bar - token.bytes) : token.length};
-        const spr_enumerant *enumerant = spr_enumerant_by_name(kind, name);
+        uint32_t *place =
+            &spr_recall_name(self->recent, SPR_FIRST_ENUM_NAMESPACE + kind, name)->value;
+        const spr_enumerant *enumerant =
+            *place ? &spr_enumerants[*place - 1] : spr_enumerant_by_name(kind, name);
         if (!enumerant) {
             spr_suggestion suggestion = {.misspelt = name};
             spr_enum_suggest(kind, &suggestion);
             return unknown_name(self, &suggestion, spr_name_string(spr_kinds[kind].name), "");
         }
+        *place = (uint32_t)(enumerant - spr_enumerants) + 1;
         value |= enumerant->value;
         has_more = bar != NULL;
         token = spr_text_after(token, name.length + has_more);
@@ -227,20 +246,28 @@ static bool assemble_enum(assembler *self, spr_kind kind, spr_text token)
     return true;
 }
 
-/* Returns SPR_NO_INSTRUCTION after an error. */
-static unsigned assembled_opcode(assembler *self, spr_set set, spr_text name, const char *prefix)
+SPR_RARE static unsigned find_opcode(assembler *self, spr_set set, spr_text name,
+                                     const char *prefix)
 {
-    uint32_t *slot = spr_text_map_slot(self->scratch, &self->opcodes[set], name);
-    if (!*slot) {
-        *slot = spr_instruction_by_khronos_name(set, name) + 1;
-    }
-    if (SPR_UNLIKELY(*slot - 1 == SPR_NO_INSTRUCTION)) {
+    unsigned opcode = spr_instruction_by_khronos_name(set, name);
+    if (opcode == SPR_NO_INSTRUCTION) {
         spr_suggestion suggestion = {.misspelt = name};
         const spr_instruction *first = spr_instructions + spr_sets[set].first_instruction;
         for (unsigned index = 0; index < spr_sets[set].instruction_count; index++) {
             spr_suggestion_offer(&suggestion, spr_name_text(first[index].khronos_name));
         }
         unknown_name(self, &suggestion, "instruction", prefix);
+    }
+    return opcode;
+}
+
+/* Returns SPR_NO_INSTRUCTION after an error. */
+SPR_INLINE unsigned assembled_opcode(assembler *self, spr_set set, spr_text name,
+                                     const char *prefix)
+{
+    uint32_t *slot = &spr_recall_name(self->recent, set, name)->value;
+    if (!*slot) {
+        *slot = find_opcode(self, set, name, prefix) + 1;
     }
     return *slot - 1;
 }
@@ -467,6 +494,7 @@ spr_assembled spr_assemble(spr_pool *pool, spr_pool *scratch, spr_text text,
     uint32_t likely_ids = (uint32_t)(text.length / TEXT_BYTES_PER_ID) + 1;
     spr_id_table_start(&self.ids, scratch, likely_ids);
     spr_words_resize(scratch, &self.numbered_ids, 4 * likely_ids);
+    self.recent = spr_pool_zeroed(scratch, 1 << SPR_RECENT_BITS, sizeof *self.recent);
     self.preserves_numeric_ids = options->preserves_numeric_ids;
     if (self.preserves_numeric_ids) {
         reserve_numeric_ids(&self);

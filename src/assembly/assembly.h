@@ -31,7 +31,7 @@ typedef struct spr_assembled {
     spr_assembly_fault fault;
 } spr_assembled;
 
-/** At least 8 zero bytes must follow `text`. The result lives in `pool`. */
+/** At least 32 zero bytes must follow `text`. The result lives in `pool`. */
 spr_assembled spr_assemble(spr_pool *pool, spr_pool *scratch, spr_text text,
                            const spr_assemble_options *options);
 

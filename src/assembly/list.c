@@ -1,9 +1,9 @@
 /* From words to Khronos assembly, laid out as spirv-dis does it. */
-#include "assembly/listing.h"
+#include "assembly/quick_list.h"
 
 enum {
-    OPCODE_COLUMN = 15,
     LEAST_COMMENT_COLUMN = 50,
+    LAST_KEPT_COMMENT_COLUMN = 256,
 };
 
 /* Decoding. */
@@ -148,12 +148,16 @@ static void put_listed_enum(spr_buffer *out, spr_kind kind, uint32_t value)
     } while (value);
 }
 
-static void put_inner_opcode(spr_buffer *out, unsigned set, uint32_t number)
+unsigned spr_named_inner_opcode(unsigned set, uint32_t number)
 {
     /* spirv-as has no names for the instructions of the last two. */
     bool has_names = set != SPR_SET_UNKNOWN && set != SPR_SET_Printf && set != SPR_SET_Break;
-    unsigned opcode =
-        has_names ? spr_instruction_by_number((spr_set)set, number) : SPR_NO_INSTRUCTION;
+    return has_names ? spr_instruction_by_number((spr_set)set, number) : SPR_NO_INSTRUCTION;
+}
+
+static void put_inner_opcode(spr_buffer *out, unsigned set, uint32_t number)
+{
+    unsigned opcode = spr_named_inner_opcode(set, number);
     if (opcode == SPR_NO_INSTRUCTION) {
         spr_put_unsigned(out, number);
     } else {
@@ -192,7 +196,8 @@ static void put_listed_result(spr_buffer *out, spr_listing *listing, bool is_ind
     for (uint64_t power = 1; !facts->name && (power == 1 || power <= id); power *= 10) {
         width++;
     }
-    put_listing_spaces(out, is_indented && width < OPCODE_COLUMN ? OPCODE_COLUMN - width : 0);
+    put_listing_spaces(out,
+                       is_indented && width < SPR_OPCODE_COLUMN ? SPR_OPCODE_COLUMN - width : 0);
     spr_put_char(out, '%');
     spr_put_id_name(out, listing, id);
     spr_put(out, " = ");
@@ -203,7 +208,7 @@ void spr_put_decoded(spr_buffer *out, spr_listing *listing, bool is_indented)
     if (listing->result_at) {
         put_listed_result(out, listing, is_indented);
     } else {
-        put_listing_spaces(out, is_indented ? OPCODE_COLUMN : 0);
+        put_listing_spaces(out, is_indented ? SPR_OPCODE_COLUMN : 0);
     }
     if (listing->opcode == SPR_NO_INSTRUCTION) {
         spr_put_format(out, "OpUnknown(%u, %u)", (unsigned)(*listing->words & 0xFFFF),
@@ -258,6 +263,7 @@ static void put_offset_comment(spr_buffer *out, size_t line_start, uint32_t at, 
     size_t length = out->length - line_start;
     *column = ((length + 2 > *column ? length + 2 : *column) + 3) / 4 * 4;
     put_listing_spaces(out, *column - length);
+    *column = *column < LAST_KEPT_COMMENT_COLUMN ? *column : LAST_KEPT_COMMENT_COLUMN;
     spr_put(out, "; 0x");
     spr_put_small_hexadecimal(out, (uint64_t)at * 4, 8);
 }
@@ -282,8 +288,10 @@ spr_assembly_fault spr_list(spr_buffer *out, spr_binary binary, const spr_list_o
         mark_fault(out, &first, options->marked_word, NULL);
     }
     size_t comment_column = LEAST_COMMENT_COLUMN;
-    for (uint32_t at = SPR_HEADER_WORDS; at < binary.count; at += listing.count) {
-        if (spr_length_at(binary, at) == 0) {
+    const spr_short_text *ids = spr_spell_ids(&listing);
+    for (uint32_t at = SPR_HEADER_WORDS, count = 0; at < binary.count; at += count) {
+        count = spr_length_at(binary, at);
+        if (count == 0) {
             put_immediates(out, binary.words + at, 1);
             spr_put_char(out, '\n');
             mark_fault(out, &first, at,
@@ -291,14 +299,18 @@ spr_assembly_fault spr_list(spr_buffer *out, spr_binary binary, const spr_list_o
                                               : "this instruction has a length of 0 words");
             return first;
         }
-        const char *fault = spr_listing_decode(&listing, at);
+        const char *fault = NULL;
         size_t line_start = out->length;
-        spr_put_decoded(out, &listing, !options->has_no_indent);
+        if (!spr_put_plain_instruction(out, &listing, ids, binary.words + at,
+                                       !options->has_no_indent)) {
+            fault = spr_listing_decode(&listing, at);
+            spr_put_decoded(out, &listing, !options->has_no_indent);
+        }
         if (options->has_offsets) {
             put_offset_comment(out, line_start, at, &comment_column);
         }
         spr_put_char(out, '\n');
-        if (fault || options->marked_word - at < listing.count) {
+        if (fault || options->marked_word - at < count) {
             mark_fault(out, &first, at, fault);
         }
     }

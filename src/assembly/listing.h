@@ -4,6 +4,10 @@
 
 #include "assembly/ids.h"
 
+enum {
+    SPR_OPCODE_COLUMN = 15
+};
+
 /** One operand of an instruction. */
 typedef struct spr_listed_operand {
     uint16_t at; /* In words from the start of the instruction. */
@@ -46,6 +50,9 @@ static inline uint32_t spr_length_at(spr_binary binary, uint32_t at)
  * fields are those before the fault.
  */
 const char *spr_listing_decode(spr_listing *listing, uint32_t at);
+
+/** The instruction of a set that is listed by name, or SPR_NO_INSTRUCTION. */
+unsigned spr_named_inner_opcode(unsigned set, uint32_t number);
 
 /** Writes the instruction that was last decoded, with no line end. */
 void spr_put_decoded(spr_buffer *out, spr_listing *listing, bool is_indented);

@@ -1,9 +1,14 @@
-/* The tokens of Khronos assembly. At least 8 zero bytes follow the text, so scans load whole words.
+/* The tokens of Khronos assembly. At least 32 zero bytes follow the text, so scans load whole
+ * words.
  */
 #ifndef SPRIG_ASSEMBLY_TOKENS_H
 #define SPRIG_ASSEMBLY_TOKENS_H
 
 #include "support/compiler.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 typedef enum spr_token_kind {
     SPR_TOKEN_ID,     /* With its '%'. */
@@ -24,18 +29,51 @@ typedef struct spr_tokens {
 
 #define SPR_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
-/** Sets the top bit of the first byte that is below `limit`, and of none before it. */
-SPR_INLINE uint64_t spr_bytes_below(uint64_t bytes, uint8_t limit)
+enum {
+    SPR_SCAN_WIDTH = 16
+};
+
+/** How many of the next SPR_SCAN_WIDTH bytes come before one that is no space. */
+SPR_INLINE unsigned spr_leading_spaces(const char *at)
 {
-    return (bytes - SPR_EACH_BYTE(limit)) & ~bytes & SPR_EACH_BYTE(0x80);
+#ifdef __SSE2__
+    __m128i bytes = _mm_loadu_si128((const void *)at);
+    return (unsigned)__builtin_ctz(
+        ~(unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(' '))));
+#else
+    unsigned count = 0;
+    while (count < SPR_SCAN_WIDTH && at[count] == ' ') {
+        count++;
+    }
+    return count;
+#endif
+}
+
+/** Likewise, before one that ends a word. */
+SPR_INLINE unsigned spr_leading_word_bytes(const char *at)
+{
+#ifdef __SSE2__
+    __m128i bytes = _mm_loadu_si128((const void *)at);
+    __m128i blanks = _mm_cmpeq_epi8(_mm_min_epu8(bytes, _mm_set1_epi8(' ')), bytes);
+    __m128i signs = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(';')),
+                                 _mm_cmpeq_epi8(bytes, _mm_set1_epi8('=')));
+    return (unsigned)__builtin_ctz((unsigned)_mm_movemask_epi8(_mm_or_si128(blanks, signs)) |
+                                   1U << SPR_SCAN_WIDTH);
+#else
+    unsigned count = 0;
+    while (count < SPR_SCAN_WIDTH && (uint8_t)at[count] > ' ' && at[count] != ';' &&
+           at[count] != '=') {
+        count++;
+    }
+    return count;
+#endif
 }
 
 SPR_INLINE const char *spr_skip_assembly_space(const char *at, const char *end)
 {
     for (;;) {
-        uint64_t others = spr_load_little_endian(at) ^ SPR_EACH_BYTE(' ');
-        at += others ? __builtin_ctzll(others) / 8 : 8;
-        if (SPR_LIKELY(*at > ';' || *at == '%')) {
+        at += spr_leading_spaces(at);
+        if (SPR_LIKELY((*at > ' ') & (*at != ';'))) {
             return at;
         }
         if (*at == ';') {
@@ -52,15 +90,12 @@ SPR_INLINE const char *spr_skip_assembly_space(const char *at, const char *end)
 
 SPR_INLINE const char *spr_skip_assembly_word(const char *at)
 {
-    for (;; at += 8) {
-        uint64_t bytes = spr_load_little_endian(at);
-        uint64_t stops = spr_bytes_below(bytes, ' ' + 1) |
-                         spr_bytes_below(bytes ^ SPR_EACH_BYTE(';'), 1) |
-                         spr_bytes_below(bytes ^ SPR_EACH_BYTE('='), 1);
-        if (stops) {
-            return at + __builtin_ctzll(stops) / 8;
-        }
-    }
+    unsigned count = 0;
+    do {
+        count = spr_leading_word_bytes(at);
+        at += count;
+    } while (count == SPR_SCAN_WIDTH);
+    return at;
 }
 
 static inline const char *spr_skip_assembly_string(const char *at, const char *end)

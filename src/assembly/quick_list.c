@@ -1,0 +1,135 @@
+#include "assembly/quick_list.h"
+
+enum {
+    MOST_PLAIN_WORDS = 64,
+    ROOM_FOR_NAMES = 640, /* Of the instruction and of an extended one, and the indentation. */
+};
+
+SPR_INLINE char *put_plain_number(char *at, uint32_t number)
+{
+    enum {
+        EIGHT_DIGITS = 100000000
+    };
+    if (SPR_UNLIKELY(number >= EIGHT_DIGITS)) {
+        return NULL;
+    }
+    /* Each step halves the groups of digits, with the first group in the lowest bits. */
+    uint64_t groups = number / 10000 | (uint64_t)(number % 10000) << 32;
+    uint64_t high = groups * 10486 >> 20 & UINT64_C(0x0000007F0000007F);
+    groups = high | (groups - high * 100) << 16;
+    high = groups * 103 >> 10 & UINT64_C(0x000F000F000F000F);
+    groups = high | (groups - high * 10) << 8;
+    unsigned zeros = (unsigned)__builtin_ctzll(groups | UINT64_C(1) << 56) / 8;
+    groups = (groups | UINT64_C(0x3030303030303030)) >> 8 * zeros;
+    groups = spr_load_little_endian(&groups);
+    memcpy(at, &groups, sizeof groups);
+    return at + sizeof groups - zeros;
+}
+
+const spr_short_text *spr_spell_ids(spr_listing *listing)
+{
+    const spr_id_table *table = &listing->ids;
+    spr_short_text *texts = spr_pool_resize(table->pool, NULL, table->direct_limit, sizeof *texts);
+    for (uint32_t id = 0; id < table->direct_limit; id++) {
+        const spr_id_facts *facts = &table->facts.items[id];
+        spr_short_text *text = &texts[id];
+        *text = (spr_short_text){" %"};
+        char *end = facts->name ? NULL : put_plain_number(text->bytes + 2, id);
+        if (facts->name && facts->name_length <= sizeof text->bytes - 2) {
+            spr_copy(text->bytes + 2, facts->name, facts->name_length);
+            end = text->bytes + 2 + facts->name_length;
+        }
+        text->length = (uint8_t)(end ? end - text->bytes : 0);
+    }
+    return texts;
+}
+
+/* These return where the next text goes, or NULL to give up. */
+SPR_INLINE char *put_plain_id(char *at, const spr_short_text *ids, uint32_t limit, uint32_t id)
+{
+    if (SPR_UNLIKELY(id >= limit || ids[id].length == 0)) {
+        return NULL;
+    }
+    memcpy(at, &ids[id], sizeof *ids);
+    return at + ids[id].length;
+}
+
+SPR_INLINE char *put_plain_name(char *at, spr_name name)
+{
+    /* Other strings follow each instruction's name in the grammar's table. */
+    memcpy(at, spr_name_string(name), sizeof(spr_short_text));
+    if (SPR_UNLIKELY(name.length > sizeof(spr_short_text))) {
+        memcpy(at, spr_name_string(name), name.length);
+    }
+    return at + name.length;
+}
+
+SPR_INLINE char *put_plain_opcode(char *at, const spr_short_text *result, spr_name name,
+                                  bool is_indented)
+{
+    size_t width = result ? result->length + strlen("= ") : 0;
+    memset(at, ' ', SPR_OPCODE_COLUMN + 1);
+    at += is_indented && width < SPR_OPCODE_COLUMN ? SPR_OPCODE_COLUMN - width : 0;
+    if (result) {
+        memcpy(at, result->bytes + 1, sizeof result->bytes - 1);
+        at += width;
+        at[-3] = at[-1] = ' ';
+        at[-2] = '=';
+    }
+    at[0] = 'O';
+    at[1] = 'p';
+    return put_plain_name(at + 2, name);
+}
+
+static unsigned extended_opcode_of(spr_listing *listing, const uint32_t *words)
+{
+    unsigned set = spr_walk_set(&listing->ids, words);
+    return set == SPR_SET_NOT_IMPORTED ? SPR_NO_INSTRUCTION : spr_named_inner_opcode(set, words[4]);
+}
+
+bool spr_put_plain_instruction(spr_buffer *out, spr_listing *listing, const spr_short_text *ids,
+                               const uint32_t *words, bool is_indented)
+{
+    uint32_t count = *words >> 16;
+    uint32_t limit = listing->ids.direct_limit;
+    unsigned opcode = spr_instruction_by_number(SPR_SET_Core, *words & 0xFFFF);
+    if (opcode == SPR_NO_INSTRUCTION || opcode == SPR_OP_Switch || count > MOST_PLAIN_WORDS) {
+        return false;
+    }
+    const spr_instruction *instruction = &spr_instructions[opcode];
+    uint32_t next = 1U + instruction->has_type + instruction->has_result;
+    if (next > count || (instruction->has_result &&
+                         (words[next - 1] >= limit || ids[words[next - 1]].length == 0))) {
+        return false;
+    }
+    char *at = spr_buffer_reserve(out, count * sizeof *ids + ROOM_FOR_NAMES);
+    at = put_plain_opcode(at, instruction->has_result ? &ids[words[next - 1]] : NULL,
+                          instruction->khronos_name, is_indented);
+    at = instruction->has_type ? put_plain_id(at, ids, limit, words[1]) : at;
+    const spr_operand_rule *rule = spr_operand_rules + instruction->operands;
+    for (; at && next < count; next++) {
+        if (spr_kinds[rule->kind].category == SPR_CATEGORY_ID) {
+            at = put_plain_id(at, ids, limit, words[next]);
+        } else if (rule->kind == SPR_KIND_LiteralInteger) {
+            *at = ' ';
+            at = put_plain_number(at + 1, words[next]);
+        } else {
+            unsigned inner = rule->kind == SPR_KIND_LiteralExtInstInteger
+                                 ? extended_opcode_of(listing, words)
+                                 : SPR_NO_INSTRUCTION;
+            if (inner == SPR_NO_INSTRUCTION) {
+                return false;
+            }
+            *at = ' ';
+            at = put_plain_name(at + 1, spr_instructions[inner].khronos_name);
+            rule = spr_operand_rules + spr_instructions[inner].operands;
+            continue;
+        }
+        rule += (rule->quantity != SPR_ANY) - 2 * (rule->quantity == SPR_MATE);
+    }
+    if (!at || (rule->kind && (rule->quantity == SPR_ONE || rule->quantity == SPR_MATE))) {
+        return false;
+    }
+    out->length = (size_t)(at - out->bytes);
+    return true;
+}

@@ -1,0 +1,52 @@
+/* A cache of the names in a text of assembly. At least 24 bytes may be read from each name on. */
+#ifndef SPRIG_ASSEMBLY_RECENT_H
+#define SPRIG_ASSEMBLY_RECENT_H
+
+#include "grammar/grammar.h"
+
+enum {
+    SPR_RECENT_PIECES = 3,
+    SPR_RECENT_BITS = 10,
+    /* The namespaces are those of each set's instructions, of each kind's enumerants, and of ids.
+     */
+    SPR_FIRST_ENUM_NAMESPACE = SPR_SET_COUNT,
+    SPR_ID_NAMESPACE = SPR_FIRST_ENUM_NAMESPACE + SPR_KIND_COUNT,
+};
+
+_Static_assert(SPR_ID_NAMESPACE < 256, "a namespace fits the low byte of a tag");
+
+/* What a name was last found to mean. Most lookups end here, with no branch on the name's length.
+ */
+typedef struct spr_recent_name {
+    uint64_t pieces[SPR_RECENT_PIECES];
+    uint32_t tag; /* Its length, and its namespace. */
+    uint32_t value;
+} spr_recent_name;
+
+/* The name's entry. Its value is 0 if the name is new to it, and then the caller sets that. */
+SPR_INLINE spr_recent_name *spr_recall_name(spr_recent_name *cache, unsigned space, spr_text name)
+{
+    static const uint8_t ones_then_zeros[16 * SPR_RECENT_PIECES] = {
+        255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255,
+        255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
+    spr_recent_name wanted = {.tag = (uint32_t)(name.length << 8) | space};
+    bool fits = name.length <= sizeof wanted.pieces;
+    const uint8_t *mask = ones_then_zeros + (fits ? sizeof wanted.pieces - name.length : 0);
+    uint64_t hash = space;
+    for (size_t index = 0; index < SPR_RECENT_PIECES; index++) {
+        wanted.pieces[index] = spr_load_little_endian(name.bytes + 8 * index) &
+                               spr_load_little_endian(mask + 8 * index);
+        hash = (hash << 7 | hash >> 57) ^ wanted.pieces[index];
+    }
+    spr_recent_name *entry = &cache[hash * UINT64_C(0x9E3779B97F4A7C15) >> (64 - SPR_RECENT_BITS)];
+    uint64_t difference = (entry->tag ^ wanted.tag) | !fits;
+    for (size_t index = 0; index < SPR_RECENT_PIECES; index++) {
+        difference |= entry->pieces[index] ^ wanted.pieces[index];
+    }
+    if (difference) {
+        *entry = wanted;
+    }
+    return entry;
+}
+
+#endif
