@@ -271,6 +271,13 @@ static bool is_open(const spr_optimizer *optimizer, spr_ref operand, unsigned op
            !spr_is_non_uniform(optimizer->context, operand);
 }
 
+/* An op of relaxed precision must not take over the operands of a precise one. */
+static bool is_as_precise(const sprig_context *context, spr_op op, spr_op inner)
+{
+    return !spr_attribute(context, op, SPR_DECORATION_KEY(RelaxedPrecision)) ||
+           spr_attribute(context, inner, SPR_DECORATION_KEY(RelaxedPrecision));
+}
+
 /* `(x + a) + b` is `x + (a + b)`. Sums of floats stay, since adding a large number is an idiom for
  * rounding. */
 static spr_ref reassociate(spr_optimizer *optimizer, spr_op op, unsigned combining,
@@ -281,7 +288,7 @@ static spr_ref reassociate(spr_optimizer *optimizer, spr_op op, unsigned combini
     spr_ref inner = spr_operand(context, op, 0);
     spr_ref right = spr_operand(context, op, 1);
     if (spr_is_value(right) || !is_open(optimizer, inner, opcode, freedom) ||
-        freedom_of(optimizer, op) < freedom) {
+        freedom_of(optimizer, op) < freedom || !is_as_precise(context, op, inner)) {
         return 0;
     }
     spr_node combined = evaluate_for(optimizer, op, combining, spr_type_of(context, right),
@@ -424,14 +431,15 @@ static spr_ref simplify_negation(spr_optimizer *optimizer, spr_op op)
         return spr_operand(context, operand, 0);
     }
     if (opcode == SPR_OP_FNegate && freedom_of(optimizer, op) == SPR_FLOATS_RELAXED &&
-        is_open(optimizer, operand, SPR_OP_FSub, SPR_FLOATS_RELAXED)) {
+        is_open(optimizer, operand, SPR_OP_FSub, SPR_FLOATS_RELAXED) &&
+        is_as_precise(context, op, operand)) {
         return rewritten(
             context, op, SPR_OP_FSub,
             SPR_REFS(spr_operand(context, operand, 1), spr_operand(context, operand, 0)));
     }
     unsigned inverse =
         opcode == SPR_OP_LogicalNot ? inverse_comparison(spr_source_opcode(context, operand)) : 0;
-    return inverse && !spr_attributes(context, operand)
+    return inverse && !spr_attributes(context, operand) && is_as_precise(context, op, operand)
                ? rewritten(context, op, inverse, spr_operands(context, operand))
                : 0;
 }

@@ -118,9 +118,16 @@ static bool drop_stale_hint(block_sorter *sorter, uint32_t number)
 {
     sprig_context *context = sorter->optimizer->context;
     const spr_cfg_block *block = &sorter->cfg->blocks.items[number];
-    if (!block->merge_op || (spr_operand(context, block->merge_op, 2) > SPR_LITERAL(0) &&
-                             sorter->visits[block->merge].is_reachable &&
-                             sorter->visits[block->continue_target].is_reachable)) {
+    if (!block->merge_op) {
+        return false;
+    }
+    uint32_t ways_in = 0;
+    SPR_FOR_INCOMING (sorter->cfg, edge, number) {
+        ways_in += sorter->visits[edge->from].is_reachable;
+    }
+    if (ways_in > 1 && spr_operand(context, block->merge_op, 2) > SPR_LITERAL(0) &&
+        sorter->visits[block->merge].is_reachable &&
+        sorter->visits[block->continue_target].is_reachable) {
         return false;
     }
     spr_erase(context, block->merge_op);

@@ -30,7 +30,9 @@ static bool step_into_construct(const sprig_context *context, part_path *path)
 {
     spr_refs parts = spr_operands(context, path->value);
     if (spr_kind_of(context, spr_op_type(context, path->value)) != SPR_OP_TypeVector) {
-        return continue_trace(path, parts.items[path->indices[0]], 1);
+        /* The length of an array may be open. */
+        return path->indices[0] < parts.count &&
+               continue_trace(path, parts.items[path->indices[0]], 1);
     }
     for (const spr_ref *part = parts.items;; part++) {
         uint32_t count = spr_type_lane_count(context, spr_type_of(context, *part));

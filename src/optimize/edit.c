@@ -3,14 +3,16 @@
 
 #include "ir/debug.h"
 
+/* Fast-math flags stay on arithmetic, since they may be stricter than the module's default. */
 void spr_rewrite(sprig_context *context, spr_op op, unsigned opcode, spr_refs operands)
 {
     spr_change_op(context, op, opcode, operands);
     if (spr_attributes(context, op)) {
+        spr_ref stale[] = {SPR_DECORATION_KEY(NoSignedWrap), SPR_DECORATION_KEY(NoUnsignedWrap),
+                           SPR_DECORATION_KEY(FPFastMathMode)};
+        bool is_arithmetic = opcode >= SPR_OP_FAdd && opcode <= SPR_OP_VectorTimesScalar;
         spr_node kept = spr_dictionary_without(context, spr_attributes(context, op),
-                                               SPR_REFS(SPR_DECORATION_KEY(NoSignedWrap),
-                                                        SPR_DECORATION_KEY(NoUnsignedWrap),
-                                                        SPR_DECORATION_KEY(FPFastMathMode)));
+                                               (spr_refs){stale, is_arithmetic ? 2 : 3});
         spr_op_at(context, op)->attributes = kept;
     }
 }

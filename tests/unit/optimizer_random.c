@@ -1,4 +1,4 @@
-/* Runs seeded random compute shaders on the built-in device, before and after the optimizer.
+/* Runs seeded random shaders and kernels on the built-in device, before and after the optimizer.
  *
  * OPTIMIZER_SEEDS=FIRST:COUNT picks other programs, and OPTIMIZER_PRINT=1 prints each as assembly.
  */
@@ -27,6 +27,7 @@ typedef struct generator {
     char text[1 << 20];
     size_t length;
     uint64_t seed;
+    bool is_kernel;
     unsigned last_id;
     unsigned function; /* It may call those with lower numbers. The last is the entry point. */
     unsigned depth;
@@ -92,6 +93,15 @@ static unsigned index_below(generator *out, unsigned bound, unsigned depth)
                          : define(out, "OpBitwiseAnd %uint # @", scalar(out, depth), bound - 1);
 }
 
+static unsigned buffer_slot(generator *out, unsigned slot)
+{
+    unsigned index = define(out, "OpIAdd %uint $base #", slot);
+    return define(out,
+                  out->is_kernel ? "OpPtrAccessChain %stored $buffer #"
+                                 : "OpAccessChain %stored %buffer %c0 #",
+                  index);
+}
+
 static unsigned pointer(generator *out, unsigned depth)
 {
     switch (below(out, 12)) {
@@ -104,12 +114,13 @@ static unsigned pointer(generator *out, unsigned depth)
                    ? define(out, "OpAccessChain %local $record %c0")
                    : define(out, "OpAccessChain %local $record %c1 #", index_below(out, 4, depth));
     case 3:
-    case 4: {
-        unsigned slot = define(out, "OpIAdd %uint $base #", index_below(out, SLOTS, depth));
-        return define(out, "OpAccessChain %stored %buffer %c0 #", slot);
-    }
+    case 4:
+        return buffer_slot(out, index_below(out, SLOTS, depth));
     case 5:
-        return define(out, "OpAccessChain %private %privates #", index_below(out, 4, depth));
+        return define(out,
+                      out->is_kernel ? "OpAccessChain %local $array #"
+                                     : "OpAccessChain %private %privates #",
+                      index_below(out, 4, depth));
     case 6:
         return define(out, "OpAccessChain %shared %tile $id");
     case 7:
@@ -169,7 +180,10 @@ static unsigned call(generator *out, unsigned depth)
 {
     unsigned argument = scalar(out, depth);
     unsigned callee = below(out, out->function);
-    return define(out, "OpFunctionCall %uint %f~ # $x~", callee, argument, below(out, SCALARS));
+    return define(out,
+                  out->is_kernel ? "OpFunctionCall %uint %f~ # $x~ $buffer"
+                                 : "OpFunctionCall %uint %f~ # $x~",
+                  callee, argument, below(out, SCALARS));
 }
 
 static unsigned compound_scalar(generator *out, unsigned depth)
@@ -187,10 +201,10 @@ static unsigned compound_scalar(generator *out, unsigned depth)
         return define(out, "OpCompositeExtract %uint # ~", source, below(out, 4));
     }
     unsigned left = scalar(out, depth);
-    if (kind == 4) {
+    if (kind == 4 && !out->is_kernel) { /* A kernel does not say where invocations meet again. */
         return define(out, "OpGroupNonUniformIAdd %uint %c3 Reduce #", left);
     }
-    if (kind == 5) {
+    if (kind == 5 && !out->is_kernel) {
         unsigned sum = define(out, "OpIAdd %int # %minus", define(out, "OpBitcast %int #", left));
         return define(out, "OpBitcast %uint #", sum);
     }
@@ -363,6 +377,9 @@ static void statements(generator *out)
 
 static void start_body(generator *out)
 {
+    if (out->is_kernel) {
+        put(out, "$buffer = OpFunctionParameter %stored");
+    }
     define(out, "OpLabel");
     put(out, "$array = OpVariable %local_array Function\n$vector = OpVariable %local_vec Function "
              "%lanes\n"
@@ -384,52 +401,68 @@ static void entry_point(generator *out)
     statements(out);
     for (unsigned slot = 0; slot < SLOTS / 2; slot++) {
         unsigned value = slot < SCALARS ? define(out, "OpLoad %uint $x~", slot) : call(out, 1);
-        unsigned place = define(out, "OpAccessChain %stored %buffer %c0 #",
-                                define(out, "OpIAdd %uint $base @", slot));
+        unsigned place = buffer_slot(out, define(out, "OpCopyObject %uint @", slot));
         put(out, "OpStore # #", place,
             define(out, "OpIAdd %uint # #", define(out, "OpLoad %uint #", place), value));
     }
     put(out, "OpReturn\nOpFunctionEnd");
 }
 
+static const char shader_start[] =
+    "OpCapability Shader\nOpMemoryModel Logical GLSL450\nOpEntryPoint GLCompute %main \"main\" "
+    "%index *\n"
+    "OpDecorate %words ArrayStride 4\nOpDecorate %block Block\nOpMemberDecorate %block 0 Offset 0\n"
+    "OpDecorate %buffer DescriptorSet 0\nOpDecorate %buffer Binding 0";
+static const char kernel_start[] =
+    "OpCapability Kernel\nOpCapability Addresses\nOpMemoryModel Physical32 OpenCL\n"
+    "OpEntryPoint Kernel %main \"main\" %index *";
+
+static const char common_globals[] =
+    "%true = OpConstantTrue %bool\n%false = OpConstantFalse %bool\n"
+    "%semantics = OpConstant %uint 264\n%pair = OpTypeVector %uint 2\n%vec = OpTypeVector %uint 4\n"
+    "%array = OpTypeArray %uint %c4\n%record = OpTypeStruct %uint %array\n"
+    "%lanes = OpConstantComposite %vec %c3 %c0 %c7 %c1\n%no_record = OpConstantNull %record\n"
+    "%table = OpConstantComposite %array %c2 %c9 %c0 %c5\n%local = OpTypePointer Function %uint\n"
+    "%local_vec = OpTypePointer Function %vec\n%local_array = OpTypePointer Function %array\n"
+    "%local_record = OpTypePointer Function %record\n%shared = OpTypePointer Workgroup %uint\n"
+    "%shared_array = OpTypePointer Workgroup %array\n%input = OpTypePointer Input %uint\n"
+    "%index = OpVariable %input Input\n%tile = OpVariable %shared_array Workgroup";
+static const char shader_globals[] =
+    "%int = OpTypeInt 32 1\n%minus = OpConstant %int -1\n%words = OpTypeRuntimeArray %uint\n"
+    "%block = OpTypeStruct %words\n%stored = OpTypePointer StorageBuffer %uint\n"
+    "%stored_block = OpTypePointer StorageBuffer %block\n%private = OpTypePointer Private %uint\n"
+    "%private_array = OpTypePointer Private %array\n%main_type = OpTypeFunction %void\n"
+    "%callee_type = OpTypeFunction %uint %uint %local\n%buffer = OpVariable %stored_block "
+    "StorageBuffer\n"
+    "%privates = OpVariable %private_array Private %table";
+static const char kernel_globals[] =
+    "%stored = OpTypePointer CrossWorkgroup %uint\n%main_type = OpTypeFunction %void %stored\n"
+    "%callee_type = OpTypeFunction %uint %uint %local %stored";
+
+static void declare_globals(generator *out)
+{
+    bool lists_all = below(out, 2);
+    const char *listed = out->is_kernel ? "%tile" : "%tile %buffer %privates";
+    char mode[96];
+    (void)snprintf(mode, sizeof mode, "%s\nOpExecutionMode %%main LocalSize %d 1 1",
+                   lists_all ? listed : "", INVOCATIONS);
+    put(out, "; SPIR-V\n; Version: 1.~\nOpCapability GroupNonUniformArithmetic", lists_all ? 5 : 3);
+    put(out, out->is_kernel ? kernel_start : shader_start, mode);
+    put(out, "OpDecorate %index BuiltIn LocalInvocationIndex\n%void = OpTypeVoid\n%bool = "
+             "OpTypeBool\n%uint = OpTypeInt 32 0");
+    for (unsigned value = 0; value < CONSTANTS; value++) {
+        put(out, "@ = OpConstant %uint ~", value, value);
+    }
+    put(out, common_globals);
+    put(out, out->is_kernel ? kernel_globals : shader_globals);
+}
+
 static void generate(generator *out, unsigned seed)
 {
     out->seed = seed * UINT64_C(0x9E3779B97F4A7C15);
     out->length = out->last_id = 0;
-    bool is_recent = below(out, 2);
-    put(out,
-        "; SPIR-V\n; Version: 1.~\nOpCapability Shader\nOpCapability GroupNonUniformArithmetic\n"
-        "OpMemoryModel Logical GLSL450\nOpEntryPoint GLCompute %main \"main\" %index *\n"
-        "OpExecutionMode %main LocalSize ~ 1 1\nOpDecorate %index BuiltIn LocalInvocationIndex\n"
-        "OpDecorate %words ArrayStride 4\nOpDecorate %block Block\nOpMemberDecorate %block 0 "
-        "Offset 0\n"
-        "OpDecorate %buffer DescriptorSet 0\nOpDecorate %buffer Binding 0\n"
-        "%void = OpTypeVoid\n%bool = OpTypeBool\n%uint = OpTypeInt 32 0\n%int = OpTypeInt 32 1",
-        is_recent ? 5 : 3, is_recent ? "%buffer %tile %privates" : "", INVOCATIONS);
-    for (unsigned value = 0; value < CONSTANTS; value++) {
-        put(out, "@ = OpConstant %uint ~", value, value);
-    }
-    put(out,
-        "%true = OpConstantTrue %bool\n%false = OpConstantFalse %bool\n%minus = OpConstant %int "
-        "-1\n"
-        "%semantics = OpConstant %uint 264\n%pair = OpTypeVector %uint 2\n%vec = OpTypeVector "
-        "%uint 4\n"
-        "%array = OpTypeArray %uint %c4\n%record = OpTypeStruct %uint %array\n"
-        "%words = OpTypeRuntimeArray %uint\n%block = OpTypeStruct %words\n"
-        "%lanes = OpConstantComposite %vec %c3 %c0 %c7 %c1\n%no_record = OpConstantNull %record\n"
-        "%table = OpConstantComposite %array %c2 %c9 %c0 %c5\n%local = OpTypePointer Function "
-        "%uint\n"
-        "%local_vec = OpTypePointer Function %vec\n%local_array = OpTypePointer Function %array\n"
-        "%local_record = OpTypePointer Function %record\n%stored = OpTypePointer StorageBuffer "
-        "%uint\n"
-        "%stored_block = OpTypePointer StorageBuffer %block\n%private = OpTypePointer Private "
-        "%uint\n"
-        "%private_array = OpTypePointer Private %array\n%shared = OpTypePointer Workgroup %uint\n"
-        "%shared_array = OpTypePointer Workgroup %array\n%input = OpTypePointer Input %uint\n"
-        "%main_type = OpTypeFunction %void\n%callee_type = OpTypeFunction %uint %uint %local\n"
-        "%index = OpVariable %input Input\n%buffer = OpVariable %stored_block StorageBuffer\n"
-        "%tile = OpVariable %shared_array Workgroup\n%privates = OpVariable %private_array Private "
-        "%table");
+    out->is_kernel = seed % 4 == 0;
+    declare_globals(out);
     for (out->function = 0; out->function < FUNCTIONS; out->function++) {
         put(out, "%f~ = OpFunction %uint * %callee_type", out->function,
             below(out, 8) ? "None" : "DontInline");
@@ -450,13 +483,14 @@ static void remember_message(void *user, const sprig_diagnostic *diagnostic)
     }
 }
 
-static bool run_shader(sprig_context *context, sprig_op module, uint32_t *words,
-                       uint64_t most_steps)
+static bool run_shader(sprig_context *context, const generator *program, sprig_op module,
+                       uint32_t *words, uint64_t most_steps)
 {
     for (uint32_t index = 0; index < INVOCATIONS * SLOTS; index++) {
         words[index] = index * 2654435761U >> index % 29;
     }
-    sprig_argument buffer = {.bytes = words, .size = sizeof *words * INVOCATIONS * SLOTS};
+    sprig_argument buffer = {program->is_kernel ? SPRIG_ARGUMENT_PARAMETER : SPRIG_ARGUMENT_BINDING,
+                             .bytes = words, .size = sizeof *words * INVOCATIONS * SLOTS};
     sprig_run_options options = {.arguments = &buffer,
                                  .argument_count = 1,
                                  .subgroup_size = INVOCATIONS,
@@ -493,12 +527,12 @@ static bool compare_seed(generator *program, unsigned seed)
     uint32_t after[INVOCATIONS * SLOTS];
     bool has_run = sprig_assembly_read(context, &text, NULL, &binary) == SPRIG_OK &&
                    sprig_binary_read(context, &binary, &module) == SPRIG_OK &&
-                   run_shader(context, module, before, MOST_STEPS);
+                   run_shader(context, program, module, before, MOST_STEPS);
     if (!has_run && !strstr(message, "steps")) {
         fail_msg("seed %u makes a faulty program: %s", seed, message);
     }
     if (has_run && (sprig_passes_run(context, module, passes) != SPRIG_OK ||
-                    !run_shader(context, module, after, UINT64_C(10) * MOST_STEPS))) {
+                    !run_shader(context, program, module, after, UINT64_C(10) * MOST_STEPS))) {
         fail_msg("seed %u fails after %s: %s", seed, passes, message);
     }
     if (has_run && memcmp(before, after, sizeof before) != 0) {
