@@ -1,7 +1,7 @@
 // Past a trap an invocation does nothing more, however deep in calls it is.
-// REQUIRES: clang-22, pocl
-// RUN: sprig cl -O0 %s %show > /dev/null && %run %t.spv --groups 4 zeros:4 2 | FileCheck %s
-// RUN: sprig cl -O2 %s %show > /dev/null && %run %t.spv --groups 4 zeros:4 2 | FileCheck %s
+// REQUIRES: clang-22
+// RUN: sprig cl -O0 %s %show > /dev/null && sprig run %t.spv --device builtin --groups 4 zeros:4 2 | FileCheck %s
+// RUN: sprig cl -O2 %s %show > /dev/null && sprig run %t.spv --device builtin --groups 4 zeros:4 2 | FileCheck %s
 // CHECK: 2 2 1 1{{$}}
 
 __attribute__((noinline)) int checked(int index, int count)
