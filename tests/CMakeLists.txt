@@ -27,5 +27,7 @@ if(NOT SPRIG_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
              WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
     add_test(NAME opencl_instructions COMMAND python3 tests/opencl/instructions.py
              WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
-    set_tests_properties(opencl_builtins opencl_instructions PROPERTIES SKIP_RETURN_CODE 77)
+    add_test(NAME opencl_units COMMAND python3 tests/opencl/units.py --build "${PROJECT_BINARY_DIR}"
+             WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+    set_tests_properties(opencl_builtins opencl_instructions opencl_units PROPERTIES SKIP_RETURN_CODE 77)
 endif()

@@ -265,7 +265,6 @@ void spr_cl_translate_body(spr_cl_translator *translator, LLVMValueRef function,
         define(translator, each, parameter);
         parameter = spr_next(context, parameter);
     }
-    translator->trap_flag = parameter;
     block_visits order = blocks_in_postorder(translator, function);
     translate_block(translator, SPR_LAST(&order).block);
     for (uint32_t index = order.count - 1; index-- > 0;) {

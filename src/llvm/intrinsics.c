@@ -299,8 +299,7 @@ spr_ref spr_cl_intrinsic(spr_cl_translator *translator, LLVMValueRef call, spr_t
     case BY_LANES:
         return by_lanes(translator, call, row);
     case TRAP:
-        spr_cl_trap(translator);
-        return 0;
+        return CL_EMIT(translator, FunctionCall, 0, spr_cl_trap_function(translator));
     case SAVE_STACK:
         return spr_build(&translator->builder, SPR_OP_SaveMemoryINTEL, stack_type(translator),
                          SPR_NO_REFS);

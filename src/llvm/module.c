@@ -104,10 +104,13 @@ spr_op spr_cl_translate_module(spr_cl_translator *translator)
     spr_op_at(context, module)->position = translator->builder.position;
     translator->module_block = spr_cl_create_block(translator);
     spr_append(context, module, translator->module_block);
-    spr_cl_find_trapping_functions(translator);
     translate_definitions(translator);
     spr_cl_add_entry_points(translator);
     spr_mark_flat(context, module);
+    if (translator->trap) {
+        spr_return_from_traps(context, translator->pool, spr_index(translator->trap),
+                              &translator->replaceable);
+    }
     if (translator->dynamic_local) {
         spr_pass_in_dynamic_local(context, translator->pool, spr_index(translator->dynamic_local));
     }

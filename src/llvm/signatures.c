@@ -142,7 +142,7 @@ static void refuse_passing(spr_cl_translator *translator, LLVMValueRef function,
 
 /* With `is_fixed`, callers do not know the function, and so pass pointers to bytes. */
 static spr_type parameter_type(spr_cl_translator *translator, LLVMValueRef function, unsigned index,
-                               spr_cl_function_role role, bool is_fixed)
+                               bool is_entry, bool is_fixed)
 {
     LLVMValueRef parameter = LLVMGetParam(function, index);
     LLVMTypeRef type = LLVMTypeOf(parameter);
@@ -158,12 +158,11 @@ static spr_type parameter_type(spr_cl_translator *translator, LLVMValueRef funct
     spr_type pointee = stated ? spr_cl_memory_type(translator, LLVMGetTypeAttributeValue(stated))
                               : guess_pointee(translator, parameter, &opaque);
     /* The kernel of a block takes its literal as bytes. */
-    if (!stated && (is_fixed || (role == CL_ENTRY_FUNCTION && space == CL_GENERIC_SPACE))) {
+    if (!stated && (is_fixed || (is_entry && space == CL_GENERIC_SPACE))) {
         pointee = translator->byte_type;
     }
-    uint32_t storage_class = role == CL_ENTRY_FUNCTION && space == 0
-                                 ? SPR_StorageClass_Function
-                                 : spr_cl_storage_class(translator, type);
+    uint32_t storage_class =
+        is_entry && space == 0 ? SPR_StorageClass_Function : spr_cl_storage_class(translator, type);
     return opaque ? opaque : spr_pointer_type(translator->context, pointee, storage_class);
 }
 
@@ -213,7 +212,7 @@ static uint32_t function_control(LLVMValueRef function)
 }
 
 spr_ref spr_cl_declare_function(spr_cl_translator *translator, LLVMValueRef function, spr_text name,
-                                spr_cl_function_role role)
+                                bool is_entry)
 {
     sprig_context *context = translator->context;
     spr_op entry = spr_cl_create_block(translator);
@@ -224,11 +223,11 @@ spr_ref spr_cl_declare_function(spr_cl_translator *translator, LLVMValueRef func
     spr_words types = {0};
     for (unsigned index = 0; index < LLVMCountParams(function); index++) {
         spr_words_push(translator->pool, &types,
-                       parameter_type(translator, function, index, role, is_fixed));
+                       parameter_type(translator, function, index, is_entry, is_fixed));
         spr_op parameter = spr_build(&builder, SPR_OP_ARGUMENT, SPR_LAST(&types), SPR_NO_REFS);
         decorate_passing(translator, function, index + 1, parameter);
         /* It is a plain pointer, except that a host passes a kernel the value. */
-        if (role == CL_ENTRY_FUNCTION && spr_cl_attribute(function, index + 1, "byref")) {
+        if (is_entry && spr_cl_attribute(function, index + 1, "byref")) {
             spr_add_decoration(context, parameter, SPR_Decoration_FuncParamAttr,
                                SPR_REFS(SPR_LITERAL(SPR_FunctionParameterAttribute_ByVal)));
         }
@@ -237,11 +236,6 @@ spr_ref spr_cl_declare_function(spr_cl_translator *translator, LLVMValueRef func
         if (spelled.length > 0) {
             spr_set_debug_name(context, parameter, spr_string(context, spelled));
         }
-    }
-    if (role == CL_TRAPPING_FUNCTION) {
-        spr_words_push(translator->pool, &types,
-                       spr_pointer_type(context, SPR_TYPE_I32, SPR_StorageClass_Function));
-        spr_build(&builder, SPR_OP_ARGUMENT, SPR_LAST(&types), SPR_NO_REFS);
     }
     spr_type result = spr_cl_type(translator, LLVMGetReturnType(LLVMGlobalGetValueType(function)));
     spr_ref symbol = spr_cl_add_symbol(translator, SPR_OP_Function,

@@ -103,6 +103,9 @@ static void link_symbol(spr_cl_translator *translator, LLVMValueRef global, spr_
     }
     set_linkage(translator, symbol, spr_attribute(translator->context, symbol, SPR_KEY_SYMBOL_NAME),
                 linkage_type_of(global));
+    if (spr_cl_is_replaceable(global)) {
+        *spr_map_slot(translator->pool, &translator->replaceable, spr_index(symbol)) = true;
+    }
     if (linkage == LLVMCommonLinkage || linkage == LLVMLinkOnceAnyLinkage) {
         add_marker(translator,
                    linkage == LLVMCommonLinkage ? SPR_COMMON_MARKER : SPR_LINKONCE_MARKER, global,
@@ -177,8 +180,7 @@ static spr_ref declare_symbol(spr_cl_translator *translator, LLVMValueRef global
     LLVMValueRef function = LLVMIsAFunction(spr_cl_strip_casts(global, false));
     spr_ref symbol = function
                          ? spr_cl_declare_function(translator, function, spr_cl_name_of(global),
-                                                   spr_cl_is_kernel(global) ? CL_ENTRY_FUNCTION
-                                                                            : CL_PLAIN_FUNCTION)
+                                                   spr_cl_is_kernel(global))
                          : declare_variable(translator, global);
     link_symbol(translator, global, symbol);
     if (!LLVMIsAGlobalAlias(global)) {
@@ -223,6 +225,33 @@ spr_ref spr_cl_import(spr_cl_translator *translator, spr_text name, spr_type typ
         set_linkage(translator, *symbol, string, SPR_LinkageType_Import);
     }
     return *symbol;
+}
+
+/* It writes to address 0 forever. */
+spr_ref spr_cl_trap_function(spr_cl_translator *translator)
+{
+    sprig_context *context = translator->context;
+    if (translator->trap) {
+        return translator->trap;
+    }
+    spr_ref trap =
+        spr_cl_add_symbol(translator, SPR_OP_Function, spr_function_type(context, 0, SPR_NO_REFS),
+                          SPR_REFS(SPR_LITERAL(SPR_FunctionControl_None)), spr_text_of(""));
+    set_linkage(translator, trap, spr_string(context, spr_text_of(SPR_TRAP_NAME)),
+                SPR_LinkageType_LinkOnceODR);
+    spr_builder builder = {context, spr_cl_create_block(translator), 0,
+                           translator->builder.position};
+    spr_op loop = spr_cl_create_block(translator);
+    spr_append(context, spr_index(trap), builder.parent);
+    spr_append(context, spr_index(trap), loop);
+    spr_build(&builder, SPR_OP_Branch, 0, SPR_REFS(spr_block_ref(loop)));
+    builder.parent = loop;
+    spr_type pointer = spr_pointer_type(context, SPR_TYPE_I32, SPR_StorageClass_CrossWorkgroup);
+    SPR_EMIT(&builder, Store, spr_null(context, pointer), spr_i32(context, 0),
+             SPR_LITERAL(SPR_MemoryAccess_Volatile));
+    spr_build(&builder, SPR_OP_Branch, 0, SPR_REFS(spr_block_ref(loop)));
+    translator->trap = trap;
+    return trap;
 }
 
 /* HIP's `extern __shared__ T name[]`. All of them are one block of memory. */
@@ -285,7 +314,9 @@ void spr_cl_initialize_variable(spr_cl_translator *translator, LLVMValueRef glob
     spr_ref value = 0;
     if (LLVMIsAGlobalAlias(global)) {
         value = spr_build_pointer_cast(
-            &translator->builder, spr_cl_address(translator, initializer), translator->byte_type);
+            &translator->builder,
+            spr_cl_address(translator, spr_cl_strip_casts(initializer, false)),
+            translator->byte_type);
         spr_type type = spr_pointer_type(context, spr_cl_type_of(translator, value),
                                          SPR_StorageClass_UniformConstant);
         spr_op_at(context, variable)->type = type;

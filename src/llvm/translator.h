@@ -59,11 +59,12 @@ typedef struct spr_cl_translator {
     spr_map constant_nodes;
     spr_map function_pointers; /* By symbol. */
     spr_map bodies;            /* By function, for one whose own symbol is a thunk; see thunks.c. */
-    spr_map trapping;          /* The set of functions that may trap. */
+    spr_map replaceable;       /* The set of symbols for which `spr_cl_is_replaceable` holds. */
     spr_map imports;           /* By linkage name and function type. */
     spr_map modes; /* By a list of entry point, mode and perhaps type: the op that sets it. */
     SPR_ARRAY(spr_cl_pending) pending;
     spr_ref dynamic_local;
+    spr_ref trap;
     unsigned decorations_kind; /* The number of `!spirv.Decorations`. */
     bool has_generic_default;  /* Address space 0 is Generic. */
     bool has_moved_variable;   /* One of address space 0 is in another storage class. */
@@ -81,7 +82,6 @@ typedef struct spr_cl_translator {
     spr_op function;          /* 0 in an initializer. */
     spr_op last_variable;     /* Or the last parameter, or 0. */
     uint32_t open_back_edges; /* From blocks that are still to come, into those that have begun. */
-    spr_ref trap_flag;        /* The hidden parameter of a function that may trap. */
     spr_map values;           /* Of arguments, instructions and blocks, by `spr_cl_key`. */
     spr_map copies;           /* Of built-in variables, by `spr_cl_key`. */
     spr_map slots;            /* What each promoted `alloca` holds now, by `spr_cl_key`. */
@@ -212,6 +212,8 @@ spr_ref spr_cl_symbol(spr_cl_translator *translator, LLVMValueRef global);
 void spr_cl_add_if_root(spr_cl_translator *translator, LLVMValueRef global);
 /** An imported function. The lowering of builtins takes away those that it knows. */
 spr_ref spr_cl_import(spr_cl_translator *translator, spr_text name, spr_type type);
+/** The function that a trap calls; see opencl/units.h. */
+spr_ref spr_cl_trap_function(spr_cl_translator *translator);
 spr_ref spr_cl_variable_address(spr_cl_translator *translator, LLVMValueRef variable);
 void spr_cl_initialize_variable(spr_cl_translator *translator, LLVMValueRef global,
                                 spr_op variable);
@@ -223,15 +225,9 @@ bool spr_cl_is_replaceable(LLVMValueRef global);
 /** What is behind casts and aliases. With `keeps_replaceable`, such an alias stays. */
 LLVMValueRef spr_cl_strip_casts(LLVMValueRef value, bool keeps_replaceable);
 
-typedef enum spr_cl_function_role {
-    CL_PLAIN_FUNCTION,
-    CL_ENTRY_FUNCTION,
-    CL_TRAPPING_FUNCTION, /* Its last parameter points to the flag that it sets if it traps. */
-} spr_cl_function_role;
-
 /** A function with its parameters and no body. */
 spr_ref spr_cl_declare_function(spr_cl_translator *translator, LLVMValueRef function, spr_text name,
-                                spr_cl_function_role role);
+                                bool is_entry);
 void spr_cl_add_entry_points(spr_cl_translator *translator);
 /** Builds on at the end of the function's first block. */
 void spr_cl_enter_function(spr_cl_translator *translator, spr_op function);
@@ -241,13 +237,11 @@ void spr_cl_move_to(spr_cl_translator *translator, LLVMValueRef global);
 
 /* thunks.c */
 
-void spr_cl_find_trapping_functions(spr_cl_translator *translator);
 bool spr_cl_has_thunk(const spr_cl_translator *translator, LLVMValueRef function);
 /** Calls a definition or an alias of one. `arguments` starts with a spare place, and is freed. */
 spr_ref spr_cl_call_definition(spr_cl_translator *translator, LLVMValueRef callee,
                                spr_words *arguments);
 void spr_cl_build_thunk(spr_cl_translator *translator, LLVMValueRef global, spr_op thunk);
-void spr_cl_trap(spr_cl_translator *translator);
 
 /* metadata.c. A node is a value whose operands are its items. */
 

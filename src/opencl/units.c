@@ -10,21 +10,26 @@ static bool starts_by_storing(const sprig_context *context, spr_op function, spr
            spr_operand(context, first, 0) == spr_symbol_ref(variable);
 }
 
+spr_op spr_append_parameter(sprig_context *context, spr_pool *pool, spr_op function, spr_type type)
+{
+    spr_refs present = spr_node_operands(context, spr_op_type(context, function));
+    spr_words types = {0};
+    spr_words_append(pool, &types, present.items + 1, present.count - 1);
+    spr_words_push(pool, &types, type);
+    spr_type longer = spr_function_type(context, present.items[0], SPR_REFS_OF(&types));
+    spr_op_at(context, function)->type = longer;
+    spr_builder builder = spr_builder_before(
+        context, spr_first_instruction(context, spr_first_child(context, function)));
+    return spr_build(&builder, SPR_OP_ARGUMENT, type, SPR_NO_REFS);
+}
+
 /* Every invocation stores the same pointer, and does so before it loads it. */
 static void add_stored_parameter(sprig_context *context, spr_pool *pool, spr_op function,
                                  spr_op variable)
 {
-    spr_type pointer = spr_type_pointee(context, spr_op_type(context, variable));
-    spr_refs present = spr_function_type_parameters(context, spr_op_type(context, function));
-    spr_words types = {0};
-    spr_words_append(pool, &types, present.items, present.count);
-    spr_words_push(pool, &types, pointer);
-    spr_type type = spr_function_type(context, 0, SPR_REFS_OF(&types));
-    spr_op_at(context, function)->type = type;
-    spr_builder builder = spr_builder_before(
-        context, spr_first_instruction(context, spr_first_child(context, function)));
-    spr_op parameter = spr_build(&builder, SPR_OP_ARGUMENT, pointer, SPR_NO_REFS);
-    builder.before = spr_first_after_variables(context, function);
+    spr_op parameter = spr_append_parameter(
+        context, pool, function, spr_type_pointee(context, spr_op_type(context, variable)));
+    spr_builder builder = spr_builder_before(context, spr_first_after_variables(context, function));
     SPR_EMIT(&builder, Store, spr_symbol_ref(variable), parameter);
 }
 

@@ -21,4 +21,17 @@
 /** Gives each kernel that reaches that variable a last parameter, which it stores there first. */
 void spr_pass_in_dynamic_local(sprig_context *context, spr_pool *pool, spr_op variable);
 
+/** The linkage name of the function that stands for a trap. It faults if it is ever run. */
+#define SPR_TRAP_NAME "sprig.trap"
+
+/**
+ * Makes each kernel return where it would reach a call to `trap`. Calls to the set `replaceable`,
+ * of functions, are left for the linker.
+ */
+void spr_return_from_traps(sprig_context *context, spr_pool *pool, spr_op trap,
+                           const spr_map *replaceable);
+
+/** Gives a definition one more parameter, and returns it. Calls are the caller's to change. */
+spr_op spr_append_parameter(sprig_context *context, spr_pool *pool, spr_op function, spr_type type);
+
 #endif

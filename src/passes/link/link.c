@@ -222,7 +222,6 @@ static bool link_modules(spr_linker *linker, spr_refs modules, sprig_link_option
     if (!spr_resolve_linkage(linker, &options)) {
         return false;
     }
-    spr_keep_functions_exact(linker);
     spr_name_functions_apart(linker);
     spr_op first = spr_first_child(context, spr_first_child(context, linker->module));
     spr_complete_interfaces(context, linker->pool, first, 0, true);

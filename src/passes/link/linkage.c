@@ -291,10 +291,16 @@ bool spr_resolve_linkage(spr_linker *linker, const sprig_link_options *options)
         return false;
     }
     replace_symbols(&state, options->makes_library);
+    spr_keep_functions_exact(linker); /* Before traps have functions copied. */
     spr_op dynamic_local =
         spr_map_get(&state.providers, spr_string(context, spr_text_of(SPR_DYNAMIC_LOCAL_NAME)));
     if (spr_opcode(context, dynamic_local) == SPR_OP_GLOBAL_VARIABLE) {
         spr_pass_in_dynamic_local(context, linker->pool, dynamic_local);
+    }
+    spr_op trap = spr_map_get(&state.providers, spr_string(context, spr_text_of(SPR_TRAP_NAME)));
+    if (spr_opcode(context, trap) == SPR_OP_Function &&
+        !spr_function_is_declaration(context, trap)) {
+        spr_return_from_traps(context, linker->pool, trap, &(spr_map){0});
     }
     return true;
 }

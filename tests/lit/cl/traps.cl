@@ -1,9 +1,15 @@
-// Past a trap an invocation does nothing more, however deep in calls it is.
+// Past a trap an invocation does nothing more, however deep in calls it is, and in whichever unit.
 // REQUIRES: clang-22
-// RUN: sprig cl -O0 %s %show > /dev/null && sprig run %t.spv --device builtin --groups 4 zeros:4 2 | FileCheck %s
-// RUN: sprig cl -O2 %s %show > /dev/null && sprig run %t.spv --device builtin --groups 4 zeros:4 2 | FileCheck %s
-// CHECK: 2 2 1 1{{$}}
+// DEFINE: %{check} = spirv-val %t.spv && sprig run %t.spv --device builtin --groups 4 zeros:4 2 | FileCheck %s
+// RUN: sprig cl -O0 -DKERNEL -DLIBRARY %s -o %t.spv && %{check}
+// RUN: sprig cl -O2 -DKERNEL -DLIBRARY %s -o %t.spv && %{check}
+// RUN: sprig cl -DKERNEL %s -o %t.kernel.spv && sprig cl -DLIBRARY %s -o %t.library.spv
+// RUN: sprig link %t.kernel.spv %t.library.spv -o %t.spv && %{check}
+// CHECK: 8 8 1 1{{$}}
 
+int checked(int index, int count);
+
+#ifdef LIBRARY
 __attribute__((noinline)) int checked(int index, int count)
 {
     if (index >= count) {
@@ -11,16 +17,25 @@ __attribute__((noinline)) int checked(int index, int count)
     }
     return index;
 }
+#endif
 
-__attribute__((noinline)) static void mark(volatile global int *cells, int index, int count)
+#ifdef KERNEL
+__attribute__((noinline)) static int total(int index, int count)
 {
-    cells[checked(index, count)] = 5;
+    if (count > 100) {
+        __builtin_trap();
+    }
+    int sum = 0;
+    for (int turn = 0; turn < count; turn++) {
+        sum += checked(index, count) - checked(index, count + turn) + 4;
+    }
+    return sum;
 }
 
 kernel void guarded(volatile global int *cells, int count)
 {
     int index = get_global_id(0);
     cells[index] = 1;
-    mark(cells, index, count);
-    cells[index] = 2;
+    cells[index] = total(index, count);
 }
+#endif
