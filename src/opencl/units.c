@@ -23,7 +23,7 @@ spr_op spr_append_parameter(sprig_context *context, spr_pool *pool, spr_op funct
     return spr_build(&builder, SPR_OP_ARGUMENT, type, SPR_NO_REFS);
 }
 
-/* Every invocation stores the same pointer, and does so before it loads it. */
+/* Every invocation stores the same pointer, and all have done so before one loads it. */
 static void add_stored_parameter(sprig_context *context, spr_pool *pool, spr_op function,
                                  spr_op variable)
 {
@@ -31,6 +31,10 @@ static void add_stored_parameter(sprig_context *context, spr_pool *pool, spr_op 
         context, pool, function, spr_type_pointee(context, spr_op_type(context, variable)));
     spr_builder builder = spr_builder_before(context, spr_first_after_variables(context, function));
     SPR_EMIT(&builder, Store, spr_symbol_ref(variable), parameter);
+    spr_node group = spr_i32(context, SPR_Scope_Workgroup);
+    spr_node semantics = spr_i32(context, SPR_MemorySemantics_SequentiallyConsistent |
+                                              SPR_MemorySemantics_WorkgroupMemory);
+    spr_build(&builder, SPR_OP_ControlBarrier, 0, SPR_REFS(group, group, semantics));
 }
 
 void spr_pass_in_dynamic_local(sprig_context *context, spr_pool *pool, spr_op variable)

@@ -1,6 +1,6 @@
 // Past a trap an invocation does nothing more, however deep in calls it is, and in whichever unit.
 // REQUIRES: clang-22
-// DEFINE: %{check} = spirv-val %t.spv && sprig run %t.spv --device builtin --groups 4 zeros:4 2 | FileCheck %s
+// DEFINE: %{check} = spirv-val %t.spv && %run %t.spv --groups 4 zeros:4 2 | FileCheck %s
 // RUN: sprig cl -O0 -DKERNEL -DLIBRARY %s -o %t.spv && %{check}
 // RUN: sprig cl -O2 -DKERNEL -DLIBRARY %s -o %t.spv && %{check}
 // RUN: sprig cl -DKERNEL %s -o %t.kernel.spv && sprig cl -DLIBRARY %s -o %t.library.spv
