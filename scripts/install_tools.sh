@@ -12,7 +12,7 @@ cl_packages="llvm-22 llvm-22-dev clang-22 g++"
 run_packages="libvulkan-dev ocl-icd-opencl-dev"
 bench_packages="python3 mlir-22-tools $cl_packages"
 # For the tests of `sprig run`, the linters, the packaging checks and the shared checks.
-other_packages="$run_packages mesa-vulkan-drivers graphviz jq
+other_packages="$run_packages mesa-vulkan-drivers graphviz jq spirv-cross
     clang-format clang-tidy shellcheck libclang-rt-22-dev
     git pkgconf dpkg-dev file gcc-mingw-w64-x86-64-win32 libc6-dev-i386 lib32gcc-12-dev"
 conda_packages="spirv-tools=2026.2 spirv-headers=1.4.350.0 glslang=16 lit=22 ruff=0.16 mypy=2.3"

@@ -18,6 +18,7 @@ typedef struct matcher {
     SPR_ARRAY(uint64_t) keys[2];
 } matcher;
 
+/* Valid until the next call. */
 static spr_id_marks *marks_of(spr_side *side, uint32_t id)
 {
     uint32_t index = spr_id_index(&side->listing.ids, id);
@@ -61,8 +62,9 @@ static void survey_side(spr_pool *pool, spr_side *side, spr_binary binary)
         unsigned opcode = listing->opcode;
         if (owner) {
             spr_line *function = &side->lines.items[owner - 1];
+            uint64_t hash = hash_fields(side, 0);
             spr_id_marks *marks = marks_of(side, binary.words[function->at + 2]);
-            marks->details = spr_hash_mix(marks->details, hash_fields(side, 0));
+            marks->details = spr_hash_mix(marks->details, hash);
             function->body++;
             owner = opcode == SPR_OP_FunctionEnd || opcode == SPR_OP_GraphEndARM ? 0 : owner;
         } else if (opcode == SPR_OP_Function || opcode == SPR_OP_GraphARM) {
