@@ -205,17 +205,18 @@ static bool hold_counted(run_argument *argument, const char *text)
 {
     const sprig_shape *open = open_end_of(argument->shape).array;
     uint64_t count = count_numbers(argument->shape, NULL);
+    bool is_counted = *text && *text != ':';
     if (argument->shape == &argument->elements && open &&
         open->element->kind == SPRIG_SHAPE_ARRAY) {
         count = count_numbers(open->element, NULL);
     } else if (argument->shape == argument->flat && argument->flat[0].size > 0) {
         count = argument->flat[0].size / argument->flat[0].stride;
-    } else if (!*text && open) {
+    } else if (!is_counted && open) {
         return RUN_ERROR(
             "'%s' has no fixed length, so say how many numbers it holds, as in zeros:64",
             argument->label);
     }
-    if (*text && !parse_count(text, strcspn(text, ":"), &count)) {
+    if (is_counted && !parse_count(text, strcspn(text, ":"), &count)) {
         return RUN_ERROR("'%s' is given '%s' where it takes a count", argument->label, text);
     }
     return hold_numbers(argument, count);
