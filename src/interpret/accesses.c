@@ -252,7 +252,8 @@ static void decode_atomic(spr_decoder *decoder, const atomic_row *row, spr_refs 
         step->scalar.opcode = row->operation;
         step->traits = SPR_ACCESS_IS_ATOMIC |
                        (row->opcode == SPR_OP_AtomicLoad ? 0 : SPR_ACCESS_WRITES) |
-                       (compares ? SPR_ACCESS_COMPARES : 0) | (releases ? SPR_ACCESS_RELEASES : 0);
+                       (compares ? SPR_ACCESS_COMPARES | SPR_ACCESS_ALLOWS_READS : 0) |
+                       (releases ? SPR_ACCESS_RELEASES : 0);
         spr_cell old = spr_add_result(decoder);
         result.cells[lane] = is_flag ? spr_compute_with(decoder, SPR_OP_INotEqual, old, 0) : old;
     }

@@ -32,10 +32,12 @@ typedef const spr_step *spr_step_function(spr_worker *worker, const spr_step *st
 typedef enum spr_access_trait {
     SPR_ACCESS_WRITES = 1 << 0,
     SPR_ACCESS_IS_ATOMIC = 1 << 1,
-    SPR_ACCESS_COMPARES = 1 << 2, /* A compare-exchange, whose loop may start from a plain read. */
+    /* Plain reads may overlap it, as the one does that starts a loop of compare-exchanges. */
+    SPR_ACCESS_ALLOWS_READS = 1 << 2,
     SPR_ACCESS_RELEASES = 1 << 3,
     SPR_ACCESS_MAY_BE_PADDING = 1 << 4,
     SPR_ACCESS_CHANGES_NOTHING = 1 << 5, /* It writes what is there already. */
+    SPR_ACCESS_COMPARES = 1 << 6,
 } spr_access_trait;
 
 struct spr_step {

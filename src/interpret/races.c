@@ -78,14 +78,14 @@ static inline void add_to_record(access_origin origin, spr_access_record *record
     }
 }
 
-/* Invocations that all store one value do no harm, and real kernels do so. */
+/* Invocations that all store one value, and read it back, do no harm, and real kernels do so. */
 static inline bool conflicts_with_write(unsigned traits, const spr_access_record *write)
 {
     if (traits & write->traits & SPR_ACCESS_IS_ATOMIC) {
         return false;
     }
     return traits & SPR_ACCESS_WRITES ? !(traits & SPR_ACCESS_CHANGES_NOTHING)
-                                      : !(write->traits & SPR_ACCESS_COMPARES);
+                                      : !(write->traits & SPR_ACCESS_ALLOWS_READS);
 }
 
 bool spr_record_access(spr_worker *worker, const spr_step *step, uint64_t lane, spr_place place,
@@ -104,20 +104,21 @@ bool spr_record_access(spr_worker *worker, const spr_step *step, uint64_t lane, 
         worker->acquire_times[origin.local] = worker->release_time;
     }
     for (; history <= last; history++) {
-        if (unordered_distance(origin, &history->write) &&
-            conflicts_with_write(traits, &history->write)) {
+        bool meets_write = unordered_distance(origin, &history->write);
+        if (meets_write && conflicts_with_write(traits, &history->write)) {
             return report_race(origin, step, place, writes, &history->write);
         }
-        if (writes && !(traits & SPR_ACCESS_COMPARES) &&
+        unsigned own_traits = traits;
+        if (writes && !is_atomic) {
+            own_traits |= meets_write ? SPR_ACCESS_ALLOWS_READS : 0; /* It stores the same value. */
+            history->write.time = 0;
+        }
+        if (writes && !(own_traits & SPR_ACCESS_ALLOWS_READS) &&
             unordered_distance(origin, &history->read)) {
             return report_race(origin, step, place, writes, &history->read);
         }
-        /* After its own write, an invocation may read the value that others wrote too. */
-        if (writes && !is_atomic) {
-            history->write.time = 0;
-        }
         if (writes || !is_atomic) {
-            add_to_record(origin, writes ? &history->write : &history->read, number, traits);
+            add_to_record(origin, writes ? &history->write : &history->read, number, own_traits);
         }
     }
     if (is_atomic && writes && (traits & SPR_ACCESS_RELEASES || worker->wave->has_fenced)) {

@@ -248,6 +248,12 @@ static texel_span span_along(const texel_access *access, uint32_t axis, double c
     if (axis >= access->details[SPR_TEXEL_AXES]) {
         return (texel_span){{(int64_t)fmin(fmax(rint(coordinate), 0), size - 1)}};
     }
+    /* OpenCL mirrors the coordinate and Vulkan the index, which differs just between two texels. */
+    if (addressing == SPR_SamplerAddressingMode_RepeatMirrored &&
+        access->worker->program->is_kernel) {
+        coordinate = fabs(remainder(coordinate, 2));
+        addressing = SPR_SamplerAddressingMode_ClampToEdge;
+    }
     coordinate = coordinate * (access->handle & SPR_HANDLE_IS_UNNORMALIZED ? 1 : size) -
                  (is_linear ? 0.5 : 0);
     coordinate = fmin(fmax(coordinate, -0x1p40), 0x1p40) +
