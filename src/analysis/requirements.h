@@ -101,6 +101,7 @@ typedef struct spr_requirements {
     spr_sparse_table node_states;
     spr_words waiting_structs;
     spr_recursion recursion;
+    uint64_t settled_decorations; /* Those below 64 that were met, and whose value adds no need. */
     uint32_t narrow_types;
     uint8_t opcode_states[SPR_OPCODE_COUNT];
 } spr_requirements;

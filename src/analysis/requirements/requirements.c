@@ -302,9 +302,29 @@ void spr_require_operands(spr_requirements *requirements, uint16_t rules, spr_re
     }
 }
 
+static uint64_t bit_of_decoration(uint32_t decoration)
+{
+    return decoration < 64 ? UINT64_C(1) << decoration : 0;
+}
+
+/* Members differ in their names and offsets, but hardly ever in what they need. */
+static bool has_only_settled_keys(const spr_requirements *requirements, spr_node dictionary)
+{
+    spr_refs entries = spr_node_operands(requirements->context, dictionary);
+    for (uint32_t index = 0; index < entries.count; index += 2) {
+        spr_ref key = entries.items[index];
+        if (key != SPR_KEY_NAME && key != SPR_KEY_SYMBOL_NAME &&
+            !(requirements->settled_decorations & bit_of_decoration(key ^ SPR_TAG_LITERAL))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 void spr_require_decorations(spr_requirements *requirements, spr_node dictionary)
 {
-    if (!dictionary || spr_sparse_get(&requirements->node_states, spr_index(dictionary))) {
+    if (has_only_settled_keys(requirements, dictionary) ||
+        spr_sparse_get(&requirements->node_states, spr_index(dictionary))) {
         return;
     }
     spr_sparse_set(requirements->pool, &requirements->node_states, spr_index(dictionary), 1);
@@ -316,7 +336,11 @@ void spr_require_decorations(spr_requirements *requirements, spr_node dictionary
         if (spr_kinds[spr_operand_rules[rules].kind].category == SPR_CATEGORY_ID) {
             spr_require_opcode(requirements, SPR_OP_DecorateId, 0);
         }
-        if (!walk.is_malformed) {
+        if (!spr_operand_rules[rules].kind ||
+            (spr_operand_rules[rules].kind == SPR_KIND_LiteralInteger &&
+             !spr_operand_rules[rules + 1].kind)) {
+            requirements->settled_decorations |= bit_of_decoration(walk.decoration);
+        } else if (!walk.is_malformed) {
             spr_require_operands(requirements, rules, walk.parameters);
         }
     }
@@ -408,6 +432,19 @@ SPR_INLINE bool is_covered_constant(const spr_requirements *requirements, spr_no
            spr_sparse_get(&requirements->node_states, spr_index(type));
 }
 
+/* Whether an op whose opcode has been met may need more for the way that it is used. */
+SPR_INLINE bool may_need_more(const sprig_context *context, const spr_op_record *record,
+                              uint8_t state, spr_refs operands)
+{
+    if (record->opcode == SPR_OP_Phi) {
+        return spr_type_is_pointer(context, record->type);
+    }
+    if (record->opcode == SPR_OP_SelectionMerge || record->opcode == SPR_OP_LoopMerge) {
+        return spr_refs_at(operands, record->opcode == SPR_OP_LoopMerge ? 2 : 1) != SPR_LITERAL(0);
+    }
+    return state == ALWAYS_INSPECTED || (state != NEVER_INSPECTED && operands.count >= state);
+}
+
 void spr_requirements_add(spr_requirements *requirements, spr_op op)
 {
     const spr_op_record *record = spr_op_at(requirements->context, op);
@@ -419,7 +456,7 @@ void spr_requirements_add(spr_requirements *requirements, spr_op op)
                     !is_covered_constant(requirements, operands.items[index]);
     }
     requirements->op = op;
-    if (state <= ALWAYS_INSPECTED || (state != NEVER_INSPECTED && operands.count >= state) ||
+    if (!state || may_need_more(requirements->context, record, state, operands) ||
         (has_node && record->opcode != SPR_OP_Constant)) {
         inspect_op(requirements, op);
     }

@@ -168,12 +168,14 @@ SPR_RARE static void push_other_operand(spr_reader *reader, spr_encoded *encoded
     spr_words_push(reader->pool, &reader->stack, operand);
 }
 
-/* As `spr_cursor_take_id`, for a literal integer. */
-SPR_INLINE bool take_number(spr_cursor *cursor)
+/* As `spr_cursor_take_id`, for a literal integer or an empty mask, which have no parameters. */
+SPR_INLINE bool take_number(spr_cursor *cursor, uint32_t word)
 {
     const spr_operand_rule *rule = cursor->rule;
-    if (rule->kind != SPR_KIND_LiteralInteger || rule->quantity > SPR_ANY ||
-        cursor->pending_count > 0) {
+    bool is_number = word ? rule->kind == SPR_KIND_LiteralInteger && word < SPR_TAG_LITERAL
+                          : rule->kind == SPR_KIND_LiteralInteger ||
+                                spr_kinds[rule->kind].category == SPR_CATEGORY_MASK;
+    if (!is_number || rule->quantity > SPR_ANY || cursor->pending_count > 0) {
         return false;
     }
     cursor->rule += rule->quantity != SPR_ANY;
@@ -188,7 +190,7 @@ void spr_push_operands(spr_reader *reader, spr_encoded *encoded, uint16_t rules,
         if (SPR_LIKELY(use != SPR_USE_GLOBAL && spr_cursor_take_id(&cursor))) {
             spr_ref operand = spr_use_id(reader, reader->words[encoded->next++], encoded->at);
             spr_words_push(reader->pool, &reader->stack, operand);
-        } else if (reader->words[encoded->next] < SPR_TAG_LITERAL && take_number(&cursor)) {
+        } else if (take_number(&cursor, reader->words[encoded->next])) {
             spr_words_push(reader->pool, &reader->stack,
                            SPR_LITERAL(reader->words[encoded->next++]));
         } else {
