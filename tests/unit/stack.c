@@ -1,5 +1,7 @@
 /* Every entry of the API, on a small stack, with inputs that nest or chain as far as they may. */
 #define _POSIX_C_SOURCE 200809L
+#include <sprig/assembly.h>
+#include <sprig/run.h>
 #include <sprig/sprig.h>
 
 #include <limits.h>
@@ -24,6 +26,9 @@
 #define MAIN(body, interface)                                    \
     "spirv.func @main() \"None\" {\n" body "\nspirv.Return\n}\n" \
     "spirv.EntryPoint \"Vertex\" @main" interface "\n}\n"
+#define KERNEL(body)                                             \
+    "spirv.func @main() \"None\" {\n" body "\nspirv.Return\n}\n" \
+    "spirv.EntryPoint \"GLCompute\" @main\nspirv.ExecutionMode @main \"LocalSize\", 1, 1, 1\n}\n"
 #define PHYSICAL "spirv.module PhysicalStorageBuffer64 GLSL450 {\n"
 #define ARRAYS(name, rest)                                                          \
     {                                                                               \
@@ -63,8 +68,8 @@ static const shape shapes[] = {
      {{FUNCTION,
        "spirv.mlir.loop { spirv.Branch ^h\n^h: spirv.BranchConditional %c, ^b, ^m\n^b:\n"},
       {"", "spirv.Branch ^k\n^k: spirv.Branch ^h\n^m: spirv.mlir.merge }\n"},
-      {"spirv.Return\n}\n" MAIN("%t = spirv.Constant true\nspirv.FunctionCall @f(%t) : (i1) -> ()",
-                                "")}}},
+      {"spirv.Return\n}\n" KERNEL(
+          "%t = spirv.Constant true\nspirv.FunctionCall @f(%t) : (i1) -> ()")}}},
     {"selections in host code",
      1023,
      {{"func.func @f(%c: i1) {\n",
@@ -117,6 +122,16 @@ static const shape shapes[] = {
        "%3 = spirv.Variable init(%0) : !spirv.ptr<!t1023, Function>\n"
        "spirv.Store \"Function\" %3, %1 : !t1023\nspirv.Store \"Function\" %3, %2 : "
        "!t1023\n" RETURN}}},
+    {"composites in a kernel",
+     500,
+     {{"!t0 = i32\n#c0 = 1 : i32\n",
+       "!t& = !spirv.array<1 x !spirv.struct<(!t$, f32)>>\n#c& = [[#c$, 2.0 : f32]]\n"},
+      {MODULE "spirv.GlobalVariable @g : !spirv.ptr<!t500, Workgroup>\n" KERNEL(
+          "%g = spirv.mlir.addressof @g : !spirv.ptr<!t500, Workgroup>\n"
+          "%0 = spirv.Constant #c500 : !t500\n%1 = spirv.Variable init(%0) : !spirv.ptr<!t500, "
+          "Function>\n"
+          "%2 = spirv.Load \"Function\" %1 : !t500\nspirv.Store \"Workgroup\" %g, %2 : !t500\n"
+          "%3 = spirv.Load \"Workgroup\" %g : !t500\nspirv.Store \"Function\" %1, %3 : !t500")}}},
     {"dense rows",
      1023,
      {{"!t0 = !spirv.array<2 x i32>\n", "!t& = !spirv.array<1 x !t$>\n"},
@@ -147,8 +162,7 @@ static const shape shapes[] = {
      10000,
      {{MODULE "spirv.GlobalVariable @g : !spirv.ptr<!spirv.array<@k0 x f32>, Private>\n",
        "@k$ = spirv.SpecConstantOp(IAdd, @k&, 1) : i32\n"},
-      {"spirv.SpecConstant @k10000 = 1 : i32\n" MAIN("%0 = spirv.mlir.referenceof @k0 : i32",
-                                                     "")}}},
+      {"spirv.SpecConstant @k10000 = 1 : i32\n" KERNEL("%0 = spirv.mlir.referenceof @k0 : i32")}}},
     {"a chain of later composites",
      1023,
      {ARRAYS("t", ""),
@@ -164,8 +178,8 @@ static const shape shapes[] = {
     {"a chain of calls",
      3000,
      {{MODULE, "spirv.func @f$() \"None\" { spirv.FunctionCall @f&() : () -> ()\nspirv.Return }\n"},
-      {"spirv.func @f3000() \"None\" { spirv.Return }\n" MAIN("spirv.FunctionCall @f0() : () -> ()",
-                                                              "")}}},
+      {"spirv.func @f3000() \"None\" { spirv.Return }\n" KERNEL(
+          "spirv.FunctionCall @f0() : () -> ()")}}},
 };
 
 static size_t write_shape(const shape *shape, char *text)
@@ -211,6 +225,12 @@ static void keep_first_error(void *user, const sprig_diagnostic *diagnostic)
         }                                         \
     } while (0)
 
+static bool discard(void *user, const void *bytes, size_t size)
+{
+    (void)user;
+    return bytes || size == 0;
+}
+
 static bool text_comes_back(job *work, sprig_op root, const sprig_print_options *options)
 {
     const char *first = NULL;
@@ -246,7 +266,11 @@ static bool goes_through_a_binary(job *work, sprig_op root)
     REQUIRE(work, !sprig_module_reflect(context, root, &reflection));
     REQUIRE(work, !sprig_binary_words(context, root, NULL, &words[1], &counts[1]));
     REQUIRE(work, counts[0] == counts[1]);
-    /* Vulkan refuses some of them, but must get that far. */
+    sprig_sink nowhere = {discard};
+    REQUIRE(work, !sprig_assembly_write(context, &binary, NULL, &nowhere));
+    REQUIRE(work, !sprig_binaries_diff(context, &binary, &binary, &nowhere));
+    /* Vulkan and the built-in device refuse some of them, but must get that far. */
+    (void)sprig_module_run(context, root, &(sprig_run_options){.most_steps = 100000});
     (void)sprig_module_validate(context, root, &(sprig_target){"vulkan1.3"});
     work->first_error[0] = '\0';
     REQUIRE(work, !sprig_modules_link(context, &root, 1, NULL, &root));
