@@ -14,7 +14,7 @@ from pathlib import Path
 from checks import JOBS, ROOT, check_each, conclude, run, use_project_tools
 
 BUILD = ROOT / "build-fuzz"
-TARGETS = ["text", "binary", "assembly", "passes"]
+TARGETS = ["text", "binary", "assembly", "passes", "run"]
 SHORT_RUN = 5000
 LARGEST_INPUT = 16384
 SANITIZERS = "address,undefined"
@@ -59,12 +59,35 @@ def make_seeds(folder: Path) -> None:
             subprocess.run(["sprig", "as", text, "-o", binary], capture_output=True)
 
 
+def make_kernel_seeds(folder: Path) -> None:
+    """The kernels that the tests of `sprig run` hold, as binaries."""
+    tests, sources = ROOT / "tests" / "lit" / "run", folder.with_name("kernel-sources")
+    folder.mkdir()
+    for test in sorted(tests.glob("*.test")):
+        for name, text in re.findall(r"(?ms)^#--- (\S+)\n(.*?)(?=^#--- |\Z)", test.read_text()):
+            sources.mkdir(exist_ok=True)
+            (sources / f"{test.stem}-{name}").write_text(text)
+    compilers = {
+        ".comp": ["glslang", "-V", "--target-env", "vulkan1.3"],
+        ".cl": ["sprig", "cl"],
+        ".mlir": ["sprig", "as"],
+        ".spvasm": ["sprig", "as"],
+    }
+    for source in sorted([*tests.rglob("*"), *sources.iterdir()]):
+        if (compiler := compilers.get(source.suffix)) and shutil.which(compiler[0]):
+            subprocess.run([*compiler, source, "-o", folder / source.name], capture_output=True)
+
+
 def fuzz(target: str, options: argparse.Namespace) -> None:
     corpus = BUILD / "corpus" / target
     if not options.seconds:
         shutil.rmtree(corpus, ignore_errors=True)
     corpus.mkdir(parents=True, exist_ok=True)
-    forms = {"passes": ["text", "binary"], "assembly": ["assembly", "binary"]}.get(target, [target])
+    forms = {
+        "run": ["kernels"],
+        "passes": ["text", "binary"],
+        "assembly": ["assembly", "binary"],
+    }.get(target, [target])
     seeds = [BUILD / "seeds" / form for form in forms]
     length = (
         [f"-max_total_time={options.seconds}"]
@@ -95,6 +118,7 @@ def main() -> int:
     use_project_tools()
     build_targets()
     make_seeds(BUILD / "seeds")
+    make_kernel_seeds(BUILD / "seeds" / "kernels")
     targets = [options.only] if options.only else TARGETS
     return conclude(check_each(lambda target: fuzz(target, options), targets))
 
