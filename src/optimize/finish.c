@@ -63,6 +63,56 @@ spr_progress spr_place_images(spr_optimizer *optimizer)
     return spr_changed_instructions(has_changed);
 }
 
+/* Indices */
+
+/* Where the indices of an access chain start; past its operands for any other op. */
+static uint32_t first_index_place(unsigned opcode)
+{
+    switch (opcode) {
+    case SPR_OP_AccessChain:
+    case SPR_OP_InBoundsAccessChain:
+        return 1;
+    case SPR_OP_PtrAccessChain:
+    case SPR_OP_InBoundsPtrAccessChain:
+    case SPR_OP_UntypedAccessChainKHR:
+    case SPR_OP_UntypedInBoundsAccessChainKHR:
+        return 2;
+    case SPR_OP_UntypedPtrAccessChainKHR:
+    case SPR_OP_UntypedInBoundsPtrAccessChainKHR:
+        return 3;
+    default:
+        return UINT32_MAX;
+    }
+}
+
+/* A logical pointer may have no constant index below zero, even in code that never runs. Without
+ * its sign bit, the index is still out of bounds. */
+spr_progress spr_clear_negative_indices(spr_optimizer *optimizer)
+{
+    sprig_context *context = optimizer->context;
+    bool has_changed = false;
+    SPR_FOR_CHILDREN (context, label, optimizer->function) {
+        SPR_FOR_CHILDREN (context, op, label) {
+            for (uint32_t place = first_index_place(spr_opcode(context, op));
+                 place < spr_operands(context, op).count; place++) {
+                spr_node index =
+                    spr_constant_of(context, spr_resolve(context, spr_operand(context, op, place)));
+                if (spr_kind_of(context, index) == SPR_NODE_NUMBER &&
+                    spr_number_signed(context, index) < 0 &&
+                    spr_type_signedness(context, spr_node_link(context, index)) == SPR_SIGNED &&
+                    spr_type_holds(optimizer, spr_op_type(context, op),
+                                   SPR_HOLDS_LOGICAL_POINTER)) {
+                    spr_set_operand(
+                        context, op, place,
+                        spr_i32(context, (uint32_t)spr_number_signed(context, index) & INT32_MAX));
+                    has_changed = true;
+                }
+            }
+        }
+    }
+    return spr_changed_instructions(has_changed);
+}
+
 /* Rules that pay only if a value has no other use. The optimizer's `marks` count the uses. */
 
 static void count_uses(spr_optimizer *optimizer)

@@ -86,6 +86,7 @@ void spr_finish_function(spr_optimizer *optimizer, spr_op function)
         spr_run_function_pass(optimizer, spr_sweep_dead_code);
     }
     spr_analyze(optimizer, SPR_ANALYSIS_CFG);
+    spr_run_function_pass(optimizer, spr_clear_negative_indices);
 }
 
 static spr_float_freedom freedom_under_mode(uint32_t mode)

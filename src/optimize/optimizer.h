@@ -75,7 +75,7 @@ typedef struct spr_optimizer {
     bool has_images;
     spr_sparse_table type_facts;
     spr_recursion type_recursion;
-    uint8_t first_identities[SPR_OPCODE_COUNT]; /* 1 + an opcode's first row in algebra.c. */
+    uint8_t first_identities[SPR_OPCODE_COUNT]; /* 1 + an opcode's first row in identities.c. */
     int64_t growth_budget; /* The instructions that inlining and unrolling may still add. */
 
     spr_op function;
@@ -263,7 +263,7 @@ void spr_demote_escaping_values(spr_optimizer *optimizer, const uint32_t *region
 /* branches.c */
 
 /** Folds a branch on a constant if the structure allows, and returns its target's number or 0. */
-uint32_t spr_fold_branch(spr_optimizer *optimizer, uint32_t block);
+uint32_t spr_fold_branch(spr_optimizer *optimizer, uint32_t number);
 
 /* The function passes. */
 spr_function_pass spr_promote_variables;
@@ -279,6 +279,7 @@ spr_function_pass spr_hoist_invariants;
 spr_function_pass spr_unroll_loops;
 spr_function_pass spr_combine_single_uses;
 spr_function_pass spr_place_images;
+spr_function_pass spr_clear_negative_indices;
 spr_function_pass spr_legalize_operands;
 
 /* The passes on a module. */

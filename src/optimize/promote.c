@@ -97,11 +97,11 @@ static void describe_value(sprig_context *context, const spr_local *local, spr_r
     spr_op declaration = local->declaration;
     if (declaration) {
         bool is_shader_set = spr_opcode(context, declaration) == SPR_OP_Shader_DebugDeclare;
-        spr_build_for(context, before,
-                      is_shader_set ? SPR_OP_Shader_DebugValue : SPR_OP_CLDebugInfo_DebugValue,
-                      spr_op_type(context, declaration),
-                      SPR_REFS(spr_operand(context, declaration, 0), value,
-                               spr_operand(context, declaration, 2)));
+        spr_op description =
+            spr_build_for(context, before,
+                          is_shader_set ? SPR_OP_Shader_DebugValue : SPR_OP_CLDebugInfo_DebugValue,
+                          spr_op_type(context, declaration), spr_operands(context, declaration));
+        spr_set_operand(context, description, 1, value);
     }
 }
 

@@ -143,8 +143,7 @@ static uint32_t note_use(spr_locals *locals, spr_op op, uint32_t index)
     } else if (opcode == SPR_OP_LifetimeStart || opcode == SPR_OP_LifetimeStop) {
         spr_erase(context, op);
     } else if (opcode == SPR_OP_Shader_DebugDeclare || opcode == SPR_OP_CLDebugInfo_DebugDeclare) {
-        bool is_of_whole =
-            spr_operands(context, op).count == 3 && spr_opcode(context, pointer) == SPR_OP_Variable;
+        bool is_of_whole = spr_opcode(context, pointer) == SPR_OP_Variable;
         spr_local_of(locals, pointer)->declaration = is_of_whole ? op : 0;
     } else if (!spr_opcode_is_debug_info(opcode) &&
                !(opcode == SPR_OP_CopyMemory && expand_copy(locals, op))) {
@@ -229,6 +228,23 @@ static bool is_worth_splitting(spr_optimizer *optimizer, const spr_local *local)
                                  spr_type_leaf_count(optimizer, type) <= MOST_LEAVES_COPIED));
 }
 
+/* Only the shader set can say that a variable is a part of what the source declared. */
+static spr_op declare_part(spr_optimizer *optimizer, spr_op declaration, spr_op part,
+                           uint32_t index)
+{
+    sprig_context *context = optimizer->context;
+    if (spr_opcode(context, declaration) != SPR_OP_Shader_DebugDeclare) {
+        return 0;
+    }
+    spr_refs whole = spr_operands(context, declaration);
+    spr_words operands = {0};
+    spr_words_append(optimizer->scratch, &operands, whole.items, whole.count);
+    spr_words_push(optimizer->scratch, &operands, spr_i32(context, index));
+    operands.items[1] = part;
+    return spr_build_for(context, declaration, SPR_OP_Shader_DebugDeclare,
+                         spr_op_type(context, declaration), SPR_REFS_OF(&operands));
+}
+
 static spr_op part_variable(local_splitter *splitter, spr_op variable, uint32_t index)
 {
     spr_optimizer *optimizer = splitter->locals->optimizer;
@@ -255,6 +271,9 @@ static spr_op part_variable(local_splitter *splitter, spr_op variable, uint32_t 
         spr_set_attribute(context, *part, SPR_DECORATION_KEY(AliasedPointer), SPR_UNIT);
     }
     register_local(splitter->locals, *part);
+    spr_op declaration = spr_local_of(splitter->locals, variable)->declaration;
+    spr_local_of(splitter->locals, *part)->declaration =
+        declare_part(optimizer, declaration, *part, index);
     return *part;
 }
 

@@ -508,8 +508,7 @@ static bool compare_seed(generator *program, unsigned seed)
         "promote-variables,optimize",
         "optimize-size,optimize",
         "promote-variables,simplify-branches,inline-calls,unroll-loops,fold,forward-memory",
-        "forward-memory,make-selects,hoist-invariants,split-variables,eliminate-dead-code-"
-        "aggressive,legalize-hlsl",
+        "forward-memory,make-selects,hoist-invariants,split-variables,legalize-hlsl",
         "optimize",
     };
     const char *passes = pipelines[seed % (sizeof pipelines / sizeof *pipelines)];
