@@ -14,7 +14,7 @@ from pathlib import Path
 from checks import JOBS, ROOT, check_each, conclude, run, use_project_tools
 
 BUILD = ROOT / "build-fuzz"
-TARGETS = ["text", "binary", "assembly", "passes", "run"]
+TARGETS = ["text", "binary", "assembly", "passes", "optimizer", "run"]
 SHORT_RUN = 5000
 LARGEST_INPUT = 16384
 SANITIZERS = "address,undefined"
@@ -85,6 +85,7 @@ def fuzz(target: str, options: argparse.Namespace) -> None:
     corpus.mkdir(parents=True, exist_ok=True)
     forms = {
         "run": ["kernels"],
+        "optimizer": ["kernels", "binary"],
         "passes": ["text", "binary"],
         "assembly": ["assembly", "binary"],
     }.get(target, [target])
