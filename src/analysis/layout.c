@@ -48,7 +48,7 @@ static spr_extent repeated_extent(const spr_layout *layout, spr_extent element, 
     spr_extent extent = {0, aggregate_alignment(layout, element.alignment)};
     stride = stride ? stride : aligned_up(element.size, extent.alignment);
     if (count > 0) {
-        bool is_huge = __builtin_mul_overflow(count - 1, stride, &extent.size);
+        bool is_huge = spr_multiply_overflows(count - 1, stride, &extent.size);
         extent.size = is_huge ? SPR_HUGE_SIZE : saturated(saturated(extent.size) + element.size);
     }
     return extent;

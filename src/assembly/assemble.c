@@ -180,7 +180,7 @@ static bool assemble_string(assembler *self, spr_text token)
         if (!token.bytes[at] && at < token.length) {
             return assembly_error(self, spr_text_after(token, at), "a string cannot hold a NUL");
         }
-        bytes[length ^ (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? 0 : 3)] = token.bytes[at];
+        bytes[length ^ (SPR_IS_LITTLE_ENDIAN ? 0 : 3)] = token.bytes[at];
     }
     words->count += length / 4 + 1;
     return at < token.length || assembly_error(self, token, "this string has no closing quote");

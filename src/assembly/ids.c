@@ -25,7 +25,7 @@ spr_text spr_packed_string(spr_pool *pool, const uint32_t *words, uint32_t count
     if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__) {
         uint32_t *copy = spr_pool_copy(pool, words, size);
         for (uint32_t index = 0; index < count; index++) {
-            copy[index] = __builtin_bswap32(copy[index]);
+            copy[index] = spr_swap_bytes_32(copy[index]);
         }
         words = copy;
     }

@@ -81,7 +81,7 @@ static bool pack_magnitude(spr_float_format format, binary_float number, uint64_
     if (number.significand == 0) {
         return true;
     }
-    int zeros = __builtin_clzll(number.significand);
+    int zeros = 63 - (int)spr_highest_bit(number.significand);
     int field = number.exponent + 63 - zeros + exponent_bias(format);
     int shift = 63 - format.fraction_bits + (field > 0 ? 0 : 1 - field);
     if (field >= 1 << format.exponent_bits) {
@@ -117,8 +117,7 @@ static bool literal_digits(spr_text text, unsigned base, uint64_t *number)
     *number = 0;
     for (size_t index = 0; index < text.length; index++) {
         unsigned digit = literal_digit(text.bytes[index]);
-        if (digit >= base || __builtin_mul_overflow(*number, base, number) ||
-            __builtin_add_overflow(*number, digit, number)) {
+        if (digit >= base || !spr_append_digit(number, base, digit)) {
             return false;
         }
     }
@@ -239,11 +238,11 @@ static void put_hexadecimal_float(spr_buffer *out, binary_float number)
         spr_put(out, "0x0p+0");
         return;
     }
-    int zeros = __builtin_clzll(number.significand);
+    int zeros = 63 - (int)spr_highest_bit(number.significand);
     uint64_t fraction = number.significand << zeros << 1;
     spr_put(out, "0x1");
     if (fraction) {
-        unsigned spare_digits = (unsigned)__builtin_ctzll(fraction) / 4;
+        unsigned spare_digits = spr_lowest_bit(fraction) / 4;
         spr_put_char(out, '.');
         spr_put_small_hexadecimal(out, fraction >> 4 * spare_digits, 16 - spare_digits);
     }
@@ -254,7 +253,7 @@ static void put_hexadecimal_float(spr_buffer *out, binary_float number)
  * at their end. Sets `power` to the power of ten that the last digit is worth. */
 static uint64_t rounded_digits(binary_float number, int precision, int *power)
 {
-    int top_bit = number.exponent + 63 - __builtin_clzll(number.significand);
+    int top_bit = number.exponent + (int)spr_highest_bit(number.significand);
     int64_t logarithm = (int64_t)top_bit * 78913; /* Times log10(2), in units of 2^-18. */
     *power = (int)((logarithm - (top_bit < 0 ? (1 << 18) - 1 : 0)) / (1 << 18)) - precision;
     spr_bignum scaled;

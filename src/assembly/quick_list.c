@@ -19,7 +19,7 @@ SPR_INLINE char *put_plain_number(char *at, uint32_t number)
     groups = high | (groups - high * 100) << 16;
     high = groups * 103 >> 10 & UINT64_C(0x000F000F000F000F);
     groups = high | (groups - high * 10) << 8;
-    unsigned zeros = (unsigned)__builtin_ctzll(groups | UINT64_C(1) << 56) / 8;
+    unsigned zeros = spr_lowest_bit(groups | UINT64_C(1) << 56) / 8;
     groups = (groups | UINT64_C(0x3030303030303030)) >> 8 * zeros;
     groups = spr_load_little_endian(&groups);
     memcpy(at, &groups, sizeof groups);

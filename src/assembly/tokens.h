@@ -4,9 +4,9 @@
 #ifndef SPRIG_ASSEMBLY_TOKENS_H
 #define SPRIG_ASSEMBLY_TOKENS_H
 
-#include "support/compiler.h"
+#include "support/text.h"
 
-#ifdef __SSE2__
+#ifdef SPR_HAS_SSE2
 #include <emmintrin.h>
 #endif
 
@@ -36,10 +36,9 @@ enum {
 /** How many of the next SPR_SCAN_WIDTH bytes come before one that is no space. */
 SPR_INLINE unsigned spr_leading_spaces(const char *at)
 {
-#ifdef __SSE2__
+#ifdef SPR_HAS_SSE2
     __m128i bytes = _mm_loadu_si128((const void *)at);
-    return (unsigned)__builtin_ctz(
-        ~(unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(' '))));
+    return spr_lowest_bit(~(unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(' '))));
 #else
     unsigned count = 0;
     while (count < SPR_SCAN_WIDTH && at[count] == ' ') {
@@ -52,13 +51,13 @@ SPR_INLINE unsigned spr_leading_spaces(const char *at)
 /** Likewise, before one that ends a word. */
 SPR_INLINE unsigned spr_leading_word_bytes(const char *at)
 {
-#ifdef __SSE2__
+#ifdef SPR_HAS_SSE2
     __m128i bytes = _mm_loadu_si128((const void *)at);
     __m128i blanks = _mm_cmpeq_epi8(_mm_min_epu8(bytes, _mm_set1_epi8(' ')), bytes);
     __m128i signs = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(';')),
                                  _mm_cmpeq_epi8(bytes, _mm_set1_epi8('=')));
-    return (unsigned)__builtin_ctz((unsigned)_mm_movemask_epi8(_mm_or_si128(blanks, signs)) |
-                                   1U << SPR_SCAN_WIDTH);
+    return spr_lowest_bit((unsigned)_mm_movemask_epi8(_mm_or_si128(blanks, signs)) |
+                          1U << SPR_SCAN_WIDTH);
 #else
     unsigned count = 0;
     while (count < SPR_SCAN_WIDTH && (uint8_t)at[count] > ' ' && at[count] != ';' &&

@@ -22,7 +22,7 @@ static inline uint64_t magnitude_of(int64_t number)
 
 static inline int bit_length(uint64_t bits)
 {
-    return bits ? 64 - __builtin_clzll(bits) : 0;
+    return bits ? (int)spr_highest_bit(bits) + 1 : 0;
 }
 
 static inline int64_t signed_remainder(int64_t left, int64_t right)
@@ -52,7 +52,7 @@ static inline uint64_t reversed_bits(uint64_t bits)
 {
     bits = (bits & 0x5555555555555555) << 1 | (bits >> 1 & 0x5555555555555555);
     bits = (bits & 0x3333333333333333) << 2 | (bits >> 2 & 0x3333333333333333);
-    return __builtin_bswap64((bits & 0x0F0F0F0F0F0F0F0F) << 4 | (bits >> 4 & 0x0F0F0F0F0F0F0F0F));
+    return spr_swap_bytes_64((bits & 0x0F0F0F0F0F0F0F0F) << 4 | (bits >> 4 & 0x0F0F0F0F0F0F0F0F));
 }
 
 static inline uint64_t high_product(uint64_t left, uint64_t right, uint32_t width)

@@ -52,12 +52,12 @@ static bool multiply_matrices(algebra in, const spr_cells *left, uint32_t rows,
 /* Of the square part of `matrix` that has these rows and columns, as bit sets. */
 static spr_cell minor_of(algebra in, const spr_cells *matrix, unsigned rows, unsigned columns)
 {
-    const spr_cell *column = matrix->items + (size_t)__builtin_ctz(columns) * matrix->rows;
+    const spr_cell *column = matrix->items + spr_lowest_bit(columns) * matrix->rows;
     unsigned others = columns & (columns - 1);
     spr_cell sum = 0;
     unsigned position = 0;
     for (unsigned rest = rows; rest; rest &= rest - 1, position++) {
-        unsigned row = (unsigned)__builtin_ctz(rest);
+        unsigned row = spr_lowest_bit(rest);
         spr_cell term = column[row];
         if (others) {
             term = product_of(in, term, minor_of(in, matrix, rows & ~(1U << row), others));

@@ -3,18 +3,17 @@
 
 #define SCALAR_PARAMETERS const spr_scalar_op *op, uint64_t a, uint64_t b, uint64_t c
 #define REAL_PARAMETERS uint32_t width, double x, double y, double z
-#define MAYBE_UNUSED __attribute__((unused))
 
-#define NAME_BITS                                                                              \
-    MAYBE_UNUSED const uint32_t width = op->operand.width;                                     \
-    MAYBE_UNUSED const uint64_t ones = spr_width_mask(width);                                  \
-    MAYBE_UNUSED const uint64_t sign = (ones >> 1) + 1;                                        \
-    MAYBE_UNUSED const uint64_t result_ones = spr_width_mask(op->result.width);                \
-    MAYBE_UNUSED const int64_t sa = spr_sign_extend(a, width), sb = spr_sign_extend(b, width), \
-                               sc = spr_sign_extend(c, width)
-#define NAME_VALUES                                                               \
-    MAYBE_UNUSED const double x = operand_value(op, a), y = operand_value(op, b), \
-                              z = operand_value(op, c)
+#define NAME_BITS                                                                                  \
+    SPR_MAYBE_UNUSED const uint32_t width = op->operand.width;                                     \
+    SPR_MAYBE_UNUSED const uint64_t ones = spr_width_mask(width);                                  \
+    SPR_MAYBE_UNUSED const uint64_t sign = (ones >> 1) + 1;                                        \
+    SPR_MAYBE_UNUSED const uint64_t result_ones = spr_width_mask(op->result.width);                \
+    SPR_MAYBE_UNUSED const int64_t sa = spr_sign_extend(a, width), sb = spr_sign_extend(b, width), \
+                                   sc = spr_sign_extend(c, width)
+#define NAME_VALUES                                                                   \
+    SPR_MAYBE_UNUSED const double x = operand_value(op, a), y = operand_value(op, b), \
+                                  z = operand_value(op, c)
 
 typedef struct scalar_row {
     uint64_t (*bits)(SCALAR_PARAMETERS); /* A row has this or the next. */
@@ -31,7 +30,7 @@ typedef struct scalar_row {
                          const uint64_t *first, const uint64_t *second, const uint64_t *third, \
                          size_t count)                                                         \
     {                                                                                          \
-        MAYBE_UNUSED const spr_scalar_op op = *shared;                                         \
+        SPR_MAYBE_UNUSED const spr_scalar_op op = *shared;                                     \
         for (size_t lane = 0; lane < count; lane++) {                                          \
             results[lane] = result;                                                            \
         }                                                                                      \

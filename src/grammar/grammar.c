@@ -78,7 +78,7 @@ const uint32_t *spr_host_words(spr_pool *pool, const void *bytes, uint32_t count
     }
     uint32_t *copy = spr_pool_copy(pool, bytes, count * sizeof *copy);
     for (uint32_t index = 0; is_swapped && index < count; index++) {
-        copy[index] = __builtin_bswap32(copy[index]);
+        copy[index] = spr_swap_bytes_32(copy[index]);
     }
     return copy;
 }
@@ -199,7 +199,7 @@ bool spr_cursor_advance_over_any(spr_cursor *cursor, uint32_t value)
     } else if (spr_kinds[kind].category == SPR_CATEGORY_MASK) {
         /* The lowest bit's parameters come first, so they are inserted last. */
         while (value && is_known) {
-            uint32_t bit = UINT32_C(1) << (31 - __builtin_clz(value));
+            uint32_t bit = UINT32_C(1) << spr_highest_bit(value);
             is_known = insert_parameters(cursor, kind, bit);
             value ^= bit;
         }

@@ -46,7 +46,7 @@ static void note_alignment(spr_decoder *decoder, spr_ref pointer, uint64_t align
                      storage != SPR_StorageClass_UniformConstant &&
                      storage != SPR_StorageClass_PushConstant;
     uint32_t *bits = &decoder->program->granule_bits;
-    *bits = is_shared ? (uint32_t)__builtin_ctzll(alignment | 1U << *bits) : *bits;
+    *bits = is_shared ? spr_lowest_bit(alignment | 1U << *bits) : *bits;
 }
 
 static spr_step *add_access(spr_decoder *decoder, spr_step_function *run, spr_ref pointer,

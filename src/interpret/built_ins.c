@@ -147,7 +147,7 @@ spr_cell spr_built_in_cell(spr_decoder *decoder, uint32_t built_in, uint32_t axi
     case SPR_BuiltIn_SubgroupId:
         return spr_compute_with(decoder, SPR_OP_ShiftRightLogical,
                                 basic_built_in(decoder, SPR_BuiltIn_LocalInvocationIndex, 0),
-                                (uint64_t)__builtin_ctz(subgroup_size));
+                                spr_lowest_bit(subgroup_size));
     case SPR_BuiltIn_SubgroupEqMask:
     case SPR_BuiltIn_SubgroupGeMask:
     case SPR_BuiltIn_SubgroupGtMask:

@@ -43,7 +43,7 @@ bool spr_require_defined(spr_worker *worker, const spr_step *step, uint32_t numb
     if (SPR_LIKELY(!lanes)) {
         return true;
     }
-    spr_fail(worker, step, (uint64_t)__builtin_ctzll(lanes), "uses an uninitialized value %s", use);
+    spr_fail(worker, step, spr_lowest_bit(lanes), "uses an uninitialized value %s", use);
     return false;
 }
 

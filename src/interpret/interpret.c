@@ -74,7 +74,7 @@ static void specialize_module(spr_decoder *decoder)
             }
         }
     }
-    uint32_t region_bits = 64 - (uint32_t)__builtin_clzll(region_count);
+    uint32_t region_bits = spr_highest_bit(region_count) + 1;
     decoder->program->offset_bits =
         decoder->pointer_width == 32 ? 32 - region_bits : SPR_WIDE_OFFSET_BITS;
     if (region_bits > 64 - SPR_WIDE_OFFSET_BITS || options->argument_count > MOST_ARGUMENTS) {

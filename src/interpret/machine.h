@@ -168,9 +168,9 @@ struct spr_worker {
     bool has_sink_failed;
 };
 
-#define SPR_FOR_LANES(lane, lanes)           \
-    for (uint64_t rest_ = (lanes), lane = 0; \
-         rest_ && ((lane) = (uint64_t)__builtin_ctzll(rest_), true); rest_ &= rest_ - 1)
+#define SPR_FOR_LANES(lane, lanes)                                                            \
+    for (uint64_t rest_ = (lanes), lane = 0; rest_ && ((lane) = spr_lowest_bit(rest_), true); \
+         rest_ &= rest_ - 1)
 
 static inline uint64_t spr_lane_bit(uint64_t lane)
 {
@@ -259,12 +259,12 @@ static inline uint64_t spr_read_bits(const unsigned char *bytes, uint64_t size)
 {
     uint64_t bits = 0;
     memcpy(&bits, bytes, (size_t)size);
-    return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? bits : bits >> (64 - 8 * size);
+    return SPR_IS_LITTLE_ENDIAN ? bits : bits >> (64 - 8 * size);
 }
 
 static inline void spr_write_bits(unsigned char *bytes, uint64_t size, uint64_t bits)
 {
-    bits = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? bits : bits << (64 - 8 * size);
+    bits = SPR_IS_LITTLE_ENDIAN ? bits : bits << (64 - 8 * size);
     memcpy(bytes, &bits, (size_t)size);
 }
 

@@ -84,7 +84,7 @@ static void multiply_in_subgroup(spr_worker *worker, const spr_step *step, uint3
     uint32_t columns = details[PRODUCT_COLUMNS];
     uint32_t depth = details[PRODUCT_DEPTH];
     uint32_t count = details[PRODUCT_ROWS] * columns;
-    uint32_t shift = (uint32_t)__builtin_ctz(size);
+    uint32_t shift = spr_lowest_bit(size);
     for (uint32_t place = 0; place < (count + size - 1) / size * size; place++) {
         uint32_t element = place < count ? place : count - 1;
         uint32_t left = element / columns * depth;

@@ -40,10 +40,9 @@ static const spr_step *resume_earliest(spr_worker *worker)
     spr_waiting next = wave->ready[--wave->ready_count];
     if (next.lanes != worker->active) {
         worker->active = next.lanes;
-        worker->first_lane = (uint32_t)__builtin_ctzll(next.lanes);
-        worker->lane_span =
-            SPR_WAVE_LANES - (uint32_t)__builtin_clzll(next.lanes) - worker->first_lane;
-        worker->active_count = (uint32_t)__builtin_popcountll(next.lanes);
+        worker->first_lane = spr_lowest_bit(next.lanes);
+        worker->lane_span = spr_highest_bit(next.lanes) + 1 - worker->first_lane;
+        worker->active_count = spr_count_bits(next.lanes);
     }
     return worker->program->steps.items + next.step;
 }
@@ -98,7 +97,7 @@ static uint32_t label_of_case(const spr_worker *worker, const spr_step *step, ui
 static const spr_step *scatter_lanes(spr_worker *worker, const spr_step *step, bool has_cases)
 {
     for (uint64_t rest = worker->active; rest;) {
-        uint64_t value = spr_register(worker, step->operands[0])[__builtin_ctzll(rest)];
+        uint64_t value = spr_register(worker, step->operands[0])[spr_lowest_bit(rest)];
         uint64_t lanes = lanes_holding(worker, step->operands[0], value);
         uint64_t label = has_cases ? label_of_case(worker, step, value) : value;
         make_ready(worker->wave, worker->program->labels.items[label], lanes);
@@ -230,9 +229,9 @@ static bool refuel(spr_worker *worker, bool shows_progress)
     }
     if (options->most_steps && steps > options->most_steps && worker->wave->ready_count > 0) {
         spr_waiting next = worker->wave->ready[worker->wave->ready_count - 1];
-        spr_fail(
-            worker, worker->program->steps.items + next.step, (uint64_t)__builtin_ctzll(next.lanes),
-            "is still running when the limit of %" PRIu64 " steps is reached", options->most_steps);
+        spr_fail(worker, worker->program->steps.items + next.step, spr_lowest_bit(next.lanes),
+                 "is still running when the limit of %" PRIu64 " steps is reached",
+                 options->most_steps);
     }
     return !__atomic_load_n(&dispatch->has_failed, __ATOMIC_RELAXED);
 }
@@ -256,7 +255,7 @@ static bool check_barrier(spr_worker *worker, const spr_step *barrier, uint32_t 
         }
         if (missing) {
             spr_fail(
-                worker, barrier, (uint64_t)__builtin_ctzll(missing),
+                worker, barrier, spr_lowest_bit(missing),
                 "%s, while invocation %s waits at this barrier; all of a workgroup must reach it",
                 other ? "waits elsewhere" : "has ended",
                 spr_name_invocation(worker->program, worker->group, arrived).text);
@@ -277,8 +276,7 @@ static bool release_barrier(spr_worker *worker)
     {
         if (!barrier && worker->wave->parked_count > 0) {
             barrier = worker->program->steps.items + worker->wave->parked[0].step;
-            arrived =
-                worker->first_invocation + (uint32_t)__builtin_ctzll(worker->wave->parked[0].lanes);
+            arrived = worker->first_invocation + spr_lowest_bit(worker->wave->parked[0].lanes);
         }
     }
     if (!barrier || (worker->program->checks && !check_barrier(worker, barrier, arrived))) {

@@ -163,7 +163,7 @@ void spr_prefetch_node_of_bits(const sprig_context *context, unsigned kind, spr_
                                uint64_t bits)
 {
     uint32_t slot = hash_node((node_key){kind, link, .bits = bits}) & context->node_table_mask;
-    __builtin_prefetch(&context->node_table[slot]);
+    spr_prefetch(&context->node_table[slot]);
 }
 
 spr_node spr_node_with_link(sprig_context *context, spr_node node, spr_node link)

@@ -80,7 +80,7 @@ static inline void spr_prefetch_in_list(const sprig_context *context, spr_refs l
         DISTANCE = 16
     };
     if (index + DISTANCE < list.count) {
-        __builtin_prefetch(spr_node_at(context, list.items[index + DISTANCE]));
+        spr_prefetch(spr_node_at(context, list.items[index + DISTANCE]));
     }
 }
 

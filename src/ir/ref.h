@@ -5,7 +5,7 @@
 #ifndef SPRIG_IR_REF_H
 #define SPRIG_IR_REF_H
 
-#include "support/compiler.h"
+#include "support/text.h"
 
 typedef uint32_t spr_ref;
 /** An op. As an operand it stands for the value that the op defines. */

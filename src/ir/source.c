@@ -121,7 +121,7 @@ uint32_t spr_binary_word(const spr_source_record *binary, uint32_t at)
         memcpy(&magic, binary->text.bytes, sizeof magic);
         memcpy(&word, binary->text.bytes + at * sizeof word, sizeof word);
     }
-    return magic == SPR_MAGIC_NUMBER ? word : __builtin_bswap32(word);
+    return magic == SPR_MAGIC_NUMBER ? word : spr_swap_bytes_32(word);
 }
 
 spr_node spr_source_name(sprig_context *context, spr_position position)

@@ -80,7 +80,7 @@ static void add_type_hint(spr_cl_translator *translator, LLVMValueRef kernel, sp
         spr_cl_fail_on_type(translator, LLVMTypeOf(example));
     }
     bool is_float = spr_kind_of(context, spr_type_lane(context, type)) == SPR_OP_TypeFloat;
-    uint32_t code = (uint32_t)__builtin_ctz(width / 8) + (is_float ? 3 : 0);
+    uint32_t code = spr_lowest_bit(width / 8) + (is_float ? 3 : 0);
     add_mode(translator, entry, SPR_ExecutionMode_VecTypeHint,
              SPR_REFS(spr_type_lane_count(context, type) << 16 | code));
 }

@@ -131,7 +131,7 @@ static memory_access access_part(spr_cl_translator *translator, memory_access wh
     uint64_t offset = spr_cl_part_offset(translator, type, index);
     spr_ref bytes = spr_splat(translator->context, translator->size_type, offset);
     whole.pointer = step_pointer(translator, whole.pointer, translator->byte_type, bytes);
-    whole.alignment = UINT32_C(1) << __builtin_ctzll(offset | whole.alignment);
+    whole.alignment = UINT32_C(1) << spr_lowest_bit(offset | whole.alignment);
     return whole;
 }
 
@@ -145,7 +145,7 @@ static bool is_aggregate(LLVMTypeRef type)
 static LLVMTypeRef carrier_of(spr_cl_translator *translator, LLVMTypeRef type)
 {
     uint32_t size = (uint32_t)LLVMStoreSizeOfType(translator->layout, type);
-    uint32_t unit = UINT32_C(1) << __builtin_ctz(size | sizeof(uint64_t));
+    uint32_t unit = UINT32_C(1) << spr_lowest_bit(size | sizeof(uint64_t));
     return LLVMVectorType(LLVMIntTypeInContext(translator->llvm, 8 * unit), size / unit);
 }
 
@@ -357,7 +357,7 @@ static bool start_bulk(spr_cl_translator *translator, LLVMValueRef call, bool ha
                                    alignments & -alignments, !LLVMIsNull(LLVMGetOperand(call, 3))};
     bulk->size =
         spr_cl_resize(translator, spr_cl_value(translator, size), translator->size_type, false);
-    bulk->unit = UINT32_C(1) << __builtin_ctzll(size_bits | alignments | sizeof(uint32_t));
+    bulk->unit = UINT32_C(1) << spr_lowest_bit(size_bits | alignments | sizeof(uint32_t));
     return true;
 }
 

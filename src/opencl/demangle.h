@@ -2,7 +2,7 @@
 #ifndef SPRIG_OPENCL_DEMANGLE_H
 #define SPRIG_OPENCL_DEMANGLE_H
 
-#include "support/compiler.h"
+#include "support/text.h"
 
 enum {
     SPR_MOST_MANGLED_PARAMETERS = 24

@@ -133,14 +133,14 @@ static void renew_classes(spr_memory *memory, unsigned classes)
         SPR_PUSH(memory->optimizer->scratch, &memory->versions, (spr_memory_version){0});
     }
     for (; classes; classes &= classes - 1) {
-        memory->state->versions[__builtin_ctz(classes)] = memory->versions.count - 1;
+        memory->state->versions[spr_lowest_bit(classes)] = memory->versions.count - 1;
     }
 }
 
 static void read_classes(spr_memory *memory, unsigned classes)
 {
     for (; classes; classes &= classes - 1) {
-        memory->first_unread[__builtin_ctz(classes)] = memory->versions.count;
+        memory->first_unread[spr_lowest_bit(classes)] = memory->versions.count;
     }
 }
 

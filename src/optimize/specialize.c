@@ -132,8 +132,7 @@ static bool read_magnitude(spr_text text, uint64_t *value)
     for (size_t index = 0; index < text.length; index++) {
         char character = text.bytes[index];
         const char *digit = memchr(digits, character >= 'A' ? character | ' ' : character, base);
-        if (!digit || __builtin_mul_overflow(*value, base, value) ||
-            __builtin_add_overflow(*value, digit - digits, value)) {
+        if (!digit || !spr_append_digit(value, base, (unsigned)(digit - digits))) {
             return false;
         }
     }

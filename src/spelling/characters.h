@@ -2,7 +2,7 @@
 #ifndef SPRIG_SPELLING_CHARACTERS_H
 #define SPRIG_SPELLING_CHARACTERS_H
 
-#include "support/compiler.h"
+#include "support/text.h"
 
 enum {
     SPR_CHARACTER_STARTS_WORD = 1 << 0,

@@ -20,7 +20,7 @@ int spr_bignum_bits(const spr_bignum *number)
     if (number->count == 0) {
         return 0;
     }
-    return (int)number->count * 32 - __builtin_clz(number->limbs[number->count - 1]);
+    return (int)((number->count - 1) * 32 + spr_highest_bit(number->limbs[number->count - 1]) + 1);
 }
 
 void spr_bignum_multiply_add(spr_bignum *number, uint32_t factor, uint32_t addend)

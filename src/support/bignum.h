@@ -2,7 +2,7 @@
 #ifndef SPRIG_SUPPORT_BIGNUM_H
 #define SPRIG_SUPPORT_BIGNUM_H
 
-#include "support/compiler.h"
+#include "support/text.h"
 
 /** Callers keep numbers below this many bits; `float.c` says why its own do. */
 enum {

@@ -28,7 +28,7 @@ SPR_INLINE char *spr_buffer_reserve(spr_buffer *buffer, size_t extra)
 SPR_INLINE void spr_put_text(spr_buffer *buffer, spr_text text)
 {
     char *at = spr_buffer_reserve(buffer, text.length);
-    if (__builtin_constant_p(text.length)) {
+    if (SPR_IS_CONSTANT(text.length)) {
         memcpy(at, text.bytes, text.length);
     } else {
         spr_copy(at, text.bytes, text.length);
@@ -63,9 +63,9 @@ SPR_INLINE unsigned spr_write_small_number(char *at, uint32_t number)
     uint32_t pairs = hundreds | (number - 100 * hundreds) << 16;
     uint32_t tens = (pairs * 103 >> 10) & 0x000F000F;
     uint32_t digits = tens | (pairs - 10 * tens) << 8;
-    unsigned skipped = (unsigned)__builtin_ctz(digits | UINT32_C(1) << 24) / 8;
+    unsigned skipped = spr_lowest_bit(digits | UINT32_C(1) << 24) / 8;
     digits = (digits + 0x30303030) >> 8 * skipped;
-    digits = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? digits : __builtin_bswap32(digits);
+    digits = SPR_IS_LITTLE_ENDIAN ? digits : spr_swap_bytes_32(digits);
     memcpy(at, &digits, sizeof digits);
     return 4 - skipped;
 }

@@ -67,7 +67,7 @@ uint64_t spr_float_scaled(spr_float_format format, bool is_negative, uint64_t ma
     if (magnitude == 0) {
         return sign;
     }
-    int zeros = __builtin_clzll(magnitude);
+    int zeros = 63 - (int)spr_highest_bit(magnitude);
     int last_place = exponent + 63 - zeros - format.fraction_bits;
     last_place = last_place < least_exponent(format) ? least_exponent(format) : last_place;
     int dropped = last_place - exponent + zeros;
@@ -215,7 +215,7 @@ static int exact_decimal(spr_float_format format, uint64_t magnitude, spr_bignum
 {
     int exponent = 0;
     uint64_t significand = split_float(format, magnitude, &exponent);
-    int zeros = __builtin_ctzll(significand);
+    int zeros = (int)spr_lowest_bit(significand);
     exponent += zeros;
     spr_bignum_set(number, significand >> zeros);
     spr_bignum_scale_up(number, exponent < 0 ? 5 : 2, abs(exponent));

@@ -223,8 +223,7 @@ SPR_INLINE void *take(spr_pool *pool, size_t size)
 
 static unsigned class_for(size_t room)
 {
-    return 32 -
-           (unsigned)__builtin_clz((uint32_t)(room - (room > 0)) | ((1 << SMALLEST_CLASS) - 1));
+    return spr_highest_bit((room - (room > 0)) | ((1 << SMALLEST_CLASS) - 1)) + 1;
 }
 
 static bool is_large(size_t room)
@@ -274,10 +273,11 @@ SPR_RARE static void *resize_old_block(spr_pool *pool, void *block, size_t room)
 
 void *spr_pool_resize(spr_pool *pool, void *block, size_t count, size_t item_size)
 {
-    size_t room = 0;
-    if (__builtin_mul_overflow(count, item_size, &room)) {
+    uint64_t product = 0;
+    if (spr_multiply_overflows(count, item_size, &product) || product != (size_t)product) {
         spr_pool_exhausted(pool);
     }
+    size_t room = (size_t)product;
     return block ? resize_old_block(pool, block, room) : new_block(pool, room);
 }
 

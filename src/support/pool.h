@@ -9,7 +9,7 @@
 #ifndef SPRIG_SUPPORT_POOL_H
 #define SPRIG_SUPPORT_POOL_H
 
-#include "support/compiler.h"
+#include "support/text.h"
 
 #include <setjmp.h>
 

@@ -2,7 +2,7 @@
 #ifndef SPRIG_SUPPORT_SUGGEST_H
 #define SPRIG_SUPPORT_SUGGEST_H
 
-#include "support/compiler.h"
+#include "support/text.h"
 
 enum {
     SPR_LONGEST_SUGGESTION = 95

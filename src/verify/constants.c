@@ -15,7 +15,7 @@ static bool value_misfit(spr_op_check *check, spr_ref value, spr_type type)
 static uint64_t saturating_product(uint64_t left, uint64_t right)
 {
     uint64_t product = 0;
-    return __builtin_mul_overflow(left, right, &product) ? UINT64_MAX : product;
+    return spr_multiply_overflows(left, right, &product) ? UINT64_MAX : product;
 }
 
 /* A tensor of numbers stands for nested arrays, or matrices, of as many numbers. */

@@ -6,7 +6,7 @@
 #ifndef SPRIG_VERIFY_CONSTRAINTS_H
 #define SPRIG_VERIFY_CONSTRAINTS_H
 
-#include "support/compiler.h"
+#include "support/text.h"
 
 enum {
     CLASS_BOOL = 1 << 0,

@@ -17,7 +17,7 @@ static bool verify_cluster_size(spr_op_check *check, uint32_t place, bool needs_
     }
     return !needs_power_of_two ||
            !spr_constant_integer(check->context, spr_operand_at(check, place), &size) ||
-           __builtin_popcountll(size) == 1 ||
+           spr_count_bits(size) == 1 ||
            SPR_FAULT(check, "has the cluster size %llu, which is no power of two",
                      (unsigned long long)size);
 }

@@ -216,10 +216,10 @@ static bool verify_image_mask(spr_op_check *check, const image_facts *image, uns
     const uint32_t levels = SPR_ImageOperands_Lod | SPR_ImageOperands_Grad;
     const uint32_t offsets = SPR_ImageOperands_ConstOffset | SPR_ImageOperands_Offset |
                              SPR_ImageOperands_ConstOffsets | SPR_ImageOperands_Offsets;
-    if (access & ACCESS_EXPLICIT && __builtin_popcount(mask & levels) != 1) {
+    if (access & ACCESS_EXPLICIT && spr_count_bits(mask & levels) != 1) {
         return SPR_FAULT(check, "needs either Lod or Grad");
     }
-    if (__builtin_popcount(mask & offsets) > 1) {
+    if (spr_count_bits(mask & offsets) > 1) {
         return SPR_FAULT(check, "may have only one kind of offset");
     }
     if (mask & (SPR_ImageOperands_SignExtend | SPR_ImageOperands_ZeroExtend) &&

@@ -128,7 +128,7 @@ bool spr_verify_memory_access(spr_op_check *check, uint32_t *place, bool reads, 
         return true;
     }
     uint32_t mask = spr_word_at(check, (*place)++);
-    if (mask & SPR_MemoryAccess_Aligned && __builtin_popcount(spr_word_at(check, *place)) != 1) {
+    if (mask & SPR_MemoryAccess_Aligned && spr_count_bits(spr_word_at(check, *place)) != 1) {
         return SPR_FAULT(check, "has the alignment %u, which is no power of two",
                          (unsigned)spr_word_at(check, *place));
     }

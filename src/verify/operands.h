@@ -48,7 +48,7 @@ static inline uint32_t spr_memory_access_parameters(uint32_t mask)
 {
     const uint32_t bare = SPR_MemoryAccess_Volatile | SPR_MemoryAccess_Nontemporal |
                           SPR_MemoryAccess_NonPrivatePointer;
-    return (uint32_t)__builtin_popcount(mask & ~bare);
+    return spr_count_bits(mask & ~bare);
 }
 
 /** The operands of OpTypeTensorARM. */

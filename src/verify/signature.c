@@ -118,7 +118,7 @@ static bool verify_held_enum(spr_op_check *check, spr_kind kind, uint32_t place)
     }
     uint64_t bits = 0;
     if (kind == SPR_KIND_MemorySemantics && spr_constant_integer(check->context, operand, &bits) &&
-        __builtin_popcountll(bits & orders) > 1) {
+        spr_count_bits(bits & orders) > 1) {
         return SPR_FAULT(check, "may have only one of the orderings Acquire, Release, "
                                 "AcquireRelease and SequentiallyConsistent");
     }

@@ -12,6 +12,7 @@
 #else
 #define CLI_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #endif
+#define CLI_TYPEOF(expression) __typeof__(expression)
 
 /** Prepares the standard streams and the signals. */
 void cli_system_start(void);

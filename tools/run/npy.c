@@ -67,9 +67,10 @@ bool parse_dimensions(const char *text, npy_shape *shape)
         uint64_t size = strtoull(at, NULL, 10);
         if (!has_comma || digits == 0 || (*at == '0' && size) ||
             shape->rank == sizeof shape->sizes / sizeof *shape->sizes ||
-            __builtin_mul_overflow(shape->count, size, &shape->count)) {
+            (size && shape->count > UINT64_MAX / size)) {
             return false;
         }
+        shape->count *= size;
         shape->sizes[shape->rank++] = size;
         at = skip_spaces(at + digits + (at[digits] == 'L')); /* Python 2 wrote that letter. */
         has_comma = *at == ',';

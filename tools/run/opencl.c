@@ -1,5 +1,6 @@
 /* Running a kernel through the OpenCL loader. */
 #define CL_TARGET_OPENCL_VERSION 300
+#include "cli/system.h"
 #include "run.h"
 
 #include <CL/cl.h>
@@ -24,7 +25,7 @@ enum {
 typedef cl_int CL_API_CALL specialization_setter(cl_program, cl_uint, size_t, const void *);
 
 typedef struct opencl {
-#define DECLARE(name) __typeof__(name) *name;
+#define DECLARE(name) CLI_TYPEOF(name) * name;
     OPENCL_FUNCTIONS(DECLARE)
 #undef DECLARE
     specialization_setter *set_specialization; /* Only loaders from 2.2 on have it. */
@@ -57,7 +58,7 @@ static void find_devices(opencl *api)
 {
     void *library = dlopen("libOpenCL.so.1", RTLD_NOW);
     bool is_whole = library != NULL;
-#define LOAD(name) is_whole = is_whole && (api->name = (__typeof__(name) *)dlsym(library, #name));
+#define LOAD(name) is_whole = is_whole && (api->name = (CLI_TYPEOF(name) *)dlsym(library, #name));
     OPENCL_FUNCTIONS(LOAD)
 #undef LOAD
     cl_platform_id platforms[MOST_DEVICES];

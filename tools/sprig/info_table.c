@@ -73,7 +73,7 @@ typedef struct phrases {
     size_t length;
 } phrases;
 
-__attribute__((format(printf, 2, 3))) static void add_phrase(phrases *list, const char *format, ...)
+CLI_PRINTF(2) static void add_phrase(phrases *list, const char *format, ...)
 {
     if (list->length + sizeof ", " >= sizeof list->text) {
         return;

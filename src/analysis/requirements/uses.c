@@ -232,7 +232,7 @@ static void require_for_copy(spr_requirements *requirements, spr_op op, uint32_t
         spr_literal_value(context, spr_operand(context, op, mask_place)) &
         ~(uint32_t)(SPR_MemoryAccess_Volatile | SPR_MemoryAccess_Nontemporal |
                     SPR_MemoryAccess_NonPrivatePointer);
-    if (spr_operand(context, op, mask_place + 1 + (uint32_t)__builtin_popcount(with_parameters))) {
+    if (spr_operand(context, op, mask_place + 1 + spr_count_bits(with_parameters))) {
         SPR_REQUIRE(requirements, .first_version = 4, .reason = "a second memory access mask");
     }
 }

@@ -79,10 +79,8 @@ struct sprig_builder {
     spr_map known_roots; /* By root; by a module paired with itself, for `new_modules`. */
 };
 
-/* GCC warns of arguments that are dead by the time of a jump; only `builder` is read after one. */
-#ifndef __clang__
-#pragma GCC diagnostic ignored "-Wclobbered"
-#endif
+/* Only `builder` is read after a jump. */
+SPR_ALLOW_CLOBBERED_ARGUMENTS
 
 /**
  * The body of a builder function. It makes `call`, which is to a function marked SPR_RARE, unless

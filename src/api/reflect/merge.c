@@ -156,7 +156,7 @@ static void merge_push_ranges(spr_merger *merger, sprig_stage_layout *layout)
         for (size_t index = 0; index < module->entry_point_count; index++) {
             const sprig_entry_point *entry = &module->entry_points[index];
             if (entry->stage) {
-                spr_widen_push_range(&by_stage[__builtin_ctz(entry->stage)], entry->push_range);
+                spr_widen_push_range(&by_stage[spr_lowest_bit(entry->stage)], entry->push_range);
             }
         }
     }

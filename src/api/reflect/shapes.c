@@ -39,8 +39,8 @@ static void describe_sequence(spr_reflector *reflector, sprig_shape *shape,
     bool is_huge =
         kind != SPR_OP_TypeVector &&
         (shape->is_row_major
-             ? __builtin_mul_overflow(shape->element->count, shape->element->stride, &padded)
-             : __builtin_mul_overflow(shape->count, shape->stride, &padded));
+             ? spr_multiply_overflows(shape->element->count, shape->element->stride, &padded)
+             : spr_multiply_overflows(shape->count, shape->stride, &padded));
     shape->padded_size = is_huge || padded > SPR_HUGE_SIZE ? SPR_HUGE_SIZE : padded;
 }
 

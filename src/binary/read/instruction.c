@@ -56,7 +56,7 @@ spr_node spr_take_string(spr_reader *reader, spr_encoded *encoded)
         for (unsigned index = 0; index < sizeof word; index++) {
             at[index] = (char)(word >> 8 * index);
         }
-        text->length += zeros ? (size_t)__builtin_ctz(zeros) / 8 : sizeof word;
+        text->length += zeros ? spr_lowest_bit(zeros) / 8 : sizeof word;
         if (zeros) {
             return spr_string(reader->context, spr_buffer_text(text));
         }

@@ -17,7 +17,7 @@ static uint32_t first_word(const void *bytes)
 bool spr_is_binary(const void *bytes, size_t size)
 {
     return size >= sizeof(uint32_t) && (first_word(bytes) == SPR_MAGIC_NUMBER ||
-                                        __builtin_bswap32(first_word(bytes)) == SPR_MAGIC_NUMBER);
+                                        spr_swap_bytes_32(first_word(bytes)) == SPR_MAGIC_NUMBER);
 }
 
 static void load_words(spr_reader *reader, spr_text bytes)

@@ -34,7 +34,7 @@ void spr_emit_string(spr_writer *writer, spr_words *out, spr_text text)
     words[count - 1] = 0;
     spr_copy(words, text.bytes, text.length);
     for (uint32_t index = 0; __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ && index < count; index++) {
-        words[index] = __builtin_bswap32(words[index]);
+        words[index] = spr_swap_bytes_32(words[index]);
     }
 }
 

@@ -5,7 +5,7 @@
 
 #include "spelling/characters.h"
 
-#ifdef __SSE2__
+#ifdef SPR_HAS_SSE2
 #include <emmintrin.h>
 #endif
 
@@ -43,7 +43,7 @@ SPR_INLINE unsigned spr_scan_digits(const char *at, uint32_t *value)
     const uint64_t ones = UINT64_C(0x0101010101010101);
     uint64_t digits = spr_load_little_endian(at) ^ '0' * ones;
     uint64_t others = (digits | (digits + (0x80 - 10) * ones)) & 0x80 * ones;
-    unsigned length = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
+    unsigned length = others ? spr_lowest_bit(others) / 8 : 8;
     /* Neighbours are joined into pairs, the pairs into fours, and those into one. */
     digits <<= (0 - 8 * length) % 64;
     digits = (digits * (10 << 8 | 1)) >> 8 & UINT64_C(0x00FF00FF00FF00FF);
@@ -69,7 +69,7 @@ SPR_INLINE void spr_load_prefix(uint64_t words[SPR_PREFIX_WORDS], const char *at
     }
 }
 
-#ifdef __SSE2__
+#ifdef SPR_HAS_SSE2
 
 SPR_INLINE __m128i spr_load_bytes(const char *at)
 {
@@ -99,7 +99,7 @@ SPR_INLINE const char *spr_word_end(const char *at)
             _mm_or_si128(_mm_or_si128(letters, marks), spr_bytes_within(bytes, '0', '9'));
         unsigned outside = (unsigned)_mm_movemask_epi8(inside) ^ 0xFFFF;
         if (SPR_LIKELY(outside)) {
-            return at + __builtin_ctz(outside);
+            return at + spr_lowest_bit(outside);
         }
     }
 }
@@ -110,7 +110,7 @@ SPR_INLINE const char *spr_spaces_end(const char *at)
         unsigned others =
             (unsigned)_mm_movemask_epi8(spr_bytes_equal(spr_load_bytes(at), ' ')) ^ 0xFFFF;
         if (SPR_LIKELY(others)) {
-            return at + __builtin_ctz(others);
+            return at + spr_lowest_bit(others);
         }
     }
 }
@@ -123,7 +123,7 @@ SPR_INLINE const char *spr_angles_end(const char *at)
         unsigned stops =
             (unsigned)_mm_movemask_epi8(_mm_or_si128(angles, spr_bytes_within(bytes, 0, ' ' - 1)));
         for (; stops; stops &= stops - 1) {
-            const char *stop = at + __builtin_ctz(stops);
+            const char *stop = at + spr_lowest_bit(stops);
             depth += *stop == '<' ? 1 : -1;
             if (depth == 0 || *stop < ' ') {
                 return stop + (*stop == '>');

@@ -273,8 +273,7 @@ uint64_t spr_parse_unsigned(spr_parser *parser, bool allows_hexadecimal)
     uint64_t value = 0;
     at += is_hexadecimal ? 2 : 0;
     for (int digit = 0; (digit = hexadecimal_digit(*at)) >= 0 && digit < radix; at++) {
-        if (__builtin_mul_overflow(value, radix, &value) ||
-            __builtin_add_overflow(value, digit, &value)) {
+        if (!spr_append_digit(&value, (unsigned)radix, (unsigned)digit)) {
             spr_parse_fail(parser, parser->at, "this integer does not fit 64 bits");
         }
     }

@@ -96,7 +96,7 @@ static bool check_part_layout(layout_check *check, spr_type type, spr_node membe
     }
     if (spr_kind_of(context, type) == SPR_OP_TypeStruct) {
         check->skips_matrices = check->is_in_array;
-        while (phases && check_struct_layout(check, type, (uint64_t)__builtin_ctz(phases))) {
+        while (phases && check_struct_layout(check, type, spr_lowest_bit(phases))) {
             phases &= phases - 1;
         }
         return !phases;

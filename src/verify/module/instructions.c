@@ -13,7 +13,7 @@ static bool validate_control_mask(spr_validator *validator, spr_op op)
     }
     uint32_t earlier = SPR_LoopControl_DependencyLength | SPR_LoopControl_MinIterations |
                        SPR_LoopControl_MaxIterations;
-    at += 1 + (uint32_t)__builtin_popcount(mask & earlier);
+    at += 1 + spr_count_bits(mask & earlier);
     return !(mask & SPR_LoopControl_IterationMultiple) ||
            spr_literal_value(context, spr_operand(context, op, at)) ||
            spr_op_error(context, op, "must have an IterationMultiple above 0");

@@ -15,7 +15,7 @@ const char *spr_models_phrase(spr_validator *validator, uint32_t models)
         if (phrase.length) {
             spr_put(&phrase, models & (models - 1) ? ", " : " or ");
         }
-        spr_put_text(&phrase, spr_name_text(first[__builtin_ctz(models)].name));
+        spr_put_text(&phrase, spr_name_text(first[spr_lowest_bit(models)].name));
     }
     return spr_buffer_text(&phrase).bytes;
 }

@@ -172,7 +172,7 @@ static const char *mode_parameter_fault(const spr_validator *validator, spr_op o
         }
     }
     if (mode == SPR_ExecutionMode_TileShadingRateQCOM && local_size_of(context, op, size) &&
-        (__builtin_popcountll(size[0]) != 1 || __builtin_popcountll(size[1]) != 1)) {
+        (spr_count_bits(size[0]) != 1 || spr_count_bits(size[1]) != 1)) {
         return "must have powers of two in x and y";
     }
     bool is_size = mode == SPR_ExecutionMode_LocalSize || mode == SPR_ExecutionMode_LocalSizeId;
