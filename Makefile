@@ -3,7 +3,7 @@
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all test lint format bench package two-files clean
+.PHONY: all test lint format bench package two-files playground clean
 
 all:
 	cmake -S . -B build
@@ -32,6 +32,9 @@ package: all
 
 two-files:
 	scripts/amalgamate.py build/two-files
+
+playground:
+	cd bindings/javascript && npm run playground
 
 clean:
 	rm -rf build build-*

@@ -13,8 +13,10 @@ add_library(sprig_objects OBJECT ${SPRIG_SOURCES})
 target_link_libraries(sprig_objects PUBLIC m)
 target_include_directories(sprig_objects PUBLIC ${SPRIG_PUBLIC_HEADERS}
     PRIVATE "${PROJECT_SOURCE_DIR}/src")
-set_target_properties(sprig_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
-if(NOT WIN32 AND NOT APPLE)
+if(NOT WIN32 AND NOT EMSCRIPTEN)
+    set_target_properties(sprig_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endif()
+if(NOT WIN32 AND NOT EMSCRIPTEN AND NOT APPLE)
     target_compile_options(sprig_objects PRIVATE -fno-semantic-interposition)
 endif()
 

@@ -13,7 +13,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from checks import JOBS, ROOT, Command, CheckFailure, check_each, conclude, run, use_project_tools
+from checks import JOBS, ROOT, CheckFailure, Command, check_each, conclude, run, use_project_tools
 
 EMULATORS: dict[str, Command] = {
     "windows": ["wine"],
@@ -40,7 +40,7 @@ def use(program: Command, folder: Path, shaders: list[Path]) -> None:
     run(*program, "as", "缩放.mlir", "-o", "é.spv", folder=folder)
     run("sh", "-c", '"$@" dis - <é.spv | "$@" as - -o - >piped.spv', "-", *program, folder=folder)
     run(*program, "dis", "-j2", "é.spv", "piped.spv", "-o", "выход", folder=folder)
-    run(*program, "opt", "--cse", "-j2", "é.spv", *shaders, "-o", "выход", folder=folder)
+    run(*program, "opt", "-O", "-j2", "é.spv", *shaders, "-o", "выход", folder=folder)
     run("sh", "-c", '! "$@" as piped.spv é.spv -o é.spv', "-", *program, folder=folder)
     run("sh", "-c", 'echo broken | "$@" as - -o é.spv; test $? = 1', "-", *program, folder=folder)
 

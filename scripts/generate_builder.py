@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""Write the public opcodes and enumerants, and the builder's function for each instruction."""
+"""Write the opcodes, the enumerants and the builder's function for each instruction, in C and Python."""
 
+import keyword
 import re
 import sys
 import textwrap
@@ -21,6 +22,8 @@ from generate_grammar import (
 )
 
 HEADING = BANNER.replace("generate_grammar", "generate_builder")
+PYTHON_HEADING = re.sub(r"(?m)^(/\*| \*) | \*/$", lambda mark: "# " * bool(mark[1]), HEADING)
+PYTHON_TYPES = {"sprig_value": "Value", "sprig_type": "Type", "const char *": "str"}
 OWN_OPCODES_START = 0x7F0000
 # The ops of src/ir/op_table.h that a walk can meet.
 OWN_OPCODES = """MODULE GLOBAL_VARIABLE ADDRESS_OF REFERENCE_OF SELECTION LOOP MERGE SPEC_OPERATION
@@ -66,6 +69,10 @@ def parameter_name(operand: Json, taken: list[Parameter]) -> str:
     return name
 
 
+def python_name(name: str) -> str:
+    return "Dim" * name[0].isdigit() + name + "_" * (keyword.iskeyword(name) or name == "self")
+
+
 def operands_of(row: Json) -> list[Json]:
     return [each for each in row.get("operands", []) if not each["kind"].startswith("IdResult")]
 
@@ -90,10 +97,12 @@ class BuilderGenerator:
             if prefix in DEBUG_SETS:
                 self.inferences[name] = result_types.Inference("NOTHING")
 
+    def public_opcode(self, prefix: str, row: Json) -> int:
+        return int([each[0] for each in self.grammar.sets].index(prefix) << 16 | row["opcode"])
+
     def enumerations(self) -> str:
-        starts = {row[0]: index << 16 for index, row in enumerate(self.grammar.sets)}
         opcodes = [
-            f"SPRIG_OP_{name} = {starts[prefix] + row['opcode']}"
+            f"SPRIG_OP_{name} = {self.public_opcode(prefix, row)}"
             for name, _, prefix, row in self.grammar.instructions()
         ]
         own = enumerate(["NONE", *OWN_OPCODES.split()], OWN_OPCODES_START)
@@ -203,6 +212,58 @@ class BuilderGenerator:
                 parts += self.functions(name, prefix, row)
         return "\n".join([*parts, "#undef SPRIG_OPERANDS\n\n#endif\n"])
 
+    def python_enumerations(self) -> str:
+        parts = [
+            PYTHON_HEADING
+            + '"""The enumerants of SPIR-V."""\n\nfrom enum import IntEnum, IntFlag\n'
+        ]
+        for name, kind in self.kinds.items():
+            if self.is_public_enum(name):
+                base = "IntEnum" if kind["category"] == "ValueEnum" else "IntFlag"
+                rows = [
+                    f"    {python_name(identifier(row['enumerant']))} = {number_of(row)}\n"
+                    for row in kind["enumerants"]
+                ]
+                parts.append(f"class {name}({base}):\n" + "".join(rows))
+        return "\n\n".join(parts)
+
+    def python_method(self, name: str, prefix: str, row: Json) -> str:
+        """It takes the optional operands too, so one method serves for both functions of C."""
+        kinds = {operand["kind"] for operand in row.get("operands", [])}
+        takes_type = (prefix != "Core" or "IdResultType" in kinds) and name not in self.inferences
+        declared = ["self", *["result_type: Type"] * takes_type]
+        passed = [str(self.public_opcode(prefix, row)), "result_type" if takes_type else "None"]
+        required = [each for each in operands_of(row) if "quantifier" not in each]
+        taken: list[Parameter] = []
+        for operand in required[:1] if name in TAKES_ARGUMENTS else required:
+            taken.append(each := self.parameter(operand, prefix, taken))
+            word = python_name(each.name)
+            declared.append(f"{word}: {PYTHON_TYPES.get(each.c_type.strip(), 'int')}")
+            passed.append(f"self.u32({word})" if each.operand.startswith("sprig_u32") else word)
+        if (
+            len(taken) < len(operands_of(row))
+            or name in TAKES_ARGUMENTS
+            or any(map(self.may_bring_more, required))
+        ):
+            declared.append("*more: Operand")
+            passed.append("*more")
+        call = f"self.instruction({', '.join(passed)})"
+        if prefix == "Core" and "IdResult" not in kinds:
+            returned, body = "None", call
+        elif prefix == "Core" and name.startswith("Type"):
+            returned, body = "Type", f"return Type({call}.id)"
+        else:
+            returned, body = "Value", f"return {call}"
+        return f"    def {name}({', '.join(declared)}) -> {returned}:\n        {body}\n"
+
+    def python_instructions(self) -> str:
+        methods = [
+            self.python_method(name, prefix, row)
+            for name, _, prefix, row in self.grammar.instructions()
+            if name not in self.left_out
+        ]
+        return "\n".join([PYTHON_HEADING + PYTHON_INSTRUCTIONS_START, *methods])
+
     def inference_rows(self) -> str:
         rows = []
         for name, places in self.id_places.items():
@@ -231,11 +292,22 @@ INSTRUCTIONS_START = """\
 """
 
 
+PYTHON_INSTRUCTIONS_START = """\
+from sprig._base import BuilderBase, Operand, Type, Value
+
+
+class Instructions(BuilderBase):
+    \"""A method for each instruction, with a result type only if the operands leave it open.\"""
+"""
+
+
 def builder_files(folder: Path) -> dict[str, str]:
     generator = BuilderGenerator(folder)
     return {
         "include/sprig/spirv.h": generator.enumerations(),
         "include/sprig/instructions.h": generator.instructions(),
+        "bindings/python/sprig/spirv.py": generator.python_enumerations(),
+        "bindings/python/sprig/_instructions.py": generator.python_instructions(),
         "src/ir/result_types.def": generator.inference_rows(),
     }
 

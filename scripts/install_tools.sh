@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs whichever tools are missing: install_tools.sh build|cl|run|test|bench|all
+# Installs whichever tools are missing: install_tools.sh build|cl|run|test|bench|python|web|all
 #
 # Debian packages go in with apt-get. Those that Debian 12 has only in old versions come from
 # conda-forge into .tools/, if micromamba, mamba or conda is at hand.
@@ -15,6 +15,9 @@ bench_packages="python3 mlir-22-tools $cl_packages"
 other_packages="$run_packages mesa-vulkan-drivers graphviz jq spirv-cross
     clang-format clang-tidy shellcheck libclang-rt-22-dev
     git pkgconf dpkg-dev file gcc-mingw-w64-x86-64-win32 libc6-dev-i386 lib32gcc-12-dev"
+platform_packages="wine wine64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user musl-tools
+    chromium"
+python_packages="python=3.11 scikit-build-core pip ninja numpy pytest"
 conda_packages="spirv-tools=2026.2 spirv-headers=1.4.350.0 glslang=16 lit=22 ruff=0.16 mypy=2.3"
 
 have() {
@@ -82,13 +85,22 @@ bench)
     install_debian $build_packages $bench_packages
     install_conda .tools $conda_packages
     ;;
+python)
+    install_conda .tools/python $python_packages
+    ;;
+web)
+    install_conda .tools/web emscripten=4
+    [ -d bindings/javascript/node_modules ] || (cd bindings/javascript && npm ci --silent)
+    ;;
 all)
-    install_debian $build_packages $test_packages $bench_packages $other_packages
+    install_debian $build_packages $test_packages $bench_packages $other_packages $platform_packages
     install_conda .tools $conda_packages
     install_conda .tools/pocl pocl-cpu=7.1
+    scripts/install_tools.sh python
+    scripts/install_tools.sh web
     ;;
 *)
-    echo "usage: $0 build|cl|run|test|bench|all" >&2
+    echo "usage: $0 build|cl|run|test|bench|python|web|all" >&2
     exit 2
     ;;
 esac
