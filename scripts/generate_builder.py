@@ -8,7 +8,7 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
-import result_types
+import op_table
 import spellings
 from generate_grammar import (
     BANNER,
@@ -77,25 +77,17 @@ def operands_of(row: Json) -> list[Json]:
     return [each for each in row.get("operands", []) if not each["kind"].startswith("IdResult")]
 
 
-def id_places(row: Json) -> list[int]:
-    return [place for place, each in enumerate(operands_of(row)) if each["kind"] == "IdRef"]
-
-
 class BuilderGenerator:
     def __init__(self, folder: Path) -> None:
         self.grammar = Generator(folder)
         self.kinds = {kind["kind"]: kind for kind in self.grammar.kinds}
-        rows = {name: row for name, _, _, row in self.grammar.instructions()}
-        self.id_places = {name: id_places(row) for name, row in rows.items()}
-        counts = {name: len(places) for name, places in self.id_places.items()}
-        self.inferences = result_types.inferences(counts)
-        self.left_out = set(NOT_GENERATED.split())
-        self.left_out |= {
-            name for name, row in result_types.op_rows().items() if "ENCODING" in row[0]
+        rows = op_table.rows()
+        self.inferred = {name for name, row in rows.items() if row.result != "GIVEN"}
+        self.inferred |= {
+            name for name, _, of, _ in self.grammar.instructions() if of in DEBUG_SETS
         }
-        for name, _, prefix, _ in self.grammar.instructions():
-            if prefix in DEBUG_SETS:
-                self.inferences[name] = result_types.Inference("NOTHING")
+        self.left_out = set(NOT_GENERATED.split())
+        self.left_out |= {name for name, row in rows.items() if "ENCODING" in row.traits}
 
     def public_opcode(self, prefix: str, row: Json) -> int:
         return int([each[0] for each in self.grammar.sets].index(prefix) << 16 | row["opcode"])
@@ -182,7 +174,7 @@ class BuilderGenerator:
         has_result = prefix != "Core" or "IdResult" in kinds
         is_type = prefix == "Core" and name.startswith("Type") and has_result
         declared = [Parameter("sprig_builder *", "builder")]
-        takes_type = has_type and name not in self.inferences
+        takes_type = has_type and name not in self.inferred
         declared += [Parameter("sprig_type ", "result_type")] if takes_type else []
         declared += [*parameters, *(tail[1:] if tail else [])]
 
@@ -230,7 +222,7 @@ class BuilderGenerator:
     def python_method(self, name: str, prefix: str, row: Json) -> str:
         """It takes the optional operands too, so one method serves for both functions of C."""
         kinds = {operand["kind"] for operand in row.get("operands", [])}
-        takes_type = (prefix != "Core" or "IdResultType" in kinds) and name not in self.inferences
+        takes_type = (prefix != "Core" or "IdResultType" in kinds) and name not in self.inferred
         declared = ["self", *["result_type: Type"] * takes_type]
         passed = [str(self.public_opcode(prefix, row)), "result_type" if takes_type else "None"]
         required = [each for each in operands_of(row) if "quantifier" not in each]
@@ -263,15 +255,6 @@ class BuilderGenerator:
             if name not in self.left_out
         ]
         return "\n".join([PYTHON_HEADING + PYTHON_INSTRUCTIONS_START, *methods])
-
-    def inference_rows(self) -> str:
-        rows = []
-        for name, places in self.id_places.items():
-            if inference := self.inferences.get(name):
-                place = places[inference.source] if places else 0
-                rows.append(f"SPR_INFER({name}, {inference.way}, {place})\n")
-        note = "/* An instruction, the way to its result type, and the operand that starts it. */\n"
-        return HEADING + note + "".join(rows)
 
 
 INSTRUCTIONS_START = """\
@@ -308,7 +291,6 @@ def builder_files(folder: Path) -> dict[str, str]:
         "include/sprig/instructions.h": generator.instructions(),
         "bindings/python/sprig/spirv.py": generator.python_enumerations(),
         "bindings/python/sprig/_instructions.py": generator.python_instructions(),
-        "src/ir/result_types.def": generator.inference_rows(),
     }
 
 

@@ -9,6 +9,7 @@ import textwrap
 from collections import defaultdict
 from pathlib import Path
 
+import op_table
 from generate_builder import operands_of, parameter_name
 from generate_grammar import ID_KINDS, ROOT, Generator, Json, run_generator
 
@@ -101,9 +102,11 @@ def read_formats() -> dict[str, str]:
 
 def read_rows() -> dict[str, tuple[str, bool, str]]:
     """Each op's format, whether MLIR has it, and its traits."""
-    text = (ROOT / "src/ir/ops.def").read_text()
-    rows = re.findall(r"(?m)^SPR_OP\((\w+), (OWN\()?(\w+)\)?, ([^,]+)", text)
-    return {op: (name, not own and name != "DEFAULT", traits) for op, own, name, traits in rows}
+    rows = {}
+    for op, row in op_table.rows().items():
+        name = row.format.removeprefix("OWN(").removesuffix(")")
+        rows[op] = (name, name == row.format != "DEFAULT", row.traits)
+    return rows
 
 
 def custom_syntax(text: str, operands: list[Json]) -> str:

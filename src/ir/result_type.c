@@ -4,14 +4,14 @@
 #include "ir/op.h"
 
 typedef enum inference_way {
-    INFER_NEVER,
+    INFER_GIVEN,
     INFER_NOTHING,
     INFER_BOOL,
     INFER_I32,
     INFER_F32,
     INFER_BALLOT,
-    INFER_SAME,
-    INFER_POINTEE,
+    INFER_LIKE_OPERAND,
+    INFER_LIKE_POINTEE,
     INFER_BOOLS,
     INFER_COMPONENT,
     INFER_PAIR,
@@ -28,18 +28,29 @@ typedef enum inference_way {
     INFER_TRANSPOSE,
 } inference_way;
 
+#define INFER_SAME(operand) INFER_LIKE_OPERAND, operand
+#define INFER_POINTEE(operand) INFER_LIKE_POINTEE, operand
+
 static const struct {
     uint8_t way;
-    uint8_t operand;
-} inferences[SPR_INSTRUCTION_COUNT] = {
-#define SPR_INFER(name, way, operand) [SPR_OP_##name] = {INFER_##way, operand},
-#include "ir/result_types.def"
-#undef SPR_INFER
+    uint8_t operand; /* The one that the way starts from. */
+} inferences[SPR_OPCODE_COUNT] = {
+#define SPR_OP(name, format, traits, rule, result) [SPR_OP_##name] = {INFER_##result},
+#include "ir/ops.def"
 };
+
+static inference_way way_of(unsigned opcode)
+{
+    if (inferences[opcode].way != INFER_GIVEN) {
+        return inferences[opcode].way;
+    }
+    spr_set set = spr_opcode_set(opcode);
+    return spr_set_is_debug_info(set) || spr_set_is_non_semantic(set) ? INFER_NOTHING : INFER_GIVEN;
+}
 
 bool spr_opcode_infers_type(unsigned opcode)
 {
-    return inferences[opcode].way != INFER_NEVER;
+    return way_of(opcode) != INFER_GIVEN;
 }
 
 bool spr_inference_looks_at_constants(unsigned opcode)
@@ -127,10 +138,10 @@ static spr_type infer_from_shapes(sprig_context *context, inference_way way, spr
 
 spr_type spr_infer_type(sprig_context *context, unsigned opcode, spr_refs operands)
 {
-    inference_way way = inferences[opcode].way;
+    inference_way way = way_of(opcode);
     spr_type type = spr_type_of(context, spr_refs_at(operands, inferences[opcode].operand));
     switch (way) {
-    case INFER_NEVER:
+    case INFER_GIVEN:
         return 0;
     case INFER_NOTHING:
         return SPR_TYPE_VOID;
@@ -142,9 +153,9 @@ spr_type spr_infer_type(sprig_context *context, unsigned opcode, spr_refs operan
         return SPR_TYPE_F32;
     case INFER_BALLOT:
         return spr_vector_type(context, SPR_TYPE_I32, 4);
-    case INFER_SAME:
+    case INFER_LIKE_OPERAND:
         return type;
-    case INFER_POINTEE:
+    case INFER_LIKE_POINTEE:
         return spr_type_pointee(context, type);
     case INFER_BOOLS:
         return spr_type_shaped_like(context, SPR_TYPE_BOOL, type);

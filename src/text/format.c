@@ -20,7 +20,7 @@ static const char *const format_texts[FORMAT_COUNT][2] = {
 #define FORMAT_OWN(name) FORMAT_##name
 
 static const uint8_t format_by_opcode[SPR_OPCODE_COUNT] = {
-#define SPR_OP(name, format, traits, rule) [SPR_OP_##name] = FORMAT_##format,
+#define SPR_OP(name, format, traits, rule, result) [SPR_OP_##name] = FORMAT_##format,
 #include "ir/ops.def"
 };
 

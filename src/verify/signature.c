@@ -46,7 +46,7 @@ static const op_rule op_rules[] = {
 static const uint16_t rule_by_opcode[SPR_OPCODE_COUNT] = {
     [SPR_OP_ARGUMENT] = OP_RULE_unchecked,
     [SPR_OP_RESULT] = OP_RULE_unchecked,
-#define SPR_OP(name, format, traits, rule) [SPR_OP_##name] = OP_RULE_##rule,
+#define SPR_OP(name, format, traits, rule, result) [SPR_OP_##name] = OP_RULE_##rule,
 #include "ir/ops.def"
 };
 

@@ -966,6 +966,12 @@ class Instructions(BuilderBase):
     def GraphEntryPointARM(self, graph: Value, name: str, *more: Operand) -> None:
         self.instruction(4182, None, graph, name, *more)
 
+    def GraphInputARM(self, result_type: Type, input_index: Value, *more: Operand) -> Value:
+        return self.instruction(4184, result_type, input_index, *more)
+
+    def GraphSetOutputARM(self, value: Value, output_index: Value, *more: Operand) -> None:
+        self.instruction(4185, None, value, output_index, *more)
+
     def TypeGraphARM(self, num_inputs: int, *more: Operand) -> Type:
         return Type(self.instruction(4190, None, num_inputs, *more).id)
 
