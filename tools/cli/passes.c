@@ -56,13 +56,14 @@ static bool extend_pipeline(cli_passes *passes, const char *pass, const char *va
 {
     cli_session *owner = &passes->owner;
     owner->errors = stderr;
-    if (!passes->pipeline &&
-        !(cli_session_start(owner) &&
-          cli_succeeds(owner, sprig_pipeline_create(owner->context, &passes->pipeline)))) {
+    sprig_pipeline **pipeline =
+        pass && strcmp(pass, "spec") == 0 ? &passes->specializing : &passes->pipeline;
+    if ((!owner->context && !cli_session_start(owner)) ||
+        (!*pipeline && !cli_succeeds(owner, sprig_pipeline_create(owner->context, pipeline)))) {
         return false;
     }
-    return cli_succeeds(owner, pass ? sprig_pipeline_add(passes->pipeline, pass, value)
-                                    : sprig_pipeline_parse(passes->pipeline, value));
+    return cli_succeeds(owner, pass ? sprig_pipeline_add(*pipeline, pass, value)
+                                    : sprig_pipeline_parse(*pipeline, value));
 }
 
 static bool add_named_pass(const cli_option *option, const char *value)
@@ -156,7 +157,7 @@ static const char *replacement_of(const char *name)
 
 void cli_add_pass_options(cli_parser *parser, cli_passes *passes)
 {
-    cli_add_heading(parser, "Passes, which run in the order given");
+    cli_add_heading(parser, "Passes, which run in the order given, but --spec first");
     cli_add_option(parser, (cli_option){"O", NULL, "Optimize for speed", add_optimizer, passes});
     cli_add_option(parser, (cli_option){"Os", NULL, "Optimize for size", add_optimizer, passes});
     /* Ids always come out compact, and every specialization constant stays. */
@@ -240,13 +241,16 @@ static bool write_report(void *stream, const void *bytes, size_t size)
 bool cli_passes_run(const cli_passes *passes, cli_session *session, sprig_op root,
                     const sprig_print_options *printing, cli_timer *timer)
 {
-    if (!passes->pipeline) {
-        return true;
-    }
     watcher watch = {passes, session, root, printing, timer};
     sprig_pipeline_options options = {
         before_pass, after_pass, &watch, passes->verifies_each, {write_report, stdout}};
-    sprig_status status = sprig_pipeline_run(session->context, root, passes->pipeline, &options);
-    cli_timer_lap(timer, "Verifier");
+    const sprig_pipeline *pipelines[] = {passes->specializing, passes->pipeline};
+    sprig_status status = SPRIG_OK;
+    for (size_t index = 0; index < 2 && status == SPRIG_OK; index++) {
+        if (pipelines[index]) {
+            status = sprig_pipeline_run(session->context, root, pipelines[index], &options);
+            cli_timer_lap(timer, "Verifier");
+        }
+    }
     return cli_succeeds(session, status);
 }

@@ -10,7 +10,8 @@ enum {
 
 /** Zero it. It does not change once the command line is parsed. */
 typedef struct cli_passes {
-    cli_session owner; /* Of the pipeline. */
+    cli_session owner;            /* Of the pipelines. */
+    sprig_pipeline *specializing; /* It runs first, so that every pass sees the fixed values. */
     sprig_pipeline *pipeline;
     const char *prints_before; /* Names of passes, separated by commas. */
     const char *prints_after;
