@@ -24,6 +24,7 @@ typedef struct batch_state {
     const cli_batch *batch;
     atomic_size_t next_job;
     bool shows_progress;
+    bool holds_messages; /* Until a job is done, or they would mix with others or the progress. */
 
     pthread_mutex_t lock; /* Guards the rest, and standard error. */
     job_result *results;
@@ -74,7 +75,8 @@ static void *run_jobs(void *user)
     cli_session session = {0};
     for (size_t index = 0; (index = state->next_job++) < batch->job_count;) {
         job_result result = {.is_done = true};
-        FILE *errors = open_memstream(&result.messages, &result.length);
+        FILE *errors =
+            state->holds_messages ? open_memstream(&result.messages, &result.length) : NULL;
         session.errors = errors ? errors : stderr;
         bool has_succeeded = batch->run(batch->user, index, &session);
         if (errors) {
@@ -126,6 +128,7 @@ bool cli_batch_run(const cli_batch *batch)
     if (!state.results) {
         return cli_error(stderr, "out of memory");
     }
+    state.holds_messages = state.shows_progress || batch->thread_count > 1;
     run_on_threads(&state);
     free(state.results);
     if (state.failed_count > 0) {

@@ -18,17 +18,17 @@ enum {
     LARGEST_INPUT = INT32_MAX - SPRIG_SOURCE_PADDING,
 };
 
-/* Returns an error number, or 0. */
-static int read_stream(sprig_source *source, int descriptor, size_t likely_size)
+/* Returns an error number, or 0. A read that stops at the size of the file has found its end. */
+static int read_stream(sprig_source *source, int descriptor, size_t file_size)
 {
     char *bytes = NULL;
     size_t capacity = 0;
-    for (ssize_t count = -1; count != 0;) {
+    for (ssize_t count = -1; count != 0 && (file_size == 0 || source->size != file_size);) {
         if (source->size == capacity) {
             if (capacity >= LARGEST_INPUT) {
                 return EFBIG;
             }
-            capacity = capacity > 0 ? capacity * 2 : likely_size + FIRST_READ_SIZE;
+            capacity = capacity > 0 ? capacity * 2 : file_size + FIRST_READ_SIZE;
             capacity = capacity < LARGEST_INPUT ? capacity : LARGEST_INPUT;
             char *larger = realloc(bytes, capacity + SPRIG_SOURCE_PADDING);
             if (!larger) {

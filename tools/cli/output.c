@@ -43,9 +43,11 @@ char *cli_path_beside(const char *path, const char *name)
 static int open_temporary(cli_output *output, const struct stat *old)
 {
     static atomic_uint made_count;
+    static _Thread_local long process;
+    process = process ? process : (long)getpid();
     for (int attempt = 0; attempt < MOST_NAME_ATTEMPTS; attempt++) {
         char name[64];
-        (void)snprintf(name, sizeof name, ".sprig-%ld-%u.tmp", (long)getpid(), made_count++);
+        (void)snprintf(name, sizeof name, ".sprig-%ld-%u.tmp", process, made_count++);
         char *path = cli_path_beside(output->final_path, name);
         if (!path) {
             break;
@@ -68,14 +70,15 @@ static int open_temporary(cli_output *output, const struct stat *old)
 static int open_file(cli_output *output)
 {
     struct stat old;
-    bool exists = stat(output->path, &old) == 0;
+    bool is_link = false;
+    bool exists = cli_file_status(output->path, &old, &is_link);
     if (!exists && errno != ENOENT) {
         return -1;
     }
     if (exists && !S_ISREG(old.st_mode)) {
         return open(output->path, O_WRONLY | O_CLOEXEC);
     }
-    output->final_path = cli_follow_links(output->path);
+    output->final_path = is_link ? cli_follow_links(output->path) : strdup(output->path);
     if (!output->final_path || (exists && access(output->path, W_OK) != 0)) {
         return -1;
     }

@@ -24,6 +24,8 @@ void cli_catch_signals(void);
 const char *cli_file_name(const char *path);
 /** Copies the running program's path, or returns false. */
 bool cli_own_path(char *path, size_t size);
+/** As `stat`, but true on success. Either way, says whether the path itself may be a link. */
+bool cli_file_status(const char *path, struct stat *status, bool *is_link);
 /** Whether the path stands for a file that is already open, which a rename would not reach. */
 bool cli_names_descriptor(const char *path);
 /** Unlike `realpath`, this follows a link to a file that does not exist yet. Free the result. */

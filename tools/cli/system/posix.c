@@ -102,6 +102,13 @@ bool cli_own_path(char *path, size_t size)
     return length > 0;
 }
 
+bool cli_file_status(const char *path, struct stat *status, bool *is_link)
+{
+    bool exists = lstat(path, status) == 0;
+    *is_link = exists && S_ISLNK(status->st_mode);
+    return *is_link ? stat(path, status) == 0 : exists;
+}
+
 bool cli_names_descriptor(const char *path)
 {
     const char *name = cli_file_name(path);

@@ -66,6 +66,12 @@ bool cli_own_path(char *path, size_t size)
     return length > 0 && length < size;
 }
 
+bool cli_file_status(const char *path, struct stat *status, bool *is_link)
+{
+    *is_link = stat(path, status) == 0;
+    return *is_link;
+}
+
 bool cli_names_descriptor(const char *path)
 {
     (void)path;
