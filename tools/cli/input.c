@@ -107,7 +107,7 @@ static int convert_utf16(cli_input *input)
     return 0;
 }
 
-bool cli_input_open(cli_input *input, const char *path, FILE *errors)
+static bool open_input(cli_input *input, const char *path, bool may_be_text, FILE *errors)
 {
     bool is_standard = strcmp(path, "-") == 0;
     *input = (cli_input){.source = {.name = is_standard ? "<stdin>" : path, .is_padded = true}};
@@ -117,7 +117,7 @@ bool cli_input_open(cli_input *input, const char *path, FILE *errors)
     if (!is_standard && descriptor >= 0) {
         close(descriptor);
     }
-    error = error ? error : convert_utf16(input);
+    error = error || !may_be_text ? error : convert_utf16(input);
     if (error) {
         cli_error(errors, "cannot read '%s': %s", input->source.name,
                   error == EFBIG          ? "it is larger than the limit of 2 GiB"
@@ -126,6 +126,16 @@ bool cli_input_open(cli_input *input, const char *path, FILE *errors)
         cli_input_close(input);
     }
     return !error;
+}
+
+bool cli_input_open(cli_input *input, const char *path, FILE *errors)
+{
+    return open_input(input, path, true, errors);
+}
+
+bool cli_input_open_data(cli_input *input, const char *path, FILE *errors)
+{
+    return open_input(input, path, false, errors);
 }
 
 void cli_input_set_aside(const cli_input *input)

@@ -15,6 +15,8 @@ typedef struct cli_input {
 
 /** "-" is standard input. `path` must outlive the input. Returns false after telling `errors`. */
 bool cli_input_open(cli_input *input, const char *path, FILE *errors);
+/** Likewise, but never takes the bytes for UTF-16. */
+bool cli_input_open_data(cli_input *input, const char *path, FILE *errors);
 /** Call once it is parsed: a mapped file leaves memory, and comes back if a diagnostic quotes it.
  */
 void cli_input_set_aside(const cli_input *input);

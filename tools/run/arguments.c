@@ -273,7 +273,7 @@ static bool is_text_name(const char *path)
 static bool load_file(const run_job *job, run_argument *argument, const char *path)
 {
     cli_input input;
-    if (!cli_input_open(&input, path, stderr)) {
+    if (!(is_text_name(path) ? cli_input_open : cli_input_open_data)(&input, path, stderr)) {
         return false;
     }
     const sprig_source *file = &input.source;
