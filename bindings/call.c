@@ -68,9 +68,10 @@ void sprig_call_add_source(sprig_call *call, const char *name, const void *bytes
     add_item(call, (call_item){ITEM_SOURCE, name, bytes, size});
 }
 
-void sprig_call_add_argument(sprig_call *call, const char *name, void *bytes, size_t size)
+void sprig_call_add_argument(sprig_call *call, const char *name, void *bytes, size_t size,
+                             uint32_t number_size, bool has_floats)
 {
-    add_item(call, (call_item){ITEM_ARGUMENT, name, bytes, size});
+    add_item(call, (call_item){ITEM_ARGUMENT, name, bytes, size, number_size, has_floats});
 }
 
 void sprig_call_add_option(sprig_call *call, const char *name, const char *value)

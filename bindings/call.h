@@ -13,8 +13,12 @@ void sprig_call_destroy(sprig_call *call);
 
 /** Adds a module in any form. The name and the bytes must outlive the call. */
 void sprig_call_add_source(sprig_call *call, const char *name, const void *bytes, size_t size);
-/** Adds the data of a kernel's argument, which running it changes in place. */
-void sprig_call_add_argument(sprig_call *call, const char *name, void *bytes, size_t size);
+/**
+ * Adds the data of a kernel's argument, which running it changes in place. Its numbers have
+ * `number_size` bytes each. With 1 or less it is raw memory, which suits any type.
+ */
+void sprig_call_add_argument(sprig_call *call, const char *name, void *bytes, size_t size,
+                             uint32_t number_size, bool has_floats);
 /** Adds an option, which may repeat. Both strings must outlive the call. */
 void sprig_call_add_option(sprig_call *call, const char *name, const char *value);
 

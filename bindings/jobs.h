@@ -15,6 +15,8 @@ typedef struct call_item {
     const char *name;
     const void *bytes;
     size_t size;
+    uint32_t number_size; /* These two are for an argument. */
+    bool has_floats;
 } call_item;
 
 typedef struct call_stream {

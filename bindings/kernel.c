@@ -71,6 +71,50 @@ static bool is_key_of(const char *key, const sprig_variable *variable, size_t po
     return strcmp(key, variable->name) == 0 || strcmp(key, number) == 0 || strcmp(key, place) == 0;
 }
 
+/* `is_seen` is by the index of a shape, since types share their parts. */
+static bool holds_numbers_like(const sprig_shape *shape, const call_item *item, bool *is_seen)
+{
+    if (is_seen[shape->index]) {
+        return false;
+    }
+    is_seen[shape->index] = true;
+    if (shape->kind == SPRIG_SHAPE_STRUCT) {
+        for (uint64_t index = 0; index < shape->count; index++) {
+            if (holds_numbers_like(shape->members[index].shape, item, is_seen)) {
+                return true;
+            }
+        }
+        return false;
+    }
+    if (shape->element && shape->kind != SPRIG_SHAPE_POINTER) {
+        return holds_numbers_like(shape->element, item, is_seen);
+    }
+    /* A kernel's `void *` points to bytes. */
+    return shape->size == 1 || (shape->size == item->number_size &&
+                                (shape->kind == SPRIG_SHAPE_FLOAT) == item->has_floats);
+}
+
+/* NumPy makes 64-bit numbers unless told otherwise, and a kernel would take their halves for its
+ * own. */
+static sprig_status check_numbers(sprig_call *call, const sprig_reflection *module,
+                                  const sprig_variable *variable, const call_item *item)
+{
+    if (item->number_size <= 1) {
+        return SPRIG_OK;
+    }
+    bool *is_seen = calloc(module->shape_count, sizeof *is_seen);
+    if (!is_seen) {
+        return SPRIG_ERROR_OUT_OF_MEMORY;
+    }
+    bool is_suitable = holds_numbers_like(variable->shape, item, is_seen);
+    free(is_seen);
+    char message[96];
+    (void)snprintf(message, sizeof message, "the kernel has no %u-bit %s in its argument",
+                   8 * (unsigned)item->number_size, item->has_floats ? "floats" : "integers");
+    return is_suitable ? SPRIG_OK
+                       : call_refuse(call, message, *variable->name ? variable->name : item->name);
+}
+
 /* `arguments` has room for all of the call's, and gets them in the entry point's order. */
 static sprig_status place_arguments(sprig_call *call, const sprig_reflection *module,
                                     const sprig_entry_point *entry, sprig_argument *arguments,
@@ -89,6 +133,10 @@ static sprig_status place_arguments(sprig_call *call, const sprig_reflection *mo
         if (position >= count || arguments[position].name) {
             return call_refuse(call, "an argument is missing, or is given twice, beside",
                                item->name);
+        }
+        sprig_status status = check_numbers(call, module, variable, item);
+        if (status != SPRIG_OK) {
+            return status;
         }
         sprig_argument_kind kind =
             entry->model == SPRIG_ExecutionModel_Kernel ? SPRIG_ARGUMENT_PARAMETER

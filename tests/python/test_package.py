@@ -70,6 +70,24 @@ def test_bad_arguments_raise():
         sprig.run(SCALE, [np.zeros(4, np.float32)[::2]])
 
 
+@pytest.mark.parametrize("dtype", [np.float64, np.float16, np.int32, np.int64])
+def test_numbers_of_another_type_are_refused(dtype):
+    with pytest.raises(sprig.Error, match="has no .*-bit .* in its argument 'numbers'"):
+        sprig.run(SCALE, [np.zeros(4, dtype)])
+
+
+def test_numbers_in_the_other_byte_order_are_refused():
+    with pytest.raises(ValueError, match="byte order"):
+        sprig.run(SCALE, [np.zeros(4, np.dtype(np.float32).newbyteorder())])
+
+
+def test_bytes_and_records_are_raw_memory():
+    numbers = np.array([1, 2], np.float32)
+    sprig.run(SCALE, [numbers.view(np.uint8)], groups=2)
+    sprig.run(SCALE, [numbers.view([("x", np.float32), ("y", np.float32)])], groups=2)
+    assert list(numbers) == [4, 8]
+
+
 def test_linking_keeps_both_entry_points():
     linked = sprig.reflect(sprig.link([SCALE, sprig.assemble(COLLATZ)]))
     assert [entry["name"] for entry in linked["entry_points"]] == ["scale", "main"]

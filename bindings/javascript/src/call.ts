@@ -38,7 +38,14 @@ interface Exports {
   sprig_call_create(): number;
   sprig_call_destroy(call: number): void;
   sprig_call_add_source(call: number, name: number, bytes: number, size: number): void;
-  sprig_call_add_argument(call: number, name: number, bytes: number, size: number): void;
+  sprig_call_add_argument(
+    call: number,
+    name: number,
+    bytes: number,
+    size: number,
+    numberSize: number,
+    hasFloats: boolean,
+  ): void;
   sprig_call_add_option(call: number, name: number, value: number): void;
   sprig_call_run(call: number, job: number): number;
   sprig_call_bytes(call: number, stream: number): number;
@@ -158,7 +165,16 @@ export function perform(
     const copies = buffers.map(([name, buffer]) => {
       const bytes = bytesOf(buffer);
       const pointer = call.copy(bytes);
-      wasm.sprig_call_add_argument(call.handle, call.text(name), pointer, bytes.length);
+      const numberSize = "BYTES_PER_ELEMENT" in buffer ? Number(buffer.BYTES_PER_ELEMENT) : 0;
+      const hasFloats = Object.prototype.toString.call(buffer).includes("Float");
+      wasm.sprig_call_add_argument(
+        call.handle,
+        call.text(name),
+        pointer,
+        bytes.length,
+        numberSize,
+        hasFloats,
+      );
       return { bytes, pointer };
     });
     const status = wasm.sprig_call_run(call.handle, call.text(job));

@@ -48,6 +48,11 @@ test("the device's checks throw", () => {
   assert.throws(() => sprig.run(scale, [new Float32Array(2)], { groups: 3 }), sprig.SprigError);
 });
 
+test("numbers of another type are refused", () => {
+  assert.throws(() => sprig.run(scale, [new Float64Array(2)]), /no 64-bit floats/);
+  assert.throws(() => sprig.run(scale, [new Int32Array(2)]), /no 32-bit integers/);
+});
+
 test("linking keeps both entry points", () => {
   const linked = sprig.reflect(sprig.link([scale, example("collatz.mlir")]));
   assert.deepEqual(

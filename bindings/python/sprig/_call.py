@@ -1,9 +1,10 @@
 """The library, and one job of it. ctypes releases the interpreter's lock during each call."""
 
 import ctypes
+import sys
 import weakref
 from collections.abc import Mapping, Sequence
-from ctypes import c_char_p, c_int, c_size_t, c_uint32, c_void_p
+from ctypes import c_bool, c_char_p, c_int, c_size_t, c_uint32, c_void_p
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +15,9 @@ if TYPE_CHECKING:
 OUT_OF_MEMORY = 2
 OUTPUT, DIAGNOSTICS = 0, 1
 DIAGNOSTIC_FIELDS = 6
+# The format strings of buffers, as the `struct` module has them.
+INTEGER_CODES, FLOAT_CODES = set("hHiIlLqQnN"), set("efd")
+FOREIGN_BYTE_ORDERS = ">!" if sys.byteorder == "little" else "<"
 
 FOLDER = Path(__file__).parent
 library = ctypes.CDLL(str(FOLDER / "sprig.module"))
@@ -23,7 +27,7 @@ for _name, _result, _parameters in [
     ("call_create", c_void_p, []),
     ("call_destroy", None, [c_void_p]),
     ("call_add_source", None, [c_void_p, c_char_p, c_char_p, c_size_t]),
-    ("call_add_argument", None, [c_void_p, c_char_p, c_void_p, c_size_t]),
+    ("call_add_argument", None, [c_void_p, c_char_p, c_void_p, c_size_t, c_uint32, c_bool]),
     ("call_add_option", None, [c_void_p, c_char_p, c_char_p]),
     ("call_context", c_void_p, [c_void_p]),
     ("call_set_module", None, [c_void_p, c_uint32]),
@@ -101,10 +105,16 @@ class Call:
         view = memoryview(buffer)
         if not view.c_contiguous:
             raise ValueError(f"the argument {name!r} is not contiguous in C order")
+        if view.format[0] in FOREIGN_BYTE_ORDERS:
+            raise ValueError(f"the argument {name!r} is not in this machine's byte order")
+        code = view.format.lstrip("@=<>!")
+        number_size = view.itemsize if code in INTEGER_CODES | FLOAT_CODES else 0
         array = ctypes.c_char * view.nbytes
         data = array.from_buffer_copy(view) if view.readonly else array.from_buffer(view)
         self.borrowed.append(data)
-        library.sprig_call_add_argument(self.handle, self.lend(name), data, view.nbytes)
+        library.sprig_call_add_argument(
+            self.handle, self.lend(name), data, view.nbytes, number_size, code in FLOAT_CODES
+        )
 
     def run(self, job: str, options: Mapping[str, Option]) -> bytes:
         for name, value in options.items():
