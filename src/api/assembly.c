@@ -27,8 +27,12 @@ SPR_RARE static sprig_status assemble_entry(sprig_context *context, const sprig_
     }
     spr_text text = spr_without_byte_order_mark(record->text);
     spr_position base = record->base + (uint32_t)(text.bytes - record->text.bytes);
+    if (!context->assembly_keywords) {
+        context->assembly_keywords = spr_keyword_cache_create(spr_lasting_pool(context));
+    }
     spr_pool *scratch = spr_scratch_create(context);
-    spr_assembled result = spr_assemble(context->pool, scratch, text, &assembling);
+    spr_assembled result =
+        spr_assemble(context->pool, scratch, context->assembly_keywords, text, &assembling);
     if (result.fault.message) {
         spr_error(context, base + result.fault.offset, "%s", result.fault.message);
     } else {

@@ -8,7 +8,11 @@ enum {
     LONGEST_INSTRUCTION = 0xFFFF,
     LONGEST_QUOTED_TOKEN = 80,
     TEXT_BYTES_PER_ID = 32, /* In most text, or more. */
+    IDS_PER_NAMED_ID = 8,
+    KEYWORD_BITS = 10,
 };
+
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
 typedef struct assembler {
     spr_pool *pool, *scratch;
@@ -24,7 +28,8 @@ typedef struct assembler {
     bool preserves_numeric_ids;
     uint32_t last_fresh_id, largest_id;
 
-    spr_recent_name *recent; /* Opcodes, enumerants and ids. */
+    spr_recent_name *keywords, *recent_ids;
+    unsigned recent_id_bits;
 } assembler;
 
 SPR_PRINTF(3)
@@ -69,7 +74,8 @@ static const uint32_t *words_at_hand(const assembler *self)
 
 static bool is_id_character(char character)
 {
-    return spr_is_letter(character) || spr_is_digit(character) || character == '_';
+    return ((uint8_t)((character | ' ') - 'a') < 26) | ((uint8_t)(character - '0') < 10) |
+           (character == '_');
 }
 
 static bool is_preserved(spr_text name, uint32_t *id)
@@ -83,28 +89,21 @@ static bool is_preserved(spr_text name, uint32_t *id)
 
 static void reserve_numeric_ids(assembler *self)
 {
-    for (spr_tokens tokens = self->tokens; tokens.kind != SPR_TOKEN_END; spr_next_token(&tokens)) {
+    spr_tokens *tokens = &self->tokens;
+    for (spr_tokens_start(tokens, self->text, 0); tokens->kind != SPR_TOKEN_END;
+         spr_next_token(tokens)) {
         uint32_t id = 0;
-        if (tokens.token.bytes[0] == '%' && is_preserved(spr_text_after(tokens.token, 1), &id)) {
+        if (tokens->token.bytes[0] == '%' && is_preserved(spr_text_after(tokens->token, 1), &id)) {
             *spr_map_slot(self->scratch, &self->preserved_ids, id) = true;
         }
     }
 }
 
-/* Sets `slot` to the new id plus one. */
-SPR_RARE static bool number_new_id(assembler *self, spr_text token, uint32_t *slot)
+/* Returns the new id plus one. */
+SPR_RARE static uint32_t number_new_id(assembler *self, spr_text token)
 {
-    spr_text name = spr_text_after(token, 1);
-    size_t length = 0;
-    while (length < name.length && is_id_character(name.bytes[length])) {
-        length++;
-    }
-    if (length == 0 || length < name.length) {
-        return assembly_error(self, token, "'%.*s' is no id: one has letters, digits and '_'",
-                              SPR_TEXT_ARGUMENTS(quotable(token)));
-    }
     uint32_t id = 0;
-    if (!self->preserves_numeric_ids || !is_preserved(name, &id)) {
+    if (!self->preserves_numeric_ids || !is_preserved(spr_text_after(token, 1), &id)) {
         do {
             id = ++self->last_fresh_id;
         } while (self->preserves_numeric_ids && spr_map_get(&self->preserved_ids, id));
@@ -112,16 +111,30 @@ SPR_RARE static bool number_new_id(assembler *self, spr_text token, uint32_t *sl
     self->largest_id = id > self->largest_id ? id : self->largest_id;
     SPR_PUSH(self->pool, &self->result.names, id);
     SPR_PUSH(self->pool, &self->result.names, (uint32_t)(token.bytes - self->text.bytes));
-    *slot = id + 1;
-    return true;
+    return id + 1;
 }
 
-SPR_RARE static bool find_named_id(assembler *self, spr_text token, uint32_t *recent)
+static bool is_id_name(spr_text name)
 {
-    uint32_t *slot = spr_text_map_slot(self->scratch, &self->named_ids, spr_text_after(token, 1));
-    bool is_found = *slot || number_new_id(self, token, slot);
-    *recent = *slot;
-    return is_found;
+    bool is_name = name.length > 0;
+    for (size_t index = 0; index < name.length; index++) {
+        is_name &= is_id_character(name.bytes[index]);
+    }
+    return is_name;
+}
+
+/* Returns the id plus one, or 0 after an error. */
+SPR_RARE static uint32_t find_named_id(assembler *self, spr_text token)
+{
+    spr_text name = spr_text_after(token, 1);
+    uint32_t *slot = spr_text_map_slot(self->scratch, &self->named_ids, name);
+    if (!*slot && is_id_name(name)) {
+        *slot = number_new_id(self, token);
+    } else if (!*slot) {
+        assembly_error(self, token, "'%.*s' is no id: one has letters, digits and '_'",
+                       SPR_TEXT_ARGUMENTS(quotable(token)));
+    }
+    return *slot;
 }
 
 /* The number that a name of up to seven digits spells, with no zero in front; else UINT32_MAX. */
@@ -130,9 +143,9 @@ SPR_INLINE uint32_t short_id_number(spr_text name)
     if (name.length - 1 >= 7 || name.bytes[0] == '0') {
         return UINT32_MAX;
     }
-    uint64_t digits = (spr_load_little_endian(name.bytes) ^ SPR_EACH_BYTE('0'))
+    uint64_t digits = (spr_load_little_endian(name.bytes) ^ EACH_BYTE('0'))
                       << (64 - 8 * name.length);
-    if ((digits | (digits + SPR_EACH_BYTE(6))) & SPR_EACH_BYTE(0xF0)) {
+    if ((digits | (digits + EACH_BYTE(6))) & EACH_BYTE(0xF0)) {
         return UINT32_MAX;
     }
     digits = (digits * 10 + (digits >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
@@ -147,17 +160,14 @@ SPR_INLINE bool assemble_id(assembler *self, spr_text token)
     uint32_t *slot = NULL;
     if (number < self->numbered_ids.count) {
         slot = &self->numbered_ids.items[number];
-        if (!*slot && !number_new_id(self, token, slot)) {
-            return false;
-        }
+        *slot = *slot ? *slot : number_new_id(self, token);
     } else {
-        slot = &spr_recall_name(self->recent, SPR_ID_NAMESPACE, name)->value;
-        if (!*slot && !find_named_id(self, token, slot)) {
-            return false;
-        }
+        slot = spr_recall_name(self->recent_ids, self->recent_id_bits, 0, name);
+        *slot = *slot ? *slot : find_named_id(self, token);
     }
-    assemble_word(self, *slot - 1);
-    return true;
+    uint32_t found = *slot;
+    assemble_word(self, found - 1);
+    return found != 0;
 }
 
 /* Literals. */
@@ -166,24 +176,34 @@ static bool assemble_string(assembler *self, spr_text token)
 {
     spr_words *words = &self->result.words;
     SPR_RESERVE(self->pool, words, token.length / 4 + 1);
-    char *bytes = (char *)(words->items + words->count);
-    memset(bytes, 0, (token.length / 4 + 1) * sizeof *words->items);
-    uint32_t length = 0;
-    size_t at = 1;
+    uint32_t *packed = words->items + words->count;
+    char *bytes = (char *)packed;
+    size_t length = 0;
+    const char *end = token.bytes + token.length;
+    const char *at = token.bytes + 1;
     /* In a file with CR LF line ends, those within a string were made so too. */
-    const char *after = token.bytes + token.length;
-    bool drops_returns =
-        memchr(token.bytes, '\r', token.length) && after[strcspn(after, "\"\r\n")] == '\r';
-    for (; at < token.length && token.bytes[at] != '"'; at++, length++) {
-        at += drops_returns && token.bytes[at] == '\r' && token.bytes[at + 1] == '\n';
-        at += token.bytes[at] == '\\';
-        if (!token.bytes[at] && at < token.length) {
-            return assembly_error(self, spr_text_after(token, at), "a string cannot hold a NUL");
+    bool drops_returns = end[*end == '\n' ? 0 : strcspn(end, "\"\r\n")] == '\r';
+    for (;; at++) {
+        size_t plain = strcspn(at, "\"\\\r");
+        spr_copy(bytes + length, at, plain);
+        length += plain;
+        at += plain;
+        if (*at == '"') {
+            break;
         }
-        bytes[length ^ (SPR_IS_LITTLE_ENDIAN ? 0 : 3)] = token.bytes[at];
+        at += *at == '\\' || (*at == '\r' && at[1] == '\n' && drops_returns);
+        if (!*at) {
+            return at < end ? assembly_error(self, (spr_text){at}, "a string cannot hold a NUL")
+                            : assembly_error(self, token, "this string has no closing quote");
+        }
+        bytes[length++] = *at;
     }
-    words->count += length / 4 + 1;
-    return at < token.length || assembly_error(self, token, "this string has no closing quote");
+    memset(bytes + length, 0, sizeof *packed - length % sizeof *packed);
+    for (size_t index = 0; !SPR_IS_LITTLE_ENDIAN && index <= length / 4; index++) {
+        packed[index] = spr_swap_bytes_32(packed[index]);
+    }
+    words->count += (uint32_t)(length / 4 + 1);
+    return true;
 }
 
 static bool assemble_number(assembler *self, spr_number_type type, spr_text token)
@@ -229,7 +249,7 @@ static bool assemble_enum(assembler *self, spr_kind kind, spr_text token)
                               : NULL;
         spr_text name = {token.bytes, bar ? (size_t)(bar - token.bytes) : token.length};
         uint32_t *place =
-            &spr_recall_name(self->recent, SPR_FIRST_ENUM_NAMESPACE + kind, name)->value;
+            spr_recall_name(self->keywords, KEYWORD_BITS, SPR_FIRST_ENUM_NAMESPACE + kind, name);
         const spr_enumerant *enumerant =
             *place ? &spr_enumerants[*place - 1] : spr_enumerant_by_name(kind, name);
         if (!enumerant) {
@@ -265,11 +285,13 @@ SPR_RARE static unsigned find_opcode(assembler *self, spr_set set, spr_text name
 SPR_INLINE unsigned assembled_opcode(assembler *self, spr_set set, spr_text name,
                                      const char *prefix)
 {
-    uint32_t *slot = &spr_recall_name(self->recent, set, name)->value;
-    if (!*slot) {
-        *slot = find_opcode(self, set, name, prefix) + 1;
+    uint32_t *slot = spr_recall_name(self->keywords, KEYWORD_BITS, set, name);
+    if (SPR_LIKELY(*slot)) {
+        return *slot - 1;
     }
-    return *slot - 1;
+    unsigned opcode = find_opcode(self, set, name, prefix);
+    *slot = opcode == SPR_NO_INSTRUCTION ? 0 : opcode + 1;
+    return opcode;
 }
 
 static bool assemble_inner_opcode(assembler *self, unsigned set, spr_text token)
@@ -405,8 +427,7 @@ static bool assemble_unknown(assembler *self)
         }
     }
     assemble_word(self, (uint32_t)(halves[1] << 16 | halves[0]));
-    self->tokens.next = spr_skip_assembly_space(at, self->tokens.end);
-    spr_next_token(&self->tokens);
+    spr_tokens_start(&self->tokens, self->text, (uint32_t)(at - self->text.bytes));
     return assemble_untyped_operands(self);
 }
 
@@ -487,18 +508,27 @@ static uint32_t commented_version(spr_text comments, uint32_t fallback)
     return fallback;
 }
 
-spr_assembled spr_assemble(spr_pool *pool, spr_pool *scratch, spr_text text,
-                           const spr_assemble_options *options)
+spr_recent_name *spr_keyword_cache_create(spr_pool *pool)
 {
-    assembler self = {pool, scratch, text, spr_tokens_of(text)};
+    return spr_pool_zeroed(pool, 1 << KEYWORD_BITS, sizeof(spr_recent_name));
+}
+
+spr_assembled spr_assemble(spr_pool *pool, spr_pool *scratch, spr_recent_name *keywords,
+                           spr_text text, const spr_assemble_options *options)
+{
+    assembler self = {pool, scratch, text, .keywords = keywords};
     uint32_t likely_ids = (uint32_t)(text.length / TEXT_BYTES_PER_ID) + 1;
     spr_id_table_start(&self.ids, scratch, likely_ids);
     spr_words_resize(scratch, &self.numbered_ids, 4 * likely_ids);
-    self.recent = spr_pool_zeroed(scratch, 1 << SPR_RECENT_BITS, sizeof *self.recent);
+    spr_text_map_start(scratch, &self.named_ids, likely_ids / IDS_PER_NAMED_ID);
+    self.recent_id_bits = spr_cache_bits(likely_ids, 7, 10);
+    self.recent_ids =
+        spr_pool_zeroed(scratch, (size_t)1 << self.recent_id_bits, sizeof *self.recent_ids);
     self.preserves_numeric_ids = options->preserves_numeric_ids;
     if (self.preserves_numeric_ids) {
         reserve_numeric_ids(&self);
     }
+    spr_tokens_start(&self.tokens, text, 0);
     spr_text comments = {text.bytes, (size_t)(self.tokens.token.bytes - text.bytes)};
     uint32_t minor = options->overrides_version ? options->version
                                                 : commented_version(comments, options->version);

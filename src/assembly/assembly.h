@@ -31,9 +31,12 @@ typedef struct spr_assembled {
     spr_assembly_fault fault;
 } spr_assembled;
 
-/** At least 32 zero bytes must follow `text`. The result lives in `pool`. */
-spr_assembled spr_assemble(spr_pool *pool, spr_pool *scratch, spr_text text,
-                           const spr_assemble_options *options);
+/** A cache of the names of opcodes and enumerants, which may serve one text after another. */
+struct spr_recent_name *spr_keyword_cache_create(spr_pool *pool);
+
+/** At least 64 zero bytes must follow `text`. The result lives in `pool`. */
+spr_assembled spr_assemble(spr_pool *pool, spr_pool *scratch, struct spr_recent_name *keywords,
+                           spr_text text, const spr_assemble_options *options);
 
 typedef struct spr_list_options {
     bool has_raw_ids;

@@ -3,7 +3,8 @@
 
 enum {
     /* The name of an array holds two others, so a broken module could double it at each step. */
-    LONGEST_DERIVED_NAME = 4096
+    LONGEST_DERIVED_NAME = 4096,
+    WORDS_PER_NAME = 24, /* In a usual module. */
 };
 
 static const struct {
@@ -254,6 +255,7 @@ void spr_listing_start(spr_listing *listing, spr_pool *pool, spr_binary binary, 
     *listing = (spr_listing){.binary = binary, .name.pool = pool};
     uint32_t bound = binary.words[SPR_BOUND_WORD];
     spr_id_table_start(&listing->ids, pool, bound < binary.count ? bound : binary.count);
+    spr_text_map_start(pool, &listing->taken_names, names_ids ? binary.count / WORDS_PER_NAME : 0);
     uint32_t count = 0;
     for (uint32_t at = SPR_HEADER_WORDS;
          at < binary.count && (count = spr_length_at(binary, at)) > 0; at += count) {

@@ -2,7 +2,9 @@
 
 enum {
     MOST_PLAIN_WORDS = 64,
-    ROOM_FOR_NAMES = 640, /* Of the instruction and of an extended one, and the indentation. */
+    LONGEST_PLAIN_NAME = 255, /* No name in the grammar is longer. */
+    /* Each word may be a name with two characters in front, and the last copy may be too long. */
+    ROOM_FOR_LINE = SPR_OPCODE_COLUMN + (MOST_PLAIN_WORDS + 1) * (LONGEST_PLAIN_NAME + 2),
 };
 
 SPR_INLINE char *put_plain_number(char *at, uint32_t number)
@@ -45,10 +47,23 @@ const spr_short_text *spr_spell_ids(spr_listing *listing)
 }
 
 /* These return where the next text goes, or NULL to give up. */
-SPR_INLINE char *put_plain_id(char *at, const spr_short_text *ids, uint32_t limit, uint32_t id)
+SPR_RARE static char *put_long_id(char *at, const spr_id_table *table, uint32_t id)
 {
-    if (SPR_UNLIKELY(id >= limit || ids[id].length == 0)) {
+    const spr_id_facts *facts = id < table->direct_limit ? &table->facts.items[id] : NULL;
+    if (!facts || !facts->name || facts->name_length > LONGEST_PLAIN_NAME) {
         return NULL;
+    }
+    at[0] = ' ';
+    at[1] = '%';
+    memcpy(at + 2, facts->name, facts->name_length);
+    return at + 2 + facts->name_length;
+}
+
+SPR_INLINE char *put_plain_id(char *at, const spr_id_table *table, const spr_short_text *ids,
+                              uint32_t id)
+{
+    if (SPR_UNLIKELY(id >= table->direct_limit || ids[id].length == 0)) {
+        return put_long_id(at, table, id);
     }
     memcpy(at, &ids[id], sizeof *ids);
     return at + ids[id].length;
@@ -81,10 +96,43 @@ SPR_INLINE char *put_plain_opcode(char *at, const spr_short_text *result, spr_na
     return put_plain_name(at + 2, name);
 }
 
-static unsigned extended_opcode_of(spr_listing *listing, const uint32_t *words)
+static char *put_extended_name(char *at, spr_listing *listing, const uint32_t *words,
+                               const spr_operand_rule **rule)
 {
     unsigned set = spr_walk_set(&listing->ids, words);
-    return set == SPR_SET_NOT_IMPORTED ? SPR_NO_INSTRUCTION : spr_named_inner_opcode(set, words[4]);
+    unsigned opcode =
+        set == SPR_SET_NOT_IMPORTED ? SPR_NO_INSTRUCTION : spr_named_inner_opcode(set, words[4]);
+    if (opcode == SPR_NO_INSTRUCTION) {
+        return NULL;
+    }
+    *rule = spr_operand_rules + spr_instructions[opcode].operands;
+    return put_plain_name(at, spr_instructions[opcode].khronos_name);
+}
+
+/* A mask may have one bit. Only the last operand may have parameters, which then follow it. */
+static char *put_plain_enumerant(char *at, uint32_t value, const spr_operand_rule **rule)
+{
+    const spr_enumerant *enumerant = spr_enumerant_by_value((*rule)->kind, value);
+    if (!enumerant || (*rule)->quantity > SPR_OPTIONAL) {
+        return NULL;
+    }
+    const spr_operand_rule *parameters = spr_operand_rules + enumerant->parameters;
+    if (parameters->kind && (*rule)[1].kind) {
+        return NULL;
+    }
+    *rule = parameters->kind ? parameters : *rule + 1;
+    return put_plain_name(at, enumerant->khronos_name);
+}
+
+/* Writes an operand that the grammar names, and moves `rule` on. */
+SPR_RARE static char *put_named_operand(char *at, spr_listing *listing, const uint32_t *words,
+                                        uint32_t value, const spr_operand_rule **rule)
+{
+    spr_kind kind = (*rule)->kind;
+    *at++ = ' ';
+    return kind == SPR_KIND_LiteralExtInstInteger ? put_extended_name(at, listing, words, rule)
+           : spr_kind_is_enum(kind)               ? put_plain_enumerant(at, value, rule)
+                                                  : NULL;
 }
 
 bool spr_put_plain_instruction(spr_buffer *out, spr_listing *listing, const spr_short_text *ids,
@@ -102,27 +150,21 @@ bool spr_put_plain_instruction(spr_buffer *out, spr_listing *listing, const spr_
                          (words[next - 1] >= limit || ids[words[next - 1]].length == 0))) {
         return false;
     }
-    char *at = spr_buffer_reserve(out, count * sizeof *ids + ROOM_FOR_NAMES);
+    char *at = spr_buffer_reserve(out, ROOM_FOR_LINE);
     at = put_plain_opcode(at, instruction->has_result ? &ids[words[next - 1]] : NULL,
                           instruction->khronos_name, is_indented);
-    at = instruction->has_type ? put_plain_id(at, ids, limit, words[1]) : at;
+    at = instruction->has_type ? put_plain_id(at, &listing->ids, ids, words[1]) : at;
     const spr_operand_rule *rule = spr_operand_rules + instruction->operands;
     for (; at && next < count; next++) {
         if (spr_kinds[rule->kind].category == SPR_CATEGORY_ID) {
-            at = put_plain_id(at, ids, limit, words[next]);
+            at = put_plain_id(at, &listing->ids, ids, words[next]);
         } else if (rule->kind == SPR_KIND_LiteralInteger) {
             *at = ' ';
             at = put_plain_number(at + 1, words[next]);
         } else {
-            unsigned inner = rule->kind == SPR_KIND_LiteralExtInstInteger
-                                 ? extended_opcode_of(listing, words)
-                                 : SPR_NO_INSTRUCTION;
-            if (inner == SPR_NO_INSTRUCTION) {
-                return false;
-            }
-            *at = ' ';
-            at = put_plain_name(at + 1, spr_instructions[inner].khronos_name);
-            rule = spr_operand_rules + spr_instructions[inner].operands;
+            const spr_operand_rule *moved = rule;
+            at = put_named_operand(at, listing, words, words[next], &moved);
+            rule = moved;
             continue;
         }
         rule += (rule->quantity != SPR_ANY) - 2 * (rule->quantity == SPR_MATE);

@@ -1,4 +1,5 @@
-/* Lists the instructions whose operands are only ids and plain numbers, which most are. */
+/* Lists the instructions whose operands are only ids, plain numbers and enumerants, which most are.
+ */
 #ifndef SPRIG_ASSEMBLY_QUICK_LIST_H
 #define SPRIG_ASSEMBLY_QUICK_LIST_H
 

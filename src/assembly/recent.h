@@ -6,14 +6,12 @@
 
 enum {
     SPR_RECENT_PIECES = 3,
-    SPR_RECENT_BITS = 10,
-    /* The namespaces are those of each set's instructions, of each kind's enumerants, and of ids.
-     */
+    /* The namespaces are those of each set's instructions, and of each kind's enumerants. */
     SPR_FIRST_ENUM_NAMESPACE = SPR_SET_COUNT,
-    SPR_ID_NAMESPACE = SPR_FIRST_ENUM_NAMESPACE + SPR_KIND_COUNT,
 };
 
-_Static_assert(SPR_ID_NAMESPACE < 256, "a namespace fits the low byte of a tag");
+_Static_assert(SPR_FIRST_ENUM_NAMESPACE + SPR_KIND_COUNT <= 256,
+               "a namespace fits the low byte of a tag");
 
 /* What a name was last found to mean. Most lookups end here, with no branch on the name's length.
  */
@@ -23,8 +21,10 @@ typedef struct spr_recent_name {
     uint32_t value;
 } spr_recent_name;
 
-/* The name's entry. Its value is 0 if the name is new to it, and then the caller sets that. */
-SPR_INLINE spr_recent_name *spr_recall_name(spr_recent_name *cache, unsigned space, spr_text name)
+/* The name's value in a cache of 2^`bits` entries. It is 0 for a new name, and the caller sets it.
+ */
+SPR_INLINE uint32_t *spr_recall_name(spr_recent_name *cache, unsigned bits, unsigned space,
+                                     spr_text name)
 {
     static const uint8_t ones_then_zeros[16 * SPR_RECENT_PIECES] = {
         255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255,
@@ -38,7 +38,7 @@ SPR_INLINE spr_recent_name *spr_recall_name(spr_recent_name *cache, unsigned spa
                                spr_load_little_endian(mask + 8 * index);
         hash = (hash << 7 | hash >> 57) ^ wanted.pieces[index];
     }
-    spr_recent_name *entry = &cache[hash * UINT64_C(0x9E3779B97F4A7C15) >> (64 - SPR_RECENT_BITS)];
+    spr_recent_name *entry = &cache[hash * UINT64_C(0x9E3779B97F4A7C15) >> (64 - bits)];
     uint64_t difference = (entry->tag ^ wanted.tag) | !fits;
     for (size_t index = 0; index < SPR_RECENT_PIECES; index++) {
         difference |= entry->pieces[index] ^ wanted.pieces[index];
@@ -46,7 +46,7 @@ SPR_INLINE spr_recent_name *spr_recall_name(spr_recent_name *cache, unsigned spa
     if (difference) {
         *entry = wanted;
     }
-    return entry;
+    return &entry->value;
 }
 
 #endif

@@ -1,14 +1,9 @@
-/* The tokens of Khronos assembly. At least 32 zero bytes follow the text, so scans load whole
- * words.
- */
+/* The tokens of Khronos assembly. They are found in batches, so that the search for one does not
+ * wait for the work on the one before. At least 64 zero bytes must follow the text. */
 #ifndef SPRIG_ASSEMBLY_TOKENS_H
 #define SPRIG_ASSEMBLY_TOKENS_H
 
 #include "support/text.h"
-
-#ifdef SPR_HAS_SSE2
-#include <emmintrin.h>
-#endif
 
 typedef enum spr_token_kind {
     SPR_TOKEN_ID,     /* With its '%'. */
@@ -20,123 +15,58 @@ typedef enum spr_token_kind {
     SPR_TOKEN_END,
 } spr_token_kind;
 
+enum {
+    SPR_QUEUED_EDGES = 512
+};
+
+/** It must not move once it is started. */
 typedef struct spr_tokens {
     spr_token_kind kind;
     spr_text token;
-    const char *next; /* Past the space and comments after the token. */
-    const char *end;
+    spr_text text;
+    /* The tokens that wait, of which there is always one. That of the end is empty. */
+    const uint32_t *edge, *edges_end;
+    uint32_t edges[SPR_QUEUED_EDGES]; /* Pairs of offsets: a token's start, and its end. */
 } spr_tokens;
 
-#define SPR_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+/** Replaces the tokens that wait by those from `offset` on, which is not within a token. */
+void spr_queue_tokens(spr_tokens *tokens, uint32_t offset);
 
-enum {
-    SPR_SCAN_WIDTH = 16
-};
-
-/** How many of the next SPR_SCAN_WIDTH bytes come before one that is no space. */
-SPR_INLINE unsigned spr_leading_spaces(const char *at)
+SPR_INLINE spr_text spr_dequeue_token(spr_tokens *tokens)
 {
-#ifdef SPR_HAS_SSE2
-    __m128i bytes = _mm_loadu_si128((const void *)at);
-    return spr_lowest_bit(~(unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(' '))));
-#else
-    unsigned count = 0;
-    while (count < SPR_SCAN_WIDTH && at[count] == ' ') {
-        count++;
+    uint32_t start = tokens->edge[0];
+    uint32_t end = tokens->edge[1];
+    tokens->edge += 2;
+    if (SPR_UNLIKELY(tokens->edge == tokens->edges_end)) {
+        spr_queue_tokens(tokens, end);
     }
-    return count;
-#endif
-}
-
-/** Likewise, before one that ends a word. */
-SPR_INLINE unsigned spr_leading_word_bytes(const char *at)
-{
-#ifdef SPR_HAS_SSE2
-    __m128i bytes = _mm_loadu_si128((const void *)at);
-    __m128i blanks = _mm_cmpeq_epi8(_mm_min_epu8(bytes, _mm_set1_epi8(' ')), bytes);
-    __m128i signs = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(';')),
-                                 _mm_cmpeq_epi8(bytes, _mm_set1_epi8('=')));
-    return spr_lowest_bit((unsigned)_mm_movemask_epi8(_mm_or_si128(blanks, signs)) |
-                          1U << SPR_SCAN_WIDTH);
-#else
-    unsigned count = 0;
-    while (count < SPR_SCAN_WIDTH && (uint8_t)at[count] > ' ' && at[count] != ';' &&
-           at[count] != '=') {
-        count++;
-    }
-    return count;
-#endif
-}
-
-SPR_INLINE const char *spr_skip_assembly_space(const char *at, const char *end)
-{
-    for (;;) {
-        at += spr_leading_spaces(at);
-        if (SPR_LIKELY((*at > ' ') & (*at != ';'))) {
-            return at;
-        }
-        if (*at == ';') {
-            while (at < end && *at != '\n' && *at != '\r') {
-                at++;
-            }
-        } else if (*at == '\n' || *at == '\r' || *at == '\t') {
-            at++;
-        } else if (*at != ' ') {
-            return at;
-        }
-    }
-}
-
-SPR_INLINE const char *spr_skip_assembly_word(const char *at)
-{
-    unsigned count = 0;
-    do {
-        count = spr_leading_word_bytes(at);
-        at += count;
-    } while (count == SPR_SCAN_WIDTH);
-    return at;
-}
-
-static inline const char *spr_skip_assembly_string(const char *at, const char *end)
-{
-    for (at++; (at += strcspn(at, "\"\\")) < end && *at != '"';) {
-        at += *at == '\\' && at + 1 < end ? 2 : 1;
-    }
-    return at + (at < end);
+    return (spr_text){tokens->text.bytes + start, end - start};
 }
 
 SPR_INLINE void spr_next_token(spr_tokens *tokens)
 {
-    const char *start = tokens->next;
-    if (SPR_UNLIKELY(start >= tokens->end)) {
-        tokens->kind = SPR_TOKEN_END;
-        tokens->token = (spr_text){tokens->end, 0};
-        return;
-    }
-    const char *after = *start == '"' ? spr_skip_assembly_string(start, tokens->end)
-                                      : spr_skip_assembly_word(start + 1);
-    tokens->token = (spr_text){start, (size_t)(after - start)};
-    const char *next = spr_skip_assembly_space(after + (*after == '\n'), tokens->end);
-    if (*start == '%' && *next == '=') {
+    tokens->token = spr_dequeue_token(tokens);
+    const char *start = tokens->token.bytes;
+    if (*start == '%' && tokens->text.bytes[*tokens->edge] == '=') {
         tokens->kind = SPR_TOKEN_RESULT;
-        next = spr_skip_assembly_space(next + 1, tokens->end);
+        spr_dequeue_token(tokens);
     } else if (*start == '%') {
         tokens->kind = SPR_TOKEN_ID;
     } else if (start[0] == 'O' && start[1] == 'p' && start[2] >= 'A' && start[2] <= 'Z') {
         tokens->kind = SPR_TOKEN_OPCODE;
     } else {
-        tokens->kind = *start == '"' ? SPR_TOKEN_STRING : SPR_TOKEN_WORD;
+        tokens->kind = *start == '"'              ? SPR_TOKEN_STRING
+                       : tokens->token.length > 0 ? SPR_TOKEN_WORD
+                                                  : SPR_TOKEN_END;
     }
-    tokens->next = next;
 }
 
-/** Leaves the first token at hand. */
-static inline spr_tokens spr_tokens_of(spr_text text)
+/** Leaves the first token from `offset` on at hand. */
+static inline void spr_tokens_start(spr_tokens *tokens, spr_text text, uint32_t offset)
 {
-    const char *end = text.bytes + text.length;
-    spr_tokens tokens = {.next = spr_skip_assembly_space(text.bytes, end), .end = end};
-    spr_next_token(&tokens);
-    return tokens;
+    tokens->text = text;
+    spr_queue_tokens(tokens, offset);
+    spr_next_token(tokens);
 }
 
 #endif

@@ -34,13 +34,22 @@ sprig_context *spr_context_create(const sprig_options *options)
     return context;
 }
 
+spr_pool *spr_lasting_pool(sprig_context *context)
+{
+    if (!context->lasting_pool) {
+        context->lasting_pool = spr_scratch_create(context);
+    }
+    return context->lasting_pool;
+}
+
 bool spr_context_reset(sprig_context *context)
 {
-    spr_heap_recycle(&context->heap, context->format_pool);
+    spr_heap_recycle(&context->heap, context->lasting_pool);
     *context = (sprig_context){.heap = context->heap,
                                .options = context->options,
-                               .format_pool = context->format_pool,
-                               .formats = context->formats};
+                               .lasting_pool = context->lasting_pool,
+                               .formats = context->formats,
+                               .assembly_keywords = context->assembly_keywords};
     context->is_exhausted = !fill_context(context);
     return !context->is_exhausted;
 }

@@ -93,8 +93,9 @@ struct sprig_context {
     spr_heap heap;
     spr_pool *pool; /* For all that lives as long as the context. */
     sprig_options options;
-    spr_pool *format_pool; /* These two outlive a reset. See text/format.h. */
+    spr_pool *lasting_pool; /* It outlives a reset, and holds these two caches. */
     struct spr_formats *formats;
+    struct spr_recent_name *assembly_keywords;
 
     SPR_ARRAY(spr_op_record) ops;
     spr_words operand_pool;
@@ -122,6 +123,8 @@ sprig_context *spr_context_create(const sprig_options *options);
 /** Returns false when out of memory. */
 bool spr_context_reset(sprig_context *context);
 void spr_context_destroy(sprig_context *context);
+/** Memory that outlives a reset, for caches of what no input changes. */
+spr_pool *spr_lasting_pool(sprig_context *context);
 
 /** Memory for one job. Destroy it when the job ends; if memory runs out, the context does. */
 static inline spr_pool *spr_scratch_create(sprig_context *context)

@@ -80,6 +80,12 @@ SPR_INLINE spr_text_map_entry *find_text(const spr_text_map *map, spr_text key, 
     }
 }
 
+void spr_text_map_start(spr_pool *pool, spr_text_map *map, uint32_t count)
+{
+    uint32_t capacity = UINT32_C(4) << spr_cache_bits(count, 3, 12);
+    *map = (spr_text_map){spr_pool_zeroed(pool, capacity, sizeof *map->entries), 0, capacity};
+}
+
 uint32_t spr_text_map_get(const spr_text_map *map, spr_text key)
 {
     return map->count ? find_text(map, key, spr_hash_bytes(key.bytes, key.length))->value : 0;

@@ -93,6 +93,8 @@ typedef struct spr_text_map {
     uint32_t capacity;
 } spr_text_map;
 
+/** Makes an empty map that need not grow for about `count` keys. */
+void spr_text_map_start(spr_pool *pool, spr_text_map *map, uint32_t count);
 uint32_t spr_text_map_get(const spr_text_map *map, spr_text key);
 /** As `spr_map_slot`. */
 uint32_t *spr_text_map_slot(spr_pool *pool, spr_text_map *map, spr_text key);

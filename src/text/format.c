@@ -199,9 +199,8 @@ SPR_RARE static const spr_format *compile_format(spr_pool *pool, const char *at)
 spr_formats *spr_formats_of(sprig_context *context)
 {
     if (!context->formats) {
-        context->format_pool = spr_scratch_create(context);
-        context->formats = spr_pool_zeroed(context->format_pool, 1, sizeof *context->formats);
-        context->formats->pool = context->format_pool;
+        context->formats = spr_pool_zeroed(spr_lasting_pool(context), 1, sizeof *context->formats);
+        context->formats->pool = context->lasting_pool;
     }
     return context->formats;
 }
