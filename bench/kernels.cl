@@ -13,7 +13,7 @@ kernel void multiply_matrices(global float *out, global const float *in)
 
 kernel void mandelbrot(global float *out, global const float *in)
 {
-    int id = get_global_id(0), turns = 0;
+    uint id = get_global_id(0), turns = 0;
     float2 start = (float2)(id % 128 / 48.0f - 2, id / 128 / 64.0f - 1), point = 0;
     for (; turns < 400 && point.x * point.x + point.y * point.y < 4; turns++) {
         point = (float2)(point.x * point.x - point.y * point.y, 2 * point.x * point.y) + start;

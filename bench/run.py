@@ -176,6 +176,24 @@ def program_jobs() -> Iterator[Job]:
         yield Job("run a kernel", f"{RUN_NUMBERS:,} numbers", ours, "", ["numbers.raw"])
 
 
+def device_jobs() -> Iterator[Job]:
+    """The built-in device beside Oclgrind, each on one core."""
+    if not all(map(shutil.which, ("sprig-cl", "clang-22", "oclgrind-kernel", "taskset"))):
+        return
+    source = ROOT / "bench" / "kernels.cl"
+    measure(f"sprig cl -O2 {source} -o kernels.spv")
+    Path("cells.raw").write_bytes(bytes(4 * 16384))
+    for name in re.findall(r"kernel void (\w+)", source.read_text()):
+        buffers = "<size=65536 fill=0>\n" * 2
+        Path(f"{name}.sim").write_text(f"{source}\n{name}\n16384 1 1\n256 1 1\n{buffers}")
+        ours = f"taskset -c 0 sprig run kernels.spv --device builtin --entry {name} --groups 64"
+        ours += f" --group-size 256 @cells.raw @cells.raw --save 0={OUTPUT}"
+        theirs = f"oclgrind-kernel --num-threads 1 {name}.sim"
+        files = ["kernels.spv"]
+        yield Job(name, "checks", ours, f"{theirs} --data-races --uninitialized", files)
+        yield Job(name, "no checks", f"{ours} --no-checks", theirs, files)
+
+
 def succeeding_output(command: str) -> bytes:
     result = subprocess.run(["sh", "-c", command], capture_output=True)
     return b"" if result.returncode else result.stdout
@@ -294,6 +312,7 @@ def main() -> int:
         report.add_jobs("Shapes", shape_jobs())
         report.add_jobs("Passes", pass_jobs())
         report.add_jobs("Linking, OpenCL and running", program_jobs())
+        report.add_jobs("The built-in device", device_jobs())
         if shaders:
             report.add_jobs("Real shaders", shader_jobs(shaders))
         report.add_library()
