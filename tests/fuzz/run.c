@@ -91,6 +91,39 @@ static void run_kernel(fuzz_run *run, sprig_op module, const sprig_reflection *r
     }
 }
 
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed);
+
+static uint32_t next_random(uint64_t *state)
+{
+    *state = *state * 6364136223846793005U + 1442695040888963407U;
+    return (uint32_t)(*state >> 32);
+}
+
+/* Only a valid module reaches the device, and few changes of bytes leave one. So most mutations
+ * turn one word into a neighbouring id or opcode, another of the module's words, or an edge case.
+ */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed)
+{
+    static const uint32_t edges[] = {0, 1, 2, 3, 8, 16, 64, 65536, INT32_MAX, 1U << 31, UINT32_MAX};
+    uint64_t state = seed;
+    size_t count = size / sizeof(uint32_t);
+    uint32_t kind = next_random(&state) % 8;
+    if (count == 0 || kind == 0) {
+        return LLVMFuzzerMutate(data, size, most);
+    }
+    uint32_t word = 0;
+    size_t place = next_random(&state) % count;
+    memcpy(&word, data + (kind < 3 ? next_random(&state) % count : place) * sizeof word,
+           sizeof word);
+    if (kind >= 3) {
+        word = kind == 3 ? edges[next_random(&state) % (sizeof edges / sizeof *edges)]
+                         : word + next_random(&state) % 17 - 8;
+    }
+    memcpy(data + place * sizeof word, &word, sizeof word);
+    return size;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     fuzz_run run = {0};
