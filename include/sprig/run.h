@@ -25,10 +25,18 @@ typedef struct sprig_image {
     sprig_channel_kind kind;
 } sprig_image;
 
+/** For which reference values a depth comparison passes: a sum of these. */
+typedef enum sprig_comparison {
+    SPRIG_COMPARISON_LESS = 1,
+    SPRIG_COMPARISON_EQUAL = 2,
+    SPRIG_COMPARISON_GREATER = 4,
+} sprig_comparison;
+
 typedef struct sprig_sampler {
     sprig_SamplerAddressingMode addressing;
     bool is_linear;
     bool is_unnormalized; /**< Coordinates count texels. */
+    unsigned comparison;  /**< Of `sprig_comparison`. 0 stands for less or equal. */
 } sprig_sampler;
 
 typedef enum sprig_argument_kind {
@@ -67,11 +75,11 @@ typedef struct sprig_run_options {
     uint32_t groups[3];        /**< 0 stands for 1. */
     uint32_t group_size[3];    /**< Likewise; for a kernel that does not set its own. */
     uint32_t global_offset[3]; /**< OpenCL's: the first global id. */
+    uint32_t dimension_count;  /**< OpenCL's. 0 counts to the last axis longer than 1. */
     uint32_t subgroup_size;    /**< A power of two up to 64. 0 stands for 32. */
     sprig_target target;       /**< What the module is validated for. */
 
-    /** Leaves out the checks for races, barriers and undefined values. Bounds are always checked.
-     */
+    /** Leaves only the checks of bounds and of OpUnreachable. */
     bool skips_checks;
     uint64_t most_steps; /**< Instructions, added up over all invocations. 0 for no limit. */
     sprig_sink output;   /**< Takes what printf prints. Zeroed, that is dropped. */

@@ -112,16 +112,26 @@ static void apply_memory_operands(spr_decoder *decoder, uint32_t first_step, spr
                                   spr_refs operands)
 {
     uint32_t mask = spr_literal_value(decoder->context, spr_refs_at(operands, 0));
+    bool is_volatile =
+        mask & SPR_MemoryAccess_Volatile || spr_value_of(decoder, pointer).is_volatile;
+    uint32_t alignment = 1;
     if (mask & SPR_MemoryAccess_Aligned) {
-        note_alignment(decoder, pointer,
-                       spr_literal_value(decoder->context, spr_refs_at(operands, 1)));
+        alignment = spr_literal_value(decoder->context, spr_refs_at(operands, 1));
+        note_alignment(decoder, pointer, alignment);
     }
-    for (uint32_t index = first_step;
-         mask & SPR_MemoryAccess_Volatile && index < decoder->program->steps.count; index++) {
+    bool polls = false;
+    for (uint32_t index = first_step; index < decoder->program->steps.count; index++) {
         spr_step *step = &decoder->program->steps.items[index];
         if (step->run == spr_step_load || step->run == spr_step_store) {
-            step->traits |= SPR_ACCESS_IS_ATOMIC;
+            /* Devices forgive an address that suits each number, and real shaders rely on that. */
+            uint32_t sizes = alignment | (step->scalar.result.width + 7U) / 8;
+            step->misaligned_bits = (sizes & (0 - sizes)) - 1;
+            step->traits |= is_volatile ? SPR_ACCESS_IS_ATOMIC : 0;
+            polls |= is_volatile && step->run == spr_step_load;
         }
+    }
+    if (polls) {
+        spr_add_step(decoder, spr_step_poll, 0, 0, 0);
     }
 }
 
@@ -257,6 +267,7 @@ static void decode_atomic(spr_decoder *decoder, const atomic_row *row, spr_refs 
         spr_cell old = spr_add_result(decoder);
         result.cells[lane] = is_flag ? spr_compute_with(decoder, SPR_OP_INotEqual, old, 0) : old;
     }
+    spr_add_step(decoder, spr_step_poll, 0, 0, 0);
     spr_set_result(decoder, result);
 }
 

@@ -97,6 +97,13 @@ static spr_cell own_subgroup_size(spr_decoder *decoder)
     return spr_compute_with(decoder, SPR_OP_GL_UMin, rest, program->subgroup_size);
 }
 
+static uint32_t dimension_count(const spr_program *program)
+{
+    uint32_t least = global_size(program, 2) > 1 ? 3 : global_size(program, 1) > 1 ? 2 : 1;
+    uint32_t given = program->options->dimension_count;
+    return given > least && given <= 3 ? given : least;
+}
+
 static uint64_t uniform_built_in(spr_decoder *decoder, uint32_t built_in, uint32_t axis)
 {
     const spr_program *program = decoder->program;
@@ -109,7 +116,7 @@ static uint64_t uniform_built_in(spr_decoder *decoder, uint32_t built_in, uint32
     case SPR_BuiltIn_GlobalSize:
         return global_size(program, axis);
     case SPR_BuiltIn_WorkDim:
-        return global_size(program, 2) > 1 ? 3 : global_size(program, 1) > 1 ? 2 : 1;
+        return dimension_count(program);
     case SPR_BuiltIn_SubgroupSize:
     case SPR_BuiltIn_SubgroupMaxSize:
         return program->subgroup_size;

@@ -16,6 +16,7 @@ typedef struct spr_decoded {
     /* The rest is for pointers. */
     bool is_promoted; /* What it points to is in registers, which are the cells. */
     bool is_variable;
+    bool is_volatile;
     uint32_t buffer_count; /* If it points to an array of buffers. */
     spr_matrix_layout matrix;
 } spr_decoded;
@@ -27,7 +28,8 @@ typedef struct spr_decoder {
     spr_program *program;
     spr_layout layout;
     spr_op module;
-    spr_op op; /* The instruction at hand. */
+    spr_op op;             /* The instruction at hand. */
+    spr_cell return_label; /* Of the function at hand; 0 for the entry point's. */
     bool has_failed;
     uint32_t depth;      /* Of recursion on types and constants. */
     uint64_t cell_total; /* Bounds the time and the memory that large values take. */
@@ -174,6 +176,11 @@ spr_decoded spr_parameter_value(spr_decoder *decoder, spr_op parameter, uint32_t
 
 /** What a call passes: the operand, or a copy of what it points to if that goes by value. */
 spr_decoded spr_argument_for(spr_decoder *decoder, spr_op parameter, spr_ref operand);
+
+/* groups.c */
+
+/** A step that runs its `collective` for each subgroup with active lanes. */
+spr_step *spr_add_subgroup_step(spr_decoder *decoder, spr_cell first, spr_cell second);
 
 /* built_ins.c */
 

@@ -10,7 +10,8 @@ spr_invocation_name spr_name_invocation(const spr_program *program, uint64_t gro
     uint64_t global[3];
     for (int axis = 0; axis < 3; axis++) {
         uint32_t size = program->group_size[axis];
-        global[axis] = group % program->groups[axis] * size + local % size;
+        global[axis] = group % program->groups[axis] * size + local % size +
+                       program->options->global_offset[axis];
         group /= program->groups[axis];
         local /= size;
     }

@@ -154,8 +154,9 @@ static void call_function(flow_decoder *flow, spr_op function)
     uint32_t after = new_label(decoder);
     spr_assign(decoder, return_label(decoder, function),
                spr_filled_value(decoder, 1, spr_constant_cell(decoder, after)));
-    add_branch(decoder, spr_step_jump, 0,
-               label_for(flow, spr_first_child(decoder->context, function)));
+    spr_step *jump = add_branch(decoder, spr_step_jump, 0,
+                                label_for(flow, spr_first_child(decoder->context, function)));
+    jump->operands[2] = (uint32_t)decoder->return_label;
     place_label(decoder, after);
 }
 
@@ -217,7 +218,7 @@ static void decode_in_block(flow_decoder *flow, spr_op block, spr_op op)
     }
 }
 
-static void decode_function(flow_decoder *flow, spr_op function)
+static void decode_function(flow_decoder *flow, spr_op function, bool is_entry)
 {
     spr_decoder *decoder = flow->decoder;
     const sprig_context *context = decoder->context;
@@ -225,6 +226,7 @@ static void decode_function(flow_decoder *flow, spr_op function)
     flow->function = decoder->op = function;
     spr_set_value(decoder, function, spr_new_registers(decoder, spr_cell_count(decoder, result)));
     spr_set_value(decoder, spr_first_child(context, function), spr_new_registers(decoder, 1));
+    decoder->return_label = is_entry ? 0 : return_label(decoder, function).cells[0];
     index_phi_inputs(flow);
     spr_order_for_lanes(&flow->order, function);
     for (uint32_t index = flow->order.postorder.count; index-- > 0;) {
@@ -297,7 +299,7 @@ void spr_decode_functions(spr_decoder *decoder, spr_op entry)
         spr_find_escapes(decoder, functions.items[index]);
     }
     for (uint32_t index = functions.count; index-- > 0 && !decoder->has_failed;) {
-        decode_function(&flow, functions.items[index]);
+        decode_function(&flow, functions.items[index], index == 0);
     }
     if (!decoder->has_failed) {
         decode_start(&flow, entry);

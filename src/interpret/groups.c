@@ -91,7 +91,7 @@ static void ballot_group(spr_worker *worker, const spr_step *step, uint32_t firs
     }
 }
 
-const spr_step *spr_step_subgroups(spr_worker *worker, const spr_step *step)
+static const spr_step *step_subgroups(spr_worker *worker, const spr_step *step)
 {
     uint32_t size = worker->program->subgroup_size;
     for (uint32_t lane = 0; lane < worker->program->wave_width; lane += size) {
@@ -112,10 +112,18 @@ typedef struct group_decoder {
     spr_refs operands; /* After the scope. */
 } group_decoder;
 
+spr_step *spr_add_subgroup_step(spr_decoder *decoder, spr_cell first, spr_cell second)
+{
+    decoder->program->needs_lockstep = true;
+    return spr_add_step(decoder, step_subgroups, first, second, 0);
+}
+
 static spr_step *add_collective(const group_decoder *group, spr_cell first, spr_cell second)
 {
-    return spr_add_step(group->decoder, group->is_workgroup ? spr_step_barrier : spr_step_subgroups,
-                        first, second, 0);
+    spr_decoder *decoder = group->decoder;
+    return group->is_workgroup
+               ? spr_add_step(decoder, spr_step_barrier, first, second, decoder->return_label)
+               : spr_add_subgroup_step(decoder, first, second);
 }
 
 static spr_cell own_index(const group_decoder *group)
@@ -463,8 +471,9 @@ static bool decode_vote(const group_decoder *group, unsigned opcode)
 static void decode_barrier(const group_decoder *group)
 {
     spr_decoder *decoder = group->decoder;
+    decoder->program->needs_lockstep |= !group->is_workgroup;
     if (group->is_workgroup) {
-        spr_add_step(decoder, spr_step_barrier, 0, 0, 0);
+        add_collective(group, 0, 0);
     } else if (decoder->program->checks) {
         spr_add_step(decoder, spr_step_subgroup_barrier, 0, 0, 0);
     }

@@ -5,7 +5,10 @@
 
 uint64_t spr_sampler_handle(sprig_sampler sampler)
 {
-    return (sampler.is_linear ? SPR_HANDLE_IS_LINEAR : 0) |
+    uint64_t comparison = sampler.comparison ? sampler.comparison & 7
+                                             : SPRIG_COMPARISON_LESS | SPRIG_COMPARISON_EQUAL;
+    return comparison << SPR_HANDLE_COMPARISON_SHIFT |
+           (sampler.is_linear ? SPR_HANDLE_IS_LINEAR : 0) |
            (sampler.is_unnormalized ? SPR_HANDLE_IS_UNNORMALIZED : 0) |
            ((uint64_t)sampler.addressing & 7) << SPR_HANDLE_ADDRESSING_SHIFT;
 }
@@ -50,6 +53,7 @@ typedef struct image_decoder {
     spr_decoder *decoder;
     spr_cell handle;
     uint32_t coordinate_count; /* With the layer. */
+    spr_ref corner_offsets;    /* Of a gather that has an offset for each of its texels. */
     uint32_t details[SPR_TEXEL_DETAIL_COUNT];
 } image_decoder;
 
@@ -64,10 +68,9 @@ static image_decoder start_image_access(spr_decoder *decoder, spr_type type, spr
     if (spr_type_literal(context, type, SPR_IMAGE_MULTISAMPLED)) {
         spr_refuse(decoder, "the built-in device lacks multisampled images");
     }
-    return (image_decoder){decoder,
-                           handle,
+    return (image_decoder){decoder, handle,
                            axes + spr_type_literal(context, type, SPR_IMAGE_ARRAYED),
-                           {dim == SPR_Dim_Cube ? SPR_TEXEL_IS_CUBE : 0, axes}};
+                           .details = {dim == SPR_Dim_Cube ? SPR_TEXEL_IS_CUBE : 0, axes}};
 }
 
 /* Puts up to `count` lanes among the details, widened to 64 bits. */
@@ -100,7 +103,8 @@ static void apply_image_operands(image_decoder *image, spr_refs operands, bool h
         set_wide_details(image, SPR_TEXEL_OFFSETS, 3, operands.items[next], SPR_OP_SConvert);
     }
     if (mask & (SPR_ImageOperands_ConstOffsets | SPR_ImageOperands_Offsets)) {
-        spr_refuse(image->decoder, "the built-in device cannot gather with four offsets");
+        image->corner_offsets =
+            spr_refs_at(operands, mask & SPR_ImageOperands_Offsets ? operands.count - 1 : next);
     }
 }
 
@@ -141,28 +145,59 @@ static void set_integer_coordinates(image_decoder *image, spr_ref operand)
                      SPR_OP_SConvert);
 }
 
-static void decode_sample(image_decoder *image, unsigned opcode, spr_refs operands)
+/* Each result is the last of four texels, gathered at its own offset. */
+static spr_decoded gather_corners(image_decoder *image)
 {
     spr_decoder *decoder = image->decoder;
-    bool gathers = opcode == SPR_OP_ImageGather;
-    bool projects =
-        opcode == SPR_OP_ImageSampleProjExplicitLod || opcode == SPR_OP_ImageSampleProjImplicitLod;
+    spr_decoded offsets = spr_value_of(decoder, image->corner_offsets);
+    spr_decoded results = spr_filled_value(decoder, 4, 0);
+    for (uint32_t corner = 0; corner < results.count && 2 * corner + 1 < offsets.count; corner++) {
+        for (uint32_t axis = 0; axis < 2; axis++) {
+            image->details[SPR_TEXEL_OFFSETS + axis] =
+                spr_cell_register(decoder, offsets.cells[2 * corner + axis]);
+        }
+        spr_decoded texels = add_image_step(image, spr_step_sample, spr_result_type(decoder));
+        results.cells[corner] = texels.cells[texels.count ? 3 : 0];
+    }
+    return results;
+}
+
+/* The coordinates before the last, and a depth's reference, are divided by the last. */
+static void project_coordinates(image_decoder *image, uint32_t last)
+{
+    spr_decoder *decoder = image->decoder;
+    uint32_t *details = image->details;
+    spr_cell divisor = details[SPR_TEXEL_COORDINATES + last];
+    for (uint32_t axis = 0; axis <= last; axis++) {
+        uint32_t *detail =
+            &details[axis < last ? SPR_TEXEL_COORDINATES + axis : SPR_TEXEL_REFERENCE];
+        *detail =
+            spr_cell_register(decoder, spr_expand_binary(&decoder->expander, SPR_OP_FDiv,
+                                                         SPR_SCALAR_DOUBLE, *detail, divisor));
+    }
+    details[SPR_TEXEL_COORDINATES + last] = SPR_ZERO_REGISTER;
+}
+
+static void decode_sample(image_decoder *image, uint32_t traits, bool projects, spr_refs operands)
+{
+    spr_decoder *decoder = image->decoder;
     uint32_t count = image->coordinate_count +
                      (image->details[SPR_TEXEL_TRAITS] & SPR_TEXEL_IS_CUBE || projects);
-    uint32_t *coordinates = image->details + SPR_TEXEL_COORDINATES;
-    set_wide_details(image, SPR_TEXEL_COORDINATES, count < 4 ? count : 4, operands.items[1],
-                     SPR_OP_ConvertSToF);
-    for (uint32_t axis = 0; projects && axis < count; axis++) {
-        spr_cell cell = spr_expand_binary(&decoder->expander, SPR_OP_FDiv, SPR_SCALAR_DOUBLE,
-                                          coordinates[axis], coordinates[count - 1]);
-        coordinates[axis] = axis + 1 < count ? spr_cell_register(decoder, cell) : SPR_ZERO_REGISTER;
+    count = count < 4 ? count : 4;
+    image->details[SPR_TEXEL_TRAITS] |= traits;
+    set_wide_details(image, SPR_TEXEL_COORDINATES, count, operands.items[1], SPR_OP_ConvertSToF);
+    if (traits) {
+        set_wide_details(image,
+                         traits & SPR_TEXEL_COMPARES ? SPR_TEXEL_REFERENCE : SPR_TEXEL_VALUES, 1,
+                         operands.items[2], SPR_OP_UConvert);
     }
-    if (gathers) {
-        image->details[SPR_TEXEL_TRAITS] |= SPR_TEXEL_GATHERS;
-        set_wide_details(image, SPR_TEXEL_VALUES, 1, operands.items[2], SPR_OP_UConvert);
+    if (projects) {
+        project_coordinates(image, count - 1);
     }
-    apply_image_operands(image, spr_refs_after(operands, 2U + gathers), false);
-    set_narrowed_result(decoder, add_image_step(image, spr_step_sample, spr_result_type(decoder)));
+    apply_image_operands(image, spr_refs_after(operands, traits ? 3 : 2), false);
+    set_narrowed_result(decoder, image->corner_offsets ? gather_corners(image)
+                                                       : add_image_step(image, spr_step_sample,
+                                                                        spr_result_type(decoder)));
 }
 
 /* An integer texel has the sign of the image's channels, so the step extends it. */
@@ -222,10 +257,25 @@ static bool decode_image_access(spr_decoder *decoder, unsigned opcode, spr_refs 
         return true;
     case SPR_OP_ImageSampleExplicitLod:
     case SPR_OP_ImageSampleImplicitLod:
+        decode_sample(&image, 0, false, operands);
+        return true;
     case SPR_OP_ImageSampleProjExplicitLod:
     case SPR_OP_ImageSampleProjImplicitLod:
+        decode_sample(&image, 0, true, operands);
+        return true;
+    case SPR_OP_ImageSampleDrefExplicitLod:
+    case SPR_OP_ImageSampleDrefImplicitLod:
+        decode_sample(&image, SPR_TEXEL_COMPARES, false, operands);
+        return true;
+    case SPR_OP_ImageSampleProjDrefExplicitLod:
+    case SPR_OP_ImageSampleProjDrefImplicitLod:
+        decode_sample(&image, SPR_TEXEL_COMPARES, true, operands);
+        return true;
     case SPR_OP_ImageGather:
-        decode_sample(&image, opcode, operands);
+        decode_sample(&image, SPR_TEXEL_GATHERS, false, operands);
+        return true;
+    case SPR_OP_ImageDrefGather:
+        decode_sample(&image, SPR_TEXEL_GATHERS | SPR_TEXEL_COMPARES, false, operands);
         return true;
     case SPR_OP_ImageQuerySize:
     case SPR_OP_ImageQuerySizeLod:

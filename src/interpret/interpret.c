@@ -287,10 +287,11 @@ sprig_status spr_interpret(sprig_context *context, spr_pool *pool, spr_op module
                            const sprig_run_options *options)
 {
     spr_program program = {options, .granule_bits = 2, .checks = !options->skips_checks};
-    int host_rounding = fegetround();
-    fesetround(FE_TONEAREST);
+    fenv_t host; /* It may round otherwise, flush denormals or trap. */
+    fegetenv(&host);
+    fesetenv(FE_DFL_ENV);
     bool is_decoded = decode_program(context, pool, module, &program);
-    fesetround(host_rounding);
+    fesetenv(&host);
     if (!is_decoded) {
         return SPRIG_ERROR_INVALID_INPUT;
     }

@@ -9,6 +9,9 @@
  * for as long as their result is needed, so they get the value that they had. Every other step
  * writes only active lanes.
  *
+ * Lanes that keep polling memory may be waiting for others, so now and then they rest until all
+ * the rest of the workgroup has had a turn.
+ *
  * Workers may run on threads, so they neither allocate nor touch the context. */
 #ifndef SPRIG_INTERPRET_MACHINE_H
 #define SPRIG_INTERPRET_MACHINE_H
@@ -51,6 +54,7 @@ struct spr_step {
         struct { /* Memory. */
             uint64_t offset, stride, bound;
             uint32_t traits;
+            uint32_t misaligned_bits; /* Those that the address may not have. */
         };
         struct { /* Branches. */
             uint32_t labels[2];
@@ -72,7 +76,7 @@ struct spr_step {
 /** Accesses of one kind to a few bytes, none of which is known to come after the others. */
 typedef struct spr_access_record {
     uint32_t invocation; /* One of those that made them, counted through the whole dispatch. */
-    uint32_t time;       /* Of the latest. 0 if there is none. */
+    uint32_t time;       /* Of that one. 0 if there is none. */
     uint32_t step : 26;
     uint32_t spread : 2; /* How far apart their invocations are. */
     uint32_t traits : 3;
@@ -116,6 +120,7 @@ typedef struct spr_program {
     uint32_t offset_bits;
     uint32_t granule_bits; /* No access to shared memory is smaller than two to this power. */
     bool is_kernel, checks, prints;
+    bool needs_lockstep; /* A step acts on a whole subgroup. */
 } spr_program;
 
 typedef struct spr_waiting {
@@ -126,6 +131,8 @@ typedef struct spr_waiting {
 typedef struct spr_wave {
     uint64_t *registers;
     uint64_t *undefined; /* By register: the lanes whose value is undefined. */
+    uint64_t resting;    /* Ready lanes that are passed over until the wave's next turn. */
+    uint32_t poll_count;
     uint32_t ready_count, parked_count;
     spr_waiting ready[SPR_WAVE_LANES];  /* The earliest is last. */
     spr_waiting parked[SPR_WAVE_LANES]; /* At barriers. */
@@ -153,7 +160,7 @@ struct spr_worker {
     spr_wave *waves;
     size_t group;
     uint32_t group_id[3];
-    int64_t fuel; /* The steps until it next looks at the others. */
+    int64_t fuel, full_fuel; /* The steps until it next looks at the others. */
 
     spr_wave *wave; /* The one that runs. */
     uint32_t first_invocation;
@@ -217,13 +224,13 @@ static inline void spr_unlock(spr_dispatch *dispatch)
 
 void spr_run_worker(spr_worker *worker);
 spr_step_function spr_step_jump, spr_step_branch, spr_step_switch, spr_step_return, spr_step_exit;
-/** Waits for the whole workgroup, and then runs the step's `collective`, if it has one. */
+/**
+ * Waits for the whole workgroup, and then runs the step's `collective`, if it has one. Operand 2 of
+ * this step, and of the jump that makes a call, holds the label that its function returns to.
+ */
 spr_step_function spr_step_barrier;
-
-/* groups.c */
-
-/** Runs the `collective` of the step for each subgroup with active lanes. */
-spr_step_function spr_step_subgroups;
+/** Follows a read that may be waiting for another invocation. */
+spr_step_function spr_step_poll;
 
 /* faults.c */
 

@@ -169,7 +169,7 @@ static void decode_matrix_product(spr_decoder *decoder, spr_refs operands, uint3
         addend.count != result.count) {
         spr_refuse(decoder, "the matrices' specialized sizes do not fit each other");
     }
-    spr_step *step = spr_add_step(decoder, spr_step_subgroups, 0, 0, 0);
+    spr_step *step = spr_add_subgroup_step(decoder, 0, 0);
     step->collective = multiply_in_subgroup;
     step->scalar.result = spr_cell_type(decoder, type);
     step->result = (uint32_t)result.cells[0];

@@ -77,6 +77,27 @@ void spr_reset_region(const spr_region *region, uint32_t invocation)
     }
 }
 
+SPR_RARE static bool report_misalignment(spr_worker *worker, const spr_step *step, uint64_t lane,
+                                         uint64_t address)
+{
+    const spr_program *program = worker->program;
+    uint32_t number = (uint32_t)((address + step->offset) >> program->offset_bits);
+    spr_fail(worker, step, lane,
+             "uses a pointer that must be aligned to %u bytes, but is at offset %" PRId64
+             " of '%s'",
+             step->misaligned_bits + 1,
+             (int64_t)(address - spr_region_address(program->offset_bits, number)),
+             worker->regions[number].name);
+    return false;
+}
+
+SPR_INLINE bool check_alignment(spr_worker *worker, const spr_step *step, uint64_t lane,
+                                uint64_t address)
+{
+    return SPR_LIKELY(!(address & step->misaligned_bits)) ||
+           report_misalignment(worker, step, lane, address);
+}
+
 /* Compilers copy a struct and its padding as one integer, so any defined byte will do. */
 SPR_INLINE bool is_defined_at(spr_place place, uint64_t size)
 {
@@ -99,8 +120,9 @@ SPR_INLINE const spr_step *load_lanes(spr_worker *worker, const spr_step *step, 
             report_bad_access(worker, step, lane, addresses[lane] + offset, size, false);
             return NULL;
         }
-        if (checks && place.region->history &&
-            !spr_record_access(worker, step, lane, place, size, step->traits)) {
+        if (checks && (!check_alignment(worker, step, lane, addresses[lane]) ||
+                       (place.region->history &&
+                        !spr_record_access(worker, step, lane, place, size, step->traits)))) {
             return NULL;
         }
         undefined |= checks && !is_defined_at(place, size) ? spr_lane_bit(lane) : 0;
@@ -142,7 +164,8 @@ SPR_INLINE const spr_step *store_lanes(spr_worker *worker, const spr_step *step,
             report_bad_access(worker, step, lane, addresses[lane] + offset, size, true);
             return NULL;
         }
-        if (checks && !check_store(worker, step, lane, place, size, values[lane])) {
+        if (checks && !(check_alignment(worker, step, lane, addresses[lane]) &&
+                        check_store(worker, step, lane, place, size, values[lane]))) {
             return NULL;
         }
         spr_write_bits(place.region->bytes + place.offset, size, values[lane]);

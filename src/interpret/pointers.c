@@ -77,8 +77,12 @@ static spr_decoded element_pointer(spr_decoder *decoder, spr_decoded pointer, sp
 {
     spr_layout *layout = &decoder->layout;
     spr_decoded result = spr_filled_value(decoder, 1, 0);
+    result.is_volatile = pointer.is_volatile;
     if (spr_kind_of(decoder->context, type) == SPR_OP_TypeStruct) {
         uint32_t member = (uint32_t)spr_required_constant(decoder, index);
+        result.is_volatile |= spr_has_decoration(
+            decoder->context, spr_struct_member_attributes(decoder->context, type, member),
+            SPR_Decoration_Volatile);
         result.matrix = spr_member_matrix_layout(decoder->context, type, member);
         result.cells[0] =
             moved_address(decoder, pointer.cells[0], spr_layout_offset(layout, type, member));
@@ -114,9 +118,8 @@ static void decode_chain(spr_decoder *decoder, spr_refs operands, bool is_untype
             spr_index_address(decoder, pointer.cells[0], spr_cell_of(decoder, element),
                               spr_operand_cell_type(decoder, element),
                               spr_pointer_stride(decoder, spr_type_of(context, base), type), 0);
-        spr_matrix_layout matrix = pointer.matrix;
-        pointer = spr_filled_value(decoder, 1, address);
-        pointer.matrix = matrix;
+        pointer = (spr_decoded){spr_filled_value(decoder, 1, address).cells, 1,
+                                .is_volatile = pointer.is_volatile, .matrix = pointer.matrix};
     }
     for (uint32_t step = 0; step < indices.count && !decoder->has_failed; step++) {
         uint64_t index = 0;

@@ -65,6 +65,8 @@ SPR_RARE static bool report_race(access_origin origin, const spr_step *step, spr
     return false;
 }
 
+/* A record keeps the time of its first access. With a later one, a read that an invocation makes
+ * before it acquires would hide that the others' reads were released. */
 static inline void add_to_record(access_origin origin, spr_access_record *record, uint32_t step,
                                  unsigned traits)
 {
@@ -73,9 +75,21 @@ static inline void add_to_record(access_origin origin, spr_access_record *record
         *record = (spr_access_record){origin.first_of_group + origin.local, origin.worker->clock,
                                       step & 0x3FFFFFF, SAME_INVOCATION, traits & 7};
     } else {
-        record->time = origin.worker->clock;
         record->spread = distance & 3;
     }
+}
+
+/* A plain read conflicts with all that an atomic one does, so it takes the other's place. */
+static inline void add_read(access_origin origin, spr_access_record *read, uint32_t step,
+                            unsigned traits)
+{
+    if ((read->traits ^ traits) & SPR_ACCESS_IS_ATOMIC && read->time) {
+        if (traits & SPR_ACCESS_IS_ATOMIC) {
+            return;
+        }
+        read->time = 0;
+    }
+    add_to_record(origin, read, step, traits);
 }
 
 /* Invocations that all store one value, and read it back, do no harm, and real kernels do so. */
@@ -114,11 +128,14 @@ bool spr_record_access(spr_worker *worker, const spr_step *step, uint64_t lane, 
             history->write.time = 0;
         }
         if (writes && !(own_traits & SPR_ACCESS_ALLOWS_READS) &&
+            !(traits & history->read.traits & SPR_ACCESS_IS_ATOMIC) &&
             unordered_distance(origin, &history->read)) {
             return report_race(origin, step, place, writes, &history->read);
         }
-        if (writes || !is_atomic) {
-            add_to_record(origin, writes ? &history->write : &history->read, number, own_traits);
+        if (writes) {
+            add_to_record(origin, &history->write, number, own_traits);
+        } else {
+            add_read(origin, &history->read, number, traits);
         }
     }
     if (is_atomic && writes && (traits & SPR_ACCESS_RELEASES || worker->wave->has_fenced)) {

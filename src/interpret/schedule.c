@@ -5,7 +5,8 @@
 #include <inttypes.h>
 
 enum {
-    FULL_FUEL = 1 << 22
+    FULL_FUEL = 1 << 22,
+    POLLS_BETWEEN_RESTS = 16,
 };
 
 /* Lanes. */
@@ -31,13 +32,33 @@ static void make_ready(spr_wave *wave, uint32_t step, uint64_t lanes)
     add_waiting(wave->ready, &wave->ready_count, step, lanes);
 }
 
+/* Has no lanes if all rest. */
+SPR_RARE static spr_waiting take_earliest_awake(spr_wave *wave)
+{
+    for (spr_waiting *each = wave->ready + wave->ready_count; each-- > wave->ready;) {
+        spr_waiting awake = {each->step, each->lanes & ~wave->resting};
+        each->lanes &= wave->resting;
+        if (!each->lanes) {
+            memmove(each, each + 1,
+                    (size_t)(wave->ready + --wave->ready_count - each) * sizeof *each);
+        }
+        if (awake.lanes) {
+            return awake;
+        }
+    }
+    return (spr_waiting){0};
+}
+
 static const spr_step *resume_earliest(spr_worker *worker)
 {
     spr_wave *wave = worker->wave;
     if (wave->ready_count == 0 || worker->fuel < 0) {
         return NULL;
     }
-    spr_waiting next = wave->ready[--wave->ready_count];
+    spr_waiting next = wave->resting ? take_earliest_awake(wave) : wave->ready[--wave->ready_count];
+    if (!next.lanes) {
+        return NULL;
+    }
     if (next.lanes != worker->active) {
         worker->active = next.lanes;
         worker->first_lane = spr_lowest_bit(next.lanes);
@@ -130,6 +151,23 @@ const spr_step *spr_step_barrier(spr_worker *worker, const spr_step *step)
     return resume_earliest(worker);
 }
 
+/* A lane that ran ahead of its subgroup would miss what they are to do together. */
+const spr_step *spr_step_poll(spr_worker *worker, const spr_step *step)
+{
+    const spr_program *program = worker->program;
+    spr_wave *wave = worker->wave;
+    if (++wave->poll_count % POLLS_BETWEEN_RESTS) {
+        return step + 1;
+    }
+    uint32_t size = program->needs_lockstep ? program->subgroup_size : 1;
+    SPR_FOR_LANES(lane, worker->active)
+    {
+        wave->resting |= spr_width_mask(size) << (lane & ~(size - 1));
+    }
+    make_ready(wave, (uint32_t)(step + 1 - program->steps.items), worker->active);
+    return resume_earliest(worker);
+}
+
 /* Waves. */
 
 /* The result of a selection or a mask does not depend on what it leaves out. */
@@ -174,6 +212,7 @@ static void run_wave(spr_worker *worker)
     const size_t width = worker->program->wave_width;
     const bool checks = worker->program->checks;
     const uint64_t *undefined = worker->wave->undefined;
+    worker->wave->resting = 0;
     for (const spr_step *step = resume_earliest(worker); step; step = step->run(worker, step)) {
         uint64_t *lanes = worker->wave->registers + worker->first_lane;
         for (; step->lanes; step++) {
@@ -209,10 +248,11 @@ static uint64_t all_lanes(const spr_worker *worker)
 
 /* Workgroups. */
 
-static int64_t fuel_for(const spr_worker *worker)
+static void fill_fuel(spr_worker *worker, uint64_t steps)
 {
     uint64_t most = worker->program->options->most_steps;
-    return most && most < FULL_FUEL ? (int64_t)most : FULL_FUEL;
+    uint64_t left = most > steps ? most - steps : 0;
+    worker->fuel = worker->full_fuel = most && left < FULL_FUEL ? (int64_t)left : FULL_FUEL;
 }
 
 /* Adds the steps that the worker has taken to those of all. Returns false if the run is over. */
@@ -221,9 +261,9 @@ static bool refuel(spr_worker *worker, bool shows_progress)
     const sprig_run_options *options = worker->program->options;
     spr_dispatch *dispatch = worker->dispatch;
     spr_lock(dispatch);
-    uint64_t steps = dispatch->steps += (uint64_t)(fuel_for(worker) - worker->fuel);
+    uint64_t steps = dispatch->steps += (uint64_t)(worker->full_fuel - worker->fuel);
     spr_unlock(dispatch);
-    worker->fuel = fuel_for(worker);
+    fill_fuel(worker, steps);
     if (shows_progress && options->on_progress) {
         options->on_progress(options->user, worker->group + 1, steps);
     }
@@ -267,6 +307,40 @@ static bool check_barrier(spr_worker *worker, const spr_step *barrier, uint32_t 
     return true;
 }
 
+/* The innermost call that led `other` to the barrier but not the first invocation, or NULL. */
+static const spr_step *differing_call(const spr_worker *worker, const spr_step *barrier,
+                                      uint32_t other)
+{
+    const spr_program *program = worker->program;
+    for (const spr_step *step = barrier; step->operands[2];) {
+        uint64_t label = *spr_register_of(worker, other, step->operands[2]);
+        const spr_step *call = program->steps.items + program->labels.items[label] - 1;
+        if (label != *spr_register_of(worker, 0, step->operands[2])) {
+            return call;
+        }
+        step = call;
+    }
+    return NULL;
+}
+
+static bool check_calls(spr_worker *worker, const spr_step *barrier)
+{
+    for (uint32_t other = 1; barrier->operands[2] && other < worker->program->invocation_count;
+         other++) {
+        const spr_step *call = differing_call(worker, barrier, other);
+        if (call) {
+            enter_wave(worker, 0);
+            spr_fail(worker, barrier, other,
+                     "comes to this barrier through another call than invocation %s",
+                     spr_name_invocation(worker->program, worker->group, 0).text);
+            worker->fault.other = call;
+            worker->fault.other_role = "its call is here";
+            return false;
+        }
+    }
+    return true;
+}
+
 /* No lane is ready. Returns false if none waits either, or after a failure. */
 static bool release_barrier(spr_worker *worker)
 {
@@ -279,7 +353,8 @@ static bool release_barrier(spr_worker *worker)
             arrived = worker->first_invocation + spr_lowest_bit(worker->wave->parked[0].lanes);
         }
     }
-    if (!barrier || (worker->program->checks && !check_barrier(worker, barrier, arrived))) {
+    if (!barrier || (worker->program->checks &&
+                     !(check_barrier(worker, barrier, arrived) && check_calls(worker, barrier)))) {
         return false;
     }
     if (barrier->collective) {
@@ -318,6 +393,7 @@ static void start_group(spr_worker *worker)
     FOR_WAVES(worker)
     {
         worker->wave->has_fenced = false;
+        worker->wave->poll_count = 0;
         make_ready(worker->wave, program->first_step, all_lanes(worker));
     }
 }
@@ -346,12 +422,13 @@ void spr_run_worker(spr_worker *worker)
     const uint32_t *groups = worker->program->groups;
     size_t group_count = (size_t)groups[0] * groups[1] * groups[2];
     bool shows_progress = false;
-    int host_rounding = fegetround();
-    fesetround(FE_TONEAREST);
-    worker->fuel = fuel_for(worker);
+    fenv_t host;
+    fegetenv(&host);
+    fesetenv(FE_DFL_ENV);
+    fill_fuel(worker, 0);
     do {
         worker->group = __atomic_fetch_add(&worker->dispatch->next_group, 1, __ATOMIC_RELAXED);
         shows_progress |= worker->group == 0;
     } while (worker->group < group_count && run_group(worker, shows_progress));
-    fesetround(host_rounding);
+    fesetenv(&host);
 }

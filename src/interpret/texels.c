@@ -244,7 +244,7 @@ static texel_span span_along(const texel_access *access, uint32_t axis, double c
                              bool is_linear)
 {
     uint32_t size = spr_image_extent(access->region->image, axis);
-    uint32_t addressing = (uint32_t)(access->handle >> SPR_HANDLE_ADDRESSING_SHIFT);
+    uint32_t addressing = (uint32_t)(access->handle >> SPR_HANDLE_ADDRESSING_SHIFT) & 7;
     if (axis >= access->details[SPR_TEXEL_AXES]) {
         return (texel_span){{(int64_t)fmin(fmax(rint(coordinate), 0), size - 1)}};
     }
@@ -267,13 +267,35 @@ static texel_span span_along(const texel_access *access, uint32_t axis, double c
         is_linear ? coordinate - floor(coordinate) : 0};
 }
 
+/* Depths are compared before they are filtered. */
+static bool fetch_sample(const texel_access *access, const int64_t position[3],
+                         uint64_t channels[4])
+{
+    if (!fetch_texel(access, position, channels)) {
+        return false;
+    }
+    if (access->details[SPR_TEXEL_TRAITS] & SPR_TEXEL_COMPARES) {
+        double reference = spr_double_of_bits(detail_value(access, SPR_TEXEL_REFERENCE));
+        double depth = spr_double_of_bits(channels[0]);
+        if (access->region->image->kind == SPRIG_CHANNEL_UNSIGNED) {
+            reference = fmin(fmax(reference, 0), 1);
+        }
+        unsigned outcome = reference < depth   ? SPRIG_COMPARISON_LESS
+                           : reference > depth ? SPRIG_COMPARISON_GREATER
+                                               : SPRIG_COMPARISON_EQUAL;
+        channels[0] =
+            spr_double_bits((access->handle >> SPR_HANDLE_COMPARISON_SHIFT & outcome) != 0);
+    }
+    return true;
+}
+
 static bool gather_texels(texel_access *access, const texel_span spans[3])
 {
     for (uint32_t corner = 0; corner < 4; corner++) {
         int64_t position[] = {spans[0].indices[corner == 1 || corner == 2],
                               spans[1].indices[corner < 2], spans[2].indices[0]};
         uint64_t channels[4];
-        if (!fetch_texel(access, position, channels)) {
+        if (!fetch_sample(access, position, channels)) {
             return false;
         }
         access->results[corner] = channels[detail_value(access, SPR_TEXEL_VALUES) & 3];
@@ -291,7 +313,7 @@ static bool blend_texels(texel_access *access, const texel_span spans[3])
             position[axis] = spans[axis].indices[corner >> axis & 1];
             weight *= corner >> axis & 1 ? spans[axis].weight : 1 - spans[axis].weight;
         }
-        if (weight > 0 && !fetch_texel(access, position, access->results)) {
+        if (weight > 0 && !fetch_sample(access, position, access->results)) {
             return false;
         }
         if (weight == 1) {

@@ -10,7 +10,8 @@ enum {
     SPR_HANDLE_REGION = 0xFFFF,
     SPR_HANDLE_IS_LINEAR = 1 << 16,
     SPR_HANDLE_IS_UNNORMALIZED = 1 << 17,
-    SPR_HANDLE_ADDRESSING_SHIFT = 18,
+    SPR_HANDLE_ADDRESSING_SHIFT = 18, /* Three bits each. */
+    SPR_HANDLE_COMPARISON_SHIFT = 21,
 };
 
 /** The details of these steps. */
@@ -21,6 +22,7 @@ enum {
     SPR_TEXEL_OFFSETS = SPR_TEXEL_COORDINATES + 4, /* Three registers. */
     SPR_TEXEL_VALUES =
         SPR_TEXEL_OFFSETS + 3, /* Four to write; or a level, or the channel to gather. */
+    SPR_TEXEL_REFERENCE = SPR_TEXEL_VALUES + 1, /* Of a depth comparison. */
     SPR_TEXEL_DETAIL_COUNT = SPR_TEXEL_VALUES + 4,
 };
 
@@ -28,6 +30,7 @@ enum {
     SPR_TEXEL_IS_REAL = 1 << 0,
     SPR_TEXEL_IS_CUBE = 1 << 1,
     SPR_TEXEL_GATHERS = 1 << 2,
+    SPR_TEXEL_COMPARES = 1 << 3,
 };
 
 static inline uint32_t spr_image_extent(const sprig_image *image, uint32_t axis)

@@ -295,7 +295,10 @@ static spr_decoded value_of_symbol(spr_decoder *decoder, spr_op symbol)
     spr_op user = decoder->op;
     decoder->op = symbol;
     if (opcode == SPR_OP_GLOBAL_VARIABLE || opcode == SPR_OP_UntypedVariableKHR) {
-        spr_set_result(decoder, spr_declare_variable(decoder, symbol));
+        spr_decoded pointer = spr_declare_variable(decoder, symbol);
+        pointer.is_volatile =
+            spr_has_decoration(context, spr_attributes(context, symbol), SPR_Decoration_Volatile);
+        spr_set_result(decoder, pointer);
         spr_words_push(decoder->pool, &decoder->globals, symbol);
     } else if (opcode == SPR_OP_SpecConstantOp) {
         spr_decode_instruction(decoder, spr_literal_value(context, operands.items[0]),

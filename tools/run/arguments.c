@@ -138,11 +138,13 @@ static bool fits_bytes(run_argument *argument, const sprig_shape *shape, uint64_
 {
     open_end end = open_end_of(shape);
     uint64_t each = end.array ? end.array->stride : 0;
-    if (each ? size <= end.offset || (size - end.offset) % each != 0
+    /* An OpenCL buffer is only bytes, whatever the kernel's pointer takes them for. */
+    bool may_end_early = shape == &argument->elements;
+    if (each ? size <= end.offset || ((size - end.offset) % each != 0 && !may_end_early)
              : size < end.offset || size > padded_size(shape)) {
         return size_error(argument, size, end.offset, each, "byte");
     }
-    argument->open_count = each ? (size - end.offset) / each : 0;
+    argument->open_count = each ? (size - end.offset + each - 1) / each : 0;
     return true;
 }
 

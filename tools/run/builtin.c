@@ -97,6 +97,7 @@ sprig_status run_on_builtin(const run_job *job, sprig_context *context, sprig_op
         options.groups[axis] = job->groups[axis];
         options.group_size[axis] = job->group_size[axis];
     }
+    options.dimension_count = job->dimension_count;
     options.output = (sprig_sink){write_output, stdout};
     options.on_progress = isatty(STDERR_FILENO) ? show_progress : NULL;
     options.spread = spread_over_threads;

@@ -40,13 +40,14 @@ static bool add_to_list(const cli_option *option, const char *value)
            RUN_ERROR("--%s takes %s, but got '%s'", option->name, option->value_name, value);
 }
 
+/* An axis that is left out gets 0. */
 static bool set_sizes(const cli_option *option, const char *value)
 {
     uint32_t *sizes = option->target;
     const char *rest = value;
     for (int axis = 0; axis < 3; axis++) {
         uint64_t least = !option->number;
-        uint64_t size = least;
+        uint64_t size = 0;
         size_t length = rest ? strcspn(rest, ",") : 0;
         if (rest &&
             (!parse_count(rest, length, &size) || size < least || (axis == 2 && rest[length]))) {
@@ -213,6 +214,17 @@ static bool settle_group_size(run_job *job)
     return true;
 }
 
+static void settle_dimensions(run_job *job, const uint32_t offset[3])
+{
+    job->dimension_count = 1;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        if (job->groups[axis] || job->group_size[axis] || offset[axis]) {
+            job->dimension_count = axis + 1;
+        }
+        job->groups[axis] += job->groups[axis] == 0;
+    }
+}
+
 static bool prepare_arguments(run_request *request, sprig_context *context)
 {
     run_job *job = &request->job;
@@ -226,18 +238,28 @@ static bool prepare_arguments(run_request *request, sprig_context *context)
     for (size_t index = 0; is_valid && index < job->argument_count; index++) {
         is_valid = load_argument(job, &job->arguments[index]);
     }
+    settle_dimensions(job, request->builtin.global_offset);
     return is_valid && settle_group_size(job);
 }
 
-/* A driver may do anything with an invalid module, so a shader must obey Vulkan's rules too. */
-static sprig_status compile(run_request *request, sprig_context *context, sprig_op module)
+static sprig_target driver_target(const run_request *request)
 {
-    sprig_target *target = &request->builtin.target;
-    if (!target->environment && !is_kernel(request->job.entry)) {
-        target->environment = "vulkan1.3";
+    sprig_target target = request->builtin.target;
+    if (!target.environment && !is_kernel(request->job.entry)) {
+        target.environment = "vulkan1.3";
     }
-    return sprig_binary_words(context, module, &(sprig_write_options){*target}, &request->job.words,
-                              &request->job.word_count);
+    return target;
+}
+
+/* Vulkan's rules wait for the choice of a device, since the built-in one does not need them. */
+static bool compile(run_request *request, const cli_session *session, sprig_op module)
+{
+    run_job *job = &request->job;
+    sprig_context *context = session->context;
+    sprig_write_options writing = {driver_target(request), .skips_validation = true};
+    return cli_succeeds(session, sprig_binary_words(context, module, &writing, &job->words,
+                                                    &job->word_count)) &&
+           cli_succeeds(session, sprig_module_validate(context, module, &request->builtin.target));
 }
 
 #ifdef SPRIG_HAS_DRIVERS
@@ -291,7 +313,10 @@ static bool run_on_device(const run_request *request, const cli_session *session
     }
     if (is_named || (!job->device && !part &&
                      (is_kernel(job->entry) ? has_opencl_gpu(job) : has_vulkan_gpu(job)))) {
-        return is_kernel(job->entry) ? run_on_opencl(job) : run_on_vulkan(job);
+        /* A driver may do anything with a module that breaks its rules. */
+        sprig_target target = driver_target(request);
+        return cli_succeeds(session, sprig_module_validate(session->context, module, &target)) &&
+               (is_kernel(job->entry) ? run_on_opencl(job) : run_on_vulkan(job));
     }
 #else
     if (is_named) {
@@ -299,6 +324,18 @@ static bool run_on_device(const run_request *request, const cli_session *session
     }
 #endif
     return cli_succeeds(session, run_on_builtin(job, session->context, module, request->builtin));
+}
+
+/* Assembly that states no version takes the latest of the target's. */
+static sprig_status load_module(const run_request *request, sprig_context *context,
+                                const sprig_source *source, sprig_op *root)
+{
+    sprig_source input = *source;
+    sprig_assemble_options assembling = {.environment = request->builtin.target.environment};
+    sprig_status status = assembling.environment && sprig_source_is_assembly(source)
+                              ? sprig_assembly_read(context, source, &assembling, &input)
+                              : SPRIG_OK;
+    return status == SPRIG_OK ? sprig_source_load(context, &input, NULL, root) : status;
 }
 
 static bool run_source(run_request *request, const cli_session *session, const sprig_source *source)
@@ -309,11 +346,10 @@ static bool run_source(run_request *request, const cli_session *session, const s
     sprig_reflection reflection;
     job->module = &reflection;
     bool has_run =
-        cli_succeeds(session, sprig_source_load(context, source, NULL, &module)) &&
+        cli_succeeds(session, load_module(request, context, source, &module)) &&
         cli_succeeds(session, sprig_module_find(context, module, request->module_name, &module)) &&
         cli_succeeds(session, sprig_module_reflect(context, module, &reflection)) &&
-        choose_entry_point(job, request->entry_name) &&
-        cli_succeeds(session, compile(request, context, module)) &&
+        choose_entry_point(job, request->entry_name) && compile(request, session, module) &&
         apply_specializations(request, session, module, &reflection) &&
         prepare_arguments(request, context) && run_on_device(request, session, module);
     for (size_t index = 0; index < job->argument_count; index++) {
@@ -422,7 +458,6 @@ int command_run(int argument_count, char **arguments)
         .prints = {words + room},
         .saves = {words + 2 * room},
         .buffers = {words + 3 * room},
-        .job.groups = {1, 1, 1},
     };
     add_options(&request);
     cli_parse(&request.parser, argument_count, arguments);

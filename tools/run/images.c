@@ -20,6 +20,9 @@ static bool take_sampler_word(sprig_sampler *sampler, const char **data)
         [SPRIG_SamplerAddressingMode_Repeat] = "repeat",
         [SPRIG_SamplerAddressingMode_RepeatMirrored] = "mirror",
     };
+    /* By sums of `sprig_comparison`. */
+    static const char *const comparisons[] = {"",        "less",      "equal",        "less-equal",
+                                              "greater", "not-equal", "greater-equal"};
     const char *rest = after_word(*data, "linear");
     sampler->is_linear |= rest != NULL;
     if (!rest) {
@@ -30,6 +33,10 @@ static bool take_sampler_word(sprig_sampler *sampler, const char **data)
         rest = after_word(*data, words[mode]);
         sampler->addressing =
             rest && mode ? (sprig_SamplerAddressingMode)mode : sampler->addressing;
+    }
+    for (unsigned sum = 1; !rest && sum < sizeof comparisons / sizeof *comparisons; sum++) {
+        rest = after_word(*data, comparisons[sum]);
+        sampler->comparison = rest ? sum : sampler->comparison;
     }
     *data = rest ? rest : *data;
     return rest != NULL;

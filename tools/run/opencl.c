@@ -253,11 +253,11 @@ static bool launch(opencl *api, const run_job *job)
 {
     size_t local[3];
     size_t global[3];
-    cl_uint dimensions = 1;
+    cl_uint dimensions = job->dimension_count;
     for (cl_uint axis = 0; axis < 3; axis++) {
         local[axis] = job->group_size[axis] ? job->group_size[axis] : 1;
         global[axis] = local[axis] * job->groups[axis];
-        dimensions = global[axis] > 1 ? axis + 1 : dimensions;
+        dimensions = global[axis] > 1 && axis >= dimensions ? axis + 1 : dimensions;
     }
     return succeeds(api->clEnqueueNDRangeKernel(api->queue, api->kernel, dimensions, NULL, global,
                                                 local, 0, NULL, NULL),

@@ -54,8 +54,9 @@ typedef struct run_job {
     run_specialization *specializations;
     size_t specialization_count;
     uint32_t groups[3];
-    uint32_t group_size[3]; /* Zeros stand for ones. */
-    const char *device;     /* A part of its name, or NULL for the first GPU. */
+    uint32_t group_size[3];   /* Zeros stand for ones. */
+    uint32_t dimension_count; /* The most axes that an option names. */
+    const char *device;       /* A part of its name, or NULL for the first GPU. */
 } run_job;
 
 /* These leave the results in the arguments' bytes. */
