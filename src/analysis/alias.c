@@ -56,7 +56,7 @@ spr_memory_class spr_memory_class_of(const sprig_context *context, spr_ref root)
     switch (spr_type_storage_class(context, spr_type_of(context, root))) {
     case SPR_StorageClass_Function:
         if (is_named_variable(context, root)) {
-            return SPR_MEMORY_LOCAL + spr_index(root) % (SPR_MEMORY_CLASS_COUNT - SPR_MEMORY_LOCAL);
+            return SPR_MEMORY_LOCAL;
         }
         return spr_is_value(root) && spr_opcode(context, root) == SPR_OP_ARGUMENT
                    ? SPR_MEMORY_PRIVATE

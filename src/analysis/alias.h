@@ -10,7 +10,7 @@ typedef enum spr_memory_class {
     SPR_MEMORY_WORKGROUP,
     SPR_MEMORY_INTERFACE, /* Outputs, payloads, and the built-ins that change. */
     SPR_MEMORY_PRIVATE,   /* Also the variables of callers. */
-    SPR_MEMORY_LOCAL,     /* The first of the classes that a function's variables are dealt to. */
+    SPR_MEMORY_LOCAL,     /* A function's variables, which a pass may deal to four classes. */
     SPR_MEMORY_CLASS_COUNT = SPR_MEMORY_LOCAL + 4,
 
     SPR_MEMORY_READ_ONLY,

@@ -54,7 +54,7 @@ static bool is_as_precise(const sprig_context *context, spr_op op, spr_op inner)
 }
 
 /* `(x + a) + b` is `x + (a + b)`. Sums of floats stay, since adding a large number is an idiom for
- * rounding. */
+ * rounding. So do products of relaxed precision, whose factor might leave the narrow range. */
 static spr_ref reassociate(spr_optimizer *optimizer, spr_op op, unsigned combining,
                            spr_float_freedom freedom)
 {
@@ -63,7 +63,8 @@ static spr_ref reassociate(spr_optimizer *optimizer, spr_op op, unsigned combini
     spr_ref inner = spr_operand(context, op, 0);
     spr_ref right = spr_operand(context, op, 1);
     if (spr_is_value(right) || !is_open(optimizer, inner, opcode, freedom) ||
-        spr_freedom_of(optimizer, op) < freedom || !is_as_precise(context, op, inner)) {
+        spr_freedom_of(optimizer, op) < freedom || !is_as_precise(context, op, inner) ||
+        (freedom && spr_attribute(context, op, SPR_DECORATION_KEY(RelaxedPrecision)))) {
         return 0;
     }
     spr_node combined = spr_evaluate_for(optimizer, op, combining, spr_type_of(context, right),

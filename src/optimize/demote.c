@@ -3,7 +3,7 @@
 #include "optimize/optimizer.h"
 
 enum {
-    DEEPEST_RECOMPUTATION = 16
+    DEEPEST_RECOMPUTATION = 8
 };
 
 static spr_op add_demoted_variable(spr_optimizer *optimizer, spr_op value)
@@ -68,6 +68,52 @@ static bool is_better_recomputed(spr_optimizer *optimizer, spr_op value)
     }
     spr_type pointer = spr_type_of(context, spr_current_operands(context, value).items[0]);
     return spr_type_storage_class(context, pointer) == SPR_StorageClass_UniformConstant;
+}
+
+static bool may_reload(spr_optimizer *optimizer, spr_ref value, unsigned depth)
+{
+    sprig_context *context = optimizer->context;
+    if (!spr_is_value(value) || spr_opcode(context, value) == SPR_OP_Variable ||
+        spr_opcode(context, value) == SPR_OP_ARGUMENT ||
+        !spr_type_holds(optimizer, spr_op_type(context, value), SPR_NOT_PLAIN_DATA)) {
+        return true;
+    }
+    bool may = depth < DEEPEST_RECOMPUTATION && is_better_recomputed(optimizer, value);
+    spr_refs operands = spr_current_operands(context, value);
+    for (uint32_t index = 0; may && index < operands.count; index++) {
+        may = may_reload(optimizer, operands.items[index], depth + 1);
+    }
+    return may;
+}
+
+static bool may_reload_operands(spr_optimizer *optimizer, spr_op op, uint32_t block)
+{
+    spr_refs operands = spr_current_operands(optimizer->context, op);
+    for (uint32_t index = 0; index < operands.count; index++) {
+        spr_ref value = operands.items[index];
+        uint32_t home = spr_is_value(value) ? spr_cfg_block_of(&optimizer->cfg, value) : 1;
+        uint32_t left = spr_is_loop_header(spr_block_at(optimizer, home))
+                            ? home
+                            : spr_nesting_at(optimizer, home)->breakable;
+        if (left && spr_block_at(optimizer, left)->merge <= block &&
+            !may_reload(optimizer, value, 0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool spr_may_demote_escaping_values(spr_optimizer *optimizer)
+{
+    for (uint32_t block = 1;
+         !optimizer->options.is_legalizing && block < optimizer->cfg.blocks.count; block++) {
+        SPR_FOR_CHILDREN (optimizer->context, op, spr_block_at(optimizer, block)->label) {
+            if (!spr_is_debug_op(optimizer, op) && !may_reload_operands(optimizer, op, block)) {
+                return false;
+            }
+        }
+    }
+    return true;
 }
 
 static spr_op reload_value(spr_optimizer *optimizer, const uint32_t *regions, spr_op value,

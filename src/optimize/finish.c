@@ -146,6 +146,7 @@ static bool absorb_sign_cast(spr_optimizer *optimizer, spr_op cast)
     spr_type type = spr_op_type(context, cast);
     if (!spr_ignores_signedness(spr_source_opcode(context, source)) ||
         !is_sole_use(optimizer, source) ||
+        spr_attribute(context, cast, SPR_DECORATION_KEY(RelaxedPrecision)) ||
         spr_parent(context, source) != spr_parent(context, cast) ||
         spr_kind_of(context, spr_type_lane(context, type)) != SPR_OP_TypeInt ||
         spr_type_lane_count(context, type) !=

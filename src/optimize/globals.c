@@ -123,10 +123,27 @@ bool spr_is_seen_from_outside(const spr_optimizer *optimizer, spr_op op)
            spr_attribute(context, op, SPR_DECORATION_KEY(HostAccessINTEL));
 }
 
+/* HLSL declares inputs that it does not use, and that Vulkan may not take. Some of them make a
+ * shader run for each sample, used or not. */
+static bool may_remove_input(const spr_optimizer *optimizer, spr_op op)
+{
+    const sprig_context *context = optimizer->context;
+    uint32_t built_in = 0;
+    spr_decoration_word(context, spr_attributes(context, op), SPR_Decoration_BuiltIn, &built_in);
+    return optimizer->options.is_legalizing && built_in != SPR_BuiltIn_SampleId &&
+           built_in != SPR_BuiltIn_SamplePosition &&
+           !spr_attribute(context, op, SPR_DECORATION_KEY(Sample)) &&
+           !spr_is_seen_from_outside(optimizer, op);
+}
+
 /* What other stages see stays: inputs, outputs and payloads. So does all that a host may set. */
 static bool may_remove_global(const spr_optimizer *optimizer, spr_op op)
 {
     const sprig_context *context = optimizer->context;
+    if (spr_opcode(context, op) == SPR_OP_GLOBAL_VARIABLE &&
+        pointer_storage_class(context, op) == SPR_StorageClass_Input) {
+        return may_remove_input(optimizer, op);
+    }
     if (spr_attribute(context, op, SPR_DECORATION_KEY(BuiltIn))) {
         return false;
     }

@@ -274,7 +274,7 @@ static void bind_copied_entry(call_inliner *inliner, spr_op caller, spr_op entry
     SPR_FOR_OPS(context, op, entry)
     {
         if (spr_opcode(context, op) == SPR_OP_ARGUMENT) {
-            spr_replace(context, op, spr_resolve(context, spr_operand(context, call, argument++)));
+            spr_forward(context, op, spr_resolve(context, spr_operand(context, call, argument++)));
         } else if (spr_opcode(context, op) == SPR_OP_Variable) {
             if (spr_operand(context, op, 1)) {
                 spr_build_for(context, first, SPR_OP_Store, 0,
@@ -518,6 +518,9 @@ void spr_optimize_call_tree(spr_optimizer *optimizer)
         if (is_root_function(facts)) {
             optimizer->has_demoted_values = spr_does(optimizer, SPR_OPTIMIZE_INLINE);
             spr_optimize_function(optimizer, facts->function);
+            if (optimizer->options.is_legalizing) {
+                spr_run_function_pass(optimizer, spr_widen_interlock);
+            }
         }
         if (facts->is_kept && facts->is_editable) {
             spr_finish_function(optimizer, facts->function);

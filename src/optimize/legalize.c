@@ -2,6 +2,7 @@
 #include "optimize/optimizer.h"
 
 #include "spelling/report.h"
+#include "verify/validate.h"
 
 /* Ray queries and hit objects live in variables by design. */
 static bool is_resource_handle(spr_optimizer *optimizer, spr_type type)
@@ -79,7 +80,6 @@ static bool fix_constant_offset(sprig_context *context, spr_op op)
     return true;
 }
 
-/* A buffer that was passed to a function brings its storage class to the chains into it. */
 spr_progress spr_legalize_operands(spr_optimizer *optimizer)
 {
     sprig_context *context = optimizer->context;
@@ -95,14 +95,61 @@ spr_progress spr_legalize_operands(spr_optimizer *optimizer)
         } else if (pointer) {
             spr_set_operand(context, op, 0, pointer);
             has_changed = true;
-        } else if (spr_is_access_chain(spr_opcode(context, op)) &&
-                   spr_type_storage_class(context, spr_type_of(context, first)) !=
-                       spr_type_storage_class(context, spr_op_type(context, op))) {
-            spr_follow_storage_class(context, op);
-            has_changed = true;
         }
     }
     return spr_changed_instructions(has_changed);
+}
+
+static bool is_interlock(unsigned opcode)
+{
+    return opcode == SPR_OP_BeginInvocationInterlockEXT ||
+           opcode == SPR_OP_EndInvocationInterlockEXT;
+}
+
+/* The first instruction of an interlock, unless all are in one pair that runs exactly once. */
+static spr_op first_misplaced_interlock(const spr_optimizer *optimizer)
+{
+    spr_op first = 0;
+    uint32_t count = 0;
+    bool is_nested = false;
+    SPR_FOR_BLOCKS(optimizer, block)
+    {
+        SPR_FOR_CHILDREN (optimizer->context, op, spr_block_at(optimizer, block)->label) {
+            if (is_interlock(spr_opcode(optimizer->context, op))) {
+                first = count++ == 0 ? op : first;
+                is_nested |= spr_nesting_at(optimizer, block)->header ||
+                             spr_is_loop_header(spr_block_at(optimizer, block));
+            }
+        }
+    }
+    return count > 2 || is_nested ? first : 0;
+}
+
+/* HLSL locks round each access to an ordered view, and an invocation may lock only once. So the
+ * lock lasts from the first block to the return. */
+spr_progress spr_widen_interlock(spr_optimizer *optimizer)
+{
+    sprig_context *context = optimizer->context;
+    spr_analyze(optimizer, SPR_ANALYSIS_CONSTRUCTS);
+    spr_op first = first_misplaced_interlock(optimizer);
+    if (!first) {
+        return spr_changed_instructions(false);
+    }
+    spr_op entry = spr_first_child(context, optimizer->function);
+    spr_op begin = spr_build_for(
+        context, spr_parent(context, first) == entry ? first : spr_block_end(context, entry),
+        SPR_OP_BeginInvocationInterlockEXT, 0, SPR_NO_REFS);
+    SPR_FOR_CHILDREN (context, label, optimizer->function) {
+        SPR_FOR_OPS(context, op, label)
+        {
+            if (op != begin && is_interlock(spr_opcode(context, op))) {
+                spr_erase(context, op);
+            } else if (spr_opcode(context, op) == SPR_OP_Return) {
+                spr_build_for(context, op, SPR_OP_EndInvocationInterlockEXT, 0, SPR_NO_REFS);
+            }
+        }
+    }
+    return spr_changed_instructions(true);
 }
 
 static const char *legalization_fault(spr_optimizer *optimizer, spr_op op)
@@ -112,14 +159,17 @@ static const char *legalization_fault(spr_optimizer *optimizer, spr_op op)
     switch (spr_opcode(context, op)) {
     case SPR_OP_Variable:
     case SPR_OP_GLOBAL_VARIABLE:
-        if (spr_type_storage_class(context, type) != SPR_StorageClass_UniformConstant) {
+        if (spr_type_storage_class(context, type) == SPR_StorageClass_Function ||
+            spr_type_storage_class(context, type) == SPR_StorageClass_Private) {
             return is_resource_handle(optimizer, spr_type_pointee(context, type))
                        ? "still holds a resource, since an index into it is not constant, it is a "
                          "buffer, or a call that cannot be inlined uses it"
                        : NULL;
         }
-        type = spr_without_arrays(context, spr_type_pointee(context, type));
-        return spr_kind_of(context, type) == SPR_OP_TypeStruct
+        return spr_type_storage_class(context, type) == SPR_StorageClass_UniformConstant &&
+                       spr_kind_of(context,
+                                   spr_without_arrays(context, spr_type_pointee(context, type))) ==
+                           SPR_OP_TypeStruct
                    ? "is a struct of resources, each of which needs a variable and a binding of "
                      "its own"
                    : NULL;
@@ -145,5 +195,12 @@ bool spr_check_legalized(spr_optimizer *optimizer)
             return spr_op_error(optimizer->context, op, "cannot be made legal: it %s", fault);
         }
     }
-    return true;
+    /* A library or a kernel is not for Vulkan. What a device may allow is left to the target. */
+    spr_validate_options rules = {spr_environment_by_name(spr_text_of("vulkan1.4")),
+                                  SPR_ALLOW_ANY_LAYOUT | SPR_ALLOW_TEXTURE_OFFSET |
+                                      SPR_ALLOW_ANY_BIT_WIDTH};
+    spr_resolve_nested(optimizer->context, optimizer->module);
+    return spr_has_capability(&optimizer->features, SPR_Capability_Linkage) ||
+           spr_has_capability(&optimizer->features, SPR_Capability_Kernel) ||
+           spr_validate(optimizer->context, optimizer->module, &rules);
 }

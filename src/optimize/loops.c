@@ -291,16 +291,17 @@ spr_progress spr_unroll_loops(spr_optimizer *optimizer)
             SPR_PUSH(optimizer->scratch, &plans, plan);
         }
     }
+    if (plans.count == 0 || !spr_may_demote_escaping_values(optimizer)) {
+        return spr_changed_blocks(false);
+    }
     for (uint32_t index = 0; index < plans.count; index++) {
         const spr_cfg_block *header = spr_block_at(optimizer, plans.items[index].header);
         spr_demote_phis(optimizer, header->label);
         spr_demote_phis(optimizer, spr_block_at(optimizer, header->merge)->label);
     }
-    if (plans.count > 0) {
-        spr_demote_escaping_values(optimizer, regions);
-    }
+    spr_demote_escaping_values(optimizer, regions);
     for (uint32_t index = 0; index < plans.count; index++) {
         unroll_loop(optimizer, &plans.items[index]);
     }
-    return spr_changed_blocks(plans.count > 0);
+    return spr_changed_blocks(true);
 }

@@ -42,9 +42,25 @@ static bool is_unordered_access(spr_optimizer *optimizer, spr_op op)
            !spr_is_volatile_access(optimizer, op);
 }
 
-static unsigned class_of_pointer(const sprig_context *context, spr_ref pointer)
+/* The optimizer's `links` say which of the local classes a variable is in. */
+static unsigned class_of_pointer(const spr_optimizer *optimizer, spr_ref pointer)
 {
-    return spr_memory_class_of(context, spr_chain_root(context, pointer));
+    spr_ref root = spr_chain_root(optimizer->context, pointer);
+    unsigned memory_class = spr_memory_class_of(optimizer->context, root);
+    return memory_class == SPR_MEMORY_LOCAL ? memory_class + spr_op_map_get(&optimizer->links, root)
+                                            : memory_class;
+}
+
+/* By their order, so that the result does not depend on what else the module holds. */
+static void deal_variables(spr_optimizer *optimizer)
+{
+    const sprig_context *context = optimizer->context;
+    uint32_t count = 0;
+    for (spr_op op = spr_first_instruction(context, spr_first_child(context, optimizer->function));
+         spr_op_has(context, op, SPR_IS_VARIABLE); op = spr_next(context, op)) {
+        spr_op_map_set(optimizer, &optimizer->links, op,
+                       count++ % (SPR_MEMORY_CLASS_COUNT - SPR_MEMORY_LOCAL));
+    }
 }
 
 static unsigned class_bits(unsigned memory_class)
@@ -52,8 +68,9 @@ static unsigned class_bits(unsigned memory_class)
     return memory_class == SPR_MEMORY_UNKNOWN ? EVERY_CLASS : 1U << memory_class & EVERY_CLASS;
 }
 
-static unsigned written_classes(sprig_context *context, spr_op op)
+static unsigned written_classes(const spr_optimizer *optimizer, spr_op op)
 {
+    const sprig_context *context = optimizer->context;
     unsigned opcode = spr_opcode(context, op);
     if (spr_op_has(context, op,
                    SPR_IS_PURE | SPR_ONLY_READS | SPR_IS_TERMINATOR | SPR_IS_MERGE_HEADER |
@@ -66,13 +83,13 @@ static unsigned written_classes(sprig_context *context, spr_op op)
     }
     spr_refs operands = spr_operands(context, op);
     if (opcode == SPR_OP_Store) {
-        return class_bits(class_of_pointer(context, operands.items[0]));
+        return class_bits(class_of_pointer(optimizer, operands.items[0]));
     }
     unsigned classes = SHARED_CLASSES;
     for (uint32_t index = 0; index < operands.count; index++) {
         if (operands.items[index] < SPR_TAG_NODE &&
             spr_type_is_pointer(context, spr_op_type(context, operands.items[index]))) {
-            classes |= class_bits(class_of_pointer(context, operands.items[index]));
+            classes |= class_bits(class_of_pointer(optimizer, operands.items[index]));
         }
     }
     return classes;
@@ -106,7 +123,7 @@ static void find_loop_writes(spr_memory *memory)
                              : 0;
              op; op = spr_next(context, op)) {
             spr_current_operands(context, op);
-            writes[loop] |= written_classes(context, op);
+            writes[loop] |= written_classes(optimizer, op);
         }
     }
     for (uint32_t block = optimizer->cfg.blocks.count; --block > 0;) {
@@ -124,6 +141,7 @@ void spr_memory_start(spr_memory *memory)
         SPR_PUSH(memory->optimizer->scratch, &memory->versions, (spr_memory_version){0});
     }
     memory->states = spr_block_table(memory->optimizer, sizeof *memory->states);
+    deal_variables(memory->optimizer);
     find_loop_writes(memory);
 }
 
@@ -196,7 +214,7 @@ spr_ref spr_memory_load(spr_memory *memory, spr_op load, uint32_t *version)
 {
     const sprig_context *context = memory->optimizer->context;
     spr_ref pointer = spr_operand(context, load, 0);
-    unsigned memory_class = class_of_pointer(context, pointer);
+    unsigned memory_class = class_of_pointer(memory->optimizer, pointer);
     *version = 0;
     if (memory_class == SPR_MEMORY_UNKNOWN || !is_unordered_access(memory->optimizer, load)) {
         read_classes(memory, EVERY_CLASS);
@@ -247,13 +265,13 @@ bool spr_memory_effect(spr_memory *memory, spr_op op)
 {
     sprig_context *context = memory->optimizer->context;
     if (spr_opcode(context, op) == SPR_OP_Store && is_unordered_access(memory->optimizer, op)) {
-        unsigned memory_class = class_of_pointer(context, spr_operand(context, op, 0));
+        unsigned memory_class = class_of_pointer(memory->optimizer, spr_operand(context, op, 0));
         if (memory_class < SPR_MEMORY_CLASS_COUNT) {
             return note_store(memory, op, memory_class);
         }
     }
     if (!spr_is_debug_op(memory->optimizer, op)) {
-        renew_classes(memory, written_classes(context, op));
+        renew_classes(memory, written_classes(memory->optimizer, op));
         read_classes(memory, EVERY_CLASS);
     }
     return false;
@@ -284,20 +302,26 @@ static bool is_always_in_bounds(const sprig_context *context, spr_ref pointer)
     return true;
 }
 
+/* What these promise may hold only where the op stands, and a broken promise is undefined
+ * behaviour. */
+static bool makes_promise(const sprig_context *context, spr_op op)
+{
+    return spr_attributes(context, op) &&
+           (spr_attribute(context, op, SPR_DECORATION_KEY(NoSignedWrap)) ||
+            spr_attribute(context, op, SPR_DECORATION_KEY(NoUnsignedWrap)) ||
+            spr_attribute(context, op, SPR_DECORATION_KEY(Uniform)) ||
+            spr_attribute(context, op, SPR_DECORATION_KEY(UniformId)));
+}
+
 bool spr_may_speculate(spr_optimizer *optimizer, spr_op op)
 {
     const sprig_context *context = optimizer->context;
     spr_type type = spr_op_type(context, op);
-    if (spr_opcode(context, op) == SPR_OP_Load) {
-        return is_always_in_bounds(context, spr_operand(context, op, 0)) &&
-               is_unordered_access(optimizer, op) && spr_type_leaf_count(optimizer, type) <= 4 &&
-               !spr_type_holds(optimizer, type, SPR_HOLDS_HANDLE);
-    }
-    /* An overflow that a decoration rules out is undefined behaviour. */
-    spr_node attributes = spr_attributes(context, op);
-    return spr_op_has(context, op, SPR_IS_CHEAP) &&
-           !spr_type_holds(optimizer, type, SPR_HOLDS_HANDLE | SPR_HOLDS_COOPERATIVE) &&
-           !(attributes &&
-             (spr_dictionary_get(context, attributes, SPR_DECORATION_KEY(NoSignedWrap)) ||
-              spr_dictionary_get(context, attributes, SPR_DECORATION_KEY(NoUnsignedWrap))));
+    bool is_cheap = spr_opcode(context, op) == SPR_OP_Load
+                        ? is_always_in_bounds(context, spr_operand(context, op, 0)) &&
+                              is_unordered_access(optimizer, op) &&
+                              spr_type_leaf_count(optimizer, type) <= 4
+                        : spr_op_has(context, op, SPR_IS_CHEAP);
+    return is_cheap && !spr_type_holds(optimizer, type, SPR_HOLDS_HANDLE | SPR_HOLDS_COOPERATIVE) &&
+           !makes_promise(context, op);
 }

@@ -14,6 +14,11 @@ static bool run_part(spr_optimizer *optimizer, unsigned parts, spr_function_pass
     return spr_does(optimizer, parts) && spr_run_function_pass(optimizer, pass);
 }
 
+static bool legalize(spr_optimizer *optimizer, spr_function_pass *pass)
+{
+    return optimizer->options.is_legalizing && spr_run_function_pass(optimizer, pass);
+}
+
 /* Returns whether the instructions may now be simplified further. */
 static bool clean_up_blocks(spr_optimizer *optimizer)
 {
@@ -46,6 +51,7 @@ static void promote(spr_optimizer *optimizer)
 void spr_optimize_function(spr_optimizer *optimizer, spr_op function)
 {
     spr_start_function(optimizer, function);
+    legalize(optimizer, spr_fit_pointer_users);
     promote(optimizer);
     bool has_changed = true;
     for (unsigned round = 0; has_changed && round < MOST_ROUNDS; round++) {
@@ -79,8 +85,8 @@ void spr_finish_function(spr_optimizer *optimizer, spr_op function)
     }
     run_part(optimizer, SPR_OPTIMIZE_HOIST, spr_hoist_invariants);
     bool has_changed = run_part(optimizer, SPR_OPTIMIZE_FOLD, spr_combine_single_uses);
-    has_changed |=
-        optimizer->options.is_legalizing && spr_run_function_pass(optimizer, spr_legalize_operands);
+    has_changed |= legalize(optimizer, spr_fit_pointer_users);
+    has_changed |= legalize(optimizer, spr_legalize_operands);
     has_changed |= optimizer->has_images && spr_run_function_pass(optimizer, spr_place_images);
     if (has_changed) {
         spr_run_function_pass(optimizer, spr_sweep_dead_code);
@@ -168,6 +174,9 @@ bool spr_optimize(sprig_context *context, spr_op module, const spr_optimize_opti
     }
     if (spr_does(optimizer, SPR_OPTIMIZE_DEAD_CODE | SPR_OPTIMIZE_INLINE | SPR_OPTIMIZE_PRIVATES)) {
         spr_remove_dead_globals(optimizer);
+    }
+    if (options->is_legalizing) {
+        spr_flatten_resource_arrays(optimizer);
     }
     if (spr_does(optimizer, SPR_OPTIMIZE_CAPABILITIES)) {
         spr_trim_capabilities(optimizer);

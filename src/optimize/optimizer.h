@@ -163,7 +163,7 @@ typedef enum spr_type_fact {
     SPR_HOLDS_LOGICAL_POINTER = 1 << 1,
     SPR_HOLDS_ADDRESS = 1 << 2,      /* A physical pointer. */
     SPR_HOLDS_STORAGE_ONLY = 1 << 3, /* A narrow number that may only be moved and converted. */
-    SPR_HOLDS_COOPERATIVE = 1 << 4,  /* A matrix that a group of invocations shares. */
+    SPR_HOLDS_COOPERATIVE = 1 << 4,  /* A cooperative matrix or vector: no lane is tracked. */
     SPR_HOLDS_VOLATILE = 1 << 5,     /* A member that is Volatile or Coherent. */
     SPR_HOLDS_INVARIANT = 1 << 6,
     /** With none of these, the type may have phis, variables and undefined values. */
@@ -254,6 +254,9 @@ bool spr_normalize_blocks(spr_optimizer *optimizer);
 /** Whether the phis of a block are all of types that a variable may have. */
 bool spr_may_demote_phis(spr_optimizer *optimizer, spr_op label);
 void spr_demote_phis(spr_optimizer *optimizer, spr_op label);
+/** Whether each value that is used after its loop or switch fits a variable or can be recomputed.
+ */
+bool spr_may_demote_escaping_values(spr_optimizer *optimizer);
 /**
  * Demotes each value that is used outside its region, which `regions` gives by block, 0 being none.
  * With NULL, each that does not dominate a use.
@@ -281,6 +284,8 @@ spr_function_pass spr_combine_single_uses;
 spr_function_pass spr_place_images;
 spr_function_pass spr_clear_negative_indices;
 spr_function_pass spr_legalize_operands;
+spr_function_pass spr_fit_pointer_users;
+spr_function_pass spr_widen_interlock;
 
 /* The passes on a module. */
 
@@ -295,8 +300,9 @@ void spr_localize_privates(spr_optimizer *optimizer, spr_refs entries, spr_refs 
 /** Whether a function or another global must stay though nothing in the module uses it. */
 bool spr_is_seen_from_outside(const spr_optimizer *optimizer, spr_op op);
 void spr_remove_dead_globals(spr_optimizer *optimizer);
+void spr_flatten_resource_arrays(spr_optimizer *optimizer);
 void spr_trim_capabilities(spr_optimizer *optimizer);
-/** Reports the first thing that legalization had to remove and could not. */
+/** Reports the first thing that is left which Vulkan does not take. */
 bool spr_check_legalized(spr_optimizer *optimizer);
 
 #endif

@@ -3,6 +3,10 @@
 
 #include "analysis/alias.h"
 
+enum {
+    MOST_PHI_VALUES = (UINT16_MAX - 3) / 2 /* As many as fit in an instruction. */
+};
+
 /* An item of one of several lists, which share an array. Item 0 ends them. */
 typedef struct promotion_link {
     uint32_t next;
@@ -145,6 +149,12 @@ static bool plan_promotion(promoter *state, uint32_t number)
         spr_type_holds(optimizer, local_type(context, local), SPR_NOT_PLAIN_DATA) &&
         (!local->leading_store || state->phi_blocks.count > 0 || local->has_chain)) {
         return false;
+    }
+    for (uint32_t index = 0; index < state->phi_blocks.count; index++) {
+        if (spr_cfg_predecessor_count(&optimizer->cfg, state->phi_blocks.items[index]) >
+            MOST_PHI_VALUES) {
+            return false;
+        }
     }
     for (uint32_t index = 0; index < state->phi_blocks.count; index++) {
         add_phi(state, number, state->phi_blocks.items[index]);
@@ -335,11 +345,10 @@ static spr_ref copied_pointer(spr_optimizer *optimizer, spr_ref value)
     }
     spr_ref pointer = spr_current_operands(context, value).items[0];
     spr_ref root = spr_chain_root(context, pointer);
-    /* An index into an array of descriptors or of inputs may need a feature that the module lacks.
-     */
-    bool is_in_block =
-        root != pointer &&
-        spr_type_storage_class(context, spr_type_of(context, root)) != SPR_StorageClass_Input;
+    /* Arrays of descriptors, inputs and push constants do not take every index. */
+    uint32_t storage = spr_type_storage_class(context, spr_type_of(context, root));
+    bool is_in_block = root != pointer && storage != SPR_StorageClass_Input &&
+                       storage != SPR_StorageClass_PushConstant;
     return (is_in_block || optimizer->options.is_legalizing) &&
                    spr_type_pointee(context, spr_type_of(context, pointer)) ==
                        spr_op_type(context, value) &&
@@ -360,9 +369,6 @@ static bool remove_only_store(spr_optimizer *optimizer, const spr_local *local)
     spr_ref source = copied_pointer(optimizer, value);
     if (source) {
         spr_replace(context, local->variable, source);
-        if (local->declaration) {
-            spr_erase(context, local->declaration);
-        }
     } else if (spr_is_constant_operand(context, value) &&
                spr_kind_of(context, value) != SPR_NODE_UNDEFINED) {
         spr_set_operands(context, local->variable,
@@ -387,6 +393,20 @@ static void follow_copied_pointers(promoter *state)
             spr_op copy = spr_copy_before(context, chain, op);
             spr_follow_storage_class(context, copy);
             spr_set_operand(context, op, 0, copy);
+        }
+    }
+}
+
+/* Debug information can describe a variable, but not the memory that takes its place. */
+static void forget_copied_variables(promoter *state)
+{
+    sprig_context *context = state->optimizer->context;
+    for (uint32_t index = 0; index < state->locals.descriptions.count; index += 2) {
+        const uint32_t *description = state->locals.descriptions.items + index;
+        spr_op variable = spr_local_of(&state->locals, description[1])->variable;
+        if (spr_opcode(context, variable) == SPR_OP_REPLACED &&
+            spr_source_opcode(context, spr_resolve(context, variable)) != SPR_OP_Variable) {
+            spr_erase(context, description[0]);
         }
     }
 }
@@ -425,6 +445,7 @@ static bool finish_locals(promoter *state)
     }
     if (has_changed) {
         follow_copied_pointers(state);
+        forget_copied_variables(state);
     }
     return has_changed;
 }

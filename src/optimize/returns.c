@@ -27,19 +27,24 @@ static bool plan_guards(return_merger *merger)
     spr_optimizer *optimizer = merger->optimizer;
     uint32_t return_count = 0;
     bool is_any_nested = false;
+    bool has_guards = false;
     for (uint32_t block = optimizer->cfg.blocks.count; --block > 0;) {
-        if (merger->guards[block] &&
-            !spr_may_demote_phis(
-                optimizer, spr_block_at(optimizer, spr_block_at(optimizer, block)->merge)->label)) {
+        if (spr_nesting_at(optimizer, block)->depth >= SPR_NESTING_LIMIT - 2 ||
+            (merger->guards[block] &&
+             !spr_may_demote_phis(
+                 optimizer,
+                 spr_block_at(optimizer, spr_block_at(optimizer, block)->merge)->label))) {
             return false;
         }
+        has_guards |= merger->guards[block] != 0;
         if (merger->guards[block] || ends_in_return(optimizer, block)) {
             merger->guards[construct_to_leave(optimizer, block)] = true;
             return_count++;
             is_any_nested |= spr_nesting_at(optimizer, block)->header != 0;
         }
     }
-    return return_count > 1 || is_any_nested;
+    return (return_count > 1 || is_any_nested) &&
+           (!has_guards || spr_may_demote_escaping_values(optimizer));
 }
 
 static void add_guard(return_merger *merger, uint32_t header)

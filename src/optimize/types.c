@@ -48,6 +48,12 @@ static unsigned facts_of_leaf(const spr_optimizer *optimizer, spr_type type)
     case SPR_OP_TypeCooperativeMatrixKHR:
     case SPR_OP_TypeCooperativeMatrixNV:
         return SPR_HOLDS_COOPERATIVE;
+    case SPR_OP_TypeVectorIdEXT: {
+        spr_type lane = spr_type_element(context, type, 0);
+        return SPR_HOLDS_COOPERATIVE |
+               (lane == SPR_TYPE_BOOL || has_arithmetic(optimizer, lane) ? 0
+                                                                         : SPR_HOLDS_STORAGE_ONLY);
+    }
     default:
         return SPR_HOLDS_HANDLE;
     }

@@ -121,6 +121,18 @@ static bool expand_copy(spr_locals *locals, spr_op copy)
     return true;
 }
 
+static void note_description(spr_locals *locals, spr_op op, spr_ref pointer)
+{
+    spr_local *local = spr_local_of(locals, pointer);
+    unsigned opcode = spr_opcode(locals->optimizer->context, op);
+    if (!local->declaration && pointer == local->variable &&
+        (opcode == SPR_OP_Shader_DebugDeclare || opcode == SPR_OP_CLDebugInfo_DebugDeclare)) {
+        local->declaration = op;
+    }
+    spr_words_append(locals->optimizer->scratch, &locals->descriptions, (uint32_t[]){op, pointer},
+                     2);
+}
+
 /* Returns how many operands it has dealt with, since the op has a local pointer at `index`. */
 static uint32_t note_use(spr_locals *locals, spr_op op, uint32_t index)
 {
@@ -142,11 +154,9 @@ static uint32_t note_use(spr_locals *locals, spr_op op, uint32_t index)
         note_chain(locals, op);
     } else if (opcode == SPR_OP_LifetimeStart || opcode == SPR_OP_LifetimeStop) {
         spr_erase(context, op);
-    } else if (opcode == SPR_OP_Shader_DebugDeclare || opcode == SPR_OP_CLDebugInfo_DebugDeclare) {
-        bool is_of_whole = spr_opcode(context, pointer) == SPR_OP_Variable;
-        spr_local_of(locals, pointer)->declaration = is_of_whole ? op : 0;
-    } else if (!spr_opcode_is_debug_info(opcode) &&
-               !(opcode == SPR_OP_CopyMemory && expand_copy(locals, op))) {
+    } else if (spr_opcode_is_debug_info(opcode)) {
+        note_description(locals, op, pointer);
+    } else if (opcode != SPR_OP_CopyMemory || !expand_copy(locals, op)) {
         spr_local_of(locals, pointer)->escapes = true;
         return index + 1;
     }
@@ -271,9 +281,11 @@ static spr_op part_variable(local_splitter *splitter, spr_op variable, uint32_t 
         spr_set_attribute(context, *part, SPR_DECORATION_KEY(AliasedPointer), SPR_UNIT);
     }
     register_local(splitter->locals, *part);
-    spr_op declaration = spr_local_of(splitter->locals, variable)->declaration;
-    spr_local_of(splitter->locals, *part)->declaration =
-        declare_part(optimizer, declaration, *part, index);
+    spr_op declaration = declare_part(
+        optimizer, spr_local_of(splitter->locals, variable)->declaration, *part, index);
+    if (declaration) {
+        note_description(splitter->locals, declaration, *part);
+    }
     return *part;
 }
 

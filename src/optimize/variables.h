@@ -6,7 +6,7 @@
 
 typedef struct spr_local {
     spr_op variable;
-    spr_op declaration; /* Its DebugDeclare, or 0. */
+    spr_op declaration; /* Its first DebugDeclare, or 0. */
     /** The first access, if that is a store of all of it which dominates every other; or 0. */
     spr_op leading_store;
     uint32_t access_count, store_count;
@@ -22,6 +22,7 @@ typedef struct spr_locals {
     spr_optimizer *optimizer;
     SPR_ARRAY(spr_local) locals; /* Local 0 is none. */
     spr_words accesses;          /* Chains, loads and stores, in the order of the function. */
+    spr_words descriptions;      /* Pairs of a debug instruction and the pointer that it names. */
 } spr_locals;
 
 static inline spr_local *spr_local_of(const spr_locals *locals, spr_ref pointer)

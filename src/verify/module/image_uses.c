@@ -157,22 +157,27 @@ static bool validate_texel_access(spr_validator *validator, spr_op op)
 
 /* Image processing */
 
-/* The variable that a handle is loaded from, or 0. `part` picks the image, 0, or the sampler, 1. */
-static spr_op handle_variable(const sprig_context *context, spr_ref handle, uint32_t part)
+/* The pointer that a handle is loaded from, or 0. `part` picks the image, 0, or the sampler, 1. */
+static spr_ref handle_pointer(const sprig_context *context, spr_ref handle, uint32_t part)
 {
     if (spr_is_value(handle) && spr_opcode(context, handle) == SPR_OP_SampledImage) {
         handle = spr_operand(context, handle, part);
     }
     bool is_loaded = spr_is_value(handle) && spr_opcode(context, handle) == SPR_OP_Load;
-    return is_loaded ? spr_pointer_root(context, spr_operand(context, handle, 0)) : 0;
+    return is_loaded ? spr_operand(context, handle, 0) : 0;
 }
 
 static bool is_handle_decorated(const sprig_context *context, spr_op op, uint32_t place,
                                 uint32_t decoration)
 {
-    spr_op variable = handle_variable(context, spr_operand(context, op, place),
-                                      decoration == SPR_Decoration_BlockMatchSamplerQCOM);
-    return spr_has_decoration(context, spr_attributes(context, variable), decoration);
+    spr_ref pointer = handle_pointer(context, spr_operand(context, op, place),
+                                     decoration == SPR_Decoration_BlockMatchSamplerQCOM);
+    /* For one element of an array, the access chain has the decoration. */
+    return (spr_is_value(pointer) &&
+            spr_has_decoration(context, spr_attributes(context, pointer), decoration)) ||
+           (pointer &&
+            spr_has_decoration(context, spr_attributes(context, spr_pointer_root(context, pointer)),
+                               decoration));
 }
 
 static bool expect_handle_decoration(sprig_context *context, spr_op op, uint32_t place,
