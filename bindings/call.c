@@ -26,11 +26,13 @@ static bool append_bytes(void *user, const void *bytes, size_t size)
 
 static void keep_diagnostic(void *user, const sprig_diagnostic *diagnostic)
 {
+    static const char *const severities[] = {[SPRIG_SEVERITY_ERROR] = "error",
+                                             [SPRIG_SEVERITY_NOTE] = "note",
+                                             [SPRIG_SEVERITY_WARNING] = "warning"};
     sprig_call *call = user;
     char *record = NULL;
     int length =
-        asprintf(&record, "%s%c%s%c%lu%c%lu%c%zu%c%s",
-                 diagnostic->severity == SPRIG_SEVERITY_ERROR ? "error" : "note", 0,
+        asprintf(&record, "%s%c%s%c%lu%c%lu%c%zu%c%s", severities[diagnostic->severity], 0,
                  diagnostic->file ? diagnostic->file : "", 0, (unsigned long)diagnostic->line, 0,
                  (unsigned long)diagnostic->column, 0, diagnostic->word, 0, diagnostic->message);
     call->is_exhausted |= length < 0 || !append_bytes(&call->streams[SPRIG_CALL_DIAGNOSTICS],

@@ -17,6 +17,16 @@ if(SPRIG_WERROR)
     add_compile_options(-Werror)
 endif()
 
+# CMake's -O3 makes the programs an eighth larger, and no faster on real shaders.
+add_compile_options($<$<CONFIG:Release>:-O2>)
+add_link_options($<$<CONFIG:Release>:-O2>)
+
+# Gives the sources that match a regular expression another level in a Release build.
+function(sprig_optimize_sources level pattern)
+    list(FILTER ARGN INCLUDE REGEX "${pattern}")
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:${level}>)
+endfunction()
+
 # The library unwinds with longjmp, which by default would need JavaScript of Emscripten's own.
 if(EMSCRIPTEN)
     add_compile_options(-sSUPPORT_LONGJMP=wasm)

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Install the Python and the JavaScript package outside the checkout, and test them. Needs `make` first.
 
-Each must write the same bytes as the program in build/. The install from git takes the last commit.
+Each must write the same bytes as the program in build/. The Python package is made from the last commit.
 """
 
 import argparse
@@ -34,30 +34,15 @@ def require_same_bytes(optimizer: Command, folder: Path, shaders: list[Path]) ->
         raise CheckFailure(f"{optimizer[0]} writes other bytes for {' '.join(unlike + missing)}")
 
 
-def test_python(requirement: str | Path, folder: Path, shaders: list[Path]) -> None:
+def check_python(folder: Path, shaders: list[Path]) -> None:
+    """pip makes a wheel on the way from a git URL, so one build tests both."""
+    address = f"git+{ROOT.as_uri()}"
+    run(PYTHON, "-m", "pip", "wheel", "--no-index", "--no-build-isolation", "-w", folder, address)
     run(PYTHON, "-m", "venv", "--system-site-packages", "--without-pip", folder / "venv")
     python = folder / "venv" / "bin" / "python"
-    run(python, "-m", "pip", "install", "--no-index", "--no-build-isolation", requirement)
-    run(
-        python,
-        "-m",
-        "pytest",
-        "-q",
-        "-p",
-        "no:cacheprovider",
-        ROOT / "tests" / "python",
-        folder=folder,
-    )
+    run(python, "-m", "pip", "install", "--no-index", next(folder.glob("sprig-*-py3-none-*.whl")))
+    run(python, "-m", "pytest", "-qp", "no:cacheprovider", ROOT / "tests" / "python", folder=folder)
     require_same_bytes([python, ROOT / "examples" / "optimize_folder.py"], folder, shaders)
-
-
-def check_wheel(folder: Path, shaders: list[Path]) -> None:
-    run(PYTHON, "-m", "pip", "wheel", "--no-index", "--no-build-isolation", "-w", folder, ROOT)
-    test_python(next(folder.glob("sprig-*-py3-none-*.whl")), folder, shaders)
-
-
-def check_git_url(folder: Path, shaders: list[Path]) -> None:
-    test_python(f"git+{ROOT.as_uri()}", folder, shaders)
 
 
 def check_npm(folder: Path, shaders: list[Path]) -> None:
@@ -76,8 +61,7 @@ def check_npm(folder: Path, shaders: list[Path]) -> None:
 
 
 CHECKS: dict[str, Callable[[Path, list[Path]], None]] = {
-    "wheel": check_wheel,
-    "git-url": check_git_url,
+    "python": check_python,
     "npm": check_npm,
 }
 
@@ -87,7 +71,7 @@ def main() -> int:
     parser.add_argument("shaders", nargs="*", type=Path, help="folders of .spv files to compare on")
     parser.add_argument("--only", choices=CHECKS, help="check just one way")
     options = parser.parse_args()
-    shaders = [path.resolve() for folder in options.shaders for path in folder.glob("*.spv")]
+    shaders = [path.resolve() for folder in options.shaders for path in folder.rglob("*.spv")]
 
     def check_elsewhere(name: str) -> None:
         with tempfile.TemporaryDirectory() as folder:

@@ -68,7 +68,7 @@ def main() -> int:
     parser.add_argument("shaders", nargs="*", type=Path, help="folders of .spv files to compare on")
     parser.add_argument("--only", choices=EMULATORS, help="check just one platform")
     options = parser.parse_args()
-    shaders = [path.resolve() for folder in options.shaders for path in folder.glob("*.spv")]
+    shaders = [path.resolve() for folder in options.shaders for path in folder.rglob("*.spv")]
 
     use_project_tools()
     os.environ.update(WINEPREFIX=str(ROOT / "build-wine"), WINEDEBUG="-all", LC_ALL="C.UTF-8")

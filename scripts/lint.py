@@ -8,7 +8,20 @@ from pathlib import Path
 
 from checks import ROOT, Command, check_each, conclude, project_files, run, use_project_tools
 
+PYTHON_PACKAGE = ROOT / "bindings" / "python" / "sprig"
 GRAMMAR = ROOT / ".tools" / "include" / "spirv" / "unified1"
+# The C that a plain build leaves out, and the flags that it needs.
+PROGRAM_FLAGS = ["-std=c11", "-Iinclude", "-Itools", "-D_GNU_SOURCE"]
+UNBUILT = {
+    "bindings/*.c": PROGRAM_FLAGS,
+    "tests/fuzz/*.c": PROGRAM_FLAGS,
+    "tests/packaging/assemble.c": PROGRAM_FLAGS,
+    "tools/cli/system/windows.c": [
+        *PROGRAM_FLAGS,
+        "--target=x86_64-w64-mingw32",
+        "-includetools/cli/system/windows.h",
+    ],
+}
 
 
 def is_generated(name: str) -> bool:
@@ -23,7 +36,10 @@ def compiled_files() -> set[Path]:
 
 def type_check(folder: Path) -> Command:
     """Scripts import from their own folder, so each folder is a program of its own."""
-    return ["mypy", f"--cache-dir=build/mypy/{folder}", *map(str, (ROOT / folder).glob("*.py"))]
+    files = {*(ROOT / folder).glob("*.py")}
+    if folder.name == "examples":
+        files |= {*PYTHON_PACKAGE.glob("*.py")}
+    return ["mypy", f"--cache-dir=build/mypy/{folder}", *sorted(files)]
 
 
 def written_files() -> list[str]:
@@ -52,6 +68,11 @@ def commands() -> list[Command]:
         ["scripts/generate_builder.py", GRAMMAR, "--check"],
         ["scripts/generate_op_reference.py", GRAMMAR, "--check"],
         *([*tidy, name] for name in written if ROOT / name in compiled),
+        *(
+            [*tidy, name, "--", *flags]
+            for pattern, flags in UNBUILT.items()
+            for name in project_files(pattern)
+        ),
     ]
 
 

@@ -93,6 +93,19 @@ def test_linking_keeps_both_entry_points():
     assert [entry["name"] for entry in linked["entry_points"]] == ["scale", "main"]
 
 
+def test_a_renamed_entry_point_is_a_warning():
+    with pytest.warns(UserWarning, match="'scale'") as caught:
+        sprig.link([SCALE, SCALE])
+    assert caught[0].filename == __file__
+
+
+def test_sizes_may_be_numpy_numbers():
+    numbers = np.ones(2, np.float32)
+    sprig.run(SCALE, [numbers], groups=np.int64(2), max_steps=np.int64(1000))
+    sprig.run(SCALE, [numbers], groups=np.array([2, 1]))
+    assert list(numbers) == [4, 4]
+
+
 def test_threads_agree():
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(sprig.optimize, [COLLATZ] * 64)) == {sprig.optimize(COLLATZ)}

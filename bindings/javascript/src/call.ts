@@ -2,7 +2,7 @@
 
 /** Text has a `line` and a `column` in bytes, which count from 1. A binary has a `word` instead. */
 export interface Diagnostic {
-  severity: "error" | "note";
+  severity: "error" | "warning" | "note";
   file: string;
   line: number;
   column: number;
@@ -128,7 +128,7 @@ class Call {
         at + DIAGNOSTIC_FIELDS,
       );
       found.push({
-        severity: severity === "note" ? "note" : "error",
+        severity: severity as Diagnostic["severity"],
         file,
         line: Number(line),
         column: Number(column),
@@ -180,6 +180,7 @@ export function perform(
     const status = wasm.sprig_call_run(call.handle, call.text(job));
     if (status >= OUT_OF_MEMORY) throw new RangeError("sprig is out of memory");
     if (status) throw new SprigError(call.diagnostics());
+    for (const warning of call.diagnostics()) console.warn(describe(warning));
     for (const { bytes, pointer } of copies) bytes.set(view(pointer, bytes.length));
     return call.read(OUTPUT).slice();
   } finally {

@@ -30,7 +30,7 @@ export interface RunOptions extends SourceOptions {
   spec?: Specialization;
   subgroupSize?: number;
   maxSteps?: number;
-  /** False skips the checks for races, bounds and uninitialised values. */
+  /** False skips the checks for races, barriers and uninitialized values. Bounds are always checked. */
   checks?: boolean;
 }
 

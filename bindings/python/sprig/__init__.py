@@ -7,7 +7,7 @@ text. Bad input raises `Error`. `sprig.build` makes modules from nothing.
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from sprig._call import Call, Diagnostic, Error, Option, library
@@ -49,6 +49,10 @@ def _perform(
 
 def _settings(spec: Mapping[str, object] | Mapping[int, object] | None) -> list[str]:
     return [f"{name}={str(value).lower()}" for name, value in (spec or {}).items()]
+
+
+def _sizes(sizes: int | Sequence[int] | None) -> str | int | None:
+    return ",".join(map(str, sizes)) if isinstance(sizes, Iterable) else sizes
 
 
 def assemble(
@@ -159,16 +163,12 @@ def run(
     The arguments, in order or by name, are NumPy arrays or any buffers, and change in place.
     """
     named = arguments.items() if isinstance(arguments, Mapping) else enumerate(arguments)
-    sizes = [
-        None if size is None else str(size) if isinstance(size, int) else ",".join(map(str, size))
-        for size in (groups, group_size)
-    ]
     printed = _perform(
         "run",
         [(name, source)],
         [(str(key), buffer) for key, buffer in named],
-        groups=sizes[0],
-        group_size=sizes[1],
+        groups=_sizes(groups),
+        group_size=_sizes(group_size),
         entry=entry,
         spec=_settings(spec),
         subgroup_size=subgroup_size,

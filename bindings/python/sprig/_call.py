@@ -2,12 +2,13 @@
 
 import ctypes
 import sys
+import warnings
 import weakref
 from collections.abc import Mapping, Sequence
 from ctypes import c_bool, c_char_p, c_int, c_size_t, c_uint32, c_void_p
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 OUT_OF_MEMORY = 2
 OUTPUT, DIAGNOSTICS = 0, 1
 DIAGNOSTIC_FIELDS = 6
+CALLER_LEVEL = 4  # The frames from `Call.run` up to the code that called the package.
 # The format strings of buffers, as the `struct` module has them.
 INTEGER_CODES, FLOAT_CODES = set("hHiIlLqQnN"), set("efd")
 FOREIGN_BYTE_ORDERS = ">!" if sys.byteorder == "little" else "<"
@@ -62,7 +64,7 @@ class Error(Exception):
 
     def __init__(self, diagnostics: Sequence[Diagnostic]) -> None:
         super().__init__(diagnostics)
-        first = diagnostics[0]
+        first = next(each for each in diagnostics if each.severity == "error")
         self.diagnostics = diagnostics
         self.file, self.line, self.column, self.word = (
             first.file,
@@ -118,12 +120,15 @@ class Call:
 
     def run(self, job: str, options: Mapping[str, Option]) -> bytes:
         for name, value in options.items():
-            if value is not None and value is not False:
-                for item in [value] if isinstance(value, str | int) else value:
+            is_list = isinstance(value, Sequence) and not isinstance(value, str)
+            for item in cast(Sequence[str], value) if is_list else [value]:
+                if item is not None and item is not False:
                     library.sprig_call_add_option(
                         self.handle, self.lend(name), self.lend(str(item))
                     )
         self.check(library.sprig_call_run(self.handle, job.encode()))
+        for diagnostic in self.diagnostics():
+            warnings.warn(str(diagnostic), stacklevel=CALLER_LEVEL)
         return self.read(OUTPUT)
 
     def read(self, stream: int) -> bytes:
@@ -133,15 +138,16 @@ class Call:
     def has_diagnostics(self) -> bool:
         return bool(library.sprig_call_size(self.handle, DIAGNOSTICS))
 
+    def diagnostics(self) -> list[Diagnostic]:
+        fields = self.read(DIAGNOSTICS).decode(errors="replace").split("\0")[:-1]
+        rows = zip(*[iter(fields)] * DIAGNOSTIC_FIELDS, strict=True)
+        return [
+            Diagnostic(severity, file, int(line), int(column), int(word), message)
+            for severity, file, line, column, word, message in rows
+        ]
+
     def check(self, status: int) -> None:
         if status >= OUT_OF_MEMORY:
             raise MemoryError
         if status:
-            fields = self.read(DIAGNOSTICS).decode(errors="replace").split("\0")[:-1]
-            rows = zip(*[iter(fields)] * DIAGNOSTIC_FIELDS, strict=True)
-            raise Error(
-                [
-                    Diagnostic(severity, file, int(line), int(column), int(word), message)
-                    for severity, file, line, column, word, message in rows
-                ]
-            )
+            raise Error(self.diagnostics())
