@@ -27,6 +27,11 @@ SKIPPED = 77
 # These four are also in kernels.h.
 ITEMS, SLOTS, SLOT_SIZE, TABLE_LENGTH = 64, 512, 256, 64
 RANGES = [[5, 7], [16, 4], [8, 2]]  # The offset, the global size and the local size.
+APPROXIMATE = re.compile(
+    r"\b(sin|exp2|pown?|atan2|smoothstep|length|distance|normalize|sincos|lgamma_r|read_imagef)\(|PUT\(part\)"
+)
+ULPS = 4
+HALF_INFINITY = 0x7C00
 
 
 def number_tables() -> bytes:
@@ -113,15 +118,31 @@ def run_kernels(
     return results
 
 
-def compare(expected: list[bytes], actual: list[bytes]) -> tuple[int, list[str]]:
-    """Return how many values the kernel recorded, and the first difference at each place."""
+def is_allowed(statement: str, wanted: bytes, found: bytes) -> bool:
+    """Whether OpenCL lets two devices differ so in the value that the statement records."""
+    if "store" in statement and "half" in statement:
+        halves = zip(memoryview(wanted).cast("H"), memoryview(found).cast("H"), strict=True)
+        return all(a == b or min(a & 0x7FFF, b & 0x7FFF) > HALF_INFINITY for a, b in halves)
+    floats = zip(memoryview(wanted).cast("I"), memoryview(found).cast("I"), strict=True)
+    return bool(APPROXIMATE.search(statement)) and all(abs(a - b) <= ULPS for a, b in floats)
+
+
+def compare(expected: list[bytes], actual: list[bytes], lines: list[str]) -> tuple[int, list[str]]:
+    """Return how many values the kernel recorded, and the first difference at each place.
+
+    With the source's `lines`, the results come from two devices, and may differ as OpenCL allows.
+    """
     count, problems = 0, {}
     for start in range(0, len(expected[0]), SLOT_SIZE):
         wanted, found = (slots[start : start + SLOT_SIZE] for slots in (expected[0], actual[0]))
         line, size = struct.unpack_from("II", wanted, SLOT_SIZE // 2)
         count += line != 0
         item, slot = divmod(start // SLOT_SIZE, SLOTS)
-        if wanted != found and slot not in problems:
+        if wanted == found or slot in problems:
+            continue
+        middle = SLOT_SIZE // 2
+        statement = lines[line - 1] if 0 < line <= len(lines) else ""
+        if wanted[middle:] != found[middle:] or not is_allowed(statement, wanted, found):
             problems[slot] = (
                 f"line {line}, value {slot}, item {item}: "
                 f"bytes {found[:size].hex()}, not {wanted[:size].hex()}"
@@ -145,13 +166,22 @@ def check_file(device: Device, sprig: Path, path: Path, scratch: Path) -> bool:
     source = path.read_text()
     expected = run_kernels(device, source, source)
     passed = bool(expected)
+    devices: dict[str, Device | BuiltinDevice] = {
+        "PoCL": device,
+        "builtin": BuiltinDevice(sprig, scratch),
+    }
     for level in "02":
         binary = compile_with_sprig(sprig, path, level, scratch / "module.spv")
-        for name, actual in run_kernels(device, binary, source).items():
-            count, problems = compare(expected[name], actual)
-            verdict = "".join(f"\n  {problem}" for problem in problems) or "the same"
-            print(f"{path.name} -O{level} {name}: {count} values, {verdict}", flush=True)
-            passed &= not problems
+        for label, runner in devices.items():
+            for name, actual in run_kernels(runner, binary, source).items():
+                lines = [] if runner is device else source.splitlines()
+                count, problems = compare(expected[name], actual, lines)
+                verdict = "".join(f"\n  {problem}" for problem in problems) or "the same"
+                print(
+                    f"{path.name} -O{level} {name} on {label}: {count} values, {verdict}",
+                    flush=True,
+                )
+                passed &= not problems
     return passed
 
 
