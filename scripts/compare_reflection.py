@@ -104,9 +104,9 @@ def without_arrays(shape: Json) -> tuple[list[Json], Json]:
 
 
 def declared_size(ours: Json, shape: Json) -> int:
-    """spirv-cross counts the whole stride of each array, and ends a struct at its last member."""
+    """spirv-cross counts the whole stride of each array, and ends a struct with its last offset."""
     if shape["kind"] == "struct":
-        last = ours["structs"][shape["struct"]]["members"][-1]
+        last = max(ours["structs"][shape["struct"]]["members"], key=lambda each: each["offset"])
         return int(last["offset"] + declared_size(ours, last["type"]))
     strided = shape["element"] if shape.get("row_major") else shape
     is_strided = shape["kind"] in ("array", "matrix")
@@ -229,6 +229,9 @@ class Comparison:
             entry = ours.get((name, STAGES[theirs["mode"]]))
             if not entry:
                 yield f"{name}: only there"
+            elif "workgroup_size" not in entry:
+                sizes = theirs.get("workgroup_size", [0, 0, 0])
+                yield from differ(f"{name}.workgroup_size", sizes, [0, 0, 0])
             elif "workgroup_size" in theirs:
                 ids = entry["workgroup_size_ids"]
                 pairs = zip(entry["workgroup_size"], ids, strict=True)
@@ -253,12 +256,26 @@ class Comparison:
                     yield from differ(f"{place}.default", value, mine)
 
 
+def load_description(text: str) -> Json:
+    """With each deep array in full, where sprig refers to an earlier one."""
+    arrays: dict[int, Json] = {}
+
+    def resolve(item: Json) -> Json:
+        if "id" in item and "kind" in item:
+            arrays[item["id"]] = item
+        return arrays[item["same_as"]] if "same_as" in item else item
+
+    description: Json = json.loads(text, object_hook=resolve)
+    return description
+
+
 def compare(path: Path, skipped: list[Path]) -> None:
     peer = subprocess.run(["spirv-cross", path, "--reflect"], capture_output=True)
     if peer.returncode:
         skipped.append(path)
         return
-    both = Comparison(json.loads(peer.stdout), json.loads(run("sprig", "info", "--json", path)))
+    ours = load_description(run("sprig", "info", "--json", path))
+    both = Comparison(json.loads(peer.stdout), ours)
     if faults := [*both.entry_points(), *both.resources(), *both.constants()]:
         raise CheckFailure("\n  ".join([str(path), *faults]))
 

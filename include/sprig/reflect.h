@@ -165,6 +165,15 @@ typedef struct sprig_push_range {
     uint32_t size;   /**< 0 if there are no push constants. */
 } sprig_push_range;
 
+/** A kind of descriptor that some code takes from a descriptor heap. */
+typedef struct sprig_heap_access {
+    const sprig_shape *shape; /**< Of the descriptor, or of what a buffer holds. */
+    sprig_role role;
+    uint32_t descriptor_type; /**< A VkDescriptorType. */
+    uint32_t
+        stride; /**< Of an array of them; SPRIG_ABSENT if the device decides, or there is none. */
+} sprig_heap_access;
+
 /** A global variable, or a parameter of a kernel. */
 typedef struct sprig_variable {
     sprig_op op;
@@ -191,6 +200,8 @@ typedef struct sprig_variable {
     uint32_t format;          /**< The VkFormat of an input or output, or of each of its columns. */
     uint32_t counter;         /**< The index of the variable that is its HLSL counter buffer. */
     sprig_decorations decorations;
+    const sprig_heap_access *heap_accesses; /**< Of a resource heap or a sampler heap. */
+    size_t heap_access_count;
 } sprig_variable;
 
 typedef struct sprig_execution_mode {

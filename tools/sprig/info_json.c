@@ -200,6 +200,19 @@ static void put_usage(FILE *out, const sprig_variable *variable)
     (void)fputc(']', out);
 }
 
+static void put_heap_accesses(FILE *out, bool *described, const sprig_variable *heap)
+{
+    for (size_t index = 0; index < heap->heap_access_count; index++) {
+        const sprig_heap_access *access = &heap->heap_accesses[index];
+        (void)fprintf(out, "%s{\"role\": \"%s\"", index ? ", " : ", \"heap_accesses\": [",
+                      sprig_role_name(access->role));
+        put_text_field(out, "descriptor_type", sprig_descriptor_type_name(access->descriptor_type));
+        put_optional_field(out, "stride", access->stride);
+        put_shape(out, described, "type", access->shape);
+        (void)fputs(index + 1 == heap->heap_access_count ? "}]" : "}", out);
+    }
+}
+
 static void put_variable(FILE *out, bool *described, const sprig_variable *variable)
 {
     open_object(out, variable->name);
@@ -221,6 +234,7 @@ static void put_variable(FILE *out, bool *described, const sprig_variable *varia
     put_optional_field(out, "counter", variable->counter);
     put_decorations(out, &variable->decorations);
     put_usage(out, variable);
+    put_heap_accesses(out, described, variable);
     put_shape(out, described, "type", variable->shape);
     (void)fputc('}', out);
 }

@@ -229,6 +229,19 @@ static void details_cell(table *rows, const sprig_variable *variable, bool is_in
     cell(rows, "%s", details.text);
 }
 
+static void list_heap_access(table *rows, const sprig_heap_access *access)
+{
+    phrases details = {0};
+    add_phrase(&details, "%s", sprig_role_name(access->role));
+    add_number_phrase(&details, "stride", access->stride);
+    cell(rows, "%s", "");
+    cell(rows, "  holds");
+    cell(rows, "%s", access->shape->name);
+    cell(rows, "%s", details.text);
+    end_row(rows);
+    list_members(rows, access->shape, true, 2, 0);
+}
+
 /* The cells after the first. */
 static void list_variable(table *rows, const sprig_variable *variable)
 {
@@ -247,6 +260,9 @@ static void list_variable(table *rows, const sprig_variable *variable)
     details_cell(rows, variable, is_interface);
     end_row(rows);
     list_members(rows, variable->shape, !is_interface, 1, variable->decorations.qualifiers);
+    for (size_t index = 0; index < variable->heap_access_count; index++) {
+        list_heap_access(rows, &variable->heap_accesses[index]);
+    }
 }
 
 static void list_modes(table *rows, sprig_role role)

@@ -113,8 +113,7 @@ static void merge_binding(spr_merger *merger, sprig_layout_binding *merged,
         return;
     }
     if (has_other_type) {
-        sprig_variable combined = {.role = SPRIG_ROLE_COMBINED_IMAGE_SAMPLER};
-        merged->descriptor_type = spr_descriptor_type_of(merger->context, &combined);
+        merged->descriptor_type = spr_descriptor_type_for(SPRIG_ROLE_COMBINED_IMAGE_SAMPLER);
     }
     uint64_t count = right->descriptor_count;
     if (merged->descriptor_count > 0 && (count == 0 || count > merged->descriptor_count)) {

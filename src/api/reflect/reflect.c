@@ -33,6 +33,7 @@ static void describe_module(spr_reflector *reflector, sprig_reflection *reflecti
     sprig_context *context = reflector->context;
     spr_reflect_accesses(reflector);
     spr_reflect_globals(reflector);
+    spr_reflect_heap_accesses(reflector);
     SPR_ARRAY(sprig_spec_constant) constants = {0};
     spr_op source = 0;
     SPR_FOR_CHILDREN (context, op, spr_first_child(context, reflector->module)) {

@@ -31,19 +31,28 @@ const sprig_shape *spr_reflect_shape(spr_reflector *reflector, spr_type type);
 /** Describes what the buffer references of all shapes so far lead to. */
 void spr_reflect_pointees(spr_reflector *reflector);
 sprig_decorations spr_reflect_decorations(spr_reflector *reflector, spr_node attributes);
+/** The first parameter of the first such decoration, or 0. */
+spr_ref spr_first_decoration_parameter(spr_reflector *reflector, spr_node attributes,
+                                       uint32_t wanted);
 
+/** The global variable or parameter that an operand is, or is the address of; or 0. */
+spr_op spr_variable_named_by(const sprig_context *context, spr_ref operand);
 /** Notes which variables, and which of their members, the module's code mentions. */
 void spr_reflect_accesses(spr_reflector *reflector);
 bool spr_is_mentioned(const spr_reflector *reflector, spr_op variable);
 /** Sets `is_used` and `used_members` by those notes. */
 void spr_reflect_usage(spr_reflector *reflector, sprig_variable *variable);
 
+/** The role of an opaque type. */
+sprig_role spr_role_of_handle(const sprig_context *context, const sprig_shape *shape);
 sprig_variable spr_reflect_variable(spr_reflector *reflector, spr_op op);
 /** Fills in `variables` and their places. */
 void spr_reflect_globals(spr_reflector *reflector);
+void spr_reflect_heap_accesses(spr_reflector *reflector);
 void spr_reflect_entry_points(spr_reflector *reflector, sprig_reflection *reflection);
 
 /** These give Vulkan's numbers. */
+uint32_t spr_descriptor_type_for(sprig_role role);
 uint32_t spr_descriptor_type_of(const sprig_context *context, const sprig_variable *variable);
 uint32_t spr_vertex_format_of(const sprig_shape *shape);
 uint32_t spr_stage_of(sprig_ExecutionModel model);

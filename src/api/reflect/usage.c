@@ -29,16 +29,22 @@ static uint32_t accessed_member(const sprig_context *context, spr_op op, uint32_
     return is_known && member < ACCESSED_AS_A_WHOLE ? (uint32_t)member : ACCESSED_AS_A_WHOLE;
 }
 
+spr_op spr_variable_named_by(const sprig_context *context, spr_ref operand)
+{
+    unsigned definer = spr_is_value(operand) ? spr_opcode(context, operand) : SPR_OP_Nop;
+    operand = definer == SPR_OP_ADDRESS_OF ? spr_operand(context, operand, 0) : operand;
+    return definer == SPR_OP_ARGUMENT || spr_is_global_variable(context, operand)
+               ? spr_index(operand)
+               : 0;
+}
+
 static void note_accesses_of(spr_reflector *reflector, spr_op op)
 {
     const sprig_context *context = reflector->context;
     spr_refs operands = spr_operands(context, op);
     for (uint32_t index = 0; index < operands.count; index++) {
-        spr_ref operand = operands.items[index];
-        unsigned definer = spr_is_value(operand) ? spr_opcode(context, operand) : SPR_OP_Nop;
-        operand = definer == SPR_OP_ADDRESS_OF ? spr_operand(context, operand, 0) : operand;
-        if (definer == SPR_OP_ARGUMENT || spr_is_global_variable(context, operand)) {
-            spr_op variable = spr_index(operand);
+        spr_op variable = spr_variable_named_by(context, operands.items[index]);
+        if (variable) {
             uint32_t member = accessed_member(context, op, index, variable);
             *spr_map_slot(reflector->pool, &reflector->accesses, spr_pair(variable, member)) = true;
             *spr_map_slot(reflector->pool, &reflector->accesses,

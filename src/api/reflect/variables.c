@@ -77,8 +77,8 @@ const char *sprig_qualifier_name(uint32_t qualifier)
     return NULL;
 }
 
-/* The first parameter of the first such decoration, or 0. */
-static spr_ref decoration_parameter(spr_reflector *reflector, spr_node attributes, uint32_t wanted)
+spr_ref spr_first_decoration_parameter(spr_reflector *reflector, spr_node attributes,
+                                       uint32_t wanted)
 {
     spr_decorations walk = {attributes, reflector->pool};
     while (spr_decorations_next(reflector->context, &walk)) {
@@ -98,8 +98,10 @@ sprig_decorations spr_reflect_decorations(spr_reflector *reflector, spr_node att
             (uint32_t)spr_has_decoration(context, attributes, qualifier_rows[index].decoration)
             << index;
     }
-    spr_ref semantic = decoration_parameter(reflector, attributes, SPR_Decoration_UserSemantic);
-    spr_ref user_type = decoration_parameter(reflector, attributes, SPR_Decoration_UserTypeGOOGLE);
+    spr_ref semantic =
+        spr_first_decoration_parameter(reflector, attributes, SPR_Decoration_UserSemantic);
+    spr_ref user_type =
+        spr_first_decoration_parameter(reflector, attributes, SPR_Decoration_UserTypeGOOGLE);
     return (sprig_decorations){
         qualifiers,
         spr_word_or_absent(context, attributes, SPR_Decoration_Index),
@@ -113,7 +115,7 @@ sprig_decorations spr_reflect_decorations(spr_reflector *reflector, spr_node att
     };
 }
 
-static sprig_role role_of_handle(const sprig_context *context, const sprig_shape *shape)
+sprig_role spr_role_of_handle(const sprig_context *context, const sprig_shape *shape)
 {
     unsigned kind = spr_kind_of(context, shape->type.id);
     if (!shape->image) {
@@ -145,7 +147,7 @@ static sprig_role role_of_uniform_constant(const sprig_context *context,
         return SPRIG_ROLE_GLOBAL_MEMORY;
     }
     bool is_plain = shape->kind != SPRIG_SHAPE_OPAQUE && variable->location != SPRIG_ABSENT;
-    return is_plain ? SPRIG_ROLE_PLAIN_UNIFORM : role_of_handle(context, shape);
+    return is_plain ? SPRIG_ROLE_PLAIN_UNIFORM : spr_role_of_handle(context, shape);
 }
 
 static sprig_role role_of(const sprig_context *context, const sprig_variable *variable)
@@ -189,7 +191,7 @@ static sprig_role role_of(const sprig_context *context, const sprig_variable *va
         return role_of_uniform_constant(context, variable);
     case SPR_StorageClass_Function: /* How a kernel takes a struct by value. */
     case SPRIG_ABSENT:
-        return variable->shape->kind == SPRIG_SHAPE_OPAQUE ? role_of_handle(context, shape)
+        return variable->shape->kind == SPRIG_SHAPE_OPAQUE ? spr_role_of_handle(context, shape)
                                                            : SPRIG_ROLE_VALUE;
     default:
         return SPRIG_ROLE_OTHER;
@@ -298,9 +300,9 @@ static void find_counters(spr_reflector *reflector)
     }
     for (uint32_t index = 0; index < reflector->variables.count; index++) {
         sprig_variable *variable = &reflector->variables.items[index];
-        spr_ref counter =
-            decoration_parameter(reflector, spr_attributes(reflector->context, variable->op.index),
-                                 SPR_Decoration_CounterBuffer);
+        spr_ref counter = spr_first_decoration_parameter(
+            reflector, spr_attributes(reflector->context, variable->op.index),
+            SPR_Decoration_CounterBuffer);
         /* No place, less one, is SPRIG_ABSENT. */
         variable->counter =
             (spr_is_symbol(counter) ? spr_map_get(&reflector->variable_places, spr_index(counter))

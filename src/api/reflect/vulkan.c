@@ -62,6 +62,16 @@ const char *sprig_descriptor_type_name(uint32_t descriptor_type)
     return NULL;
 }
 
+uint32_t spr_descriptor_type_for(sprig_role role)
+{
+    for (size_t index = 0; index < SPR_COUNT(descriptor_types); index++) {
+        if (descriptor_types[index].role == role) {
+            return descriptor_types[index].number;
+        }
+    }
+    return SPRIG_ABSENT;
+}
+
 uint32_t spr_descriptor_type_of(const sprig_context *context, const sprig_variable *variable)
 {
     spr_node attributes = spr_attributes(context, variable->op.index);
@@ -74,12 +84,7 @@ uint32_t spr_descriptor_type_of(const sprig_context *context, const sprig_variab
     if (spr_has_decoration(context, attributes, SPR_Decoration_BlockMatchTextureQCOM)) {
         return DESCRIPTOR_BLOCK_MATCH_IMAGE;
     }
-    for (size_t index = 0; index < SPR_COUNT(descriptor_types); index++) {
-        if (descriptor_types[index].role == variable->role) {
-            return descriptor_types[index].number;
-        }
-    }
-    return SPRIG_ABSENT;
+    return spr_descriptor_type_for(variable->role);
 }
 
 const char *sprig_stage_name(uint32_t stage)
