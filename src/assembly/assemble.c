@@ -406,7 +406,7 @@ static bool assemble_operands(assembler *self, unsigned opcode, spr_text name)
                                   SPR_TEXT_ARGUMENTS(name));
         }
     }
-    return spr_cursor_may_end(&walk.cursor) ||
+    return spr_walk_may_end(&walk) ||
            assembly_error(self, name, "%.*s lacks an operand: expected %s next",
                           SPR_TEXT_ARGUMENTS(name), describe_operand(spr_walk_kind(&walk)));
 }

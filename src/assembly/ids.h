@@ -70,6 +70,12 @@ static inline spr_kind spr_walk_kind(const spr_operand_walk *walk)
     return !kind && walk->takes_more_ids ? SPR_KIND_IdRef : kind;
 }
 
+/** As in SPIRV-Tools, half a pair at the end of an OpPhi is left for the validator to refuse. */
+static inline bool spr_walk_may_end(const spr_operand_walk *walk)
+{
+    return spr_cursor_may_end(&walk->cursor) || walk->opcode == SPR_OP_Phi;
+}
+
 /** Steps over an operand whose first word is `word`. False if the grammar does not know that. */
 bool spr_walk_advance(spr_operand_walk *walk, spr_id_table *table, const uint32_t *words,
                       uint32_t word);

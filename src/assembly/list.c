@@ -89,7 +89,7 @@ const char *spr_listing_decode(spr_listing *listing, uint32_t at)
         }
     }
     listing->fields.count = (uint32_t)(field - listing->fields.items);
-    return fault || spr_cursor_may_end(&walk.cursor)
+    return fault || spr_walk_may_end(&walk)
                ? fault
                : listing_fault(listing, "Op%s lacks an operand", decoded_name(listing));
 }

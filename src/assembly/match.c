@@ -4,10 +4,10 @@
 
 /* How much of an instruction goes into its key. Each pairs what those before it have left. */
 typedef enum likeness {
+    LIKE_IN_USES, /* So that twins, such as two variables of one type, may change places. */
     LIKE_EXACTLY,
     LIKE_BUT_FOR_DETAILS,
     LIKE_IN_NAME, /* The opcode, and the name or else the type. */
-    LIKENESS_COUNT,
 } likeness;
 
 typedef struct matcher {
@@ -36,17 +36,24 @@ static uint32_t decode_line(spr_side *side, uint32_t line)
     return listing->result_at ? listing->words[listing->result_at] : 0;
 }
 
+static uint64_t hash_field(spr_side *side, const spr_listed_operand *field)
+{
+    const uint32_t *words = side->listing.words + field->at;
+    if (field->kind == SPR_KIND_LiteralString) { /* What follows its NUL does not count. */
+        spr_text text = spr_packed_string(side->listing.ids.pool, words, field->count);
+        return spr_hash_bytes(text.bytes, text.length);
+    }
+    return spr_kinds[field->kind].category == SPR_CATEGORY_ID ? marks_of(side, *words)->identity
+                                                              : spr_hash_words(words, field->count);
+}
+
 /* Hashes the operands of the decoded instruction, from field `first` on. */
 static uint64_t hash_fields(spr_side *side, uint32_t first)
 {
     const spr_listing *listing = &side->listing;
     uint64_t hash = listing->opcode + 1;
     for (uint32_t index = first; index < listing->fields.count; index++) {
-        const spr_listed_operand *field = &listing->fields.items[index];
-        const uint32_t *words = listing->words + field->at;
-        hash = spr_hash_mix(hash, spr_kinds[field->kind].category == SPR_CATEGORY_ID
-                                      ? marks_of(side, *words)->identity
-                                      : spr_hash_words(words, field->count));
+        hash = spr_hash_mix(hash, hash_field(side, &listing->fields.items[index]));
     }
     return hash;
 }
@@ -79,6 +86,47 @@ static void survey_side(spr_pool *pool, spr_side *side, spr_binary binary)
     }
 }
 
+/* Adds a hash of the line, which has `place` for its position, to each id in it. */
+static uint64_t spread_line_hash(spr_side *side, uint32_t line, uint64_t place)
+{
+    uint32_t result = decode_line(side, line);
+    const spr_listing *listing = &side->listing;
+    uint64_t hash = spr_hash_mix(hash_fields(side, 0), place);
+    hash = spr_hash_mix(hash, result ? marks_of(side, result)->identity : 0);
+    for (uint32_t index = 0; index < listing->fields.count; index++) {
+        const spr_listed_operand *field = &listing->fields.items[index];
+        if (spr_kinds[field->kind].category == SPR_CATEGORY_ID) {
+            marks_of(side, listing->words[field->at])->uses += spr_hash_mix(hash, index + 1);
+        }
+    }
+    marks_of(side, result)->uses += hash;
+    return hash;
+}
+
+/* Colour refinement: each round hashes an id with its neighbours' hashes from the round before,
+ * which `identity` holds meanwhile. Neither ids nor the order of declarations go into it. */
+static void hash_uses(spr_side *side)
+{
+    enum {
+        ROUNDS = 6
+    };
+    for (int round = 1; round <= ROUNDS; round++) {
+        for (uint32_t line = 0; line < side->lines.count;
+             line += 1 + side->lines.items[line].body) {
+            uint64_t hash = spread_line_hash(side, line, 0);
+            uint32_t owner = decode_line(side, line);
+            for (uint32_t inner = 1; inner <= side->lines.items[line].body; inner++) {
+                uint64_t part = spread_line_hash(side, line + inner, spr_hash_mix(hash, inner));
+                marks_of(side, owner)->uses += part;
+            }
+        }
+        for (uint32_t index = 0; index < side->marks.count; index++) {
+            spr_id_marks *marks = &side->marks.items[index];
+            marks->identity = round < ROUNDS ? marks->uses : 0;
+        }
+    }
+}
+
 /* A name that the other module lacks was changed or stripped, and must not keep two ids apart. */
 static void forget_lone_names(spr_pool *pool, spr_side sides[2])
 {
@@ -103,6 +151,9 @@ static uint64_t line_key(spr_side *side, uint32_t line, likeness level, bool is_
     const spr_listing *listing = &side->listing;
     spr_id_marks marks = id ? *marks_of(side, id) : (spr_id_marks){0};
     uint64_t key = spr_hash_mix(level, marks.name);
+    if (level == LIKE_IN_USES) {
+        return spr_hash_mix(key, marks.uses) | 1;
+    }
     if (level != LIKE_IN_NAME) {
         key = spr_hash_mix(key, level == LIKE_EXACTLY ? marks.details : 0);
         return spr_hash_mix(key, hash_fields(side, 0)) | 1;
@@ -162,7 +213,8 @@ static uint32_t take_old_line(matcher *self, uint64_t key)
  * sides are made in order, so an id that is defined further on is unknown to both. */
 static void match_declarations(matcher *self, bool have_results)
 {
-    int levels = have_results ? LIKENESS_COUNT : 1;
+    int first = have_results ? LIKE_IN_USES : LIKE_EXACTLY;
+    int last = have_results ? LIKE_IN_NAME : LIKE_EXACTLY;
     for (int which = 0; which < 2; which++) {
         spr_side *side = &self->sides[which];
         for (uint32_t line = 0; line < side->lines.count;
@@ -171,7 +223,7 @@ static void match_declarations(matcher *self, bool have_results)
                 continue;
             }
             uint32_t partner = 0;
-            for (int level = 0; level < levels && !partner; level++) {
+            for (int level = first; level <= last && !partner; level++) {
                 uint64_t key = line_key(side, line, (likeness)level, false);
                 if (key && which == 0) {
                     offer_old_line(self, key, line);
@@ -246,8 +298,10 @@ void spr_match_modules(spr_pool *pool, spr_binary before, spr_binary after, spr_
 {
     matcher self = {pool, sides};
     spr_words_resize(pool, &self.links, 2); /* No link is 0. */
-    survey_side(pool, &sides[0], before);
-    survey_side(pool, &sides[1], after);
+    for (int which = 0; which < 2; which++) {
+        survey_side(pool, &sides[which], which ? after : before);
+        hash_uses(&sides[which]);
+    }
     forget_lone_names(pool, sides);
     match_declarations(&self, true);
     for (uint32_t line = 0; line < sides[1].lines.count; line++) {

@@ -15,6 +15,7 @@ typedef struct spr_id_marks {
     uint64_t identity; /* The same in both modules, once the id has been paired. */
     uint64_t name;     /* Hashes; 0 for none. */
     uint64_t details;  /* Of its decorations and, for a function, of its opcodes. */
+    uint64_t uses;     /* A hash of its definition, its uses, and their surroundings. */
 } spr_id_marks;
 
 typedef struct spr_side {

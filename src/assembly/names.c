@@ -244,7 +244,8 @@ static void name_target(spr_listing *listing, unsigned opcode, const uint32_t *w
             }
         }
     }
-    if (name.bytes) {
+    /* An import or a string is defined before any OpName, and by then goes by its number. */
+    if (name.bytes && !spr_id_at(&listing->ids, words[1])->is_defined) {
         spr_put_text(&listing->name, name);
         give_id_name(listing, words[1]);
     }

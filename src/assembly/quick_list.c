@@ -113,7 +113,9 @@ static char *put_extended_name(char *at, spr_listing *listing, const uint32_t *w
 static char *put_plain_enumerant(char *at, uint32_t value, const spr_operand_rule **rule)
 {
     const spr_enumerant *enumerant = spr_enumerant_by_value((*rule)->kind, value);
-    if (!enumerant || (*rule)->quantity > SPR_OPTIONAL) {
+    bool has_many_bits =
+        spr_kinds[(*rule)->kind].category == SPR_CATEGORY_MASK && value & (value - 1);
+    if (!enumerant || has_many_bits || (*rule)->quantity > SPR_OPTIONAL) {
         return NULL;
     }
     const spr_operand_rule *parameters = spr_operand_rules + enumerant->parameters;
