@@ -26,7 +26,7 @@ int windows_execvp(const char *program, char *const *arguments);
 
 /** As in POSIX, but `*bytes` and `*size` are set only by `fclose`, on the same thread. */
 FILE *open_memstream(char **bytes, size_t *size);
-int windows_fclose(FILE *stream);
+int windows_fclose(FILE *file);
 #define fclose windows_fclose
 
 void *memmem(const void *bytes, size_t size, const void *part, size_t part_size);
