@@ -64,6 +64,7 @@ def commands() -> list[Command]:
         ["ruff", "format", "--diff", "--quiet", *project_files("*.py")],
         ["shellcheck", ".ci/run", *project_files("*.sh", "*.bash")],
         ["clang-format", "--dry-run", "--Werror", *written],
+        ["scripts/check_layers.py"],
         ["scripts/generate_grammar.py", GRAMMAR, "--check"],
         ["scripts/generate_builder.py", GRAMMAR, "--check"],
         ["scripts/generate_op_reference.py", GRAMMAR, "--check"],

@@ -1,5 +1,5 @@
 /* Making one module of several. */
-#include "passes/link.h"
+#include "link/link.h"
 
 #include "api/entry.h"
 #include "spelling/report.h"

@@ -2,7 +2,7 @@
 #include "api/entry.h"
 #include "binary/binary.h"
 #include "ir/snapshot.h"
-#include "passes/prepare.h"
+#include "legalize/prepare.h"
 #include "spelling/report.h"
 #include "structure/structure.h"
 #include "verify/validate.h"

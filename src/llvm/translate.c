@@ -2,8 +2,8 @@
 #include "api/entry.h"
 #include "ir/record.h"
 #include "ir/rewrite.h"
+#include "legalize/legalize.h"
 #include "opencl/opencl.h"
-#include "passes/legalize.h"
 #include "llvm/translator.h"
 
 /* LLVM keeps no positions, so errors point at the line that starts a definition. */

@@ -2,11 +2,10 @@
 #include "ir/debug.h"
 #include "ir/record.h"
 #include "ir/rewrite.h"
+#include "legalize/legalize.h"
+#include "legalize/prepare.h"
 #include "opencl/builtins.h"
 #include "opencl/opencl.h"
-#include "passes/legalize.h"
-#include "passes/passes.h"
-#include "passes/prepare.h"
 #include "structure/structure.h"
 
 /* An imported function that is a builtin, or may be one. */
@@ -251,14 +250,4 @@ bool spr_lower_opencl_builtins(sprig_context *context, spr_op module, uint32_t v
     spr_pool_destroy(pass.module.pool);
     return !pass.has_failed &&
            (pass.imports.count == 0 || spr_extend_requirements(context, module));
-}
-
-bool spr_pass_lower_opencl_builtins(const spr_pass_call *call)
-{
-    sprig_context *context = call->context;
-    spr_node requires = spr_operand(context, call->op, SPR_MODULE_REQUIRES);
-    uint32_t version =
-        requires ? spr_literal_value(context, spr_record_field(context, requires, SPR_VCE_VERSION))
-                 : SPR_LATEST_VERSION;
-    return spr_lower_opencl_builtins(context, call->op, version);
 }

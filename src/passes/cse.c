@@ -2,7 +2,7 @@
 #include "passes/passes.h"
 
 #include "analysis/dominance.h"
-#include "passes/common.h"
+#include "ir/traverse.h"
 #include "passes/dead_code.h"
 #include "structure/view.h"
 

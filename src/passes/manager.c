@@ -2,7 +2,7 @@
 #include "passes/passes.h"
 
 #include "ir/rewrite.h"
-#include "passes/prepare.h"
+#include "legalize/prepare.h"
 #include "structure/structure.h"
 
 const spr_pass spr_passes[] = {

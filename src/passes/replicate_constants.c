@@ -1,7 +1,7 @@
 /* Writes composite constants whose parts are all equal as one part, replicated. */
 #include "passes/passes.h"
 
-#include "passes/common.h"
+#include "ir/traverse.h"
 
 static bool are_all_equal(spr_refs items)
 {

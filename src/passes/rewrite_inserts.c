@@ -2,7 +2,7 @@
 #include "passes/passes.h"
 
 #include "analysis/uses.h"
-#include "passes/common.h"
+#include "ir/traverse.h"
 
 typedef struct insertion_rewriter {
     spr_uses uses;

@@ -4,7 +4,7 @@
 
 #include "ir/debug.h"
 #include "ir/substitute.h"
-#include "passes/common.h"
+#include "ir/traverse.h"
 
 typedef struct debug_stripper {
     sprig_context *context;

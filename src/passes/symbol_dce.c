@@ -4,7 +4,7 @@
 #include "analysis/call_graph.h"
 #include "ir/decoration.h"
 #include "ir/substitute.h"
-#include "passes/common.h"
+#include "ir/traverse.h"
 #include "passes/passes.h"
 
 typedef struct symbol_marker {

@@ -4,11 +4,11 @@
  * One view is chosen, and each access through another becomes accesses to parts of that one. A
  * group in which some type or use does not allow this is left as it is. */
 #include "ir/decoration.h"
-#include "passes/access.h"
-#include "passes/common.h"
-#include "passes/legalize.h"
+#include "ir/traverse.h"
+#include "legalize/access.h"
+#include "legalize/legalize.h"
+#include "legalize/prepare.h"
 #include "passes/passes.h"
-#include "passes/prepare.h"
 
 enum {
     MOST_VIEW_PARTS = 4 /* They are put together in a vector. */

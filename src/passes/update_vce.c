@@ -4,7 +4,7 @@
  * index an array of descriptors. That stays. */
 #include "ir/constant.h"
 #include "ir/record.h"
-#include "passes/legalize.h"
+#include "legalize/legalize.h"
 #include "passes/passes.h"
 
 static void mark_traceable(spr_map *traceable, spr_pool *pool, const uint16_t *capabilities)

@@ -1,7 +1,7 @@
 /* Expands the ops that WGSL has no counterpart for. */
 #include "passes/passes.h"
 
-#include "passes/common.h"
+#include "ir/traverse.h"
 
 enum {
     DIGIT_BITS = 16,

@@ -1,7 +1,7 @@
 /* What a built module leaves to the end: its `requires`, and its interface lists. */
 #include "api/build/builder.h"
 #include "ir/record.h"
-#include "passes/legalize.h"
+#include "legalize/legalize.h"
 
 /* A demand is for a field of the VCE record, or for none. */
 enum {

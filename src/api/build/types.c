@@ -2,7 +2,7 @@
 #include "api/build/builder.h"
 #include "ir/decoration.h"
 #include "ir/symbol.h"
-#include "passes/legalize.h"
+#include "legalize/legalize.h"
 
 /* Whether the operand at `index` is a type, where it is an id. All other ids are constants. */
 static bool takes_type_at(unsigned opcode, uint32_t index)

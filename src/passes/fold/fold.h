@@ -6,7 +6,7 @@
 #define SPRIG_PASSES_FOLD_FOLD_H
 
 #include "evaluate/evaluate.h"
-#include "passes/common.h"
+#include "ir/traverse.h"
 
 /** Set `context` and `pool`, zero the rest, and start it for one function after another. */
 typedef struct spr_folder {

@@ -3,8 +3,8 @@
 #define SPRIG_PASSES_INLINE_INLINE_H
 
 #include "ir/clone.h"
+#include "ir/traverse.h"
 #include "optimize/inline_debug.h"
-#include "passes/common.h"
 #include "structure/view.h"
 
 static inline bool spr_is_return(const sprig_context *context, spr_op op)

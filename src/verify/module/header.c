@@ -1,7 +1,6 @@
 /* What a module declares, against what it needs and what the environment offers. */
 #include "verify/module/validator.h"
 
-#include "binary/section.h"
 #include "ir/record.h"
 
 /* A capability that a client's API has without a SPIR-V extension, from the given version on. */

@@ -1,7 +1,7 @@
 /* Choosing a version, capabilities and extensions that meet all that a module needs. */
 #include "ir/constant.h"
 #include "ir/record.h"
-#include "passes/legalize.h"
+#include "legalize/legalize.h"
 #include "spelling/report.h"
 #include "support/buffer.h"
 

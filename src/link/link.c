@@ -1,11 +1,11 @@
 /* Linking from start to end, and all that concerns a module as a whole. */
-#include "passes/link.h"
+#include "link/link.h"
 
 #include "ir/decoration.h"
-#include "passes/common.h"
-#include "passes/legalize.h"
-#include "passes/link/linker.h"
-#include "passes/prepare.h"
+#include "ir/traverse.h"
+#include "legalize/legalize.h"
+#include "legalize/prepare.h"
+#include "link/linker.h"
 #include "spelling/report.h"
 #include "structure/structure.h"
 

@@ -6,10 +6,9 @@
 #include "analysis/layout.h"
 #include "ir/decoration.h"
 #include "ir/substitute.h"
-#include "passes/access.h"
-#include "passes/common.h"
-#include "passes/legalize.h"
-#include "passes/passes.h"
+#include "ir/traverse.h"
+#include "legalize/access.h"
+#include "legalize/legalize.h"
 #include "spelling/report.h"
 
 enum {
@@ -358,9 +357,4 @@ bool spr_decorate_layouts(sprig_context *context, spr_pool *pool, spr_op module)
         }
     }
     return true;
-}
-
-bool spr_pass_decorate_layout(const spr_pass_call *call)
-{
-    return spr_decorate_layouts(call->context, call->pool, call->op);
 }

@@ -1,6 +1,6 @@
 /* Helpers for passes that change how memory is reached. */
-#ifndef SPRIG_PASSES_ACCESS_H
-#define SPRIG_PASSES_ACCESS_H
+#ifndef SPRIG_LEGALIZE_ACCESS_H
+#define SPRIG_LEGALIZE_ACCESS_H
 
 #include "analysis/uses.h"
 

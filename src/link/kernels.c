@@ -3,8 +3,8 @@
 #include "ir/decoration.h"
 #include "ir/rewrite.h"
 #include "ir/symbol.h"
+#include "link/linker.h"
 #include "opencl/units.h"
-#include "passes/link/linker.h"
 
 enum {
     ENTRY_FUNCTION = 1,

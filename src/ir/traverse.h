@@ -1,6 +1,6 @@
-/* Small things that several passes need. */
-#ifndef SPRIG_PASSES_COMMON_H
-#define SPRIG_PASSES_COMMON_H
+/* Finding functions, symbol tables and definitions, in IR that is being changed. */
+#ifndef SPRIG_IR_TRAVERSE_H
+#define SPRIG_IR_TRAVERSE_H
 
 #include "ir/build.h"
 #include "ir/debug.h"

@@ -1,4 +1,4 @@
-#include "passes/common.h"
+#include "ir/traverse.h"
 
 #include "ir/debug.h"
 

@@ -1,6 +1,6 @@
-#include "passes/access.h"
+#include "legalize/access.h"
 
-#include "passes/common.h"
+#include "ir/traverse.h"
 
 bool spr_is_only_accessed(const spr_uses *uses, spr_op pointer)
 {

@@ -1,6 +1,6 @@
 /* Making one module of several. */
-#ifndef SPRIG_PASSES_LINK_H
-#define SPRIG_PASSES_LINK_H
+#ifndef SPRIG_LINK_LINK_H
+#define SPRIG_LINK_LINK_H
 
 #include "ir/op.h"
 

@@ -1,7 +1,7 @@
 /* Fixups for what MLIR's conversions to SPIR-V leave invalid, as a part of lowering the ABI. */
-#include "passes/access.h"
-#include "passes/common.h"
-#include "passes/legalize.h"
+#include "ir/traverse.h"
+#include "legalize/access.h"
+#include "legalize/legalize.h"
 
 static uint32_t memory_class_of(uint32_t storage)
 {

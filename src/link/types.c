@@ -2,7 +2,7 @@
  * into classes, and in the end one type stands for each class in the whole module. */
 #include "ir/substitute.h"
 #include "ir/type.h"
-#include "passes/link/linker.h"
+#include "link/linker.h"
 
 static void set_leader(spr_linker *linker, spr_type type, spr_type leader)
 {

@@ -4,8 +4,8 @@
 #include "ir/decoration.h"
 #include "ir/rewrite.h"
 #include "ir/symbol.h"
+#include "link/linker.h"
 #include "opencl/units.h"
-#include "passes/link/linker.h"
 #include "spelling/report.h"
 
 /** A stronger definition wins, and among equals the first. */

@@ -3,9 +3,8 @@
 #include "analysis/call_graph.h"
 #include "ir/decoration.h"
 #include "ir/symbol.h"
-#include "passes/common.h"
-#include "passes/legalize.h"
-#include "passes/passes.h"
+#include "ir/traverse.h"
+#include "legalize/legalize.h"
 #include "spelling/report.h"
 #include "structure/structure.h"
 #include "support/buffer.h"
@@ -417,14 +416,4 @@ bool spr_lower_abi(sprig_context *context, spr_pool *pool, spr_op module, bool i
         }
     }
     return true;
-}
-
-bool spr_pass_lower_abi(const spr_pass_call *call)
-{
-    sprig_context *context = call->context;
-    if (!spr_operand(context, call->op, 2) && !spr_target_of(context, call->op).holder) {
-        return spr_op_error(context, call->op,
-                            "needs a 'requires' or a 'spirv.target_env', to know its version");
-    }
-    return spr_lower_abi(context, call->pool, call->op, false);
 }

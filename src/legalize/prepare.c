@@ -1,9 +1,9 @@
-#include "passes/prepare.h"
+#include "legalize/prepare.h"
 
 #include "analysis/call_graph.h"
 #include "ir/record.h"
 #include "ir/type.h"
-#include "passes/legalize.h"
+#include "legalize/legalize.h"
 
 spr_target spr_target_of(const sprig_context *context, spr_op op)
 {

@@ -1,7 +1,7 @@
 /* Types that differ only as LLVM's opaque pointers and clang's initializers make them differ. */
 #include "ir/build.h"
 #include "ir/symbol.h"
-#include "passes/link/linker.h"
+#include "link/linker.h"
 
 static bool is_aggregate_type(const sprig_context *context, spr_type type)
 {

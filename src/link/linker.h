@@ -1,6 +1,6 @@
 /* The steps of linking. */
-#ifndef SPRIG_PASSES_LINK_LINKER_H
-#define SPRIG_PASSES_LINK_LINKER_H
+#ifndef SPRIG_LINK_LINKER_H
+#define SPRIG_LINK_LINKER_H
 
 #include "analysis/layout.h"
 #include "ir/op.h"

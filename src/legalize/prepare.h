@@ -1,6 +1,6 @@
 /* What a module may leave unsaid in text, and a binary must spell out. */
-#ifndef SPRIG_PASSES_PREPARE_H
-#define SPRIG_PASSES_PREPARE_H
+#ifndef SPRIG_LEGALIZE_PREPARE_H
+#define SPRIG_LEGALIZE_PREPARE_H
 
 #include "verify/validate.h"
 

@@ -1,6 +1,6 @@
 /* What the passes that make a module legal share. Each `bool` is false after an error. */
-#ifndef SPRIG_PASSES_LEGALIZE_H
-#define SPRIG_PASSES_LEGALIZE_H
+#ifndef SPRIG_LEGALIZE_LEGALIZE_H
+#define SPRIG_LEGALIZE_LEGALIZE_H
 
 #include "analysis/layout.h"
 #include "analysis/requirements.h"
