@@ -132,7 +132,7 @@ spr_node spr_type_debug_name(const sprig_context *context, spr_node type)
 bool spr_is_non_semantic_op(const sprig_context *context, spr_op op)
 {
     unsigned opcode = spr_opcode(context, op);
-    if (opcode != SPR_OP_ExtInst && opcode != SPR_OP_ExtInstImport) {
+    if (opcode != SPR_OP_ExtInst && opcode != SPR_OP_ExtInstImport && opcode != SPR_OP_UNUSED) {
         return spr_set_is_non_semantic(spr_opcode_set(opcode));
     }
     return spr_text_starts_with(import_name_of(context, spr_operand(context, op, 0)),

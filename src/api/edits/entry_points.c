@@ -51,6 +51,23 @@ static bool report_entry_choices(sprig_context *context, spr_op module, const ch
                      spr_buffer_text(&choices).bytes, count > MOST_CHOICES_SHOWN ? ", ..." : "");
 }
 
+/* clspv's reflection repeats each kernel's name. `renamed` has pairs of a function and that name.
+ */
+static void rename_reflected_kernels(sprig_context *context, spr_op module, const spr_map *renamed,
+                                     spr_node new_name)
+{
+    SPR_FOR_NESTED (context, op, module) {
+        if (spr_opcode(context, op) != SPR_OP_Clspv_Kernel) {
+            continue;
+        }
+        spr_node name = spr_node_operand(context, spr_operand(context, op, 1), 0);
+        if (spr_map_get(renamed, spr_pair(spr_operand(context, op, 0), name))) {
+            spr_set_operand(context, op, 1,
+                            spr_node_make(context, SPR_NODE_DEBUG_STRING, 0, SPR_REFS(new_name)));
+        }
+    }
+}
+
 static bool rename_entry_points(sprig_context *context, spr_pool *pool, spr_op module,
                                 const char *name, spr_node new_name)
 {
@@ -69,9 +86,15 @@ static bool rename_entry_points(sprig_context *context, spr_pool *pool, spr_op m
                              model_of_entry(context, op), spr_string_text(context, new_name).bytes);
         }
     }
+    spr_map renamed = {0};
     for (uint32_t index = 0; index < chosen.count; index++) {
-        spr_set_operand(context, chosen.items[index], ENTRY_NAME, new_name);
+        spr_op entry = chosen.items[index];
+        *spr_map_slot(pool, &renamed,
+                      spr_pair(spr_operand(context, entry, ENTRY_FUNCTION),
+                               spr_operand(context, entry, ENTRY_NAME))) = true;
+        spr_set_operand(context, entry, ENTRY_NAME, new_name);
     }
+    rename_reflected_kernels(context, module, &renamed, new_name);
     return chosen.count > 0 || report_entry_choices(context, module, "no", name);
 }
 
