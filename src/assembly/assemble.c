@@ -32,9 +32,32 @@ typedef struct assembler {
     unsigned recent_id_bits;
 } assembler;
 
+/* Such a character is hard to see, and is the cause of any error in its token. */
+static bool report_stray_character(assembler *self, const char *at)
+{
+    const char *end = self->text.bytes + self->text.length;
+    while (at<end && * at> ' ' && *at < 0x7F && *at != '"' && *at != ';') {
+        at++;
+    }
+    if (at == end || (*at && strchr(" \t\r\n\";", *at))) {
+        return false;
+    }
+    const char *message =
+        *at == '\0'     ? "assembly cannot hold a NUL"
+        : *at == '\x1B' ? "this is a terminal's colour code; save the listing without colour"
+        : (uint8_t)*at > 0x7F
+            ? "only a string or a comment may hold what is not ASCII, such as a no-break space"
+            : "only a string or a comment may hold a control character";
+    self->result.fault = (spr_assembly_fault){(uint32_t)(at - self->text.bytes), message};
+    return true;
+}
+
 SPR_PRINTF(3)
 SPR_RARE static bool assembly_error(assembler *self, spr_text place, const char *format, ...)
 {
+    if (report_stray_character(self, place.bytes)) {
+        return false;
+    }
     spr_buffer message = {.pool = self->scratch};
     va_list arguments;
     va_start(arguments, format);
@@ -63,6 +86,16 @@ static bool expected_token(assembler *self, const char *wanted)
 SPR_INLINE void assemble_word(assembler *self, uint32_t word)
 {
     SPR_PUSH(self->pool, &self->result.words, word);
+}
+
+/* Appends a pair: `key`, and the offset of `token` in the text. */
+SPR_INLINE void note_offset(assembler *self, spr_words *pairs, uint32_t key, spr_text token)
+{
+    SPR_RESERVE(self->pool, pairs, 2);
+    uint32_t *pair = pairs->items + pairs->count;
+    pairs->count += 2;
+    pair[0] = key;
+    pair[1] = (uint32_t)(token.bytes - self->text.bytes);
 }
 
 static const uint32_t *words_at_hand(const assembler *self)
@@ -109,8 +142,7 @@ SPR_RARE static uint32_t number_new_id(assembler *self, spr_text token)
         } while (self->preserves_numeric_ids && spr_map_get(&self->preserved_ids, id));
     }
     self->largest_id = id > self->largest_id ? id : self->largest_id;
-    SPR_PUSH(self->pool, &self->result.names, id);
-    SPR_PUSH(self->pool, &self->result.names, (uint32_t)(token.bytes - self->text.bytes));
+    note_offset(self, &self->result.names, id, token);
     return id + 1;
 }
 
@@ -140,7 +172,7 @@ SPR_RARE static uint32_t find_named_id(assembler *self, spr_text token)
 /* The number that a name of up to seven digits spells, with no zero in front; else UINT32_MAX. */
 SPR_INLINE uint32_t short_id_number(spr_text name)
 {
-    if (name.length - 1 >= 7 || name.bytes[0] == '0') {
+    if ((uint8_t)(name.bytes[0] - '1') >= 9 || name.length - 1 >= 7) {
         return UINT32_MAX;
     }
     uint64_t digits = (spr_load_little_endian(name.bytes) ^ EACH_BYTE('0'))
@@ -193,8 +225,8 @@ static bool assemble_string(assembler *self, spr_text token)
         }
         at += *at == '\\' || (*at == '\r' && at[1] == '\n' && drops_returns);
         if (!*at) {
-            return at < end ? assembly_error(self, (spr_text){at}, "a string cannot hold a NUL")
-                            : assembly_error(self, token, "this string has no closing quote");
+            return !report_stray_character(self, at) &&
+                   assembly_error(self, token, "this string has no closing quote");
         }
         bytes[length++] = *at;
     }
@@ -464,7 +496,7 @@ static bool assemble_instruction(assembler *self)
         spr_next_token(tokens);
     } else if (is_immediate(tokens)) {
         return assemble_untyped_operands(self);
-    } else if (spr_text_starts_with(tokens->token, "OpUnknown(")) {
+    } else if (memcmp(tokens->token.bytes, "OpUnknown(", strlen("OpUnknown(")) == 0) {
         return assemble_unknown(self);
     }
     if (tokens->kind != SPR_TOKEN_OPCODE) {
@@ -539,8 +571,7 @@ spr_assembled spr_assemble(spr_pool *pool, spr_pool *scratch, spr_recent_name *k
     spr_words_append(pool, &self.result.words, header, SPR_HEADER_WORDS);
     do {
         self.start = self.result.words.count;
-        SPR_PUSH(pool, &self.result.starts, self.start);
-        SPR_PUSH(pool, &self.result.starts, (uint32_t)(self.tokens.token.bytes - text.bytes));
+        note_offset(&self, &self.result.starts, self.start, self.tokens.token);
     } while (assemble_instruction(&self) && self.tokens.kind != SPR_TOKEN_END);
     self.result.words.items[SPR_BOUND_WORD] = self.largest_id + 1;
     return self.result;

@@ -34,14 +34,11 @@ spr_text spr_packed_string(spr_pool *pool, const uint32_t *words, uint32_t count
     return end ? (spr_text){start, (size_t)(end - start)} : (spr_text){0};
 }
 
-void spr_note_definition(spr_id_table *table, unsigned opcode, const uint32_t *words,
-                         uint32_t count)
+void spr_note_untyped_definition(spr_id_table *table, unsigned opcode, const uint32_t *words,
+                                 uint32_t count)
 {
-    bool has_type = spr_instructions[opcode].has_type;
-    spr_number_type number =
-        has_type ? spr_id_at(table, words[1])->number : spr_declared_number(opcode, words, count);
-    spr_id_facts *facts = spr_id_at(table, words[1 + has_type]);
-    facts->number = number;
+    spr_id_facts *facts = spr_id_at(table, words[1]);
+    facts->number = spr_declared_number(opcode, words, count);
     facts->is_defined = true;
     if (opcode == SPR_OP_ExtInstImport) {
         spr_text name = spr_packed_string(table->pool, words + 2, count - 2);

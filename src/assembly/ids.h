@@ -43,9 +43,23 @@ static inline spr_id_facts *spr_id_at(spr_id_table *table, uint32_t id)
     return &table->facts.items[index];
 }
 
+/** As `spr_note_definition`, for a result that has no type. */
+void spr_note_untyped_definition(spr_id_table *table, unsigned opcode, const uint32_t *words,
+                                 uint32_t count);
+
 /** Notes the facts of a whole instruction that has a result, whose `count` words hold that. */
-void spr_note_definition(spr_id_table *table, unsigned opcode, const uint32_t *words,
-                         uint32_t count);
+SPR_INLINE void spr_note_definition(spr_id_table *table, unsigned opcode, const uint32_t *words,
+                                    uint32_t count)
+{
+    if (!spr_instructions[opcode].has_type) {
+        spr_note_untyped_definition(table, opcode, words, count);
+        return;
+    }
+    spr_number_type number = spr_id_at(table, words[1])->number;
+    spr_id_facts *facts = spr_id_at(table, words[2]);
+    facts->number = number;
+    facts->is_defined = true;
+}
 
 /** The string at `words`, in `pool` if it must be copied. `bytes` is NULL if it has no end. */
 spr_text spr_packed_string(spr_pool *pool, const uint32_t *words, uint32_t count);

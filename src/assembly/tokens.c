@@ -73,7 +73,7 @@ SPR_INLINE byte_classes classify_window(const char *window)
 SPR_INLINE bool queue_plain_tokens(const char *text, uint32_t *offset, uint32_t **edge)
 {
     enum {
-        USUAL_EDGES = 14 /* So many are stored whether or not they exist, to save a branch. */
+        USUAL_EDGES = 16 /* So many are stored whether or not they exist, to save a branch. */
     };
     byte_classes classes = classify_window(text + *offset);
     uint64_t blanks = classes.blanks;

@@ -136,6 +136,13 @@ static bool choose_colour(const cli_option *option, const char *value)
            cli_error(stderr, "--%s is auto, always or never, not '%s'", option->name, value);
 }
 
+/* As spirv-dis spells it. */
+static bool refuse_colour(const cli_option *option, const char *value)
+{
+    return value ? cli_error(stderr, "--%s takes no value", option->name)
+                 : choose_colour(option, "never");
+}
+
 _Noreturn static void exit_with_hint(const cli_parser *parser)
 {
     (void)fprintf(stderr, "Try '%s --help'.\n", parser->command);
@@ -228,6 +235,7 @@ void cli_parse(cli_parser *parser, int argument_count, char **arguments)
     cli_add_heading(parser, "General");
     cli_add_option(parser, (cli_option){"color", "[WHEN]", "Use colour: auto, always or never",
                                         choose_colour});
+    cli_add_option(parser, (cli_option){"no-color", NULL, NULL, refuse_colour});
     cli_add_option(parser, (cli_option){"help", NULL, "Show this text", print_help, parser});
     cli_add_option(parser, (cli_option){"h", NULL, NULL, print_help, parser});
     cli_add_option(parser, (cli_option){"version", NULL, "Show the version", print_version});
