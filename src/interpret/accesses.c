@@ -135,12 +135,22 @@ static void apply_memory_operands(spr_decoder *decoder, uint32_t first_step, spr
     }
 }
 
+/* What both ends of a copy are known to have: only a lone `Aligned` speaks for both. */
+static uint32_t copy_alignment(const sprig_context *context, spr_refs operands)
+{
+    bool is_aligned = operands.count == 2 &&
+                      spr_literal_value(context, operands.items[0]) == SPR_MemoryAccess_Aligned;
+    return is_aligned ? spr_literal_value(context, operands.items[1]) : 1;
+}
+
 /* `pieces` are the step's details. */
 static void add_copy(spr_decoder *decoder, spr_ref target, spr_ref source, spr_cell size,
-                     const spr_cell pieces[3])
+                     uint64_t alignment, const spr_cell pieces[3])
 {
-    note_alignment(decoder, target, 1);
-    note_alignment(decoder, source, 1);
+    uint64_t fixed_size = 0;
+    alignment |= spr_is_constant_cell(decoder, size, &fixed_size) ? fixed_size : 1;
+    note_alignment(decoder, target, alignment);
+    note_alignment(decoder, source, alignment);
     spr_cell to = spr_cell_of(decoder, target);
     spr_add_step(decoder, spr_step_copy_memory, to, spr_cell_of(decoder, source), size);
     for (int index = 0; index < 3; index++) {
@@ -164,7 +174,7 @@ static void decode_async_copy(spr_decoder *decoder, spr_refs operands)
     spr_cell stride = spr_cell_of(decoder, operands.items[4]);
     spr_cell one = spr_constant_cell(decoder, 1);
     uint64_t size = spr_pointer_stride(decoder, type, spr_type_pointee(context, type));
-    add_copy(decoder, operands.items[1], operands.items[2], spr_constant_cell(decoder, size),
+    add_copy(decoder, operands.items[1], operands.items[2], spr_constant_cell(decoder, size), size,
              (spr_cell[]){count, gathers ? one : stride, gathers ? stride : one});
     spr_set_result_cell(decoder, one);
 }
@@ -323,6 +333,7 @@ bool spr_decode_access(spr_decoder *decoder, unsigned opcode, spr_refs operands)
         return true;
     case SPR_OP_CopyMemorySized:
         add_copy(decoder, first, second, spr_cell_of(decoder, operands.items[2]),
+                 copy_alignment(context, spr_refs_after(operands, 3)),
                  (spr_cell[]){spr_constant_cell(decoder, 1), 0, 0});
         return true;
     default:

@@ -226,7 +226,8 @@ static bool decode_program(sprig_context *context, spr_pool *pool, spr_op module
 static void equip_region(const spr_program *program, spr_pool *pool, spr_region *region)
 {
     bool is_private = region->sharing == SPR_SHARED_BY_NONE;
-    bool may_race = program->checks && !is_private && !region->is_read_only;
+    bool may_race =
+        program->checks && !is_private && !region->is_read_only && !region->has_only_readers;
     size_t granules = may_race ? (size_t)(region->size >> program->granule_bits) + 1 : 0;
     size_t size = region->sharing == SPR_SHARED_BY_ALL
                       ? 0

@@ -100,6 +100,7 @@ typedef struct spr_region {
     unsigned char *defined; /* By byte, or NULL if all must be. */
     spr_history *history;   /* By granule, or NULL if there can be no race. */
     bool is_read_only;
+    bool has_only_readers; /* As the module promises. Then it needs no history, which is large. */
     spr_sharing sharing;
     const unsigned char *initial; /* NULL if a copy starts undefined. */
     const char *name;

@@ -112,6 +112,7 @@ void spr_add_argument_regions(spr_decoder *decoder)
         add_region(decoder,
                    (spr_region){argument->bytes, argument->bytes ? argument->size : 0,
                                 .is_read_only = argument->kind == SPRIG_ARGUMENT_PUSH_CONSTANTS,
+                                .has_only_readers = argument->kind == SPRIG_ARGUMENT_BINDING,
                                 .name = argument->name});
     }
 }
@@ -150,6 +151,25 @@ static void name_argument(spr_decoder *decoder, uint32_t index, spr_op variable)
     region->name = region->name ? region->name : name_for_messages(decoder->context, variable);
 }
 
+static bool is_writable(const sprig_context *context, spr_op variable)
+{
+    spr_type type = spr_without_arrays(context, held_type(context, variable));
+    if (spr_has_decoration(context, spr_attributes(context, variable),
+                           SPR_Decoration_NonWritable)) {
+        return false;
+    }
+    if (spr_kind_of(context, type) != SPR_OP_TypeStruct) {
+        return spr_kind_of(context, type) != SPR_OP_TypeSampledImage;
+    }
+    for (uint32_t member = 0; member < spr_node_operands(context, type).count; member++) {
+        if (!spr_has_decoration(context, spr_struct_member_attributes(context, type, member),
+                                SPR_Decoration_NonWritable)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The run of arguments for a variable. Returns how many there are. */
 static uint32_t find_bound_arguments(spr_decoder *decoder, spr_op variable, bool is_pushed,
                                      uint32_t *first)
@@ -169,6 +189,8 @@ static uint32_t find_bound_arguments(spr_decoder *decoder, spr_op variable, bool
         if (is_match && (count == 0 || index == *first + count)) {
             *first = index - count++;
             name_argument(decoder, index, variable);
+            decoder->program->regions.items[index + 1].has_only_readers &=
+                !is_writable(decoder->context, variable);
         }
     }
     if (count == 0 && is_pushed) {
