@@ -150,6 +150,28 @@ static inline double sum_residual(double left, double right)
     return (left - (sum - from_right)) + (right - from_right);
 }
 
+/* Has the sign of `left * right + addend - result`. It scales all to about 1, where no residual
+ * underflows. A term too small for that counts only by its sign, so it need not shrink all the way.
+ */
+static inline double fused_residual(double left, double right, double addend, double result)
+{
+    const int negligible = -300;
+    if (!isfinite(left) || !isfinite(right) || !isfinite(addend) || left == 0 || right == 0) {
+        return isfinite(left) && isfinite(right) ? addend - result : 0;
+    }
+    int exponents[3] = {0};
+    left = frexp(left, &exponents[0]);
+    right = frexp(right, &exponents[1]);
+    addend = frexp(addend, &exponents[2]);
+    int product = exponents[0] + exponents[1];
+    int top = addend == 0 || product > exponents[2] ? product : exponents[2];
+    left = ldexp(left, product - top < negligible ? negligible : product - top);
+    addend = ldexp(addend, exponents[2] - top < negligible ? negligible : exponents[2] - top);
+    double high = left * right;
+    return (high + addend - ldexp(result, -top)) +
+           (sum_residual(high, addend) + fma(left, right, -high));
+}
+
 /* An inexact sum gets an odd last bit, so that rounding it to a narrower float rounds just once. */
 static inline double sum_rounded_to_odd(double left, double right)
 {

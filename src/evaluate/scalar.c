@@ -163,17 +163,14 @@ static double residual_of(unsigned row, uint32_t width, const double operands[3]
     case ROW_OF_OP_FSub:
         return has_overflowed ? -result : sum_residual(x, -y);
     case ROW_OF_OP_FMul:
-        return has_overflowed ? -result : fma(x, y, -result);
+        return fused_residual(x, y, 0, result);
     case ROW_OF_OP_FDiv:
-        return has_overflowed ? -result : fma(-result, y, x) * copysign(1, y);
+        return has_overflowed ? -result : fused_residual(-result, y, x, 0) * copysign(1, y);
     case ROW_OF_OP_GL_Sqrt:
-        return fma(-result, result, x);
+        return fused_residual(-result, result, x, 0);
     case ROW_OF_OP_FmaKHR:
     case ROW_OF_OP_GL_Fma:
-        if (width < 64 || (has_overflowed && isfinite(z))) {
-            return width < 64 ? 0 : -result;
-        }
-        return (x * y + z - result) + (sum_residual(x * y, z) + fma(x, y, -(x * y)));
+        return width < 64 ? 0 : fused_residual(x, y, z, result);
     default:
         return 0;
     }

@@ -59,6 +59,25 @@ static void each_rounding_mode_agrees_with_the_host(void **state)
     }
 }
 
+static double towards_zero(unsigned opcode, double first, double second, double third)
+{
+    spr_scalar_op op = {
+        (uint16_t)opcode, SPR_SCALAR_DOUBLE, SPR_SCALAR_DOUBLE, {SPR_ROUND_TO_ZERO}};
+    return spr_double_of_bits(spr_scalar_apply(&op, spr_double_bits(first), spr_double_bits(second),
+                                               spr_double_bits(third)));
+}
+
+static void doubles_are_truncated_at_both_ends_of_their_range(void **state)
+{
+    (void)state;
+    assert_true(towards_zero(SPR_OP_FMul, 0x3p-1074, 0.5, 0) == 0x1p-1074);
+    assert_true(towards_zero(SPR_OP_FDiv, 0x1p-1070, 0xAp-1070, 0) == 0x1.9999999999999p-4);
+    assert_true(towards_zero(SPR_OP_FmaKHR, 0x1p-900, -0x1p-900, 1) == 0x1.fffffffffffffp-1);
+    assert_true(towards_zero(SPR_OP_FMul, 0x1p1000, 0x1p1000, 0) == 0x1.fffffffffffffp1023);
+    assert_true(towards_zero(SPR_OP_FmaKHR, 0x1p1023, 1, 0x1p1023) == 0x1.fffffffffffffp1023);
+    assert_true(towards_zero(SPR_OP_FmaKHR, 0x1p1023, 2, -0x1p1023) == 0x1p1023);
+}
+
 static uint64_t converted(unsigned opcode, spr_scalar_type from, spr_scalar_type to, uint64_t bits)
 {
     return spr_scalar_apply(&(spr_scalar_op){(uint16_t)opcode, from, to}, bits, bits, bits);
@@ -137,6 +156,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_rounding_mode_agrees_with_the_host),
+        cmocka_unit_test(doubles_are_truncated_at_both_ends_of_their_range),
         cmocka_unit_test(narrow_floats_round_once_and_keep_payloads),
         cmocka_unit_test(results_say_how_far_they_hold),
         cmocka_unit_test(a_long_chain_of_specialization_constants_has_a_default),
