@@ -283,6 +283,7 @@ typedef struct sprig_layout_binding {
     uint64_t descriptor_count;      /**< The largest, or 0 if some stage leaves it open. */
     bool is_used;                   /**< By some stage. */
     const sprig_variable *variable; /**< One of those that are bound there. */
+    bool is_count_specialized;      /**< Some stage's count is by specialization's defaults. */
 } sprig_layout_binding;
 
 typedef struct sprig_stage_layout {

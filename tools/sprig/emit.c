@@ -98,7 +98,7 @@ static emit_form form_by_default(const emit_settings *settings, const sprig_sour
 emit_target emit_target_for(const emit_settings *settings, const char *path,
                             const sprig_source *input)
 {
-    emit_form chosen = settings->form;
+    emit_form chosen = !settings->form && cli_has_extension(path, ".hpp") ? EMIT_C : settings->form;
     for (emit_form form = EMIT_TEXT; !chosen && form <= EMIT_C; form++) {
         chosen = cli_has_extension(path, forms[form].extension) ? form : EMIT_UNSET;
     }

@@ -413,6 +413,7 @@ static void put_layout_binding(FILE *out, const sprig_layout_binding *binding)
     put_number_field(out, "binding", binding->binding);
     put_text_field(out, "descriptor_type", sprig_descriptor_type_name(binding->descriptor_type));
     put_number_field(out, "descriptor_count", binding->descriptor_count);
+    put_flag_field(out, "descriptor_count_specialized", binding->is_count_specialized);
     put_truth_field(out, "used", binding->is_used);
     put_stages(out, binding->stages);
 }

@@ -216,7 +216,7 @@ static void details_cell(table *rows, const sprig_variable *variable, bool is_in
     if (!is_interface) {
         add_size_phrases(&details, rows, variable);
     }
-    if (variable->shape != variable->whole_shape) {
+    if (variable->whole_shape->element == variable->shape) {
         add_number_phrase(&details, "count by id", variable->whole_shape->count_id);
     }
     if (variable->counter != SPRIG_ABSENT) {
@@ -242,20 +242,21 @@ static void list_heap_access(table *rows, const sprig_heap_access *access)
     list_members(rows, access->shape, true, 2, 0);
 }
 
+static void counted_name_cell(table *rows, const char *name, uint64_t count, bool is_specialized)
+{
+    if (count == 1 && !is_specialized) {
+        cell(rows, "%s", name);
+    } else { /* With no precision, 0 has no digits. */
+        cell(rows, "%s[%.0" PRIu64 "%s]", name, count, is_specialized ? "?" : "");
+    }
+}
+
 /* The cells after the first. */
 static void list_variable(table *rows, const sprig_variable *variable)
 {
     bool is_interface = variable->role == SPRIG_ROLE_INPUT || variable->role == SPRIG_ROLE_OUTPUT;
-    char count[24] = "";
-    if (variable->descriptor_count) {
-        (void)snprintf(count, sizeof count, "%" PRIu64, variable->descriptor_count);
-    }
-    if (variable->descriptor_count == 1 && !variable->is_count_specialized) {
-        cell(rows, "%s", or_dash(variable->name));
-    } else {
-        cell(rows, "%s[%s%s]", or_dash(variable->name), count,
-             variable->is_count_specialized ? "?" : "");
-    }
+    counted_name_cell(rows, or_dash(variable->name), variable->descriptor_count,
+                      variable->is_count_specialized);
     cell(rows, "%s", variable->shape->name);
     details_cell(rows, variable, is_interface);
     end_row(rows);
@@ -488,11 +489,8 @@ static void list_layout_bindings(table *rows, sprig_role role)
         add_words(&type, sprig_descriptor_type_name(binding->descriptor_type),
                   strlen("VK_DESCRIPTOR_TYPE_"));
         cell(rows, "set %" PRIu32 ", binding %" PRIu32, binding->set, binding->binding);
-        cell(rows,
-             binding->descriptor_count == 1 ? "%s"
-             : binding->descriptor_count    ? "%s[%" PRIu64 "]"
-                                            : "%s[]",
-             variable_label(binding->variable), binding->descriptor_count);
+        counted_name_cell(rows, variable_label(binding->variable), binding->descriptor_count,
+                          binding->is_count_specialized);
         cell(rows, "%s", type.text);
         stages_cell(rows, binding->stages, binding->is_used);
     }

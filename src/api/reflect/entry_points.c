@@ -67,11 +67,16 @@ static sprig_push_range push_range_of(const sprig_variable *variable, uint32_t s
     };
     const sprig_shape *block = variable->shape;
     uint64_t start = block->members ? block->size : 0;
+    uint64_t size = block->size;
     for (size_t index = 0; block->members && index < block->count; index++) {
-        start = block->members[index].offset < start ? block->members[index].offset : start;
+        const sprig_member *member = &block->members[index];
+        /* A host pushes the last column of a matrix, or element of an array, with its padding. */
+        uint64_t member_end = member->offset + member->shape->padded_size;
+        start = member->offset < start ? member->offset : start;
+        size = member_end > size ? member_end : size;
     }
     uint32_t offset = (uint32_t)(start < LIMIT ? start : LIMIT) / 4 * 4;
-    uint32_t end = (uint32_t)(block->size < LIMIT ? block->size + 3 : LIMIT) / 4 * 4;
+    uint32_t end = (uint32_t)(size < LIMIT ? size + 3 : LIMIT) / 4 * 4;
     return (sprig_push_range){stage, offset, end - offset};
 }
 

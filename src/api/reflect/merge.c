@@ -44,6 +44,7 @@ static void collect_bindings(spr_merger *merger, uint32_t number, bound_variable
             variable->descriptor_count,
             variable->is_used,
             variable,
+            variable->is_count_specialized,
         };
         bound_variable bound = {binding, number, all->count};
         if (variable->descriptor_type != SPRIG_ABSENT) {
@@ -119,6 +120,7 @@ static void merge_binding(spr_merger *merger, sprig_layout_binding *merged,
     if (merged->descriptor_count > 0 && (count == 0 || count > merged->descriptor_count)) {
         merged->descriptor_count = count;
     }
+    merged->is_count_specialized |= right->is_count_specialized;
     merged->stages |= next->binding.stages;
 }
 
