@@ -46,6 +46,14 @@ typedef enum spr_node_kind {
     SPR_NODE_CALL_LOCATION,  /* The callee's location and the caller's. */
 } spr_node_kind;
 
+/** The operands of an SPR_NODE_FILE_LOCATION. */
+enum {
+    SPR_LOCATION_FILE,
+    SPR_LOCATION_LINE,
+    SPR_LOCATION_COLUMN,
+    SPR_LOCATION_END_LINE,
+};
+
 /** What a node holds, at any depth. */
 typedef enum spr_node_trait {
     SPR_HOLDS_SYMBOL = 1 << 0,

@@ -57,6 +57,16 @@ enum {
     SPR_MODULE_REQUIRES,
 };
 
+/** The operands of a Variable. */
+enum {
+    SPR_VARIABLE_STORAGE_CLASS,
+    SPR_VARIABLE_INITIALIZER,
+};
+
+enum {
+    SPR_LOOP_CONTINUE_BLOCK /* The first operand of a LOOP. */
+};
+
 typedef enum spr_op_trait {
     /** No effect, and equal operands give an equal result wherever it stands. */
     SPR_IS_PURE = 1 << 0,

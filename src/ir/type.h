@@ -29,6 +29,31 @@ typedef enum spr_image_operand {
     SPR_IMAGE_ACCESS,
 } spr_image_operand;
 
+/** The operands of OpTypeTensorARM. */
+enum {
+    SPR_TENSOR_ELEMENT,
+    SPR_TENSOR_RANK,
+    SPR_TENSOR_SHAPE,
+};
+
+/** The operands of a cooperative matrix type. */
+enum {
+    SPR_MATRIX_COMPONENT,
+    SPR_MATRIX_SCOPE,
+    SPR_MATRIX_ROWS,
+    SPR_MATRIX_COLUMNS,
+    SPR_MATRIX_USE,
+};
+
+/** The operands of other types that follow their first. */
+enum {
+    SPR_INTEGER_SIGNEDNESS = 1,
+    SPR_FLOAT_ENCODING = 1,
+    SPR_ARRAY_LENGTH = 1,
+    SPR_MATRIX_COLUMN_COUNT = 1,
+    SPR_POINTER_POINTEE = 1,
+};
+
 spr_type spr_integer_type(sprig_context *context, uint32_t width, spr_signedness signedness);
 spr_type spr_float_type(sprig_context *context, uint32_t width);
 spr_type spr_vector_type(sprig_context *context, spr_type element, uint32_t count);

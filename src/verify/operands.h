@@ -51,22 +51,6 @@ static inline uint32_t spr_memory_access_parameters(uint32_t mask)
     return spr_count_bits(mask & ~bare);
 }
 
-/** The operands of OpTypeTensorARM. */
-enum {
-    SPR_TENSOR_ELEMENT,
-    SPR_TENSOR_RANK,
-    SPR_TENSOR_SHAPE,
-};
-
-/** The operands of a cooperative matrix type. */
-enum {
-    SPR_MATRIX_COMPONENT,
-    SPR_MATRIX_SCOPE,
-    SPR_MATRIX_ROWS,
-    SPR_MATRIX_COLUMNS,
-    SPR_MATRIX_USE,
-};
-
 /** `spr_known_count` of an operand of a type. */
 static inline uint64_t spr_type_count(const sprig_context *context, spr_type type, uint32_t index)
 {
