@@ -120,10 +120,41 @@ uint64_t spr_float_round(spr_float_format format, double value, int residual, sp
                             exponent - 3, rounding);
 }
 
+/* Most numbers that people write can be rounded in 64 bits. Returns false for the rest. */
+static bool round_small_to_format(spr_float_format format, uint64_t digits, int exponent,
+                                  uint64_t *bits)
+{
+    enum {
+        HIGHEST_POWER = 27 /* Of five that fits. */
+    };
+    uint64_t power = 1;
+    int count = abs(exponent);
+    for (int done = 0; done < count && done < HIGHEST_POWER; done++) {
+        power *= 5;
+    }
+    int zeros = 63 - (int)spr_highest_bit(digits);
+    int power_bits = 1 + (int)spr_highest_bit(power);
+    if (count > HIGHEST_POWER || power_bits > (exponent < 0 ? 60 - format.fraction_bits : zeros)) {
+        return false;
+    }
+    /* A remainder sets the lowest bit, which lies below the one that rounding looks at. */
+    uint64_t top = digits << zeros;
+    *bits = exponent < 0
+                ? spr_float_scaled(format, false, top / power | (top % power != 0),
+                                   exponent - zeros, SPR_ROUND_TO_EVEN)
+                : spr_float_scaled(format, false, digits * power, exponent, SPR_ROUND_TO_EVEN);
+    return true;
+}
+
 /* Rounds `number` times ten to the power of `exponent`, which is not zero. */
 static uint64_t round_to_format(spr_float_format format, spr_bignum *number, int exponent,
                                 bool is_inexact)
 {
+    uint64_t bits = 0;
+    if (number->count <= 2 &&
+        round_small_to_format(format, spr_bignum_low(number), exponent, &bits)) {
+        return bits;
+    }
     int precision = format.fraction_bits + 1;
     spr_bignum_scale_up(number, 5, exponent);
     /* Dividing by five costs less than 7/3 bits, and a rounding bit has to be left. */
@@ -145,7 +176,7 @@ static uint64_t round_to_format(spr_float_format format, spr_bignum *number, int
         return first_not_finite(format);
     }
     /* The leading bit, and any carry out of it, add themselves to the exponent field. */
-    uint64_t bits = (binades << format.fraction_bits) + significand;
+    bits = (binades << format.fraction_bits) + significand;
     return bits < first_not_finite(format) ? bits : first_not_finite(format);
 }
 
@@ -222,35 +253,47 @@ static int exact_decimal(spr_float_format format, uint64_t magnitude, spr_bignum
     return exponent < 0 ? exponent : 0;
 }
 
-/* `magnitude` to at most `precision` digits. MLIR's digits are not always the nearest: it first
- * cuts the number to about the bits that `precision` digits need, and only then rounds. With no
- * `spare_bits` this does the same, so that the text is the same. */
-static decimal to_decimal(spr_float_format format, uint64_t magnitude, int precision,
-                          int spare_bits)
+/* The leading digits of `magnitude`: a few more than `precision`, or with no `spare_bits` as many
+ * as MLIR keeps before it rounds. Its digits are therefore not always the nearest. */
+static decimal leading_digits(spr_float_format format, uint64_t magnitude, int precision,
+                              int spare_bits)
 {
     if (magnitude == 0) {
         return (decimal){0, 0};
     }
     spr_bignum number;
-    decimal value = {0, exact_decimal(format, magnitude, &number)};
+    int exponent = exact_decimal(format, magnitude, &number);
     int excess_bits = spr_bignum_bits(&number) - (precision * 196 + 58) / 59 - spare_bits;
     int cut = excess_bits > 0 ? excess_bits * 59 / 196 : 0;
     spr_bignum_scale_down(&number, 10, cut);
-    value.exponent += cut;
+    for (; number.count > 2; cut++) {
+        spr_bignum_divide(&number, 10);
+    }
+    return (decimal){spr_bignum_low(&number), exponent + cut};
+}
 
+/* To at most `precision` digits, with no zero at their end. */
+static decimal round_decimal(decimal value, int precision)
+{
     uint64_t limit = 1;
     for (int place = 0; place < precision; place++) {
         limit *= 10;
     }
-    uint32_t dropped = 0;
-    for (; number.count > 2 || spr_bignum_low(&number) >= limit; value.exponent++) {
-        dropped = spr_bignum_divide(&number, 10);
+    uint64_t dropped = 0;
+    for (; value.digits >= limit; value.exponent++) {
+        dropped = value.digits % 10;
+        value.digits /= 10;
     }
-    value.digits = spr_bignum_low(&number) + (dropped >= 5);
-    for (; value.digits % 10 == 0; value.exponent++) {
+    value.digits += dropped >= 5;
+    for (; value.digits > 0 && value.digits % 10 == 0; value.exponent++) {
         value.digits /= 10;
     }
     return value;
+}
+
+static decimal digits_as_in_mlir(spr_float_format format, uint64_t magnitude, int precision)
+{
+    return round_decimal(leading_digits(format, magnitude, precision, 0), precision);
 }
 
 static int digit_count_of(uint64_t digits)
@@ -307,10 +350,10 @@ bool spr_put_float(spr_buffer *buffer, spr_float_format format, uint64_t bits)
         return put_bits(buffer, bits);
     }
     uint64_t magnitude = bits & (sign_bit(format) - 1);
-    decimal value = to_decimal(format, magnitude, SHORT_FORM_DIGITS, 0);
+    decimal value = digits_as_in_mlir(format, magnitude, SHORT_FORM_DIGITS);
     bool is_short = reads_back(format, value, magnitude);
     if (!is_short) {
-        value = to_decimal(format, magnitude, digits_needed(format), 0);
+        value = digits_as_in_mlir(format, magnitude, digits_needed(format));
     }
     int whole = digit_count_of(value.digits) + value.exponent;
     bool has_exponent = is_short || whole < -2 || value.exponent > 3 ||
@@ -332,12 +375,13 @@ bool spr_put_float_shortest(spr_buffer *buffer, spr_float_format format, uint64_
         return put_bits(buffer, bits);
     }
     uint64_t magnitude = bits & (sign_bit(format) - 1);
-    decimal value = {0, 0};
+    decimal leading = leading_digits(format, magnitude, digits_needed(format), 8);
+    decimal value = leading;
     /* If fewer digits would do for a normal number, these come out the same but for zeros. */
     int always_kept = magnitude >> format.fraction_bits ? format.fraction_bits * 59 / 196 : 0;
     for (int precision = always_kept > 1 ? always_kept : 1; precision <= digits_needed(format);
          precision++) {
-        value = to_decimal(format, magnitude, precision, 8);
+        value = round_decimal(leading, precision);
         if (reads_back(format, value, magnitude)) {
             break;
         }
