@@ -62,10 +62,11 @@ static void place_variable(spr_flattener *flattener, spr_op variable)
 {
     sprig_context *context = flattener->context;
     spr_op entry = spr_first_child(context, flattener->function);
-    spr_ref initializer = spr_operand(context, variable, 1);
+    spr_ref initializer = spr_operand(context, variable, SPR_VARIABLE_INITIALIZER);
     if (spr_opcode(context, variable) == SPR_OP_Variable && initializer &&
         flattener->block != entry) {
-        spr_set_operands(context, variable, SPR_REFS(spr_operand(context, variable, 0)));
+        spr_set_operands(context, variable,
+                         SPR_REFS(spr_operand(context, variable, SPR_VARIABLE_STORAGE_CLASS)));
         build_like(flattener, variable, SPR_OP_Store, SPR_REFS(variable, initializer));
     }
     spr_op last = flattener->last_leading;

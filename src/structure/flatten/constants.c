@@ -24,7 +24,7 @@ static spr_type constituent_type(sprig_context *context, spr_type type, uint32_t
     if (kind != SPR_OP_TypeTensorARM) {
         return element;
     }
-    spr_refs shape = spr_node_operands(context, spr_node_operand(context, type, 2));
+    spr_refs shape = spr_node_operands(context, spr_node_operand(context, type, SPR_TENSOR_SHAPE));
     *count = spr_number_bits(context, spr_refs_at(shape, 0));
     shape = spr_refs_after(shape, 1);
     if (shape.count == 0) {

@@ -19,7 +19,8 @@ static bool has_loose_attributes(const spr_node_record *record)
 
 static bool is_unsigned_type(const spr_node_record *record)
 {
-    return record->kind == SPR_OP_TypeInt && record->operands[1] == SPR_LITERAL(SPR_UNSIGNED);
+    return record->kind == SPR_OP_TypeInt &&
+           record->operands[SPR_INTEGER_SIGNEDNESS] == SPR_LITERAL(SPR_UNSIGNED);
 }
 
 static spr_node with_block(sprig_context *context, spr_type type)

@@ -137,8 +137,9 @@ static void give_arguments(spr_nester *nester, uint32_t number, spr_op branch)
     sprig_context *context = nester->context;
     uint32_t base = nester->stack.count;
     nester->builder.position = spr_op_at(context, branch)->position;
-    for (uint32_t index = 0, edge = 0; index < spr_operands(context, branch).count; index++) {
-        spr_ref operand = spr_operand(context, branch, index);
+    for (uint32_t index = 0, edge = 0, count = spr_operands(context, branch).count; index < count;
+         index++) {
+        spr_ref operand = spr_operands(context, branch).items[index];
         if (spr_is_block(operand)) {
             uint32_t to = spr_cfg_successor(&nester->cfg, number, edge++);
             const spr_block_plan *target = &nester->plans.items[to];
@@ -293,6 +294,25 @@ static void prepare_block(spr_nester *nester, uint32_t number)
     }
 }
 
+/* The instructions keep their links to each other. */
+static void move_run(spr_nester *nester, spr_op first, spr_op last)
+{
+    sprig_context *context = nester->context;
+    spr_op block = nester->builder.parent;
+    spr_append(context, block, first);
+    spr_op_at(context, spr_first_child(context, block))->previous = last;
+    spr_op_at(context, last)->next = 0;
+    bool gives_all = nester->is_for_mlir;
+    for (spr_op op = first; op; op = spr_stride(context, op)) {
+        context->ops.items[op].parent = block;
+        if (gives_all || !spr_has_only_values(&context->ops.items[op])) {
+            nester->builder.before = op;
+            spr_give_values(nester, op);
+        }
+    }
+    nester->builder.before = 0;
+}
+
 /* Debug instructions that stand among the phis come after them all. */
 static void move_instructions(spr_nester *nester, uint32_t number)
 {
@@ -301,6 +321,7 @@ static void move_instructions(spr_nester *nester, uint32_t number)
     const spr_block_plan *plan = &nester->plans.items[number];
     spr_op end = block->merge_op ? block->merge_op : block->terminator;
     spr_op op = plan->first_op;
+    spr_op last = spr_op_at(context, end)->previous;
     nester->waiting.count = 0;
     for (uint32_t left = plan->phi_count; left > 0; op = spr_next(context, op)) {
         if (spr_opcode(context, op) == SPR_OP_Phi) {
@@ -318,12 +339,8 @@ static void move_instructions(spr_nester *nester, uint32_t number)
         spr_give_values(nester, nester->waiting.items[index]);
         move_to_builder(nester, nester->waiting.items[index]);
     }
-    for (spr_op next = 0; op != end; op = next) {
-        next = spr_stride(context, op);
-        if (nester->is_for_mlir || !spr_has_only_values(spr_op_at(context, op))) {
-            spr_give_values(nester, op);
-        }
-        move_to_builder(nester, op);
+    if (op != end) {
+        move_run(nester, op, last);
     }
 }
 
@@ -339,7 +356,8 @@ static void name_continue_block(spr_nester *nester, uint32_t number)
     bool is_implied =
         latch != header && spr_next(context, latch) == spr_last_child(context, block->merge_op) &&
         spr_refs_hold(spr_operands(context, spr_last_child(context, latch)), spr_block_ref(header));
-    spr_set_operand(context, block->merge_op, 0, is_implied ? 0 : spr_block_ref(latch));
+    spr_set_operand(context, block->merge_op, SPR_LOOP_CONTINUE_BLOCK,
+                    is_implied ? 0 : spr_block_ref(latch));
 }
 
 /* Values that MLIR cannot see from outside their construct */

@@ -15,13 +15,18 @@ static spr_node spell_composite(void *user, spr_node constant, spr_type type)
     sprig_context *context = nester->context;
     uint32_t base = nester->stack.count;
     spr_refs parts = spr_node_operands(context, constant);
+    bool has_lists = false; /* No other part changes. */
     for (uint32_t index = 0; index < parts.count; index++) {
+        has_lists |= spr_kind_of(context, parts.items[index]) == SPR_NODE_ARRAY;
+    }
+    for (uint32_t index = 0; has_lists && index < parts.count; index++) {
         spr_ref part = spr_spelled_constant(nester, parts.items[index]);
         bool is_implied = spr_type_of(context, part) == spr_type_element(context, type, index);
         spr_words_push(nester->pool, &nester->stack,
                        is_implied ? without_type(context, part) : part);
     }
-    spr_node spelled = spr_array(context, type, spr_nester_pushed(nester, base));
+    spr_node spelled =
+        has_lists ? spr_array(context, type, spr_nester_pushed(nester, base)) : constant;
     nester->stack.count = base;
     spr_sparse_set(nester->pool, &nester->spelled_constants, spr_index(constant), spelled);
     return spelled;
@@ -57,19 +62,21 @@ static spr_op build_value(spr_nester *nester, spr_sparse_table *known, spr_ref k
     return nester->last_hoisted;
 }
 
-static spr_op value_for_constant(spr_nester *nester, spr_node constant)
+SPR_RARE static spr_op build_constant(spr_nester *nester, spr_node constant)
 {
     sprig_context *context = nester->context;
-    spr_op value = spr_sparse_get(&nester->constant_values, spr_index(constant));
-    if (value >= nester->first_made) {
-        return value;
-    }
     if (spr_kind_of(context, constant) == SPR_NODE_UNDEFINED) {
         return build_value(nester, &nester->constant_values, constant, SPR_OP_Undef, SPR_NO_REFS);
     }
     spr_ref spelled = without_type(context, spr_spelled_constant(nester, constant));
     return build_value(nester, &nester->constant_values, constant, SPR_OP_Constant,
                        SPR_REFS(spelled));
+}
+
+SPR_INLINE spr_op value_for_constant(spr_nester *nester, spr_node constant)
+{
+    spr_op value = spr_sparse_get(&nester->constant_values, spr_index(constant));
+    return value >= nester->first_made ? value : build_constant(nester, constant);
 }
 
 static spr_op value_for_symbol(spr_nester *nester, spr_ref symbol, unsigned *budget);
@@ -92,6 +99,7 @@ static spr_op wrap_operation(spr_nester *nester, spr_ref symbol, unsigned *budge
     spr_builder inside = nester->builder;
     spr_op op = inside.parent =
         spr_build(&nester->builder, SPR_OP_SPEC_OPERATION, type, SPR_NO_REFS);
+    inside.before = 0;
     inside.parent = spr_build(&inside, SPR_OP_Label, 0, SPR_NO_REFS);
     spr_op inner = spr_build(&inside, spr_literal_value(context, spr_operand(context, symbol, 0)),
                              type, spr_nester_pushed(nester, base));
@@ -138,13 +146,12 @@ static spr_op value_for_symbol(spr_nester *nester, spr_ref symbol, unsigned *bud
     return build_value(nester, &nester->symbol_values, symbol, opcode, SPR_REFS(operand));
 }
 
-spr_ref spr_value_for_operand(spr_nester *nester, spr_ref operand)
+SPR_INLINE spr_ref value_for_resolved(spr_nester *nester, spr_ref operand)
 {
     enum {
         MOST_SPELLED_OUT = 64
     };
     sprig_context *context = nester->context;
-    operand = spr_resolve(context, operand);
     if (spr_is_value(operand)) {
         bool may_yield = nester->is_for_mlir && !nester->has_far_branch;
         return may_yield && spr_parent(context, operand) != nester->builder.parent
@@ -160,6 +167,11 @@ spr_ref spr_value_for_operand(spr_nester *nester, spr_ref operand)
     return has_value ? value_for_symbol(nester, operand, &budget) : operand;
 }
 
+spr_ref spr_value_for_operand(spr_nester *nester, spr_ref operand)
+{
+    return value_for_resolved(nester, spr_resolve(nester->context, operand));
+}
+
 /* Scopes and the like stand in place. MLIR does not keep their signedness. */
 static spr_ref number_in_place(spr_nester *nester, spr_node number)
 {
@@ -171,32 +183,47 @@ static spr_ref number_in_place(spr_nester *nester, spr_node number)
                                           : number;
 }
 
+/* The grammar's kind of an operand. The cursor stands at operand `*position`, which is not past it.
+ */
+static spr_kind kind_at(const sprig_context *context, spr_op op, spr_cursor *cursor,
+                        uint32_t *position, uint32_t index)
+{
+    for (; *position < index && spr_cursor_kind(cursor); ++*position) {
+        if (!spr_cursor_take_id(cursor)) {
+            spr_cursor_advance(cursor,
+                               spr_literal_value(context, spr_operand(context, op, *position)));
+        }
+    }
+    return spr_cursor_kind(cursor);
+}
+
 void spr_give_values(spr_nester *nester, spr_op op)
 {
     sprig_context *context = nester->context;
     unsigned opcode = spr_opcode(context, op);
-    bool is_information = spr_opcode_is_information(opcode);
-    bool has_grammar = spr_opcode_is_instruction(opcode);
     spr_cursor cursor;
-    spr_cursor_start(&cursor, spr_instructions[has_grammar ? opcode : SPR_OP_Nop].operands);
+    spr_cursor_start(
+        &cursor,
+        spr_instructions[spr_opcode_is_instruction(opcode) ? opcode : SPR_OP_Nop].operands);
     nester->builder.position = spr_op_at(context, op)->position;
-    for (uint32_t index = 0, count = spr_operands(context, op).count; index < count; index++) {
-        spr_ref operand = spr_resolve(context, spr_operand(context, op, index));
-        spr_kind kind = spr_cursor_kind(&cursor);
-        if (kind && !spr_cursor_take_id(&cursor)) {
-            spr_cursor_advance(&cursor, spr_literal_value(context, operand));
-        }
-        if (spr_is_small_literal(operand) || (operand == spr_operand(context, op, index) &&
-                                              spr_is_value(operand) && !nester->is_for_mlir)) {
+    spr_refs operands = spr_operands(context, op);
+    for (uint32_t index = 0, position = 0; index < operands.count; index++) {
+        spr_ref operand = operands.items[index];
+        if (spr_is_small_literal(operand) || (spr_is_value(operand) && !nester->is_for_mlir)) {
             continue;
         }
-        if (kind && kind != SPR_KIND_IdRef && spr_kind_of(context, operand) == SPR_NODE_NUMBER) {
+        operand = spr_resolve(context, operand);
+        spr_kind kind = spr_kind_of(context, operand) == SPR_NODE_NUMBER
+                            ? kind_at(context, op, &cursor, &position, index)
+                            : SPR_KIND_None;
+        if (kind && kind != SPR_KIND_IdRef) {
             operand = number_in_place(nester, operand);
-        } else if (is_information && !spr_is_value(operand)) {
+        } else if (spr_opcode_is_information(opcode) && !spr_is_value(operand)) {
             operand = spr_spelled_constant(nester, operand);
         } else {
-            operand = spr_value_for_operand(nester, operand);
+            operand = value_for_resolved(nester, operand);
         }
-        spr_set_operand(context, op, index, operand);
+        operands = spr_operands(context, op);
+        ((spr_ref *)operands.items)[index] = operand;
     }
 }
