@@ -8,6 +8,8 @@ enum {
     SPR_CHARACTER_STARTS_WORD = 1 << 0,
     SPR_CHARACTER_IN_WORD = 1 << 1,
     SPR_CHARACTER_IN_NAME = 1 << 2, /* After a sigil. */
+    SPR_CHARACTER_STARTS_TOKEN = 1
+                                 << 3, /* Of ASCII, and neither space nor the start of a comment. */
 };
 
 extern const uint8_t spr_character_classes[256];

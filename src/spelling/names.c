@@ -35,19 +35,10 @@ bool spr_strip_dialect_prefix(spr_text *name, bool *is_older)
     return true;
 }
 
-spr_spelling spr_spelling_of(const sprig_context *context, spr_op op, bool is_older)
-{
-    if (!is_older) {
-        return SPR_SPELLING_TODAY;
-    }
-    return spr_op_at(context, op)->flags & SPR_HAS_OLDEST_SPELLING ? SPR_SPELLING_OLDEST
-                                                                   : SPR_SPELLING_OLDER;
-}
-
 static void put_instruction_name(spr_buffer *out, const spr_instruction *instruction,
                                  spr_spelling spelling)
 {
-    spr_put(out, spr_dialect_prefix(spelling != SPR_SPELLING_TODAY));
+    spr_put_dialect_prefix(out, spelling != SPR_SPELLING_TODAY);
     bool is_renamed_set = instruction->set == SPR_SET_GL || instruction->set == SPR_SET_CL;
     if (spelling == SPR_SPELLING_OLDEST && is_renamed_set) {
         spr_put(out, instruction->set == SPR_SET_GL ? "GLSL." : "OCL.");
@@ -68,8 +59,9 @@ void spr_put_opcode_name(spr_buffer *out, unsigned opcode, spr_spelling spelling
     bool is_special = opcode == SPR_OP_Function || !spr_opcode_is_instruction(opcode);
     for (size_t index = 0; is_special && index < SPR_COUNT(special_names); index++) {
         if (special_names[index].opcode == opcode) {
-            bool is_older = spelling != SPR_SPELLING_TODAY;
-            spr_put(out, spr_opcode_is_in_dialect(opcode) ? spr_dialect_prefix(is_older) : "");
+            if (spr_opcode_is_in_dialect(opcode)) {
+                spr_put_dialect_prefix(out, spelling != SPR_SPELLING_TODAY);
+            }
             spr_put(out, special_names[index].name);
             return;
         }

@@ -65,15 +65,20 @@ static spr_op debug_line_at(const sprig_context *context, spr_op op)
 
 uint32_t spr_op_source_line(const sprig_context *context, spr_op op, spr_ref *file)
 {
+    enum {
+        DEBUG_LINE_SOURCE,
+        DEBUG_LINE_START,
+    };
     spr_node location = spr_location_line(context, spr_debug_location(context, op));
-    *file = spr_node_operand(context, location, 0);
-    uint64_t line = spr_literal_value(context, spr_node_operand(context, location, 1));
+    *file = spr_node_operand(context, location, SPR_LOCATION_FILE);
+    uint64_t line =
+        spr_literal_value(context, spr_node_operand(context, location, SPR_LOCATION_LINE));
     if (!location) {
         /* The module is invalid, so these operands may be anything. */
         spr_op marker = debug_line_at(context, op);
-        spr_ref source = spr_operand(context, marker, 0);
+        spr_ref source = spr_operand(context, marker, DEBUG_LINE_SOURCE);
         if (!spr_is_symbol(source) || spr_opcode(context, source) != SPR_OP_Shader_DebugSource ||
-            !spr_constant_integer(context, spr_operand(context, marker, 1), &line)) {
+            !spr_constant_integer(context, spr_operand(context, marker, DEBUG_LINE_START), &line)) {
             return 0;
         }
         *file = spr_operand(context, source, 0);

@@ -16,8 +16,10 @@ typedef struct spr_speller {
     size_t limit;           /* If not 0, spelling gives up once `out` is longer. */
     spr_words aliases;      /* By node: the string to write in its place, or a location's number. */
     spr_words open_structs; /* The recursive structs that are being spelled. */
-    /* If it has a pool, nodes are spelled once. The aliases must then stay as they are. */
+    /* If it has a pool, nodes are spelled once. The aliases must then stay as they are, unless they
+     * are being chosen from the inside out, which cannot change a short text of another node. */
     spr_buffer kept_texts;
+    bool is_choosing_aliases;
     spr_words kept_places; /* Pairs by node: the offset in `kept_texts`, and the length or 0. */
     uint32_t depth;
     struct spr_spelling_plan *plan; /* Set while a deep node is being spelled. */
@@ -54,14 +56,26 @@ static inline bool spr_speller_is_full(const spr_speller *speller)
 void spr_spell_type(spr_speller *speller, spr_type type);
 /** Spells the type itself, even if it has an alias. */
 void spr_spell_type_definition(spr_speller *speller, spr_type type);
-void spr_spell_types(spr_speller *speller, spr_refs types);
 /** What follows the arrow of a function type. */
 void spr_spell_results(spr_speller *speller, spr_refs types);
 
 /** Also takes a type or a symbol. */
 void spr_spell_attribute(spr_speller *speller, spr_ref ref, spr_elision elision);
-/** The same with SPR_KEEP_TYPE, by a copy of its text if that was kept. */
-void spr_spell_once(spr_speller *speller, spr_node node);
+void spr_spell_and_keep(spr_speller *speller, spr_node node);
+
+/** As `spr_spell_attribute` with SPR_KEEP_TYPE, by a copy of the node's text if that was kept. */
+SPR_INLINE void spr_spell_once(spr_speller *speller, spr_node node)
+{
+    uint32_t place = 2 * spr_index(node);
+    uint32_t length = spr_table_get(&speller->kept_places, place + 1);
+    if (SPR_LIKELY(length)) {
+        spr_put_run(speller->out, &speller->kept_texts,
+                    (spr_run){speller->kept_places.items[place], length});
+    } else {
+        spr_spell_and_keep(speller, node);
+    }
+}
+
 /** Any operand but a value or block, as the default syntax has it where the grammar has `kind`. */
 void spr_spell_operand(spr_speller *speller, spr_kind kind, spr_ref ref);
 /** What stands inside `loc(...)`, even if the location has an alias. */

@@ -42,12 +42,25 @@ static bool is_plain_in_string(unsigned char byte)
     return byte >= ' ' && byte < 0x7F && byte != '"' && byte != '\\';
 }
 
+/* Whether any of eight bytes is not plain. A borrow or carry only follows such a byte. */
+static bool has_special_byte(uint64_t bytes)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    return ((bytes - ' ' * ones) | (bytes + ones) | ((bytes ^ '"' * ones) - ones) |
+            ((bytes ^ '\\' * ones) - ones)) &
+           0x80 * ones;
+}
+
 void spr_spell_string(spr_speller *speller, spr_text text)
 {
     spr_buffer *out = speller->out;
     spr_put_char(out, '"');
     for (size_t index = 0;; index++) {
         size_t plain = index;
+        while (text.length - index >= 8 &&
+               !has_special_byte(spr_load_little_endian(text.bytes + index))) {
+            index += 8;
+        }
         while (index < text.length && is_plain_in_string((unsigned char)text.bytes[index])) {
             index++;
         }
@@ -264,10 +277,11 @@ static void spell_inner_location(spr_speller *speller, spr_node location)
 
 static void spell_file_location(spr_speller *speller, spr_refs operands)
 {
-    spr_spell_attribute(speller, operands.items[0], SPR_KEEP_TYPE);
-    for (uint32_t index = 1; index < operands.count; index++) {
-        spr_put(speller->out, index == 3 ? " to " : ":");
-        if (index == 3 && operands.items[3] == operands.items[1]) {
+    spr_spell_attribute(speller, operands.items[SPR_LOCATION_FILE], SPR_KEEP_TYPE);
+    for (uint32_t index = SPR_LOCATION_LINE; index < operands.count; index++) {
+        spr_put(speller->out, index == SPR_LOCATION_END_LINE ? " to " : ":");
+        if (index == SPR_LOCATION_END_LINE &&
+            operands.items[index] == operands.items[SPR_LOCATION_LINE]) {
             continue; /* A range within one line. */
         }
         spr_put_unsigned(speller->out, spr_literal_value(speller->context, operands.items[index]));
@@ -323,7 +337,7 @@ void spr_spell_location(spr_speller *speller, spr_node location)
 static void open_dialect_attribute(spr_speller *speller, const char *name)
 {
     spr_put_char(speller->out, '#');
-    spr_put(speller->out, spr_dialect_prefix(speller->is_older));
+    spr_put_dialect_prefix(speller->out, speller->is_older);
     spr_put(speller->out, name);
 }
 

@@ -20,7 +20,7 @@ const spr_float_name spr_encoded_floats[3] = {
 SPR_INLINE void open_dialect_type(spr_speller *speller, const char *name)
 {
     spr_put_char(speller->out, '!');
-    spr_put(speller->out, spr_dialect_prefix(speller->is_older));
+    spr_put_dialect_prefix(speller->out, speller->is_older);
     spr_put(speller->out, name);
 }
 
@@ -185,7 +185,7 @@ static void spell_array(spr_speller *speller, spr_type type, spr_refs operands)
 {
     open_dialect_type(speller, "array<");
     const sprig_context *context = speller->context;
-    spr_ref length = operands.items[1];
+    spr_ref length = operands.items[SPR_ARRAY_LENGTH];
     spr_type length_type = spr_node_link(context, length);
     /* A signless length with its top bit set is large, and not negative. */
     if (spr_kind_of(context, length) == SPR_NODE_NUMBER &&
@@ -214,7 +214,8 @@ static bool spell_float(spr_speller *speller, spr_type type, spr_refs operands)
     }
     for (size_t index = 0; index < SPR_COUNT(spr_encoded_floats); index++) {
         const spr_float_name *known = &spr_encoded_floats[index];
-        if (known->width == width && spr_refs_at(operands, 1) == SPR_LITERAL(known->encoding)) {
+        if (known->width == width &&
+            spr_refs_at(operands, SPR_FLOAT_ENCODING) == SPR_LITERAL(known->encoding)) {
             spr_put(speller->out, known->name);
             return true;
         }
@@ -246,15 +247,16 @@ static bool spell_cooperative_matrix(spr_speller *speller, spr_type type, spr_re
     sprig_context *context = speller->context;
     uint32_t scope = 0;
     uint32_t use = 0;
-    if (!spr_is_enum_constant(context, operands.items[1], SPR_KIND_Scope, &scope) ||
-        !is_plain_count(context, operands.items[2]) ||
-        !is_plain_count(context, operands.items[3]) ||
-        !spr_is_enum_constant(context, operands.items[4], SPR_KIND_CooperativeMatrixUse, &use)) {
+    if (!spr_is_enum_constant(context, operands.items[SPR_MATRIX_SCOPE], SPR_KIND_Scope, &scope) ||
+        !is_plain_count(context, operands.items[SPR_MATRIX_ROWS]) ||
+        !is_plain_count(context, operands.items[SPR_MATRIX_COLUMNS]) ||
+        !spr_is_enum_constant(context, operands.items[SPR_MATRIX_USE],
+                              SPR_KIND_CooperativeMatrixUse, &use)) {
         return false;
     }
     open_dialect_type(speller, "coopmatrix<");
-    put_dimension(speller, spr_number_bits(context, operands.items[2]));
-    put_dimension(speller, spr_number_bits(context, operands.items[3]));
+    put_dimension(speller, spr_number_bits(context, operands.items[SPR_MATRIX_ROWS]));
+    put_dimension(speller, spr_number_bits(context, operands.items[SPR_MATRIX_COLUMNS]));
     spr_spell_type(speller, operands.items[0]);
     spr_put_format(speller->out, ", %s, %s", spr_enumerant_string(SPR_KIND_Scope, scope),
                    spr_enumerant_string(SPR_KIND_CooperativeMatrixUse, use));
@@ -267,12 +269,12 @@ static bool has_plain_tensor_shape(sprig_context *context, spr_refs operands)
     enum {
         HIGHEST_PLAIN_RANK = 64
     };
-    uint64_t rank = spr_number_bits(context, spr_refs_at(operands, 1));
-    if (operands.count > 1 &&
-        (!is_plain_count(context, operands.items[1]) || rank == 0 || rank > HIGHEST_PLAIN_RANK)) {
+    uint64_t rank = spr_number_bits(context, spr_refs_at(operands, SPR_TENSOR_RANK));
+    if (operands.count > 1 && (!is_plain_count(context, operands.items[SPR_TENSOR_RANK]) ||
+                               rank == 0 || rank > HIGHEST_PLAIN_RANK)) {
         return false;
     }
-    spr_node shape = spr_refs_at(operands, 2);
+    spr_node shape = spr_refs_at(operands, SPR_TENSOR_SHAPE);
     spr_refs sizes = spr_node_operands(context, shape);
     for (uint32_t index = 0; index < sizes.count; index++) {
         if (!is_plain_count(context, sizes.items[index]) ||
@@ -292,9 +294,10 @@ static bool spell_arm_tensor(spr_speller *speller, spr_type type, spr_refs opera
         return false;
     }
     open_dialect_type(speller, operands.count == 1 ? "arm.tensor<*x" : "arm.tensor<");
-    for (uint32_t axis = 0; axis < spr_number_bits(context, spr_refs_at(operands, 1)); axis++) {
+    for (uint32_t axis = 0; axis < spr_number_bits(context, spr_refs_at(operands, SPR_TENSOR_RANK));
+         axis++) {
         if (operands.count > 2) {
-            spr_node size = spr_node_operand(context, operands.items[2], axis);
+            spr_node size = spr_node_operand(context, operands.items[SPR_TENSOR_SHAPE], axis);
             put_dimension(speller, spr_number_bits(context, size));
         } else {
             spr_put(speller->out, "?x");
@@ -320,7 +323,7 @@ static void spell_wrapper(spr_speller *speller, const char *opening, spr_type ty
     sprig_context *context = speller->context;
     open_dialect_type(speller, opening);
     if (spr_kind_of(context, type) == SPR_OP_TypeMatrix) {
-        spr_put_unsigned(speller->out, spr_type_literal(context, type, 1));
+        spr_put_unsigned(speller->out, spr_type_literal(context, type, SPR_MATRIX_COLUMN_COUNT));
         spr_put(speller->out, " x ");
     }
     spr_spell_type(speller, inner);
@@ -329,6 +332,14 @@ static void spell_wrapper(spr_speller *speller, const char *opening, spr_type ty
         spr_spell_enum(speller, SPR_KIND_StorageClass, spr_type_storage_class(context, type));
     }
     close_dialect_type(speller, type, ", ");
+}
+
+static void spell_types(spr_speller *speller, spr_refs types)
+{
+    for (uint32_t index = 0; index < types.count; index++) {
+        spr_put_separator(speller->out, index);
+        spr_spell_type(speller, types.items[index]);
+    }
 }
 
 /* Types that MLIR has built in, which have no place for attributes. */
@@ -355,7 +366,7 @@ static bool spell_builtin(spr_speller *speller, spr_type type, spr_refs operands
         return true;
     case SPR_OP_TypeFunction:
         spr_put_char(speller->out, '(');
-        spr_spell_types(speller, spr_function_type_parameters(context, type));
+        spell_types(speller, spr_function_type_parameters(context, type));
         spr_put(speller->out, ") -> ");
         spr_spell_results(speller, spr_function_type_results(context, type));
         return true;
@@ -375,7 +386,7 @@ static bool spell_dialect_type(spr_speller *speller, spr_type type, spr_refs ope
 {
     switch (spr_kind_of(speller->context, type)) {
     case SPR_OP_TypePointer:
-        spell_wrapper(speller, "ptr<", type, operands.items[1]);
+        spell_wrapper(speller, "ptr<", type, operands.items[SPR_POINTER_POINTEE]);
         return true;
     case SPR_OP_TypeRuntimeArray:
         spell_wrapper(speller, "rtarray<", type, operands.items[0]);
@@ -470,7 +481,7 @@ static void spell_uncached(spr_speller *speller, spr_type type)
     }
 }
 
-SPR_RARE static void spell_and_keep(spr_speller *speller, spr_node node)
+SPR_RARE void spr_spell_and_keep(spr_speller *speller, spr_node node)
 {
     enum {
         LONGEST_SHORT = 64,
@@ -490,25 +501,15 @@ SPR_RARE static void spell_and_keep(spr_speller *speller, spr_node node)
     }
     spr_text text = {speller->out->bytes + start, speller->out->length - start};
     /* Most long texts are spelled just once, so the first time only leaves a mark. */
-    bool is_kept = (text.length <= LONGEST_SHORT || spr_table_get(places, place)) &&
+    bool is_repeat = spr_table_get(places, place) && !speller->is_choosing_aliases;
+    bool is_kept = (text.length <= LONGEST_SHORT || is_repeat) && !spr_speller_is_full(speller) &&
                    texts->length + text.length <= MOST_KEPT_BYTES &&
                    !speller->context->skips_caches;
     spr_table_set(texts->pool, places, place + 1, is_kept ? (uint32_t)text.length : 0);
     places->items[place] = is_kept ? (uint32_t)texts->length : UINT32_MAX;
     if (is_kept) {
         spr_put_text(texts, text);
-    }
-}
-
-void spr_spell_once(spr_speller *speller, spr_node node)
-{
-    uint32_t place = 2 * spr_index(node);
-    uint32_t length = spr_table_get(&speller->kept_places, place + 1);
-    if (SPR_LIKELY(length)) {
-        const char *kept = speller->kept_texts.bytes + speller->kept_places.items[place];
-        spr_put_text(speller->out, (spr_text){kept, length});
-    } else {
-        spell_and_keep(speller, node);
+        spr_buffer_reserve(texts, SPR_PADDING);
     }
 }
 
@@ -520,18 +521,10 @@ void spr_spell_type(spr_speller *speller, spr_type type)
     /* How a recursive type is spelled depends on the structs around it. */
     bool is_recursive = spr_node_at(speller->context, type)->traits & SPR_HOLDS_RECURSION;
     if (speller->kept_texts.pool && !speller->plan && spr_is_type(speller->context, type) &&
-        !(is_recursive && speller->open_structs.count > 0)) {
+        !(is_recursive && (speller->open_structs.count > 0 || speller->is_choosing_aliases))) {
         spr_spell_once(speller, type);
     } else {
         spell_uncached(speller, type);
-    }
-}
-
-void spr_spell_types(spr_speller *speller, spr_refs types)
-{
-    for (uint32_t index = 0; index < types.count; index++) {
-        spr_put_separator(speller->out, index);
-        spr_spell_type(speller, types.items[index]);
     }
 }
 
@@ -540,6 +533,6 @@ void spr_spell_results(spr_speller *speller, spr_refs types)
     bool is_wrapped =
         types.count != 1 || spr_kind_of(speller->context, types.items[0]) == SPR_OP_TypeFunction;
     spr_put(speller->out, is_wrapped ? "(" : "");
-    spr_spell_types(speller, types);
+    spell_types(speller, types);
     spr_put(speller->out, is_wrapped ? ")" : "");
 }

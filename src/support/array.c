@@ -24,7 +24,7 @@ void spr_words_append(spr_pool *pool, spr_words *words, const uint32_t *items, u
         return;
     }
     SPR_RESERVE(pool, words, count);
-    memcpy(words->items + words->count, items, count * sizeof *items);
+    spr_copy(words->items + words->count, items, count * sizeof *items);
     words->count += count;
 }
 

@@ -9,15 +9,16 @@ void spr_buffer_grow(spr_buffer *buffer, size_t extra)
     buffer->capacity = capacity;
 }
 
+SPR_RARE char *spr_write_large_number(char *at, uint64_t number)
+{
+    at = spr_write_number(at, number / SPR_SMALL_NUMBER_LIMIT);
+    return spr_write_digits(at, spr_split_digits((uint32_t)(number % SPR_SMALL_NUMBER_LIMIT)), 0);
+}
+
 void spr_put_unsigned(spr_buffer *buffer, uint64_t number)
 {
-    if (SPR_LIKELY(number < 10000)) {
-        char *at = spr_buffer_reserve(buffer, 4);
-        buffer->length += spr_write_small_number(at, (uint32_t)number);
-        return;
-    }
-    spr_put_unsigned(buffer, number / 10);
-    spr_put_char(buffer, (char)('0' + number % 10));
+    const char *end = spr_write_number(spr_buffer_reserve(buffer, SPR_PADDING), number);
+    buffer->length = (size_t)(end - buffer->bytes);
 }
 
 void spr_put_signed(spr_buffer *buffer, int64_t number)

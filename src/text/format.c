@@ -77,6 +77,17 @@ static void compile_targets(spr_step *step, const char **at)
     }
 }
 
+static void choose_telling_slot(spr_step *step)
+{
+    step->slot = SPR_RESULT_SLOT;
+    for (unsigned index = 0; index < step->target_count && step->slot == SPR_RESULT_SLOT; index++) {
+        step->is_of_pointee = step->targets[index].derivation == SPR_DERIVE_POINTER;
+        if (step->is_of_pointee || step->targets[index].derivation == SPR_DERIVE_SAME) {
+            step->slot = step->targets[index].slot;
+        }
+    }
+}
+
 static void compile_enum_kind(spr_step *step, spr_text word)
 {
     spr_kind kind = SPR_KIND_None;
@@ -97,6 +108,9 @@ static void compile_directive(spr_step *step, const char **at)
     }
     spr_text word = take_format_word(at);
     step->slot = (uint8_t)(word.length ? word.bytes[0] - '0' : 0);
+    if (step->directive == SPR_STEP_TYPE) {
+        choose_telling_slot(step);
+    }
     if (step->directive >= SPR_STEP_ANGLED && step->directive <= SPR_STEP_CONTROL) {
         compile_enum_kind(step, take_format_word(at));
     } else if (step->directive == SPR_STEP_RESULT_CLASS) {
@@ -143,8 +157,17 @@ static spr_step *compile_step(spr_step *step, const char **at)
     return step;
 }
 
+static bool takes_values(const spr_step *step)
+{
+    return step && (step->directive == SPR_STEP_VALUE || step->directive == SPR_STEP_VALUES);
+}
+
 static void note_step(spr_format *format, const spr_step *step)
 {
+    for (unsigned later = step->slot + 1U; takes_values(step) && later < SPR_SLOT_LIMIT; later++) {
+        format->is_template &= !takes_values(format->slots[later]);
+    }
+    format->is_template &= step->directive != SPR_STEP_CASES;
     if (step->directive <= SPR_STEP_CONTINUE) {
         format->slots[step->slot] = step;
         format->is_in_order &= step->slot == format->slot_count;
@@ -152,7 +175,7 @@ static void note_step(spr_format *format, const spr_step *step)
     }
     for (unsigned index = 0; index < step->target_count; index++) {
         format->has_result_type |= step->targets[index].slot == SPR_RESULT_SLOT;
-        format->looks_at_constants |= step->targets[index].derivation == SPR_DERIVE_CHAINED;
+        format->is_template &= step->targets[index].derivation != SPR_DERIVE_CHAINED;
     }
     unsigned directive = step->directive;
     if (directive == SPR_STEP_ASSUME || (directive == SPR_STEP_TYPE && step->target_count > 1)) {
@@ -174,7 +197,7 @@ SPR_RARE static const spr_format *compile_format(spr_pool *pool, const char *at)
     size_t size = sizeof(spr_format) + most_steps * sizeof(spr_step);
     spr_format *format = memset(spr_pool_take(pool, size), 0, size);
     spr_step *open_ifs[2] = {NULL, NULL};
-    format->is_in_order = true;
+    format->is_in_order = format->is_template = true;
     for (spr_step *next = format->steps;
          next == format->steps || next[-1].directive != SPR_STEP_DONE;) {
         spr_step *step = next;

@@ -86,9 +86,10 @@ typedef struct spr_step {
     uint8_t lead_length;
     bool follows_attributes; /* Their place is before the text. */
     uint8_t directive;
-    uint8_t slot;
-    uint8_t kind; /* Of an enum. */
-    bool is_id;   /* The enum is held by a constant. */
+    uint8_t slot; /* Of a `type`: the first that has that type, and is not the result if any is. */
+    bool is_of_pointee; /* That slot instead points to the type. */
+    uint8_t kind;       /* Of an enum. */
+    bool is_id;         /* The enum is held by a constant. */
     bool is_optional;
     uint8_t skip; /* From an IF to its END. */
     uint8_t target_count;
@@ -107,10 +108,19 @@ typedef struct spr_format {
     bool has_attributes; /* If not, MLIR has no place for them, and sprig puts them last. */
     bool has_result_type;
     bool has_name;
-    bool looks_at_constants; /* The result's type follows from the values of indices. */
-    bool is_in_order;        /* The text has the slots in their order. */
+    /* The text is one line, has the values in their order, and depends only on their types. */
+    bool is_template;
+    bool is_in_order; /* The text has the slots in their order. */
     spr_step steps[];
 } spr_format;
+
+/** The slots of COPY_MEMORY that follow its two pointers. */
+enum {
+    SPR_COPY_ACCESS = 2,
+    SPR_COPY_ALIGNMENT,
+    SPR_COPY_SOURCE_ACCESS,
+    SPR_COPY_SOURCE_ALIGNMENT,
+};
 
 /** Which operands each slot has. */
 typedef struct spr_slots {

@@ -33,8 +33,9 @@ typedef struct node_visit {
 typedef struct alias_chooser {
     spr_printer *printer;
     spr_buffer scratch;
-    char prefix[24];   /* Of every name. */
-    spr_words visited; /* By node. */
+    char prefix[24]; /* Of every name. */
+    uint8_t *states; /* By node. */
+    bool has_long_string;
     SPR_ARRAY(node_visit) path;
     spr_text_map name_uses;
     uint32_t module_count;
@@ -146,7 +147,8 @@ static void define_alias(alias_chooser *chooser, spr_node node)
     spr_text stem = spr_string_text(context, spr_string(context, spr_buffer_text(name)));
     uint32_t uses = (*spr_text_map_slot(printer->pool, &chooser->name_uses, stem))++;
     if (uses > 0) {
-        spr_put_format(name, "-%u", (unsigned)uses); /* No stem has a dash. */
+        spr_put_char(name, '-'); /* No stem has a dash. */
+        spr_put_unsigned(name, uses);
     }
     spr_node alias = spr_string(context, spr_buffer_text(name));
     spr_set_colour(printer, SPR_COLOUR_NODE);
@@ -227,15 +229,24 @@ enum {
     NODE_SEEN_AS_OWN, /* Where it can have no alias, so the search need not wait for it. */
     NODE_SEEN,        /* Mentioned once. A type is done by then. */
     NODE_OPEN,
-    NODE_DONE,
+    NODE_DONE, /* The only state with this bit. */
+    NODE_STATE_MASK = 2 * NODE_DONE - 1,
+    NODE_IS_CANDIDATE = 2 * NODE_DONE,
 };
 
-static void set_state(alias_chooser *chooser, spr_node node, uint32_t state)
+/* What is no node is done. */
+SPR_INLINE unsigned state_of(const alias_chooser *chooser, spr_ref ref)
 {
-    bool was_awaited = spr_table_get(&chooser->visited, spr_index(node)) != NODE_SEEN_AS_OWN;
-    spr_table_set(chooser->printer->pool, &chooser->visited, spr_index(node), state);
-    chooser->candidates_left -= was_awaited && (state == NODE_DONE || state == NODE_SEEN_AS_OWN) &&
-                                is_candidate(chooser, node);
+    return chooser->states[spr_is_node(ref) ? spr_index(ref) : 0] & NODE_STATE_MASK;
+}
+
+static void set_state(alias_chooser *chooser, spr_node node, unsigned state)
+{
+    bool was_awaited = state_of(chooser, node) != NODE_SEEN_AS_OWN;
+    unsigned candidacy = chooser->states[spr_index(node)] & NODE_IS_CANDIDATE;
+    chooser->states[spr_index(node)] = (uint8_t)(state | candidacy);
+    chooser->candidates_left -=
+        was_awaited && (state == NODE_DONE || state == NODE_SEEN_AS_OWN) && candidacy;
 }
 
 /* Whether neither the node nor a part of it can get an alias. Most are numbers and names. */
@@ -260,15 +271,11 @@ static void enter_node(alias_chooser *chooser, spr_ref ref, mention how)
     spr_printer *printer = chooser->printer;
     const sprig_context *context = printer->context;
     ref = spr_is_symbol(ref) ? spr_attribute(context, ref, SPR_KEY_SYMBOL_NAME) : ref;
-    uint32_t state = spr_table_get(&chooser->visited, spr_index(ref));
-    if (!spr_is_node(ref) || state > NODE_SEEN) {
+    unsigned state = state_of(chooser, ref);
+    if (state > NODE_SEEN) {
         return;
     }
     const spr_node_record *record = spr_node_at(context, ref);
-    if (is_trivial(context, record)) {
-        spr_table_set(printer->pool, &chooser->visited, spr_index(ref), NODE_DONE);
-        return;
-    }
     if (!spr_is_type(context, ref)) {
         bool is_own_list = how == MENTION_OWN && record->kind == SPR_NODE_ARRAY;
         set_state(chooser, ref, state ? NODE_DONE : is_own_list ? NODE_SEEN_AS_OWN : NODE_SEEN);
@@ -301,8 +308,9 @@ static void leave_node(alias_chooser *chooser, node_visit visit)
         return;
     }
     chooser->printer->speller.open_structs.count -= (record->traits & SPR_IS_RECURSIVE_STRUCT) != 0;
-    if (spr_table_get(&chooser->visited, spr_index(node)) != NODE_DONE) {
-        if ((is_candidate(chooser, node) || record->kind == SPR_OP_TypeFunction) &&
+    if (state_of(chooser, node) != NODE_DONE) {
+        if (((chooser->states[spr_index(node)] & NODE_IS_CANDIDATE) ||
+             record->kind == SPR_OP_TypeFunction) &&
             type_deserves_alias(chooser, node)) {
             define_alias(chooser, node);
         }
@@ -338,48 +346,108 @@ static void visit_node(alias_chooser *chooser, spr_ref ref, mention how)
     }
 }
 
+SPR_INLINE bool needs_visit(const alias_chooser *chooser, spr_ref ref)
+{
+    return spr_is_node(ref) ? !(chooser->states[spr_index(ref)] & NODE_DONE)
+                            : chooser->has_long_string && spr_is_symbol(ref);
+}
+
 SPR_INLINE void visit_unless_done(alias_chooser *chooser, spr_ref ref, mention how)
 {
-    if (spr_is_node(ref) ? spr_table_get(&chooser->visited, spr_index(ref)) <= NODE_SEEN
-                         : spr_is_symbol(ref)) {
+    if (needs_visit(chooser, ref)) {
         visit_node(chooser, ref, how);
     }
+}
+
+/* Whether a node that is no candidate can have no alias, and has only parts that are done. A part
+ * that is newer than the node has no state yet. */
+static bool needs_no_visit(const alias_chooser *chooser, spr_node node)
+{
+    const sprig_context *context = chooser->printer->context;
+    const spr_node_record *record = spr_node_at(context, node);
+    if (record->kind == SPR_OP_TypeFunction || is_repeatable(chooser, record) ||
+        may_be_long(record) || (record->traits & SPR_HOLDS_SYMBOL)) {
+        return false;
+    }
+    unsigned state = state_of(chooser, record->link);
+    spr_refs parts = spr_node_operands(context, node);
+    for (uint32_t index = 0; index < parts.count; index++) {
+        state &= state_of(chooser, parts.items[index]);
+    }
+    return state & NODE_DONE;
+}
+
+/* Most nodes start as done, so that most ops need only a glance. */
+static void classify_nodes(alias_chooser *chooser)
+{
+    const sprig_context *context = chooser->printer->context;
+    chooser->states = spr_pool_zeroed(chooser->printer->pool, context->nodes.count, 1);
+    chooser->states[0] = NODE_DONE;
+    for (uint32_t index = 1; index < context->nodes.count; index++) {
+        const spr_node_record *record = &context->nodes.items[index];
+        if (is_trivial(context, record)) {
+            chooser->states[index] = NODE_DONE;
+            continue;
+        }
+        spr_node node = SPR_TAG_NODE | index;
+        bool is_awaited = is_candidate(chooser, node);
+        chooser->states[index] = is_awaited                      ? NODE_IS_CANDIDATE
+                                 : needs_no_visit(chooser, node) ? NODE_DONE
+                                                                 : NODE_UNSEEN;
+        chooser->candidates_left +=
+            is_awaited || (chooser->takes_attributes && record->weight > LIGHT_WEIGHT);
+        chooser->has_long_string |= record->kind == SPR_NODE_STRING;
+    }
+}
+
+/* Passes over the ops of a block that mention only nodes that are done. It stops at the last op, at
+ * one with children, and at one that it cannot tell about at a glance. */
+static spr_op skip_settled_ops(const alias_chooser *chooser, spr_op op)
+{
+    const sprig_context *context = chooser->printer->context;
+    const uint8_t *states = chooser->states;
+    for (const spr_op_record *record = NULL; (record = &context->ops.items[op])->next;
+         op = record->next) {
+        unsigned state = states[spr_index(record->type)] & states[spr_index(record->attributes)] &
+                         states[spr_index(spr_debug_location(context, op))];
+        spr_refs operands = spr_has_only_values(record) ? SPR_NO_REFS : spr_operands(context, op);
+        for (uint32_t index = 0; index < operands.count; index++) {
+            state &= needs_visit(chooser, operands.items[index]) ? 0 : NODE_DONE;
+        }
+        if (!(state & NODE_DONE) || (spr_op_traits[record->opcode] & SPR_HAS_CHILDREN)) {
+            break;
+        }
+    }
+    return op;
+}
+
+SPR_INLINE void visit_op(alias_chooser *chooser, spr_op op)
+{
+    const sprig_context *context = chooser->printer->context;
+    const spr_op_record *record = spr_op_at(context, op);
+    visit_unless_done(chooser, record->attributes, MENTION_OWN);
+    /* A function's own type is never spelled whole. */
+    bool is_function = spr_op_traits[record->opcode] & SPR_IS_FUNCTION;
+    visit_unless_done(chooser,
+                      is_function ? spr_node_operand(context, record->type, 0) : record->type,
+                      MENTION_PLAIN);
+    /* A block's operand is a piece of foreign text. */
+    spr_refs operands = record->opcode == SPR_OP_Label ? SPR_NO_REFS : spr_operands(context, op);
+    for (uint32_t index = 0; index < operands.count; index++) {
+        visit_unless_done(chooser, operands.items[index], MENTION_PLAIN);
+    }
+    visit_unless_done(chooser, spr_debug_location(context, op), MENTION_PLAIN);
 }
 
 static void visit_ops_for_aliases(alias_chooser *chooser, spr_op root)
 {
     const sprig_context *context = chooser->printer->context;
-    chooser->visited.count = 0;
-    chooser->module_count = 0;
-    chooser->candidates_left = 0;
-    for (uint32_t index = 1; index < context->nodes.count; index++) {
-        const spr_node_record *record = &context->nodes.items[index];
-        chooser->candidates_left += is_candidate(chooser, SPR_TAG_NODE | index) ||
-                                    (chooser->takes_attributes && record->weight > LIGHT_WEIGHT);
-    }
+    classify_nodes(chooser);
     for (spr_op op = root; op && chooser->candidates_left > 0;
          op = spr_walk_next(context, root, op)) {
-        const spr_op_record *record = spr_op_at(context, op);
-        if (spr_has_only_values(record) && !record->attributes &&
-            !spr_debug_location(context, op) &&
-            (!record->type ||
-             spr_table_get(&chooser->visited, spr_index(record->type)) == NODE_DONE)) {
-            continue;
-        }
-        chooser->module_count += record->opcode == SPR_OP_MODULE;
-        visit_unless_done(chooser, record->attributes, MENTION_OWN);
-        /* A function's own type is never spelled whole. */
-        bool is_function = spr_op_traits[record->opcode] & SPR_IS_FUNCTION;
-        visit_unless_done(chooser,
-                          is_function ? spr_node_operand(context, record->type, 0) : record->type,
-                          MENTION_PLAIN);
-        /* A block's operand is a piece of foreign text. */
-        spr_refs operands =
-            record->opcode == SPR_OP_Label ? SPR_NO_REFS : spr_operands(context, op);
-        for (uint32_t index = 0; index < operands.count; index++) {
-            visit_unless_done(chooser, operands.items[index], MENTION_PLAIN);
-        }
-        visit_unless_done(chooser, spr_debug_location(context, op), MENTION_PLAIN);
+        op = op == root ? op : skip_settled_ops(chooser, op);
+        chooser->module_count += spr_opcode(context, op) == SPR_OP_MODULE;
+        visit_op(chooser, op);
     }
 }
 
@@ -429,8 +497,14 @@ void spr_print_aliases(spr_printer *printer, spr_op root, bool numbers_locations
         spr_put_text(&printer->out, leading);
         choose_prefix(&chooser, leading, trailing);
     }
+    printer->speller.kept_texts.pool = printer->pool;
+    printer->speller.is_choosing_aliases = true;
     if (chooser.takes_types || chooser.takes_attributes || chooser.takes_locations) {
         visit_ops_for_aliases(&chooser, root);
+    }
+    printer->speller.is_choosing_aliases = false;
+    if (numbers_locations) { /* More aliases are to come. */
+        printer->speller.kept_places.count = 0;
     }
     if (chooser.name_uses.count > 0) {
         spr_print_new_line(printer);

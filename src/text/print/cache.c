@@ -1,28 +1,27 @@
-/* The cache of ops. Most ops differ from an earlier one only in the values that they use, and then
- * so does their text. This knows no syntax: it notes where the printer proper put the names. */
+/* The cache of ops. Most ops differ from an earlier one only in the values and blocks that they
+ * name, and then so does their text. This knows no syntax: the printer proper notes where it put
+ * names. */
 #include "text/print/printer.h"
 
 enum {
-    PATTERN_OPERANDS = 5,
+    PATTERN_OPERANDS = SPR_NOTED_NAME_LIMIT,
     KEPT_BYTES_PER_SLOT = 128,
     /* A longer text is mostly types, which are kept already. */
-    LONGEST_KEPT_OP = 256,
+    LONGEST_KEPT_OP = 255,
 };
 
-/* All that the text of an op depends on. A value is given by its type, without the tag. */
+/* All that the text of an op depends on. */
 typedef struct text_pattern {
     uint64_t words[4];
 } text_pattern;
 
 struct spr_cached_op {
     text_pattern pattern;
-    uint32_t offset, length;                /* Of its text, less the names. */
-    uint16_t pieces[SPR_NOTED_NAME_LIMIT];  /* The length of the text before each name. */
-    uint8_t operands[SPR_NOTED_NAME_LIMIT]; /* Whose name each is. */
+    uint32_t offset;                      /* Of its text, less the names. */
+    uint8_t pieces[PATTERN_OPERANDS + 1]; /* The length of the text around the names. */
+    uint8_t operands[PATTERN_OPERANDS];   /* Whose name each is. */
     uint8_t name_count;
 };
-
-_Static_assert(PATTERN_OPERANDS <= (int)SPR_NOTED_NAME_LIMIT, "each value needs its name noted");
 
 static void clear_op_cache(spr_printer *printer)
 {
@@ -33,151 +32,142 @@ static void clear_op_cache(spr_printer *printer)
 
 void spr_start_op_cache(spr_printer *printer)
 {
-    printer->cached_op_bits = spr_cache_bits(printer->context->ops.count / 4, 5, 12);
+    printer->cached_op_bits = spr_cache_bits(printer->context->ops.count / 2, 5, 12);
     printer->cached_ops =
         spr_pool_take(printer->pool, sizeof(spr_cached_op) << printer->cached_op_bits);
     clear_op_cache(printer);
 }
 
+/* A value is given by its type, without the tag, and a block by its tag alone. */
 SPR_INLINE uint32_t pattern_word(const spr_op_record *ops, spr_ref operand)
 {
-    spr_op value = operand < SPR_TAG_BLOCK ? operand : 0;
-    return (operand ^ value) | spr_index(ops[value].type);
+    spr_op named = operand < SPR_TAG_SYMBOL ? spr_index(operand) : 0;
+    return (operand ^ named) | spr_index(ops[named].type);
 }
 
-/* As a square or a swizzle does. */
-SPR_INLINE bool starts_with_twins(spr_refs operands)
-{
-    return operands.items[0] == operands.items[1];
-}
-
+/* `operands` are those of the record, and has room for SPR_INLINE_OPERANDS. */
 SPR_INLINE text_pattern text_pattern_of(const spr_op_record *ops, const spr_op_record *record,
                                         spr_refs operands)
 {
-    uint32_t words[PATTERN_OPERANDS] = {0};
-    for (unsigned index = 0; index < SPR_INLINE_OPERANDS; index++) {
-        words[index] = pattern_word(ops, operands.items[index]);
+    uint32_t head = operands.count << 24 | (uint32_t)record->flags << 16 | record->opcode;
+    text_pattern pattern = {{
+        spr_pair(record->type, head),
+        spr_pair(pattern_word(ops, operands.items[1]), pattern_word(ops, operands.items[0])),
+        spr_pair(record->attributes, pattern_word(ops, operands.items[2])),
+    }};
+    if (SPR_UNLIKELY(operands.count > SPR_INLINE_OPERANDS)) {
+        pattern.words[3] = spr_pair(pattern_word(ops, spr_refs_at(operands, 4)),
+                                    pattern_word(ops, operands.items[3]));
     }
-    if (operands.count > SPR_INLINE_OPERANDS) {
-        words[3] = pattern_word(ops, operands.items[3]);
-        words[4] = pattern_word(ops, spr_refs_at(operands, 4));
-    }
-    uint32_t head = (uint32_t)starts_with_twins(operands) << 31 | operands.count << 24 |
-                    (uint32_t)record->flags << 16 | record->opcode;
-    return (text_pattern){{spr_pair(record->type, head), spr_pair(words[0], words[1]),
-                           spr_pair(words[2], words[3]), spr_pair(words[4], record->attributes)}};
+    return pattern;
 }
 
-/* Returns which operand the value is, or an index past them all if the pattern does not tell. */
-static uint8_t operand_index_of(spr_refs operands, spr_op value)
+SPR_INLINE spr_cached_op *slot_for(const spr_printer *printer, const text_pattern *pattern)
 {
-    uint8_t found = PATTERN_OPERANDS;
-    uint32_t count = 0;
-    for (uint32_t index = starts_with_twins(operands); index < operands.count; index++) {
-        if (operands.items[index] == value) {
-            found = count++ ? PATTERN_OPERANDS : (uint8_t)index;
-        }
-    }
-    return found;
+    const uint64_t *words = pattern->words;
+    uint64_t hash = (words[0] * 29791 + words[1] * 961 + words[2] * 9 + words[3]) *
+                    UINT64_C(0x9E3779B97F4A7C15);
+    return &printer->cached_ops[hash >> (64 - printer->cached_op_bits)];
 }
 
-static bool text_follows_from_pattern(spr_printer *printer, spr_op op, spr_refs operands)
+/* Returns false unless the noted names are those of the operands, one for each and in order. */
+static bool match_noted_names(const spr_printer *printer, spr_refs operands, spr_cached_op *entry)
 {
-    const sprig_context *context = printer->context;
-    unsigned opcode = spr_opcode(context, op);
     for (uint32_t index = 0; index < operands.count; index++) {
         spr_ref operand = operands.items[index];
-        if (spr_is_block(operand) || (spr_is_value(operand) && !spr_op_type(context, operand))) {
+        if (!spr_is_value(operand) && !spr_is_block(operand)) {
+            continue;
+        }
+        if (entry->name_count == printer->noted_count ||
+            printer->noted_names[entry->name_count].operand != operand ||
+            (spr_is_value(operand) && !spr_op_type(printer->context, operand))) {
             return false;
         }
+        entry->operands[entry->name_count++] = (uint8_t)index;
     }
-    const spr_format *format = spr_format_of(
-        printer->formats, opcode, spr_spelling_of(context, op, printer->speller.is_older));
-    return spr_opcode_is_in_dialect(opcode) && !(format && format->looks_at_constants) &&
-           !spr_attribute(context, op, SPR_KEY_SYMBOL_NAME);
+    return entry->name_count == printer->noted_count;
 }
 
-static void cache_op(spr_printer *printer, spr_op op, size_t start, spr_cached_op *slot,
-                     spr_cached_op entry)
+void spr_cache_op(spr_printer *printer, spr_op op, size_t start)
 {
-    spr_refs operands = spr_operands(printer->context, op);
-    if (printer->context->skips_caches || printer->noted_count > SPR_NOTED_NAME_LIMIT ||
-        printer->out.length - start > LONGEST_KEPT_OP ||
-        !text_follows_from_pattern(printer, op, operands)) {
+    const sprig_context *context = printer->context;
+    const spr_op_record *record = spr_op_at(context, op);
+    spr_refs operands = spr_operands(context, op);
+    spr_cached_op entry = {0};
+    if (spr_op_traits[record->opcode] & (SPR_HAS_CHILDREN | SPR_IS_SYMBOL | SPR_IN_MODULE) ||
+        !spr_opcode_is_in_dialect(record->opcode) || operands.count > PATTERN_OPERANDS ||
+        printer->out.length - start > LONGEST_KEPT_OP || context->skips_caches ||
+        spr_attribute(context, op, SPR_KEY_SYMBOL_NAME) ||
+        !match_noted_names(printer, operands, &entry)) {
         return;
     }
     spr_buffer *texts = &printer->op_texts;
     if (texts->length >> printer->cached_op_bits > KEPT_BYTES_PER_SLOT) {
         clear_op_cache(printer);
     }
+    entry.pattern = text_pattern_of(context->ops.items, record, operands);
     entry.offset = (uint32_t)texts->length;
-    for (; entry.name_count < printer->noted_count; entry.name_count++) {
-        const spr_noted_name *name = &printer->noted_names[entry.name_count];
-        entry.operands[entry.name_count] = operand_index_of(operands, name->value);
-        if (entry.operands[entry.name_count] == PATTERN_OPERANDS) {
-            texts->length = entry.offset;
-            return;
-        }
-        entry.pieces[entry.name_count] = (uint16_t)(name->start - start);
-        spr_put_text(texts, (spr_text){printer->out.bytes + start, name->start - start});
-        start = name->start + printer->names[name->value].text.length;
+    spr_buffer_reserve(&printer->out, SPR_PADDING);
+    for (size_t index = 0; index <= entry.name_count; index++) {
+        const spr_noted_name *name = printer->noted_names + index;
+        bool is_last = index == entry.name_count;
+        size_t length = (is_last ? printer->out.length : name->start) - start;
+        entry.pieces[index] = (uint8_t)length;
+        spr_put_run(texts, &printer->out, (spr_run){(uint32_t)start, (uint32_t)length});
+        start = is_last ? start : name->end;
     }
-    spr_put_text(texts, (spr_text){printer->out.bytes + start, printer->out.length - start});
-    entry.length = (uint32_t)texts->length - entry.offset;
-    spr_buffer_reserve(texts, SPR_SHORT_COPY);
-    *slot = entry;
+    *slot_for(printer, &entry.pattern) = entry;
 }
 
-SPR_RARE static void print_and_cache_op(spr_printer *printer, spr_op op, spr_cached_op *slot,
-                                        text_pattern pattern)
+SPR_INLINE char *write_name(const spr_printer *printer, char *at, spr_ref operand)
 {
-    size_t start = printer->out.length;
-    printer->noted_count = 0;
-    spr_print_op_uncached(printer, op);
-    cache_op(printer, op, start, slot, (spr_cached_op){pattern});
+    const spr_printed_name *name = &printer->names[spr_index(operand)];
+    if (spr_is_block(operand)) {
+        return spr_write_number(at, name->number);
+    }
+    return spr_copy_padded(at, printer->name_texts.bytes + name->text.offset, name->text.length);
 }
 
-SPR_INLINE void print_cached_op(spr_printer *printer, const spr_cached_op *entry,
-                                const spr_ref *operands)
+SPR_INLINE void print_cached_op(spr_printer *printer, spr_op op, bool has_value,
+                                const spr_cached_op *entry, const spr_ref *operands)
 {
+    char *at = spr_begin_line(printer, LONGEST_KEPT_OP + strlen(" = ") +
+                                           (PATTERN_OPERANDS + 1) * printer->longest_name);
+    if (has_value) {
+        at = write_name(printer, at, spr_index(op));
+        memcpy(at, " = ", 4);
+        at += strlen(" = ");
+    }
     const char *text = printer->op_texts.bytes + entry->offset;
-    const char *end = text + entry->length;
-    const char *names = printer->name_texts.bytes;
     size_t name_count = entry->name_count;
-    char *at = spr_buffer_reserve(&printer->out, entry->length + SPR_SHORT_COPY +
-                                                     name_count * printer->longest_name);
     for (size_t index = 0; index < name_count; index++) {
         size_t length = entry->pieces[index];
-        spr_kept_text name = printer->names[operands[entry->operands[index]]].text;
         at = spr_copy_padded(at, text, length);
-        at = spr_copy_padded(at, names + name.offset, name.length);
+        at = write_name(printer, at, operands[entry->operands[index]]);
         text += length;
     }
-    at = spr_copy_padded(at, text, (size_t)(end - text));
+    at = spr_copy_padded(at, text, entry->pieces[name_count]);
     printer->out.length = (size_t)(at - printer->out.bytes);
 }
 
-void spr_print_op_body(spr_printer *printer, spr_op op)
+spr_op spr_print_cached_ops(spr_printer *printer, spr_op op)
 {
-    const spr_op_record *ops = printer->context->ops.items;
-    spr_refs operands = spr_operands(printer->context, op);
-    if (SPR_UNLIKELY(
-            operands.count > PATTERN_OPERANDS ||
-            spr_op_traits[ops[op].opcode] & (SPR_HAS_CHILDREN | SPR_IS_SYMBOL | SPR_IN_MODULE) ||
-            ops[op].opcode == SPR_OP_Branch || ops[op].opcode == SPR_OP_BranchConditional)) {
-        spr_print_op_uncached(printer, op);
-        return;
+    const sprig_context *context = printer->context;
+    const spr_op_record *ops = context->ops.items;
+    for (; op; op = spr_stride(context, op)) {
+        spr_refs operands = spr_operands(context, op);
+        if (SPR_UNLIKELY(operands.count > PATTERN_OPERANDS)) {
+            break;
+        }
+        text_pattern pattern = text_pattern_of(ops, &ops[op], operands);
+        const spr_cached_op *entry = slot_for(printer, &pattern);
+        const uint64_t *known = entry->pattern.words;
+        if ((known[0] ^ pattern.words[0]) | (known[1] ^ pattern.words[1]) |
+            (known[2] ^ pattern.words[2]) | (known[3] ^ pattern.words[3])) {
+            break;
+        }
+        print_cached_op(printer, op, ops[op].type, entry, operands.items);
+        spr_print_location_if_wanted(printer, op);
     }
-    text_pattern pattern = text_pattern_of(ops, &ops[op], operands);
-    const uint64_t *words = pattern.words;
-    uint64_t hash = (words[0] * 31 + words[1] * 961 + words[2] * 29791 + words[3]) *
-                    UINT64_C(0x9E3779B97F4A7C15);
-    spr_cached_op *slot = &printer->cached_ops[hash >> (64 - printer->cached_op_bits)];
-    const uint64_t *entry = slot->pattern.words;
-    if ((entry[0] ^ words[0]) | (entry[1] ^ words[1]) | (entry[2] ^ words[2]) |
-        (entry[3] ^ words[3])) {
-        print_and_cache_op(printer, op, slot, pattern);
-    } else {
-        print_cached_op(printer, slot, operands.items);
-    }
+    return op;
 }

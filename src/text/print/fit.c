@@ -148,8 +148,12 @@ static bool is_ambiguous(const sprig_context *context, spr_op op, const spr_slot
     spr_refs operands = spr_operands(context, op);
     switch (spr_opcode(context, op)) {
     case SPR_OP_CopyMemory:
-        return slots->count[4] && operands.items[2] == operands.items[slots->begin[4]] &&
-               (!slots->count[5] || operands.items[3] == operands.items[slots->begin[5]]);
+        return slots->count[SPR_COPY_SOURCE_ACCESS] &&
+               operands.items[SPR_COPY_ACCESS] ==
+                   operands.items[slots->begin[SPR_COPY_SOURCE_ACCESS]] &&
+               (!slots->count[SPR_COPY_SOURCE_ALIGNMENT] ||
+                operands.items[SPR_COPY_ALIGNMENT] ==
+                    operands.items[slots->begin[SPR_COPY_SOURCE_ALIGNMENT]]);
     case SPR_OP_ConstantCompositeReplicateEXT:
     case SPR_OP_SpecConstantCompositeReplicateEXT:
         return spr_is_type(context, operands.items[0]);

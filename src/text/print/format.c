@@ -282,15 +282,15 @@ static void print_construct_results(spr_printer *printer, spr_op op)
 static void print_source_access(format_writer *writer, const spr_format *format)
 {
     spr_printer *printer = writer->printer;
-    if (!writer->slots->count[4] && printer->options.is_for_people) {
+    if (!writer->slots->count[SPR_COPY_SOURCE_ACCESS] && printer->options.is_for_people) {
         return;
     }
     spr_put(&printer->out, printer->options.is_for_people ? "," : ", ");
-    if (writer->slots->count[2] && !writer->slots->count[4]) {
+    if (writer->slots->count[SPR_COPY_ACCESS] && !writer->slots->count[SPR_COPY_SOURCE_ACCESS]) {
         spr_put(&printer->out, " [");
-        print_slot(writer, format->slots[2]);
-        spr_put(&printer->out, writer->slots->count[3] ? ", " : "");
-        print_slot(writer, format->slots[3]);
+        print_slot(writer, format->slots[SPR_COPY_ACCESS]);
+        spr_put(&printer->out, writer->slots->count[SPR_COPY_ALIGNMENT] ? ", " : "");
+        print_slot(writer, format->slots[SPR_COPY_ALIGNMENT]);
         spr_put_char(&printer->out, ']');
     }
 }

@@ -1,8 +1,10 @@
-/* MLIR's aliases for locations: one for each, numbered by how deeply it nests others. */
+/* The locations of ops, and MLIR's aliases for them: one for each, numbered by how deeply it nests
+ * others. */
 #include "support/recursion.h"
 #include "text/print/printer.h"
 
-spr_node spr_full_location(spr_printer *printer, spr_op op)
+/* The op's debug location, or else its place in the text that it came from. */
+static spr_node full_location(spr_printer *printer, spr_op op)
 {
     spr_node location = spr_debug_location(printer->context, op);
     if (location) {
@@ -13,6 +15,25 @@ spr_node spr_full_location(spr_printer *printer, spr_op op)
         spr_table_set(printer->pool, &printer->source_locations, op, location);
     }
     return printer->source_locations.items[op];
+}
+
+void spr_print_location(spr_printer *printer, spr_op op)
+{
+    if (spr_opcode(printer->context, op) == SPR_OP_FOREIGN_TEXT) {
+        return; /* Its text has the one that it came with. */
+    }
+    spr_node location = printer->options.has_locations ? full_location(printer, op)
+                                                       : spr_debug_location(printer->context, op);
+    spr_node alias = spr_table_get(&printer->speller.aliases, spr_index(location));
+    spr_set_colour(printer, SPR_COLOUR_COMMENT);
+    spr_put(&printer->out, " loc(");
+    if (alias && spr_opcode(printer->context, op) != SPR_OP_ARGUMENT) {
+        spr_spell_alias(&printer->speller, alias);
+    } else {
+        spr_spell_location(&printer->speller, location);
+    }
+    spr_put_char(&printer->out, ')');
+    spr_set_colour(printer, SPR_COLOUR_PLAIN);
 }
 
 typedef struct location_list {
@@ -96,7 +117,7 @@ void spr_choose_location_aliases(spr_printer *printer, spr_op root, spr_words *l
     for (spr_op op = root; op; op = spr_walk_next(context, root, op)) {
         unsigned opcode = spr_opcode(context, op);
         if (opcode != SPR_OP_Label && opcode != SPR_OP_RESULT && opcode != SPR_OP_REGION) {
-            list_location(&list, spr_full_location(printer, op), opcode == SPR_OP_ARGUMENT);
+            list_location(&list, full_location(printer, op), opcode == SPR_OP_ARGUMENT);
             list_held_locations(&list, spr_attributes(context, op));
         }
     }

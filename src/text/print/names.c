@@ -184,9 +184,9 @@ SPR_INLINE void end_name(spr_printer *printer, spr_op value, size_t start)
     if (SPR_UNLIKELY(texts->length > UINT32_MAX)) {
         spr_pool_exhausted(printer->pool);
     }
-    printer->names[value].text = (spr_kept_text){(uint32_t)start, (uint32_t)length};
+    printer->names[value].text = (spr_run){(uint32_t)start, (uint32_t)length};
     printer->longest_name = length > printer->longest_name ? length : printer->longest_name;
-    spr_buffer_reserve(texts, SPR_SHORT_COPY);
+    spr_buffer_reserve(texts, SPR_PADDING);
 }
 
 static void put_name_after(spr_printer *printer, spr_node stem)
@@ -223,25 +223,39 @@ static spr_op name_results(spr_printer *printer, spr_op first)
     }
 }
 
-SPR_INLINE void name_by_small_number(spr_printer *printer, spr_op value, uint32_t number)
+/* Numbers the values from `op` on, while they are instructions with nothing to be named after.
+ * Returns the op that it stopped at, which is the last of the block at the latest. */
+static spr_op number_plain_values(spr_printer *printer, spr_op op)
 {
-    spr_buffer *texts = &printer->name_texts;
-    char *at = spr_buffer_reserve(texts, 5 + SPR_SHORT_COPY);
-    uint32_t offset = (uint32_t)texts->length;
-    at[0] = '%';
-    uint32_t length = 1 + spr_write_small_number(at + 1, number);
-    printer->names[value].text = (spr_kept_text){offset, length};
-    texts->length = offset + length;
+    const sprig_context *context = printer->context;
+    const spr_op_record *ops = context->ops.items;
+    const spr_words locations =
+        printer->options.is_for_people ? context->debug_locations : (spr_words){0};
+    spr_buffer texts = printer->name_texts;
+    uint32_t number = printer->counters.value;
+    for (;
+         ops[op].next && spr_opcode_is_instruction(ops[op].opcode) &&
+         !((spr_op_traits[ops[op].opcode] & (SPR_HAS_CHILDREN | SPR_IS_SYMBOL | SPR_IS_CONSTANT)) |
+           ops[op].attributes | spr_table_get(&locations, op)) &&
+         texts.capacity - texts.length > (size_t)2 * SPR_PADDING;
+         op = ops[op].next) {
+        /* An op with no value gets a name that the next one overwrites, which saves a branch. */
+        uint32_t has_value = ops[op].type != 0;
+        char *at = texts.bytes + texts.length;
+        at[0] = '%';
+        uint32_t length = (uint32_t)(spr_write_number(at + 1, number) - at);
+        printer->names[op].text = (spr_run){(uint32_t)texts.length, length};
+        texts.length += length & (0 - has_value);
+        number += has_value;
+    }
+    printer->name_texts.length = texts.length;
+    printer->counters.value = number;
+    return op;
 }
 
 SPR_INLINE void name_value(spr_printer *printer, spr_op op)
 {
     spr_node stem = printer->options.is_generic ? 0 : stem_of(printer, op);
-    if (SPR_LIKELY(!stem && spr_opcode(printer->context, op) != SPR_OP_ARGUMENT &&
-                   printer->counters.value < 10000 && !printer->options.has_colour)) {
-        name_by_small_number(printer, op, printer->counters.value++);
-        return;
-    }
     size_t start = begin_name(printer);
     if (stem) {
         put_name_after(printer, stem);
@@ -259,6 +273,7 @@ static void name_blocks(spr_printer *printer, spr_op holder, bool goes_inside)
 {
     const sprig_context *context = printer->context;
     for (spr_op op = spr_first_child(context, holder); op;) {
+        op = printer->options.has_colour ? op : number_plain_values(printer, op);
         unsigned opcode = spr_opcode(context, op);
         if (opcode == SPR_OP_Label) {
             /* No branch can name a first block, so it need not have a number of its own. */
@@ -446,13 +461,19 @@ void spr_name_generically(spr_printer *printer, spr_op root)
     printer->is_named_ahead = true;
 }
 
-void spr_print_value(spr_printer *printer, spr_op value)
+SPR_INLINE void note_name(spr_printer *printer, spr_ref operand, size_t start)
 {
     if (printer->noted_count++ < SPR_NOTED_NAME_LIMIT) {
         printer->noted_names[printer->noted_count - 1] =
-            (spr_noted_name){value, printer->out.length};
+            (spr_noted_name){operand, start, printer->out.length};
     }
-    spr_print_kept(printer, &printer->name_texts, printer->names[value].text);
+}
+
+void spr_print_value(spr_printer *printer, spr_op value)
+{
+    size_t start = printer->out.length;
+    spr_put_run(&printer->out, &printer->name_texts, printer->names[value].text);
+    note_name(printer, value, start);
 }
 
 void spr_print_result_names(spr_printer *printer, spr_op op)
@@ -482,7 +503,9 @@ void spr_print_result_names(spr_printer *printer, spr_op op)
 static void put_block_name(spr_printer *printer, spr_op block)
 {
     spr_put(&printer->out, "^bb");
+    size_t start = printer->out.length;
     spr_put_unsigned(&printer->out, printer->names[spr_index(block)].number);
+    note_name(printer, block, start);
 }
 
 void spr_print_block_name(spr_printer *printer, spr_op block)
@@ -504,10 +527,14 @@ void spr_print_predecessors(spr_printer *printer, spr_op block)
     uint32_t count = sources->count - base;
     spr_set_colour(printer, SPR_COLOUR_COMMENT);
     spr_put(out, "  // ");
-    if (count > 1) {
+    if (count == 0) {
+        spr_put(out, "no predecessors");
+    } else if (count == 1) {
+        spr_put(out, "pred: ");
+    } else {
         spr_put_unsigned(out, count);
+        spr_put(out, " preds: ");
     }
-    spr_put(out, count == 0 ? "no predecessors" : count == 1 ? "pred: " : " preds: ");
     for (uint32_t index = 0; index < count; index++) {
         spr_put_separator(out, index);
         put_block_name(printer, sources->items[--sources->count]);

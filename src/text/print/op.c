@@ -62,33 +62,6 @@ spr_node spr_shown_attributes(spr_printer *printer, spr_op op)
     return attributes ? spr_dictionary_without(printer->context, attributes, keys) : 0;
 }
 
-SPR_RARE static void print_location(spr_printer *printer, spr_op op)
-{
-    if (spr_opcode(printer->context, op) == SPR_OP_FOREIGN_TEXT) {
-        return; /* Its text has the one that it came with. */
-    }
-    spr_node location = printer->options.has_locations ? spr_full_location(printer, op)
-                                                       : spr_debug_location(printer->context, op);
-    spr_node alias = spr_table_get(&printer->speller.aliases, spr_index(location));
-    spr_set_colour(printer, SPR_COLOUR_COMMENT);
-    spr_put(&printer->out, " loc(");
-    if (alias && spr_opcode(printer->context, op) != SPR_OP_ARGUMENT) {
-        spr_spell_alias(&printer->speller, alias);
-    } else {
-        spr_spell_location(&printer->speller, location);
-    }
-    spr_put_char(&printer->out, ')');
-    spr_set_colour(printer, SPR_COLOUR_PLAIN);
-}
-
-SPR_INLINE void print_location_if_wanted(spr_printer *printer, spr_op op)
-{
-    if (printer->options.has_locations ||
-        (printer->options.is_for_people && spr_debug_location(printer->context, op))) {
-        print_location(printer, op);
-    }
-}
-
 void spr_print_argument(spr_printer *printer, spr_op argument, bool has_name, bool has_attributes)
 {
     const sprig_context *context = printer->context;
@@ -102,7 +75,7 @@ void spr_print_argument(spr_printer *printer, spr_op argument, bool has_name, bo
         spr_print_node(printer, spr_attributes(context, argument));
     }
     if (has_name || spr_debug_location(context, argument)) {
-        print_location_if_wanted(printer, argument);
+        spr_print_location_if_wanted(printer, argument);
     }
 }
 
@@ -139,109 +112,6 @@ static void print_block_label(spr_printer *printer, spr_op block, bool is_entry,
     spr_put_char(&printer->out, ':');
     if (!is_entry) {
         spr_print_predecessors(printer, block);
-    }
-}
-
-/* Returns false if the op has opened a region. */
-SPR_INLINE bool print_op_up_to_region(spr_printer *printer, spr_op op)
-{
-    uint32_t region_count = printer->regions.count;
-    if (SPR_LIKELY(spr_has_own_value(printer->context, op))) {
-        spr_kept_text name = printer->names[op].text;
-        char *at = spr_buffer_reserve(&printer->out, (size_t)name.length + SPR_SHORT_COPY);
-        printer->out.length += name.length + 3;
-        memcpy(spr_copy_padded(at, printer->name_texts.bytes + name.offset, name.length), " = ", 4);
-    } else if (spr_has_result_ops(spr_opcode(printer->context, op))) {
-        spr_print_result_names(printer, op);
-    }
-    spr_print_op_body(printer, op);
-    if (SPR_UNLIKELY(printer->regions.count > region_count)) {
-        return false;
-    }
-    print_location_if_wanted(printer, op);
-    return true;
-}
-
-void spr_begin_printed_region(spr_printer *printer, spr_printed_region region)
-{
-    spr_put_char(&printer->out, '{');
-    printer->indent += 2;
-    SPR_PUSH(printer->pool, &printer->regions, region);
-}
-
-static void begin_printed_block(spr_printer *printer, spr_printed_region *region, spr_op block)
-{
-    const sprig_context *context = printer->context;
-    bool is_entry = !region->block;
-    spr_op first = spr_first_child(context, block);
-    region->block = block;
-    region->next_op = first;
-    if (!is_entry || spr_attributes(context, block) || has_shown_name(printer, block) ||
-        (region->is_generic && (!first || spr_opcode(context, first) == SPR_OP_ARGUMENT))) {
-        printer->indent -= 2;
-        print_block_label(printer, block, is_entry, !is_entry || region->is_generic);
-        printer->indent += 2;
-    }
-}
-
-/* Up to the end of the block at hand, or to a region. */
-static void print_block_ops(spr_printer *printer)
-{
-    const sprig_context *context = printer->context;
-    uint32_t depth = printer->regions.count - 1;
-    spr_op op = printer->regions.items[depth].next_op;
-    bool is_spaced = printer->options.is_for_people &&
-                     spr_opcode(context, spr_owner(context, op)) == SPR_OP_MODULE;
-    for (bool goes_on = true; op && goes_on; op = spr_stride(context, op)) {
-        unsigned opcode = spr_opcode(context, op);
-        if (opcode == SPR_OP_ARGUMENT || opcode == SPR_OP_RESULT) {
-            continue;
-        }
-        if (is_spaced && spr_previous(context, op) &&
-            (spr_first_child(context, op) || spr_first_child(context, spr_previous(context, op)))) {
-            spr_put_char(&printer->out, '\n');
-        }
-        spr_print_new_line(printer);
-        goes_on = print_op_up_to_region(printer, op) && !printer->has_failed;
-    }
-    printer->regions.items[depth].next_op = op;
-}
-
-static void end_printed_region(spr_printer *printer)
-{
-    const sprig_context *context = printer->context;
-    uint32_t depth = --printer->regions.count;
-    spr_printed_region region = printer->regions.items[depth];
-    printer->indent -= 2;
-    spr_print_new_line(printer);
-    spr_put_char(&printer->out, '}');
-    spr_unname_region(printer, region.naming);
-    if (region.is_generic) {
-        spr_print_after_generic_region(printer, region.holder, region.attributes);
-    }
-    if (printer->regions.count == depth) {
-        bool is_foreign = spr_opcode(context, region.holder) == SPR_OP_REGION;
-        print_location_if_wanted(printer,
-                                 is_foreign ? spr_parent(context, region.holder) : region.holder);
-    }
-}
-
-void spr_print_op(spr_printer *printer, spr_op op)
-{
-    const sprig_context *context = printer->context;
-    uint32_t depth = printer->regions.count;
-    print_op_up_to_region(printer, op);
-    while (printer->regions.count > depth) {
-        spr_printed_region *region = &SPR_LAST(&printer->regions);
-        spr_op block = region->block ? spr_next(context, region->block)
-                                     : spr_first_child(context, region->holder);
-        if (region->next_op && !printer->has_failed) {
-            print_block_ops(printer);
-        } else if (block) {
-            begin_printed_block(printer, region, block);
-        } else {
-            end_printed_region(printer);
-        }
     }
 }
 
@@ -315,13 +185,15 @@ static void print_foreign_text(spr_printer *printer, spr_op op)
     printer->indent = indent;
 }
 
-void spr_print_op_uncached(spr_printer *printer, spr_op op)
+/* All between the names of an op's results and its location. Returns whether the text would be the
+ * same for other operands of the same types, but for their names, which stand in their order. */
+static bool print_op_body(spr_printer *printer, spr_op op)
 {
     sprig_context *context = printer->context;
     unsigned opcode = spr_opcode(context, op);
     if (SPR_UNLIKELY(opcode == SPR_OP_FOREIGN_TEXT)) {
         print_foreign_text(printer, op);
-        return;
+        return false;
     }
     spr_slots slots;
     const spr_format *format = spr_format_of(
@@ -344,5 +216,112 @@ void spr_print_op_uncached(spr_printer *printer, spr_op op)
         print_default_syntax(printer, op);
     } else {
         spr_print_generic(printer, op, NULL, NULL);
+    }
+    return !format || format->is_template;
+}
+
+/* Returns false if the op has opened a region. */
+static bool print_op_up_to_region(spr_printer *printer, spr_op op)
+{
+    uint32_t region_count = printer->regions.count;
+    if (spr_has_own_value(printer->context, op)) {
+        spr_put_run(&printer->out, &printer->name_texts, printer->names[op].text);
+        spr_put(&printer->out, " = ");
+    } else if (spr_has_result_ops(spr_opcode(printer->context, op))) {
+        spr_print_result_names(printer, op);
+    }
+    size_t start = printer->out.length;
+    printer->noted_count = 0;
+    if (print_op_body(printer, op)) {
+        spr_cache_op(printer, op, start);
+    }
+    if (printer->regions.count > region_count) {
+        return false;
+    }
+    spr_print_location_if_wanted(printer, op);
+    return true;
+}
+
+void spr_begin_printed_region(spr_printer *printer, spr_printed_region region)
+{
+    spr_put_char(&printer->out, '{');
+    printer->indent += 2;
+    SPR_PUSH(printer->pool, &printer->regions, region);
+}
+
+static void begin_printed_block(spr_printer *printer, spr_printed_region *region, spr_op block)
+{
+    const sprig_context *context = printer->context;
+    bool is_entry = !region->block;
+    spr_op first = spr_first_child(context, block);
+    region->block = block;
+    region->next_op = first;
+    if (!is_entry || spr_attributes(context, block) || has_shown_name(printer, block) ||
+        (region->is_generic && (!first || spr_opcode(context, first) == SPR_OP_ARGUMENT))) {
+        printer->indent -= 2;
+        print_block_label(printer, block, is_entry, !is_entry || region->is_generic);
+        printer->indent += 2;
+    }
+}
+
+/* Up to the end of the block at hand, or to a region. */
+static void print_block_ops(spr_printer *printer)
+{
+    const sprig_context *context = printer->context;
+    uint32_t depth = printer->regions.count - 1;
+    spr_op op = printer->regions.items[depth].next_op;
+    bool is_spaced = printer->options.is_for_people &&
+                     spr_opcode(context, spr_owner(context, op)) == SPR_OP_MODULE;
+    for (bool goes_on = true; op && goes_on; op = spr_stride(context, op)) {
+        op = is_spaced ? op : spr_print_cached_ops(printer, op);
+        unsigned opcode = spr_opcode(context, op);
+        if (!op || opcode == SPR_OP_ARGUMENT || opcode == SPR_OP_RESULT) {
+            continue;
+        }
+        if (is_spaced && spr_previous(context, op) &&
+            (spr_first_child(context, op) || spr_first_child(context, spr_previous(context, op)))) {
+            spr_put_char(&printer->out, '\n');
+        }
+        spr_print_new_line(printer);
+        goes_on = print_op_up_to_region(printer, op) && !printer->has_failed;
+    }
+    printer->regions.items[depth].next_op = op;
+}
+
+static void end_printed_region(spr_printer *printer)
+{
+    const sprig_context *context = printer->context;
+    uint32_t depth = --printer->regions.count;
+    spr_printed_region region = printer->regions.items[depth];
+    printer->indent -= 2;
+    spr_print_new_line(printer);
+    spr_put_char(&printer->out, '}');
+    spr_unname_region(printer, region.naming);
+    if (region.is_generic) {
+        spr_print_after_generic_region(printer, region.holder, region.attributes);
+    }
+    if (printer->regions.count == depth) {
+        bool is_foreign = spr_opcode(context, region.holder) == SPR_OP_REGION;
+        spr_print_location_if_wanted(printer, is_foreign ? spr_parent(context, region.holder)
+                                                         : region.holder);
+    }
+}
+
+void spr_print_op(spr_printer *printer, spr_op op)
+{
+    const sprig_context *context = printer->context;
+    uint32_t depth = printer->regions.count;
+    print_op_up_to_region(printer, op);
+    while (printer->regions.count > depth) {
+        spr_printed_region *region = &SPR_LAST(&printer->regions);
+        spr_op block = region->block ? spr_next(context, region->block)
+                                     : spr_first_child(context, region->holder);
+        if (region->next_op && !printer->has_failed) {
+            print_block_ops(printer);
+        } else if (block) {
+            begin_printed_block(printer, region, block);
+        } else {
+            end_printed_region(printer);
+        }
     }
 }

@@ -1,6 +1,10 @@
 /* The output as a whole. */
 #include "text/print/printer.h"
 
+enum {
+    LIKELY_LINE_LENGTH = 64
+};
+
 void spr_flush_printer(spr_printer *printer, size_t size)
 {
     spr_buffer *out = &printer->out;
@@ -42,7 +46,7 @@ void spr_print_op_name(spr_printer *printer, spr_op op)
     spr_set_colour(printer, SPR_COLOUR_OP);
     size_t name = out->length;
     spr_put_opcode_name(out, opcode, spr_spelling_of(context, op, printer->speller.is_older));
-    size_t implied = implied_prefix_length(context, op);
+    size_t implied = spr_opcode_is_in_dialect(opcode) ? 0 : implied_prefix_length(context, op);
     if (implied) {
         out->length -= implied;
         memmove(out->bytes + name, out->bytes + name + implied, out->length - name);
@@ -63,7 +67,6 @@ static void print_file(spr_printer *printer, spr_op root)
     if (numbers_locations) {
         spr_choose_location_aliases(printer, root, &later_locations);
     }
-    printer->speller.kept_texts.pool = printer->pool;
     spr_name_surroundings(printer, root);
     if (options->is_generic && !printer->is_named_ahead) {
         spr_name_generically(printer, root);
@@ -89,7 +92,7 @@ bool spr_print(sprig_context *context, spr_op root, const spr_print_options *opt
         pool;
     printer->options = *options;
     printer->sink = sink;
-    printer->longest_name = strlen("%9999");
+    printer->longest_name = strlen("%4294967295");
     printer->speller = (spr_speller){
         .context = context,
         .out = &printer->out,
@@ -99,7 +102,11 @@ bool spr_print(sprig_context *context, spr_op root, const spr_print_options *opt
     printer->names = spr_pool_zeroed(pool, context->ops.count, sizeof *printer->names);
     spr_words_resize(pool, &printer->predecessors, 2);
     SPR_RESERVE(pool, &printer->stack, 16);
-    spr_buffer_reserve(&printer->name_texts, SPR_SHORT_COPY);
+    spr_buffer_reserve(&printer->name_texts, SPR_PADDING);
+    size_t likely_size = (size_t)context->ops.count * LIKELY_LINE_LENGTH;
+    spr_buffer_reserve(&printer->out, likely_size < SPR_FLUSH_SIZE
+                                          ? likely_size
+                                          : SPR_FLUSH_SIZE + SPR_FLUSH_SIZE / 8);
     spr_start_op_cache(printer);
     print_file(printer, root);
     bool succeeded = !printer->has_failed;

@@ -8,19 +8,14 @@
 #include "text/text.h"
 
 enum {
-    SPR_SHORT_COPY = 32, /* A copy of fixed size takes a few instructions and no call. */
     SPR_NOTED_NAME_LIMIT = 5,
+    SPR_FLUSH_SIZE = 128 * 1024, /* A file system takes whole aligned pieces faster. */
 };
-
-/** A run of one of the printer's buffers, which has SPR_SHORT_COPY bytes to spare after it. */
-typedef struct spr_kept_text {
-    uint32_t offset, length;
-} spr_kept_text;
 
 /** What an op is called. */
 typedef union spr_printed_name {
-    spr_kept_text text; /* Of a value, in `name_texts`. */
-    struct {            /* Of a block. */
+    spr_run text; /* Of a value, in `name_texts`, which is padded. */
+    struct {      /* Of a block. */
         uint32_t number;
         uint32_t first_predecessor;
     };
@@ -32,10 +27,10 @@ typedef struct spr_counters {
     uint32_t value, argument, clash, block;
 } spr_counters;
 
-/** Where the output has a value's name. */
+/** Where the output has the name of a value, or the number of a block. */
 typedef struct spr_noted_name {
-    spr_op value;
-    size_t start;
+    spr_ref operand;
+    size_t start, end;
 } spr_noted_name;
 
 /** The state to go back to when a region has been printed. */
@@ -112,45 +107,31 @@ SPR_INLINE void spr_set_colour(spr_printer *printer, spr_colour colour)
     spr_put_colour(printer, &printer->out, colour);
 }
 
-/** Both sides must have SPR_SHORT_COPY bytes to spare. Returns the end of the copy. */
-SPR_INLINE char *spr_copy_padded(char *target, const char *source, size_t length)
-{
-    if (SPR_LIKELY(length <= SPR_SHORT_COPY)) {
-        memcpy(target, source, SPR_SHORT_COPY);
-    } else {
-        memcpy(target, source, length);
-    }
-    return target + length;
-}
-
-SPR_INLINE void spr_print_kept(spr_printer *printer, const spr_buffer *texts, spr_kept_text kept)
-{
-    char *at = spr_buffer_reserve(&printer->out, (size_t)kept.length + SPR_SHORT_COPY);
-    printer->out.length += kept.length;
-    spr_copy_padded(at, texts->bytes + kept.offset, kept.length);
-}
-
 /* print.c */
 
 /** Hands the sink the first `size` bytes of the output. */
 void spr_flush_printer(spr_printer *printer, size_t size);
 
-SPR_INLINE void spr_print_new_line(spr_printer *printer)
+/** Starts a line, with room for `extra` more bytes and padding. The caller sets the length. */
+SPR_INLINE char *spr_begin_line(spr_printer *printer, size_t extra)
 {
-    enum {
-        FLUSH_SIZE = 128 * 1024 /* A file system takes whole aligned pieces faster. */
-    };
-    if (SPR_UNLIKELY(printer->out.length >= FLUSH_SIZE)) {
-        spr_flush_printer(printer, printer->out.length / FLUSH_SIZE * FLUSH_SIZE);
+    if (SPR_UNLIKELY(printer->out.length >= SPR_FLUSH_SIZE)) {
+        spr_flush_printer(printer, printer->out.length / SPR_FLUSH_SIZE * SPR_FLUSH_SIZE);
     }
     size_t indent = printer->indent;
-    char *at = spr_buffer_reserve(&printer->out, indent + SPR_SHORT_COPY + 1);
-    printer->out.length += indent + 1;
-    at[0] = '\n';
-    memset(at + 1, ' ', SPR_SHORT_COPY);
-    if (SPR_UNLIKELY(indent > SPR_SHORT_COPY)) {
-        memset(at + 1, ' ', indent);
+    char *at = spr_buffer_reserve(&printer->out, indent + extra + SPR_PADDING + 1);
+    *at++ = '\n';
+    memset(at, ' ', SPR_PADDING);
+    if (SPR_UNLIKELY(indent > SPR_PADDING)) {
+        memset(at, ' ', indent);
     }
+    return at + indent;
+}
+
+SPR_INLINE void spr_print_new_line(spr_printer *printer)
+{
+    const char *end = spr_begin_line(printer, 0);
+    printer->out.length = (size_t)(end - printer->out.bytes);
 }
 
 /** A type, an attribute with its type, or a symbol. */
@@ -182,8 +163,10 @@ SPR_INLINE bool spr_has_own_value(const sprig_context *context, spr_op op)
 /* cache.c */
 
 void spr_start_op_cache(spr_printer *printer);
-/** All between the names of an op's results and its location. */
-void spr_print_op_body(spr_printer *printer, spr_op op);
+/** Prints a line for each op from `op` on that is like an earlier one. Returns the next op. */
+spr_op spr_print_cached_ops(spr_printer *printer, spr_op op);
+/** Remembers the op's body, which has been printed from `start` on with its names noted. */
+void spr_cache_op(spr_printer *printer, spr_op op, size_t start);
 
 /* aliases.c */
 
@@ -195,14 +178,20 @@ void spr_print_aliases(spr_printer *printer, spr_op root, bool numbers_locations
 /** Chooses an alias for every location, prints those that must come first, and lists the rest. */
 void spr_choose_location_aliases(spr_printer *printer, spr_op root, spr_words *later);
 void spr_print_location_alias(spr_printer *printer, spr_node location);
-/** The op's debug location, or else its place in the text that it came from. */
-spr_node spr_full_location(spr_printer *printer, spr_op op);
+void spr_print_location(spr_printer *printer, spr_op op);
+
+SPR_INLINE void spr_print_location_if_wanted(spr_printer *printer, spr_op op)
+{
+    if (SPR_UNLIKELY(
+            printer->options.has_locations ||
+            (printer->options.is_for_people && spr_debug_location(printer->context, op)))) {
+        spr_print_location(printer, op);
+    }
+}
 
 /* op.c, fit.c, format.c, generic.c */
 
 void spr_print_op(spr_printer *printer, spr_op op);
-/** As `spr_print_op_body`, without a look at what was printed before. */
-void spr_print_op_uncached(spr_printer *printer, spr_op op);
 void spr_print_values(spr_printer *printer, spr_refs values);
 /** The types of the values among `operands`. */
 void spr_print_value_types(spr_printer *printer, spr_refs operands);
