@@ -78,6 +78,39 @@ static void reading_agrees_with_the_c_library(void **state)
     }
 }
 
+/* These take the path that needs no big number, up to the edge of what it can hold. */
+static void short_decimals_agree_with_the_c_library(void **state)
+{
+    (void)state;
+    uint64_t seed = 5;
+    for (unsigned round = 0; round < 40000; round++) {
+        char text[40];
+        uint64_t digits = next_random(&seed) >> round % 64;
+        (void)snprintf(text, sizeof text, "%llue%d", (unsigned long long)digits,
+                       (int)(round % 61) - 30);
+        float single = strtof(text, NULL);
+        uint32_t bits = 0;
+        memcpy(&bits, &single, sizeof bits);
+        assert_int_equal(spr_float_from_text(SPR_FLOAT_SINGLE, spr_text_of(text)), bits);
+        assert_int_equal(spr_float_from_text(SPR_FLOAT_DOUBLE, spr_text_of(text)),
+                         spr_double_bits(strtod(text, NULL)));
+    }
+}
+
+static void integers_agree_with_the_c_library(void **state)
+{
+    spr_buffer *buffer = *state;
+    uint64_t seed = 6;
+    for (uint64_t round = 0; round < 30000; round++) {
+        char text[24];
+        uint64_t number = round <= 20000 ? round : next_random(&seed) >> round % 64;
+        (void)snprintf(text, sizeof text, "%llu", (unsigned long long)number);
+        buffer->length = 0;
+        spr_put_unsigned(buffer, number);
+        assert_string_equal(spr_buffer_text(buffer).bytes, text);
+    }
+}
+
 static void reading_rounds_once(void **state)
 {
     (void)state;
@@ -126,6 +159,11 @@ static void fast_scans_agree_with_portable_ones(void **state)
         }
         assert_ptr_equal(spr_word_end(text), spr_word_end_portable(text));
         assert_ptr_equal(spr_spaces_end(text), spr_spaces_end_portable(text));
+        char twin[sizeof text];
+        memcpy(twin, text, sizeof text);
+        twin[next_random(&seed) % 96] ^= 1;
+        assert_int_equal(spr_starts_alike(text, twin, 1 + round % 80),
+                         spr_starts_alike_portable(text, twin, 1 + round % 80));
         text[0] = '<';
         assert_ptr_equal(spr_angles_end(text), spr_angles_end_portable(text));
     }
@@ -158,6 +196,8 @@ int main(void)
         cmocka_unit_test_prestate(every_small_float_reads_back, &buffer),
         cmocka_unit_test_prestate(random_large_floats_read_back, &buffer),
         cmocka_unit_test(reading_agrees_with_the_c_library),
+        cmocka_unit_test(short_decimals_agree_with_the_c_library),
+        cmocka_unit_test_prestate(integers_agree_with_the_c_library, &buffer),
         cmocka_unit_test(reading_rounds_once),
         cmocka_unit_test_prestate(floats_take_the_first_form_that_is_exact, &buffer),
         cmocka_unit_test_prestate(floats_for_people_are_short, &buffer),

@@ -28,7 +28,7 @@ uint32_t spr_parse_enum(spr_parser *parser, spr_kind kind)
             spr_parse_expected(parser, spr_buffer_text(&wanted).bytes);
         }
         parser->at += word.length;
-        uint32_t *cached = spr_word_cache_slot(parser, kind, word);
+        uint32_t *cached = spr_cached_meaning(parser, kind, word);
         *cached = *cached ? *cached : enumerant_named(parser, kind, word, word.bytes) + 1;
         value |= *cached - 1;
     } while (spr_kinds[kind].category == SPR_CATEGORY_MASK && spr_accept(parser, '|'));
@@ -43,7 +43,7 @@ uint32_t spr_parse_angled_enum(spr_parser *parser, spr_kind kind)
     return value;
 }
 
-uint32_t spr_parse_quoted_enum(spr_parser *parser, spr_kind kind)
+SPR_RARE static uint32_t parse_any_quoted_enum(spr_parser *parser, spr_kind kind)
 {
     if (!spr_accept(parser, '"')) {
         spr_buffer wanted = {.pool = parser->pool};
@@ -58,10 +58,23 @@ uint32_t spr_parse_quoted_enum(spr_parser *parser, spr_kind kind)
     return value;
 }
 
+/* Each load and store has one, which is a single word that has been seen before. */
+uint32_t spr_parse_quoted_enum(spr_parser *parser, spr_kind kind)
+{
+    const char *word = parser->at + 1;
+    const char *end = spr_word_end(word);
+    uint32_t cached = *spr_cached_meaning(parser, kind, (spr_text){word, (size_t)(end - word)});
+    if (SPR_UNLIKELY(!cached || word[-1] != '"' || *end != '"')) {
+        return parse_any_quoted_enum(parser, kind);
+    }
+    parser->at = end + 1;
+    return cached - 1;
+}
+
 static spr_ref parse_key(spr_parser *parser)
 {
     spr_text name = spr_parse_name(parser, "an attribute's name");
-    spr_ref key = spr_text_map_get(&parser->keys, name);
+    spr_ref key = spr_text_map_get(&parser->nodes.keys, name);
     if (key) {
         return key;
     }
@@ -76,7 +89,7 @@ static spr_ref parse_key(spr_parser *parser)
     parser->context->has_older_spelling |= is_older;
     key = spr_key_by_name(parser->context, spr_buffer_text(&today));
     spr_pool_free(parser->pool, today.bytes);
-    *spr_text_map_slot(parser->pool, &parser->keys, name) = key;
+    *spr_text_map_slot(parser->pool, &parser->nodes.keys, name) = key;
     return key;
 }
 
@@ -122,17 +135,17 @@ static uint32_t location_number(const spr_parser *parser, spr_text name)
 spr_ref spr_find_alias(const spr_parser *parser, spr_text name)
 {
     uint32_t number = location_number(parser, name);
-    return number ? spr_table_get(&parser->numbered_aliases, number)
-                  : spr_text_map_get(&parser->aliases, name);
+    return number ? spr_table_get(&parser->nodes.numbered_aliases, number)
+                  : spr_text_map_get(&parser->nodes.aliases, name);
 }
 
 void spr_define_alias(spr_parser *parser, spr_text name, spr_ref meaning)
 {
     uint32_t number = location_number(parser, name);
     if (number) {
-        spr_table_set(parser->pool, &parser->numbered_aliases, number, meaning);
+        spr_table_set(parser->pool, &parser->nodes.numbered_aliases, number, meaning);
     } else {
-        *spr_text_map_slot(parser->pool, &parser->aliases, name) = meaning;
+        *spr_text_map_slot(parser->pool, &parser->nodes.aliases, name) = meaning;
     }
 }
 
@@ -141,8 +154,8 @@ spr_node spr_alias_node(spr_parser *parser, spr_text name)
     spr_node node = spr_find_alias(parser, name);
     if (!node) {
         spr_suggestion suggestion = {.misspelt = name};
-        for (uint32_t index = 0; index < parser->aliases.capacity; index++) {
-            const spr_text_map_entry *entry = &parser->aliases.entries[index];
+        for (uint32_t index = 0; index < parser->nodes.aliases.capacity; index++) {
+            const spr_text_map_entry *entry = &parser->nodes.aliases.entries[index];
             if (entry->bytes) {
                 spr_suggestion_offer(&suggestion, (spr_text){entry->bytes, entry->length});
             }
@@ -226,7 +239,7 @@ static spr_node parse_foreign_builtin(spr_parser *parser, const char *start)
     while (*parser->at == '[' || *parser->at == '<') {
         spr_skip_balanced(parser);
     }
-    parser->needs_alias_text = true;
+    parser->nodes.needs_alias_text = true;
     return parse_foreign_attribute(parser, start);
 }
 

@@ -307,15 +307,15 @@ static bool is_unfinished(const sprig_context *context, spr_type type)
 static spr_type recursive_struct(spr_parser *parser, spr_text identifier, spr_node attributes,
                                  const char *at)
 {
-    uint32_t *slot = spr_text_map_slot(parser->pool, &parser->recursive_structs, identifier);
+    uint32_t *slot = spr_text_map_slot(parser->pool, &parser->nodes.recursive_structs, identifier);
     if (!*slot) {
         *slot = spr_recursive_struct_create(parser->context, attributes);
         spr_node name = spr_dictionary_get(parser->context, attributes, SPR_KEY_IDENTIFIER);
-        if (spr_sparse_get(&parser->plain_identifiers, spr_index(name))) {
+        if (spr_sparse_get(&parser->nodes.plain_identifiers, spr_index(name))) {
             /* Text that was read before now means something else. */
             spr_clear_type_cache(parser);
         }
-        spr_words_append(parser->pool, &parser->unfinished_structs,
+        spr_words_append(parser->pool, &parser->nodes.unfinished_structs,
                          (uint32_t[]){*slot, spr_position_at(parser, at)}, 2);
     }
     return *slot;
@@ -335,8 +335,8 @@ static spr_type define_identified_struct(spr_parser *parser, spr_text identifier
 {
     sprig_context *context = parser->context;
     spr_node name = spr_string(context, identifier);
-    for (uint32_t index = 0; index < parser->open_structs.count; index++) {
-        if (parser->open_structs.items[index] == name) {
+    for (uint32_t index = 0; index < parser->nodes.open_structs.count; index++) {
+        if (parser->nodes.open_structs.items[index] == name) {
             spr_parse_fail(parser, at,
                            "an enclosing struct is already called %s; to refer to it, "
                            "leave the members out",
@@ -344,16 +344,16 @@ static spr_type define_identified_struct(spr_parser *parser, spr_text identifier
         }
     }
     uint32_t base = parser->stack.count;
-    bool outer_met_unfinished = parser->met_unfinished_struct;
-    parser->met_unfinished_struct = false;
-    spr_words_push(parser->pool, &parser->open_structs, name);
+    bool outer_met_unfinished = parser->nodes.met_unfinished_struct;
+    parser->nodes.met_unfinished_struct = false;
+    spr_words_push(parser->pool, &parser->nodes.open_structs, name);
     attributes = parse_members(parser, attributes);
-    parser->open_structs.count--;
+    parser->nodes.open_structs.count--;
 
-    spr_type type = parser->met_unfinished_struct
+    spr_type type = parser->nodes.met_unfinished_struct
                         ? recursive_struct(parser, identifier, attributes, at)
-                        : spr_text_map_get(&parser->recursive_structs, identifier);
-    parser->met_unfinished_struct |= outer_met_unfinished;
+                        : spr_text_map_get(&parser->nodes.recursive_structs, identifier);
+    parser->nodes.met_unfinished_struct |= outer_met_unfinished;
     if (is_unfinished(context, type)) {
         spr_recursive_struct_fill(context, type, attributes, spr_stack_from(parser, base));
         if (context->recursive_depth > SPR_RECURSIVE_DEPTH_LIMIT) {
@@ -361,7 +361,7 @@ static spr_type define_identified_struct(spr_parser *parser, spr_text identifier
                            SPR_RECURSIVE_DEPTH_LIMIT);
         }
     } else if (!type) {
-        spr_sparse_set(parser->pool, &parser->plain_identifiers, spr_index(name), true);
+        spr_sparse_set(parser->pool, &parser->nodes.plain_identifiers, spr_index(name), true);
         return spr_stack_to_node(parser, SPR_OP_TypeStruct, attributes, base);
     } else if (!has_body(context, type, attributes, spr_stack_from(parser, base))) {
         spr_parse_fail(parser, at, "the recursive struct %s was defined differently before",
@@ -384,7 +384,7 @@ static spr_type parse_struct(spr_parser *parser)
         spr_dictionary_with(context, 0, SPR_KEY_IDENTIFIER, spr_string(context, identifier));
     if (spr_accept(parser, '>')) {
         spr_type type = recursive_struct(parser, identifier, attributes, at);
-        parser->met_unfinished_struct |= is_unfinished(context, type);
+        parser->nodes.met_unfinished_struct |= is_unfinished(context, type);
         return type;
     }
     spr_expect(parser, ',');
@@ -394,8 +394,8 @@ static spr_type parse_struct(spr_parser *parser)
 void spr_check_structs_finished(spr_parser *parser)
 {
     sprig_context *context = parser->context;
-    for (uint32_t index = 0; index < parser->unfinished_structs.count; index += 2) {
-        const uint32_t *entry = parser->unfinished_structs.items + index;
+    for (uint32_t index = 0; index < parser->nodes.unfinished_structs.count; index += 2) {
+        const uint32_t *entry = parser->nodes.unfinished_structs.items + index;
         if (is_unfinished(context, entry[0])) {
             spr_node attributes = spr_node_link(context, entry[0]);
             spr_parse_fail(

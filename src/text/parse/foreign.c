@@ -100,7 +100,7 @@ void spr_set_checkpoint(spr_parser *parser)
 {
     parser->region->checkpoint = (spr_checkpoint){
         parser->at, spr_last_child(parser->context, parser->region->block), parser->stack.count,
-        parser->result_names.count, spr_current_marks(parser)};
+        parser->names.results.count, spr_current_marks(parser)};
 }
 
 void spr_keep_op_as_text(spr_parser *parser)
@@ -116,10 +116,10 @@ void spr_keep_op_as_text(spr_parser *parser)
     spr_checkpoint before = parser->region->checkpoint;
     spr_scope_rewind(parser, before.marks);
     parser->stack.count = before.stack_count;
-    parser->result_names.count = before.name_count;
-    parser->node_depth = parser->type_depth = parser->open_structs.count = 0;
-    parser->recursion.deep = NULL;
-    parser->needs_alias_text = true;
+    parser->names.results.count = before.name_count;
+    parser->nodes.depth = parser->nodes.type_depth = parser->nodes.open_structs.count = 0;
+    parser->nodes.recursion.deep = NULL;
+    parser->nodes.needs_alias_text = true;
     spr_op op = start_foreign_text(parser, parser->region->block, before.last_op, before.at);
     /* An op in generic form defines its symbol only after its regions. */
     spr_node name = spr_dictionary_get(parser->context, properties, SPR_KEY_SYMBOL_NAME);

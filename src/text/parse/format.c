@@ -306,6 +306,18 @@ _Noreturn static void fail_to_derive(format_reader *reader, spr_derivation deriv
                    type);
 }
 
+/* Most written types are that of an operand, or the one that it points to. */
+SPR_INLINE spr_type parse_written_type(const format_reader *reader, const spr_step *step)
+{
+    spr_parser *parser = reader->parser;
+    if (step->slot == SPR_RESULT_SLOT) {
+        return spr_parse_type(parser);
+    }
+    spr_type type = spr_op_type(parser->context, slot_first(reader, step->slot));
+    return spr_parse_likely_type(
+        parser, step->is_of_pointee ? spr_type_pointee(parser->context, type) : type);
+}
+
 SPR_INLINE void apply_type(format_reader *reader, const spr_step *step, spr_type source)
 {
     spr_parser *parser = reader->parser;
@@ -344,7 +356,7 @@ static void parse_value_types(format_reader *reader, const spr_step *step)
             }
             spr_op value = slot_contents(reader, slot).items[index];
             spr_type known = spr_op_type(parser->context, value);
-            spr_type type = spr_parse_type(parser);
+            spr_type type = spr_parse_likely_type(parser, known);
             if (type != known) {
                 spr_require_type(parser, value, type, reader->slot_at[slot]);
             }
@@ -477,9 +489,10 @@ void spr_complete_slots(spr_parser *parser, const spr_draft *draft, const spr_fo
         }
     }
     /* A copy's second access can only follow a first. */
-    if (draft->opcode == SPR_OP_CopyMemory && slots->count[4] && !slots->count[2]) {
-        slots->begin[2] = parser->stack.count;
-        slots->count[2] = 1;
+    if (draft->opcode == SPR_OP_CopyMemory && slots->count[SPR_COPY_SOURCE_ACCESS] &&
+        !slots->count[SPR_COPY_ACCESS]) {
+        slots->begin[SPR_COPY_ACCESS] = parser->stack.count;
+        slots->count[SPR_COPY_ACCESS] = 1;
         spr_stack_push(parser, SPR_LITERAL(SPR_MemoryAccess_None));
     }
 }
@@ -487,10 +500,10 @@ void spr_complete_slots(spr_parser *parser, const spr_draft *draft, const spr_fo
 /* MLIR prints a copy's only access twice, and before SPIR-V 1.4 only one is allowed. */
 static void merge_equal_accesses(format_reader *reader)
 {
-    if (slot_first(reader, 2) == slot_first(reader, 4) &&
-        slot_first(reader, 3) == slot_first(reader, 5)) {
-        reader->slots.count[4] = 0;
-        reader->slots.count[5] = 0;
+    if (slot_first(reader, SPR_COPY_ACCESS) == slot_first(reader, SPR_COPY_SOURCE_ACCESS) &&
+        slot_first(reader, SPR_COPY_ALIGNMENT) == slot_first(reader, SPR_COPY_SOURCE_ALIGNMENT)) {
+        reader->slots.count[SPR_COPY_SOURCE_ACCESS] = 0;
+        reader->slots.count[SPR_COPY_SOURCE_ALIGNMENT] = 0;
     }
 }
 
@@ -564,7 +577,7 @@ void spr_parse_formatted(spr_parser *parser, spr_draft *draft, const spr_format 
             spr_stack_push(parser, spr_parse_value(parser));
             break;
         case SPR_STEP_TYPE:
-            apply_type(&reader, step, spr_parse_type(parser));
+            apply_type(&reader, step, parse_written_type(&reader, step));
             break;
         case SPR_STEP_TYPES:
             parse_value_types(&reader, step);

@@ -313,7 +313,7 @@ static void parse_generic_operands(generic_reader *reader)
     }
     reader->values = take_from_stack(parser, base);
     if (spr_accept(parser, '[')) {
-        parser->resolves_all = true;
+        parser->names.resolves_all = true;
         while (spr_list_continues(parser, ']', parser->stack.count == base)) {
             spr_stack_push(parser, spr_block_ref(spr_parse_block_use(parser)));
         }

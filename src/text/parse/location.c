@@ -116,7 +116,7 @@ spr_node spr_accept_location(spr_parser *parser)
 void spr_attach_location(spr_parser *parser, spr_op op, spr_node location)
 {
     if (spr_is_literal(parser->context, location)) {
-        SPR_PUSH(parser->pool, &parser->late_locations, (spr_late_location){op, location});
+        SPR_PUSH(parser->pool, &parser->nodes.late_locations, (spr_late_location){op, location});
     } else if (location) {
         spr_set_debug_location(parser->context, op, location);
     }
@@ -125,8 +125,8 @@ void spr_attach_location(spr_parser *parser, spr_op op, spr_node location)
 void spr_attach_late_locations(spr_parser *parser)
 {
     sprig_context *context = parser->context;
-    for (uint32_t index = 0; index < parser->late_locations.count; index++) {
-        spr_late_location late = parser->late_locations.items[index];
+    for (uint32_t index = 0; index < parser->nodes.late_locations.count; index++) {
+        spr_late_location late = parser->nodes.late_locations.items[index];
         parser->at = parser->begin + spr_literal_value(context, late.offset);
         spr_set_debug_location(context, late.op,
                                aliased_location(parser, spr_parse_sigil_name(parser)));

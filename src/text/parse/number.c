@@ -25,6 +25,14 @@ static numeral scan_numeral(spr_parser *parser)
     if (!spr_is_digit(*parser->at)) {
         spr_parse_expected(parser, "a number");
     }
+    uint32_t value = 0;
+    unsigned length = spr_scan_digits(parser->at, &value);
+    if (length < 8 && !spr_character_is(parser->at[length], SPR_CHARACTER_IN_WORD)) {
+        parser->at += length;
+        number.magnitude = value;
+        number.text.length = length + number.is_negative;
+        return number;
+    }
     const char *at = skip_digits(parser->at);
     const char *mantissa_end = *at == '.' ? skip_digits(at + 1) : at;
     const char *exponent = mantissa_end + 1 + (mantissa_end[1] == '-' || mantissa_end[1] == '+');

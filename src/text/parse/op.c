@@ -12,7 +12,7 @@ static void parse_result_names(spr_parser *parser)
         const char *at = parser->at;
         spr_result_name first = {spr_parse_value_name(parser), at};
         spr_text name = {at, (size_t)(parser->at - at)};
-        SPR_PUSH(parser->pool, &parser->result_names, first);
+        SPR_PUSH(parser->pool, &parser->names.results, first);
         if (SPR_LIKELY(memcmp(parser->at, " = ", 3) == 0)) {
             parser->at += 3;
             return;
@@ -23,7 +23,7 @@ static void parse_result_names(spr_parser *parser)
         }
         for (uint32_t index = 1; index < count; index++) {
             spr_result_name member = {spr_group_member_name(parser, name, index), at};
-            SPR_PUSH(parser->pool, &parser->result_names, member);
+            SPR_PUSH(parser->pool, &parser->names.results, member);
         }
     } while (spr_accept(parser, ','));
     spr_expect(parser, '=');
@@ -172,7 +172,8 @@ void spr_parse_successor(spr_parser *parser)
     for (uint32_t index = base; index < parser->stack.count; index++) {
         spr_op value = parser->stack.items[index];
         spr_expect(parser, index == base ? ':' : ',');
-        spr_require_type(parser, value, spr_parse_type(parser), at);
+        spr_require_type(parser, value,
+                         spr_parse_likely_type(parser, spr_op_type(parser->context, value)), at);
     }
     spr_expect(parser, ')');
 }
@@ -189,7 +190,7 @@ static void parse_default_operands(spr_parser *parser, const spr_draft *draft)
             spr_parse_fail(parser, at, "this op takes no more operands");
         }
         bool is_id = spr_kinds[kind].category == SPR_CATEGORY_ID;
-        parser->resolves_all |= first == '^';
+        parser->names.resolves_all |= first == '^';
         spr_ref operand = is_id && first == '%'   ? spr_parse_value(parser)
                           : is_id && first == '^' ? spr_block_ref(spr_parse_block_use(parser))
                                                   : spr_parse_operand(parser, kind);
@@ -223,7 +224,9 @@ static void parse_default_syntax(spr_parser *parser, spr_draft *draft)
         if (spr_is_value(value)) {
             spr_expect_tokens(parser, has_values ? "," : ": (");
             const char *at = parser->at;
-            spr_require_type(parser, value, spr_parse_type(parser), at);
+            spr_require_type(parser, value,
+                             spr_parse_likely_type(parser, spr_op_type(parser->context, value)),
+                             at);
             has_values = true;
         }
     }
@@ -257,7 +260,7 @@ static void parse_custom(spr_parser *parser, spr_draft *draft)
     if (SPR_UNLIKELY(name.length == 0)) {
         spr_parse_expected(parser, "an op");
     }
-    uint32_t *cached = spr_word_cache_slot(parser, SPR_WORDS_OF_OPS, name);
+    uint32_t *cached = spr_cached_meaning(parser, SPR_WORDS_OF_OPS, name);
     *cached = SPR_LIKELY(*cached) ? *cached : code_of_op_name(parser, name);
     spr_op_spelling found = decode_op_name(parser, *cached);
     if (SPR_UNLIKELY(found.opcode == SPR_NO_INSTRUCTION)) {
@@ -283,7 +286,7 @@ SPR_RARE static void define_results(spr_parser *parser, const spr_draft *draft)
     bool has_own_value =
         draft->type && !draft->symbol_name && !(spr_op_traits[draft->opcode] & SPR_IS_SYMBOL);
     uint32_t count = has_own_value ? 1 : draft->results.count;
-    uint32_t name_count = parser->result_names.count - first_name;
+    uint32_t name_count = parser->names.results.count - first_name;
     if (SPR_UNLIKELY(name_count > 0 && name_count != count)) {
         spr_op_error(context, draft->op, "has %u result%s, but the text names %u", (unsigned)count,
                      count == 1 ? "" : "s", (unsigned)name_count);
@@ -301,10 +304,10 @@ SPR_RARE static void define_results(spr_parser *parser, const spr_draft *draft)
             value = spr_build(&builder, SPR_OP_RESULT, draft->results.items[index], SPR_NO_REFS);
         }
         if (name_count > 0) {
-            spr_define_value(parser, parser->result_names.items[first_name + index], value);
+            spr_define_value(parser, parser->names.results.items[first_name + index], value);
         }
     }
-    parser->result_names.count = first_name;
+    parser->names.results.count = first_name;
 }
 
 SPR_INLINE void end_op(spr_parser *parser, const spr_draft *draft)
@@ -314,14 +317,14 @@ SPR_INLINE void end_op(spr_parser *parser, const spr_draft *draft)
     }
     unsigned traits = spr_op_traits[draft->opcode];
     if (traits & SPR_IS_TERMINATOR) {
-        spr_words_push(parser->pool, &parser->terminators, draft->op);
+        spr_words_push(parser->pool, &parser->names.terminators, draft->op);
     }
-    uint32_t name_count = parser->result_names.count - draft->first_name;
+    uint32_t name_count = parser->names.results.count - draft->first_name;
     if (SPR_UNLIKELY(draft->attributes | draft->symbol_name | draft->results.count |
                      (traits & SPR_IS_SYMBOL) | (name_count > (draft->type != 0)))) {
         define_results(parser, draft);
     } else if (name_count > 0) {
-        spr_define_value(parser, parser->result_names.items[--parser->result_names.count],
+        spr_define_value(parser, parser->names.results.items[--parser->names.results.count],
                          draft->op);
     }
 }
@@ -359,7 +362,7 @@ void spr_start_ops(spr_parser *parser, spr_op block, bool is_alone)
     do {
         spr_draft draft = {.block = block,
                            .stack_base = parser->stack.count,
-                           .first_name = parser->result_names.count};
+                           .first_name = parser->names.results.count};
         spr_prefetch_ahead(parser->at);
         start_op(parser, &draft);
         if (parser->region != region) {

@@ -8,6 +8,12 @@
 #include "text/parse/node.h"
 #include "text/parse/scope.h"
 
+typedef struct spr_op_spelling {
+    const spr_format *format;
+    uint16_t opcode;
+    uint8_t spelling;
+} spr_op_spelling;
+
 /** An op while it is being read. */
 typedef struct spr_draft {
     const char *at;
@@ -20,7 +26,7 @@ typedef struct spr_draft {
     spr_node attributes;
     spr_node symbol_name;
     uint32_t stack_base;
-    uint32_t first_name; /* In the parser's `result_names`. */
+    uint32_t first_name; /* In the parser's `names.results`. */
 } spr_draft;
 
 /** What an op in generic form says ahead of its regions. */
@@ -82,7 +88,8 @@ SPR_INLINE void spr_draft_finish(spr_parser *parser, spr_draft *draft, uint32_t 
     record->position = spr_position_at(parser, draft->at);
     record->inline_count = (uint8_t)count;
     for (uint32_t index = 0; index < SPR_INLINE_OPERANDS; index++) {
-        record->operands[index] = index < count ? parser->stack.items[begin + index] : 0;
+        uint32_t mask = 0 - (uint32_t)(index < count); /* A branch would be hard to predict. */
+        record->operands[index] = parser->stack.items[(begin + index) & mask] & mask;
     }
     spr_append(context, draft->block, draft->op);
     parser->stack.count = draft->stack_base;

@@ -22,9 +22,9 @@ static spr_ref parse_alias(spr_parser *parser)
         spr_parse_fail(parser, name.bytes, "'%.*s' is defined twice", SPR_TEXT_ARGUMENTS(name));
     }
     spr_expect(parser, '=');
-    parser->is_in_alias = true;
+    parser->nodes.is_in_alias = true;
     spr_ref node = is_type ? spr_parse_type(parser) : spr_parse_attribute(parser);
-    parser->is_in_alias = false;
+    parser->nodes.is_in_alias = false;
     spr_define_alias(parser, name, node);
     return node;
 }
@@ -43,7 +43,7 @@ static void skip_resources(spr_parser *parser)
         }
     }
     parser->at += 3;
-    parser->needs_alias_text = true;
+    parser->nodes.needs_alias_text = true;
 }
 
 static void parse_top_level(spr_parser *parser, spr_op block, outer_text *outer)
@@ -107,20 +107,21 @@ static void start_caches(spr_parser *parser)
 {
     size_t likely_ops = (size_t)(parser->end - parser->begin) / BYTES_PER_OP;
     unsigned bits = spr_cache_bits(likely_ops / 2, 6, 10);
-    parser->word_cache = spr_pool_zeroed(parser->pool, 1U << bits, sizeof(spr_cached_word));
-    parser->word_cache_shift = 64 - bits;
-    parser->type_cache = spr_pool_zeroed(parser->pool, 2U << bits, sizeof(spr_cached_type));
-    parser->type_cache_mask = (2U << bits) - 1;
+    parser->words = (spr_word_cache){
+        spr_pool_zeroed(parser->pool, 1U << bits, sizeof(spr_cached_word)), 64 - bits};
+    spr_cached_type *types = spr_pool_zeroed(parser->pool, 2U << bits, sizeof *types);
+    parser->types = (spr_type_cache){types, types + (1U << bits), (1U << bits) - 1};
     spr_expect_ops(parser->context, likely_ops);
 }
 
 static void resolve_placeholders(spr_parser *parser, spr_op module, bool had_replaced_ops)
 {
-    if (parser->resolves_all) {
+    if (parser->names.resolves_all) {
         spr_resolve_nested(parser->context, module);
     }
-    for (uint32_t index = 0; !parser->resolves_all && index < parser->terminators.count; index++) {
-        spr_resolve_operands(parser->context, parser->terminators.items[index]);
+    for (uint32_t index = 0; !parser->names.resolves_all && index < parser->names.terminators.count;
+         index++) {
+        spr_resolve_operands(parser->context, parser->names.terminators.items[index]);
     }
     parser->context->has_replaced_ops = had_replaced_ops;
 }
@@ -132,8 +133,9 @@ SPR_RARE static spr_op parse_file(spr_parser *parser)
     if (memcmp(parser->at, "\xEF\xBB\xBF", 3) == 0) {
         parser->at += 3;
     }
-    /* Views of the stack are then never of a null pointer. */
-    SPR_RESERVE(parser->pool, &parser->stack, 64);
+    /* Views of the stack are then never of a null pointer, and its first item can be read. */
+    spr_words_resize(parser->pool, &parser->stack, 64);
+    parser->stack.count = 0;
     start_caches(parser);
     bool had_replaced_ops = context->has_replaced_ops;
     spr_op module = spr_op_allocate(context, SPR_OP_BUILTIN_MODULE);
@@ -152,7 +154,7 @@ SPR_RARE static spr_op parse_file(spr_parser *parser)
     resolve_placeholders(parser, module, had_replaced_ops);
 
     spr_op root = choose_root(parser, module);
-    if (parser->needs_alias_text) {
+    if (parser->nodes.needs_alias_text) {
         keep_outer_text(context, root, SPR_KEY_LEADING_TEXT, &outer.leading);
         keep_outer_text(context, root, SPR_KEY_TRAILING_TEXT, &outer.trailing);
     }
@@ -185,8 +187,8 @@ spr_op spr_parse(sprig_context *context, const sprig_source *source, spr_parse_o
         .end = record->text.bytes + record->text.length,
         .base = record->base,
         .formats = spr_formats_of(context),
-        .recursion.counters = {&parser.stack.count, &parser.node_depth, &parser.type_depth,
-                               &parser.open_structs.count},
+        .nodes.recursion.counters = {&parser.stack.count, &parser.nodes.depth,
+                                     &parser.nodes.type_depth, &parser.nodes.open_structs.count},
     };
     context->recursive_depth = 0;
     spr_op root = parse_or_fail(&parser);

@@ -58,12 +58,13 @@ void spr_parse_signature(spr_parser *parser, spr_draft *draft)
 {
     uint32_t base = parser->stack.count;
     spr_stack_push(parser, 0);
-    parser->parameters.count = 0;
+    parser->names.parameters.count = 0;
     spr_expect(parser, '(');
-    while (spr_list_continues(parser, ')', parser->parameters.count == 0)) {
-        bool needs_name = parser->parameters.count > 0 && parser->parameters.items[0].name.at;
+    while (spr_list_continues(parser, ')', parser->names.parameters.count == 0)) {
+        bool needs_name =
+            parser->names.parameters.count > 0 && parser->names.parameters.items[0].name.at;
         spr_parameter parameter = parse_parameter(parser, needs_name);
-        SPR_PUSH(parser->pool, &parser->parameters, parameter);
+        SPR_PUSH(parser->pool, &parser->names.parameters, parameter);
         spr_stack_push(parser, parameter.type);
     }
     uint32_t results = parser->stack.count;
@@ -115,7 +116,7 @@ static void name_continue_block(spr_parser *parser, spr_op loop, const char *nam
         spr_parse_fail(parser, name, "the continue block must be one of the loop's own");
     }
     spr_expect(parser, ')');
-    spr_set_operand(parser->context, loop, 0, spr_block_ref(block));
+    spr_set_operand(parser->context, loop, SPR_LOOP_CONTINUE_BLOCK, spr_block_ref(block));
     parser->at = resume;
 }
 
@@ -176,10 +177,10 @@ static void leave_region(spr_parser *parser)
 /* A signature with no names leaves them to the first block, but keeps the attributes. */
 static void begin_labelled_body(spr_parser *parser, spr_parsed_region *body)
 {
-    uint32_t count = parser->parameters.count;
+    uint32_t count = parser->names.parameters.count;
     spr_node *attributes = spr_pool_take(parser->pool, count * sizeof *attributes);
     for (uint32_t index = 0; index < count; index++) {
-        attributes[index] = parser->parameters.items[index].attributes;
+        attributes[index] = parser->names.parameters.items[index].attributes;
     }
     body->parameter_attributes = (spr_refs){attributes, count};
     body->block = spr_peek(parser) == '^' ? 0 : add_block(parser, body->holder);
@@ -190,7 +191,8 @@ void spr_begin_body(spr_parser *parser, const spr_draft *draft)
     bool has_body = spr_peek(parser) == '{' && parser->at[1] != '-';
     parser->at += has_body;
     spr_parsed_region *body = spr_begin_region(parser, draft, draft->op);
-    if (has_body && (parser->parameters.count == 0 || !parser->parameters.items[0].name.at)) {
+    if (has_body &&
+        (parser->names.parameters.count == 0 || !parser->names.parameters.items[0].name.at)) {
         begin_labelled_body(parser, body);
         return;
     }
@@ -200,8 +202,8 @@ void spr_begin_body(spr_parser *parser, const spr_draft *draft)
         spr_append(parser->context, draft->op, body->block);
         parse_block_annotations(parser, body->block);
     }
-    for (uint32_t index = 0; index < parser->parameters.count; index++) {
-        add_argument(parser, body->block, &parser->parameters.items[index]);
+    for (uint32_t index = 0; index < parser->names.parameters.count; index++) {
+        add_argument(parser, body->block, &parser->names.parameters.items[index]);
     }
     if (!has_body) {
         leave_region(parser);

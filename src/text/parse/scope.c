@@ -11,11 +11,15 @@
 #define BINDING_RETIRED SPR_TAG_BLOCK
 #define BINDING_AWAITED SPR_TAG_SYMBOL
 
-static spr_name_id id_of_name(spr_parser *parser, spr_text name)
+enum {
+    RETIRED_VALUE /* Where a placeholder keeps what its name meant before, if anything. */
+};
+
+SPR_RARE static spr_name_id id_of_name(spr_parser *parser, spr_text name)
 {
-    uint32_t *slot = spr_text_map_slot(parser->pool, &parser->names, name);
+    uint32_t *slot = spr_text_map_slot(parser->pool, &parser->names.ids, name);
     if (!*slot) {
-        *slot = 2 * parser->names.count - 1;
+        *slot = 2 * parser->names.ids.count - 1;
     }
     return *slot;
 }
@@ -32,36 +36,38 @@ spr_name_id spr_group_member_name(spr_parser *parser, spr_text name, uint32_t in
 SPR_INLINE spr_name_id parse_worded_name(spr_parser *parser)
 {
     spr_text name = spr_parse_sigil_name(parser);
-    uint32_t *cached = spr_word_cache_slot(parser, SPR_WORDS_OF_NAMES, name);
-    *cached = *cached ? *cached : id_of_name(parser, name);
-    return *cached;
+    uint32_t *cached = spr_cached_meaning(parser, SPR_WORDS_OF_NAMES, name);
+    return SPR_LIKELY(*cached) ? *cached : (*cached = id_of_name(parser, name));
 }
 
-spr_name_id spr_parse_worded_value_name(spr_parser *parser)
+SPR_RARE static spr_name_id parse_value_name_after_space(spr_parser *parser)
 {
-    if (SPR_LIKELY(*parser->at == '%')) {
-        return parse_worded_name(parser);
-    }
     if (spr_peek(parser) != '%') {
         spr_parse_expected(parser, "a value, such as '%0'");
     }
     return spr_parse_value_name(parser);
 }
 
+spr_name_id spr_parse_worded_value_name(spr_parser *parser)
+{
+    return SPR_LIKELY(*parser->at == '%') ? parse_worded_name(parser)
+                                          : parse_value_name_after_space(parser);
+}
+
 /* 0 for a binding that belongs outside the function at hand. */
 SPR_INLINE uint32_t visible_binding(const spr_parser *parser, spr_name_id id)
 {
-    uint32_t binding = spr_table_get(&parser->bindings, id);
+    uint32_t binding = spr_table_get(&parser->names.bindings, id);
     return spr_index(binding) >= parser->scope->isolated_from ? binding : 0;
 }
 
 SPR_INLINE void bind(spr_parser *parser, spr_name_id id, uint32_t binding)
 {
-    uint32_t old = spr_table_get(&parser->bindings, id);
+    uint32_t old = spr_table_get(&parser->names.bindings, id);
     if (spr_index(old) < parser->scope->isolated_from) {
-        SPR_PUSH(parser->pool, &parser->undo, (spr_old_binding){id, old});
+        SPR_PUSH(parser->pool, &parser->names.undo, (spr_old_binding){id, old});
     }
-    spr_table_set(parser->pool, &parser->bindings, id, binding);
+    spr_table_set(parser->pool, &parser->names.bindings, id, binding);
 }
 
 static spr_text name_at(spr_parser *parser, const char *at)
@@ -80,8 +86,8 @@ _Noreturn static void fail_on_unknown_name(spr_parser *parser, const char *at)
     spr_text name = name_at(parser, at);
     bool is_value = name.bytes[0] == '%';
     spr_suggestion suggestion = {.misspelt = name};
-    for (uint32_t index = 0; index < parser->names.capacity; index++) {
-        const spr_text_map_entry *entry = &parser->names.entries[index];
+    for (uint32_t index = 0; index < parser->names.ids.capacity; index++) {
+        const spr_text_map_entry *entry = &parser->names.ids.entries[index];
         spr_text other = {entry->bytes, entry->length};
         if (other.bytes && other.bytes[0] == name.bytes[0] && !spr_text_equal(other, name) &&
             (!is_value || spr_is_value(visible_binding(parser, entry->value)))) {
@@ -105,9 +111,9 @@ SPR_RARE static spr_op await_value(spr_parser *parser, spr_name_id id, uint32_t 
     spr_op placeholder = spr_op_allocate(parser->context, SPR_OP_UNDEFINED);
     spr_op_record *record = spr_op_at(parser->context, placeholder);
     record->position = spr_position_at(parser, at);
-    record->operands[0] = spr_index(binding); /* The retired value, if there is one. */
+    record->operands[RETIRED_VALUE] = spr_index(binding);
     bind(parser, id, placeholder | BINDING_AWAITED);
-    SPR_PUSH(parser->pool, &parser->forward_uses, (spr_forward_use){id, placeholder, at});
+    SPR_PUSH(parser->pool, &parser->names.forward_uses, (spr_forward_use){id, placeholder, at});
     return placeholder;
 }
 
@@ -149,7 +155,7 @@ static void fulfil(spr_parser *parser, spr_op placeholder, spr_op value)
         spr_require_type(parser, value, record->type, spr_text_at(parser, record->position));
     }
     spr_replace(parser->context, placeholder, value);
-    parser->resolves_all = true;
+    parser->names.resolves_all = true;
 }
 
 _Noreturn static void fail_on_redefinition(spr_parser *parser, const char *at, spr_op first)
@@ -170,7 +176,7 @@ void spr_define_used_name(spr_parser *parser, spr_result_name name, spr_op value
     if (SPR_UNLIKELY(binding & BINDING_AWAITED)) {
         /* A use from before this region opened meant the retired value. */
         spr_op placeholder = spr_index(binding);
-        spr_op retired = spr_op_at(parser->context, placeholder)->operands[0];
+        spr_op retired = spr_op_at(parser->context, placeholder)->operands[RETIRED_VALUE];
         fulfil(parser, placeholder,
                retired && placeholder < parser->scope->first_op ? retired : value);
     }
@@ -181,16 +187,16 @@ void spr_define_used_name(spr_parser *parser, spr_result_name name, spr_op value
 
 static spr_label *label_in(spr_parser *parser, spr_name_id id, const spr_scope *scope)
 {
-    uint32_t end = spr_table_get(&parser->label_indices, id);
-    return end > scope->marks.label_count ? &parser->labels.items[end - 1] : NULL;
+    uint32_t end = spr_table_get(&parser->names.label_indices, id);
+    return end > scope->marks.label_count ? &parser->names.labels.items[end - 1] : NULL;
 }
 
 static spr_label *add_label(spr_parser *parser, spr_label label)
 {
-    label.shadowed = spr_table_get(&parser->label_indices, label.id);
-    SPR_PUSH(parser->pool, &parser->labels, label);
-    spr_table_set(parser->pool, &parser->label_indices, label.id, parser->labels.count);
-    return &SPR_LAST(&parser->labels);
+    label.shadowed = spr_table_get(&parser->names.label_indices, label.id);
+    SPR_PUSH(parser->pool, &parser->names.labels, label);
+    spr_table_set(parser->pool, &parser->names.label_indices, label.id, parser->names.labels.count);
+    return &SPR_LAST(&parser->names.labels);
 }
 
 /* Like %12, ^bb12 is its own index. */
@@ -241,19 +247,19 @@ spr_op spr_parse_block_definition(spr_parser *parser)
 
 static void drop_labels(spr_parser *parser, uint32_t kept)
 {
-    while (parser->labels.count > kept) {
-        const spr_label *label = &parser->labels.items[--parser->labels.count];
-        parser->label_indices.items[label->id] = label->shadowed;
+    while (parser->names.labels.count > kept) {
+        const spr_label *label = &parser->names.labels.items[--parser->names.labels.count];
+        parser->names.label_indices.items[label->id] = label->shadowed;
     }
 }
 
 /* A block that a selection or loop does not define is sought in the region around it. */
 static void close_labels(spr_parser *parser, const spr_scope *scope)
 {
-    uint32_t end = parser->labels.count;
+    uint32_t end = parser->names.labels.count;
     drop_labels(parser, scope->marks.label_count);
     for (uint32_t index = scope->marks.label_count; index < end; index++) {
-        spr_label label = parser->labels.items[index];
+        spr_label label = parser->names.labels.items[index];
         if (label.is_defined) {
             continue;
         }
@@ -296,29 +302,29 @@ void spr_scope_open(spr_parser *parser, spr_scope *scope, spr_op owner)
 
 static void settle_forward_uses(spr_parser *parser, uint32_t first)
 {
-    for (uint32_t index = first; index < parser->forward_uses.count; index++) {
-        spr_forward_use use = parser->forward_uses.items[index];
+    for (uint32_t index = first; index < parser->names.forward_uses.count; index++) {
+        spr_forward_use use = parser->names.forward_uses.items[index];
         const spr_op_record *record = spr_op_at(parser->context, use.placeholder);
         if (record->opcode != SPR_OP_UNDEFINED) {
             continue;
         }
-        if (!record->operands[0]) {
+        if (!record->operands[RETIRED_VALUE]) {
             fail_on_unknown_name(parser, use.at);
         }
-        fulfil(parser, use.placeholder, record->operands[0]);
+        fulfil(parser, use.placeholder, record->operands[RETIRED_VALUE]);
     }
 }
 
 static void forget_values(spr_parser *parser, spr_scope_marks marks)
 {
-    uint32_t *bindings = parser->bindings.items;
-    const spr_old_binding *undo = parser->undo.items;
-    for (size_t index = parser->undo.count, kept = marks.undo_count; index-- > kept;) {
+    uint32_t *bindings = parser->names.bindings.items;
+    const spr_old_binding *undo = parser->names.undo.items;
+    for (size_t index = parser->names.undo.count, kept = marks.undo_count; index-- > kept;) {
         bindings[undo[index].id] = undo[index].binding;
     }
-    parser->undo.count = marks.undo_count;
-    parser->forward_uses.count = marks.forward_count;
-    parser->live.count = marks.live_count;
+    parser->names.undo.count = marks.undo_count;
+    parser->names.forward_uses.count = marks.forward_count;
+    parser->names.live.count = marks.live_count;
 }
 
 void spr_scope_close(spr_parser *parser)
@@ -329,8 +335,9 @@ void spr_scope_close(spr_parser *parser)
         settle_forward_uses(parser, scope->marks.forward_count);
         forget_values(parser, scope->marks);
     }
-    while (parser->live.count > scope->marks.live_count) {
-        parser->bindings.items[parser->live.items[--parser->live.count]] |= BINDING_RETIRED;
+    while (parser->names.live.count > scope->marks.live_count) {
+        parser->names.bindings.items[parser->names.live.items[--parser->names.live.count]] |=
+            BINDING_RETIRED;
     }
     spr_pool_free(parser->pool, scope->symbols.entries);
     if (scope->aliases) {
@@ -362,16 +369,17 @@ spr_text spr_parse_symbol_name(spr_parser *parser)
 
 static uint32_t *symbol_slot(spr_parser *parser, spr_text name)
 {
-    if (parser->is_in_alias) {
-        return spr_text_map_slot(parser->pool, &parser->alias_symbols, name);
+    if (parser->nodes.is_in_alias) {
+        return spr_text_map_slot(parser->pool, &parser->nodes.alias_symbols, name);
     }
     spr_scope *table = parser->scope->symbol_scope;
     uint32_t *slot = spr_text_map_slot(parser->pool, &table->symbols, name);
-    bool may_adopt = parser->alias_symbol_owner ? parser->alias_symbol_owner == table->owner
-                                                : table->is_in_spirv_module;
+    bool may_adopt = parser->nodes.alias_symbol_owner
+                         ? parser->nodes.alias_symbol_owner == table->owner
+                         : table->is_in_spirv_module;
     if (!*slot && may_adopt) {
-        *slot = spr_text_map_get(&parser->alias_symbols, name);
-        parser->alias_symbol_owner = *slot ? table->owner : parser->alias_symbol_owner;
+        *slot = spr_text_map_get(&parser->nodes.alias_symbols, name);
+        parser->nodes.alias_symbol_owner = *slot ? table->owner : parser->nodes.alias_symbol_owner;
     }
     return slot;
 }
@@ -398,12 +406,12 @@ static spr_ref namesake_of(void *user, spr_ref ref)
 spr_ref spr_localize_alias(spr_parser *parser, spr_ref meaning, const char *at)
 {
     unsigned traits = spr_node_at(parser->context, meaning)->traits;
-    if (parser->is_in_alias || !(spr_is_symbol(meaning) || (traits & SPR_HOLDS_SYMBOL))) {
+    if (parser->nodes.is_in_alias || !(spr_is_symbol(meaning) || (traits & SPR_HOLDS_SYMBOL))) {
         return meaning;
     }
     spr_scope *table = parser->scope->symbol_scope;
-    if (!parser->alias_symbol_owner || parser->alias_symbol_owner == table->owner) {
-        parser->alias_symbol_owner = table->owner;
+    if (!parser->nodes.alias_symbol_owner || parser->nodes.alias_symbol_owner == table->owner) {
+        parser->nodes.alias_symbol_owner = table->owner;
         return meaning;
     }
     if (traits & SPR_HOLDS_RECURSION) {
@@ -437,7 +445,7 @@ void spr_define_symbol(spr_parser *parser, spr_op op)
     }
     if (*slot && *slot != op) {
         spr_replace(context, *slot, op);
-        parser->resolves_all = true;
+        parser->names.resolves_all = true;
     }
     *slot = op;
 }

@@ -25,8 +25,8 @@ typedef struct spr_scope {
 
 static inline spr_scope_marks spr_current_marks(const spr_parser *parser)
 {
-    return (spr_scope_marks){parser->live.count, parser->undo.count, parser->forward_uses.count,
-                             parser->labels.count};
+    return (spr_scope_marks){parser->names.live.count, parser->names.undo.count,
+                             parser->names.forward_uses.count, parser->names.labels.count};
 }
 
 static inline bool spr_may_keep_as_text(const spr_parser *parser)
@@ -46,10 +46,13 @@ spr_name_id spr_parse_worded_value_name(spr_parser *parser);
 SPR_INLINE spr_name_id spr_parse_value_name(spr_parser *parser)
 {
     const char *at = parser->at;
+    if (!spr_is_digit(at[1])) {
+        return spr_parse_worded_value_name(parser);
+    }
     uint32_t number = 0;
     unsigned length = spr_scan_digits(at + 1, &number);
     bool has_leading_zero = (at[1] == '0') & (length > 1);
-    if (SPR_UNLIKELY((at[0] != '%') | (length - 1 >= 6) | has_leading_zero)) {
+    if (SPR_UNLIKELY((at[0] != '%') | (length > 6) | has_leading_zero)) {
         return spr_parse_worded_value_name(parser);
     }
     parser->at += 1 + length;
@@ -62,7 +65,7 @@ SPR_INLINE spr_op spr_parse_value(spr_parser *parser)
 {
     const char *at = parser->at;
     spr_name_id id = spr_parse_value_name(parser);
-    uint32_t binding = spr_table_get(&parser->bindings, id);
+    uint32_t binding = spr_table_get(&parser->names.bindings, id);
     bool is_live = binding >= parser->scope->isolated_from && binding <= SPR_INDEX_MASK;
     return SPR_LIKELY(is_live && *parser->at != '#') ? binding : spr_find_value(parser, id, at);
 }
@@ -75,13 +78,14 @@ void spr_define_used_name(spr_parser *parser, spr_result_name name, spr_op value
 
 SPR_INLINE void spr_define_value(spr_parser *parser, spr_result_name name, spr_op value)
 {
-    if (SPR_LIKELY(name.id < parser->bindings.count && !parser->bindings.items[name.id])) {
-        parser->bindings.items[name.id] = value;
-        SPR_PUSH(parser->pool, &parser->undo, (spr_old_binding){name.id, 0});
+    if (SPR_LIKELY(name.id < parser->names.bindings.count &&
+                   !parser->names.bindings.items[name.id])) {
+        parser->names.bindings.items[name.id] = value;
+        SPR_PUSH(parser->pool, &parser->names.undo, (spr_old_binding){name.id, 0});
     } else {
         spr_define_used_name(parser, name, value);
     }
-    spr_words_push(parser->pool, &parser->live, name.id);
+    spr_words_push(parser->pool, &parser->names.live, name.id);
 }
 
 spr_op spr_parse_block_use(spr_parser *parser);

@@ -205,12 +205,8 @@ static char unescape(spr_parser *parser, const char **at)
     return (char)(hexadecimal_digit(escape[1]) * 16 + hexadecimal_digit(escape[2]));
 }
 
-bool spr_peek_string(spr_parser *parser)
+bool spr_peek_string_alias(spr_parser *parser)
 {
-    char first = spr_peek(parser);
-    if (first != '#') {
-        return first == '"';
-    }
     const char *start = parser->at;
     spr_ref meaning = spr_find_alias(parser, spr_parse_sigil_name(parser));
     parser->at = start;

@@ -13,12 +13,13 @@ const char *spr_comment_end(const spr_parser *parser, const char *at);
 SPR_INLINE char spr_peek(spr_parser *parser)
 {
     const char *at = parser->at;
-    if (SPR_LIKELY(*at > '/' || *at == '%')) {
+    if (SPR_LIKELY(spr_character_is(*at, SPR_CHARACTER_STARTS_TOKEN))) {
         return *at;
     }
     at = *at == '\n' ? spr_spaces_end(at + 1) : at + (*at == ' ');
     parser->at = at;
-    return SPR_LIKELY(*at > ' ' && *at != '/') ? *at : spr_skip_space(parser);
+    return SPR_LIKELY(spr_character_is(*at, SPR_CHARACTER_STARTS_TOKEN)) ? *at
+                                                                         : spr_skip_space(parser);
 }
 
 SPR_INLINE bool spr_accept(spr_parser *parser, char character)
@@ -56,33 +57,10 @@ SPR_INLINE spr_text spr_peek_word(spr_parser *parser)
     return (spr_text){parser->at, (size_t)(end - parser->at)};
 }
 
-enum {
-    /* The tables whose entries are in the word cache. Enums use their kind. */
-    SPR_WORDS_OF_OPS = SPR_KIND_COUNT,
-    SPR_WORDS_OF_NAMES,
-};
-
-/**
- * The slot of a word of the source in the word cache, which takes no loop to hash or compare. The
- * value there is 0 unless the same word was the last to be stored, and always for a long word.
- */
-SPR_INLINE uint32_t *spr_word_cache_slot(spr_parser *parser, unsigned table, spr_text word)
+/** As `spr_word_cache_slot`. */
+SPR_INLINE uint32_t *spr_cached_meaning(spr_parser *parser, unsigned table, spr_text word)
 {
-    uint64_t bytes[SPR_PREFIX_WORDS];
-    bool is_short = word.length <= sizeof bytes;
-    spr_load_prefix(bytes, word.bytes, is_short ? word.length : sizeof bytes);
-    spr_cached_word key = {bytes[0], bytes[1], bytes[2],
-                           is_short ? (uint32_t)word.length << 8 | table : 0, 0};
-    uint64_t hash =
-        (key.head + 3 * key.middle + 5 * key.tail + table) * UINT64_C(0x9E3779B97F4A7C15);
-    spr_cached_word *entry = &parser->word_cache[hash >> parser->word_cache_shift];
-    if (SPR_UNLIKELY(((entry->head ^ key.head) | (entry->middle ^ key.middle) |
-                      (entry->tail ^ key.tail) |
-                      (entry->length_and_table ^ key.length_and_table)) ||
-                     !is_short)) {
-        *entry = parser->context->skips_caches ? (spr_cached_word){0} : key;
-    }
-    return &entry->value;
+    return spr_word_cache_slot(&parser->words, table, word, parser->context->skips_caches);
 }
 
 SPR_INLINE bool spr_accept_word(spr_parser *parser, const char *word)
@@ -112,8 +90,15 @@ SPR_INLINE spr_text spr_parse_sigil_name(spr_parser *parser)
     return (spr_text){start, (size_t)(end - start)};
 }
 
+bool spr_peek_string_alias(spr_parser *parser);
+
 /** Whether a string comes next, in quotes or as an alias. */
-bool spr_peek_string(spr_parser *parser);
+SPR_INLINE bool spr_peek_string(spr_parser *parser)
+{
+    char first = spr_peek(parser);
+    return first == '"' || (first == '#' && spr_peek_string_alias(parser));
+}
+
 /** The text, with escapes undone; it lasts as long as the parser. */
 spr_text spr_parse_string(spr_parser *parser);
 /** A word or a string. */

@@ -73,7 +73,7 @@ spr_node spr_parse_foreign_node(spr_parser *parser, unsigned kind, const char *s
         spr_skip_balanced(parser);
     }
     spr_text text = {start, (size_t)(parser->at - start)};
-    parser->needs_alias_text |=
+    parser->nodes.needs_alias_text |=
         memchr(start + 1, '#', text.length - 1) || memchr(start + 1, '!', text.length - 1);
     spr_node string = spr_string(parser->context, text);
     return spr_node_make(parser->context, kind, 0, SPR_REFS(string));
@@ -199,21 +199,29 @@ static const char *guess_type_end(const char *at)
 
 void spr_clear_type_cache(spr_parser *parser)
 {
-    memset(parser->type_cache, 0, (parser->type_cache_mask + 1) * sizeof *parser->type_cache);
+    size_t size = (parser->types.mask + 1) * sizeof(spr_cached_type);
+    memset(parser->types.by_text, 0, size);
+    memset(parser->types.by_type, 0, size);
+}
+
+/* For the type that was just read. A symbol means something else in the next module, and inside
+ * another type, a struct's name may mean one that encloses it. */
+static bool is_cacheable(const spr_parser *parser, spr_type type, const char *guessed_end)
+{
+    unsigned unsettled =
+        SPR_HOLDS_SYMBOL | (parser->nodes.type_depth > 0 ? SPR_HOLDS_RECURSION : 0);
+    return parser->at == guessed_end && !parser->context->skips_caches &&
+           !(spr_node_at(parser->context, type)->traits & unsettled);
 }
 
 /* `slot` is where the type belongs if it turns out to be spelled `guess`, or NULL. */
 SPR_RARE static spr_type parse_and_cache_type(spr_parser *parser, spr_text guess,
                                               spr_cached_type *slot)
 {
-    parser->type_depth++;
+    parser->nodes.type_depth++;
     spr_type type = spr_parse_nested(parser, SPR_SYNTAX_TYPE);
-    parser->type_depth--;
-    /* A symbol means something else in the next module, and inside another type, a struct's name
-     * may mean one that encloses it. */
-    unsigned unsettled = SPR_HOLDS_SYMBOL | (parser->type_depth > 0 ? SPR_HOLDS_RECURSION : 0);
-    if (slot && parser->at == guess.bytes + guess.length && !parser->context->skips_caches &&
-        !(spr_node_at(parser->context, type)->traits & unsettled)) {
+    parser->nodes.type_depth--;
+    if (slot && is_cacheable(parser, type, guess.bytes + guess.length)) {
         *slot = (spr_cached_type){(uint32_t)(guess.bytes - parser->begin), (uint32_t)guess.length,
                                   type};
     }
@@ -221,35 +229,52 @@ SPR_RARE static spr_type parse_and_cache_type(spr_parser *parser, spr_text guess
 }
 
 /* A part of a type may have to be held against the structs around it. */
-static bool may_reuse(const spr_parser *parser, spr_type type)
+static bool may_reuse_as_part(const spr_parser *parser, spr_type type)
 {
-    unsigned traits = spr_node_at(parser->context, type)->traits;
-    return parser->type_depth == 0 ||
-           !(traits &
-             (SPR_HOLDS_RECURSION | (parser->open_structs.count > 0 ? SPR_HOLDS_IDENTIFIER : 0)));
+    return !(
+        spr_node_at(parser->context, type)->traits &
+        (SPR_HOLDS_RECURSION | (parser->nodes.open_structs.count > 0 ? SPR_HOLDS_IDENTIFIER : 0)));
+}
+
+SPR_RARE static spr_type look_up_type(spr_parser *parser)
+{
+    const char *at = parser->at;
+    /* Each level of nesting that is looked up scans the text once more. */
+    if (parser->nodes.type_depth > DEEPEST_LOOKED_UP) {
+        return parse_and_cache_type(parser, (spr_text){at, 0}, NULL);
+    }
+    spr_text guess = {at, (size_t)(guess_type_end(at) - at)};
+    spr_cached_type *slot =
+        &parser->types.by_text[spr_hash_bytes(at, guess.length) & parser->types.mask];
+    if (at[guess.length] == '-' || !slot->type || slot->length != guess.length ||
+        !spr_starts_alike(at, parser->begin + slot->offset, guess.length) ||
+        (parser->nodes.type_depth > 0 && !may_reuse_as_part(parser, slot->type))) {
+        return parse_and_cache_type(parser, guess, slot);
+    }
+    parser->at += guess.length;
+    return slot->type;
 }
 
 spr_type spr_parse_type(spr_parser *parser)
 {
     char first = spr_peek(parser);
     const char *at = parser->at;
-    if (memcmp(at + 1, "32", 2) == 0 && ((first == 'i') | (first == 'f')) &&
+    if ((memcmp(at + 1, "32", 2) == 0) & ((first == 'i') | (first == 'f')) &
         !spr_character_is(at[3], SPR_CHARACTER_IN_WORD)) {
         parser->at += 3;
         return first == 'i' ? SPR_TYPE_I32 : SPR_TYPE_F32;
     }
-    /* Each level of nesting that is looked up scans the text once more. */
-    if (parser->type_depth > DEEPEST_LOOKED_UP) {
-        return parse_and_cache_type(parser, (spr_text){at, 0}, NULL);
+    return look_up_type(parser);
+}
+
+spr_type spr_parse_and_note_type(spr_parser *parser)
+{
+    spr_peek(parser);
+    const char *at = parser->at;
+    spr_type type = spr_parse_type(parser);
+    if (is_cacheable(parser, type, guess_type_end(at))) {
+        parser->types.by_type[type & parser->types.mask] =
+            (spr_cached_type){(uint32_t)(at - parser->begin), (uint32_t)(parser->at - at), type};
     }
-    spr_text guess = {at, (size_t)(guess_type_end(at) - at)};
-    spr_cached_type *slot =
-        &parser->type_cache[spr_hash_bytes(at, guess.length) & parser->type_cache_mask];
-    if (at[guess.length] == '-' || !slot->type ||
-        !spr_text_equal(guess, (spr_text){parser->begin + slot->offset, slot->length}) ||
-        !may_reuse(parser, slot->type)) {
-        return parse_and_cache_type(parser, guess, slot);
-    }
-    parser->at += guess.length;
-    return slot->type;
+    return type;
 }

@@ -269,3 +269,46 @@ func.func @use_in_foreign_region() {
   }) : () -> ()
   return
 }
+
+// -----
+
+// CHECK-LABEL: @branches
+func.func @branches(%flag: i1, %a: i32, %b: i32, %v: vector<2xi32>) {
+  // The text has the vector second, which one name used twice must not hide.
+  // CHECK-NEXT: VectorInsertDynamic %arg1, %arg3[%arg1]
+  // CHECK-NEXT: VectorInsertDynamic %arg1, %arg3[%arg2]
+  %0 = spirv.VectorInsertDynamic %a, %v[%a] : vector<2xi32>, i32
+  %1 = spirv.VectorInsertDynamic %a, %v[%b] : vector<2xi32>, i32
+  // CHECK-NEXT: BranchConditional %arg0, ^bb1(%arg1 : i32), ^bb2
+  spirv.BranchConditional %flag, ^one(%a : i32), ^two
+^one(%c: i32):
+  // CHECK: BranchConditional %arg0, ^bb2, ^bb3(%arg2 : i32)
+  spirv.BranchConditional %flag, ^two, ^three(%b : i32)
+^two:
+  // CHECK: BranchConditional %arg0, ^bb3(%arg2 : i32), ^bb4
+  spirv.BranchConditional %flag, ^three(%b : i32), ^four
+^three(%d: i32):
+  // CHECK: Branch ^bb4
+  spirv.Branch ^four
+^four:
+  spirv.Return
+}
+
+// -----
+
+// A type is expected to be spelled as it last was, and may only start that way.
+!word = i32
+!word-1 = f32
+func.func @longer_alias(%a: !word) { // expected-note {{defined here}}
+  %0 = spirv.IAdd %a, %a : !word
+  %1 = spirv.IAdd %a, %a : !word-1 // expected-error {{has type 'i32', but is used as 'f32'}}
+  return
+}
+
+// -----
+
+func.func @wider(%a: i1) { // expected-note {{defined here}}
+  %0 = spirv.LogicalNot %a : i1
+  %1 = spirv.LogicalNot %a : i16 // expected-error {{has type 'i1', but is used as 'i16'}}
+  return
+}
