@@ -4,16 +4,18 @@
 #define SCALAR_PARAMETERS const spr_scalar_op *op, uint64_t a, uint64_t b, uint64_t c
 #define REAL_PARAMETERS uint32_t width, double x, double y, double z
 
-#define NAME_BITS                                                                                  \
-    SPR_MAYBE_UNUSED const uint32_t width = op->operand.width;                                     \
-    SPR_MAYBE_UNUSED const uint64_t ones = spr_width_mask(width);                                  \
-    SPR_MAYBE_UNUSED const uint64_t sign = (ones >> 1) + 1;                                        \
-    SPR_MAYBE_UNUSED const uint64_t result_ones = spr_width_mask(op->result.width);                \
-    SPR_MAYBE_UNUSED const int64_t sa = spr_sign_extend(a, width), sb = spr_sign_extend(b, width), \
-                                   sc = spr_sign_extend(c, width)
-#define NAME_VALUES                                                                   \
-    SPR_MAYBE_UNUSED const double x = operand_value(op, a), y = operand_value(op, b), \
-                                  z = operand_value(op, c)
+#define NAME_BITS                                                                   \
+    SPR_MAYBE_UNUSED const uint32_t width = op->operand.width;                      \
+    SPR_MAYBE_UNUSED const uint64_t ones = spr_width_mask(width);                   \
+    SPR_MAYBE_UNUSED const uint64_t sign = (ones >> 1) + 1;                         \
+    SPR_MAYBE_UNUSED const uint64_t result_ones = spr_width_mask(op->result.width); \
+    SPR_MAYBE_UNUSED const int64_t sa = spr_sign_extend(a, width);                  \
+    SPR_MAYBE_UNUSED const int64_t sb = spr_sign_extend(b, width);                  \
+    SPR_MAYBE_UNUSED const int64_t sc = spr_sign_extend(c, width)
+#define NAME_VALUES                                         \
+    SPR_MAYBE_UNUSED const double x = operand_value(op, a); \
+    SPR_MAYBE_UNUSED const double y = operand_value(op, b); \
+    SPR_MAYBE_UNUSED const double z = operand_value(op, c)
 
 typedef struct scalar_row {
     uint64_t (*bits)(SCALAR_PARAMETERS); /* A row has this or the next. */
