@@ -123,6 +123,18 @@ def names_differ(place: str, theirs: str, ours: list[str]) -> Iterator[str]:
         yield f"{place}.name: {theirs} there, {ours} here"
 
 
+def workgroups_differ(theirs: Json, ours: Json) -> Iterator[str]:
+    """spirv-cross gives 0, which is no size, for an operand of LocalSizeId that has no SpecId."""
+    sizes = ours.get("workgroup_size", [0, 0, 0])
+    for axis, number in enumerate(ours.get("workgroup_size_ids", [None] * 3)):
+        size = theirs["workgroup_size"][axis]
+        is_id = theirs["workgroup_size_is_spec_constant_id"][axis]
+        mine = (sizes[axis], False) if number is None else (number, True)
+        is_by_id = any(mode["name"] == "LocalSizeId" for mode in ours["modes"])
+        if not (is_by_id and number is None and size == 0):
+            yield from differ(f"{ours['name']}.workgroup_size[{axis}]", (size, is_id), mine)
+
+
 @dataclass
 class Comparison:
     theirs: Json
@@ -177,6 +189,8 @@ class Comparison:
         theirs["array_size_is_literal"] = all(theirs.get("array_size_is_literal", []))
         if not is_fixed:  # It gives the id of the constant, where sprig gives its value.
             del theirs["array"]
+        if arrays and not theirs["physical_pointer"]:  # It may miss the pointers in an array.
+            del theirs["physical_pointer"]
         if "format" in theirs:
             theirs["format"] = theirs["format"].replace("_", "")
         if "block_size" in theirs:
@@ -229,16 +243,8 @@ class Comparison:
             entry = ours.get((name, STAGES[theirs["mode"]]))
             if not entry:
                 yield f"{name}: only there"
-            elif "workgroup_size" not in entry:
-                sizes = theirs.get("workgroup_size", [0, 0, 0])
-                yield from differ(f"{name}.workgroup_size", sizes, [0, 0, 0])
             elif "workgroup_size" in theirs:
-                ids = entry["workgroup_size_ids"]
-                pairs = zip(entry["workgroup_size"], ids, strict=True)
-                sizes = [size if number is None else number for size, number in pairs]
-                yield from differ(f"{name}.workgroup_size", theirs["workgroup_size"], sizes)
-                flags = theirs["workgroup_size_is_spec_constant_id"]
-                yield from differ(f"{name}.ids", flags, [number is not None for number in ids])
+                yield from workgroups_differ(theirs, entry)
 
     def constants(self) -> Iterator[str]:
         ours = [constant for constant in self.ours["spec_constants"] if "id" in constant]

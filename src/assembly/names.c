@@ -190,7 +190,8 @@ static void put_operand_in_name(spr_listing *listing, uint32_t at)
     } else if (spr_kind_is_enum(field->kind)) {
         spr_put_text(out, spr_name_text(spr_enumerant_by_value(field->kind, *words)->khronos_name));
     } else if (field->kind == SPR_KIND_LiteralString) {
-        spr_put_text(out, spr_packed_string(listing->ids.pool, words, field->count));
+        spr_text text = spr_packed_string(listing->ids.pool, words, field->count);
+        spr_put_text(out, text.length > 0 ? text : spr_text_of("_"));
     } else if (spr_literal_has_spelling(field->number, words)) {
         size_t start = out->length;
         spr_put_literal(out, field->number, words);
