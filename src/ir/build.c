@@ -72,18 +72,6 @@ spr_ref spr_build_pointer_cast(const spr_builder *builder, spr_ref pointer, spr_
         spr_pointer_type(context, pointee, spr_type_storage_class(context, present)));
 }
 
-static spr_ref fit_pointer(const spr_builder *builder, spr_ref value, spr_type type)
-{
-    sprig_context *context = builder->context;
-    spr_type present = spr_type_of(context, value);
-    if (spr_type_pointee(context, present) && spr_type_pointee(context, type) &&
-        spr_type_storage_class(context, present) != spr_type_storage_class(context, type)) {
-        value = spr_build_pointer_cast(builder, value, spr_type_pointee(context, type));
-        return spr_build(builder, SPR_OP_PtrCastToGeneric, type, SPR_REFS(value));
-    }
-    return spr_build_bitcast(builder, value, type);
-}
-
 void spr_fit_call(sprig_context *context, spr_op call)
 {
     spr_type callee = spr_type_of(context, spr_operand(context, call, 0));
@@ -92,7 +80,7 @@ void spr_fit_call(sprig_context *context, spr_op call)
     for (uint32_t index = 0; index < types.count; index++) {
         spr_ref argument = spr_operand(context, call, index + 1);
         spr_set_operand(context, call, index + 1,
-                        fit_pointer(&builder, argument, types.items[index]));
+                        spr_build_bitcast(&builder, argument, types.items[index]));
     }
     spr_type result = spr_refs_at(spr_function_type_results(context, callee), 0);
     if (result != spr_op_type(context, call)) {

@@ -47,10 +47,7 @@ spr_ref spr_build_bitcast(const spr_builder *builder, spr_ref value, spr_type ty
 /** A pointer to `pointee` in the same storage class. An untyped pointer serves as it is. */
 spr_ref spr_build_pointer_cast(const spr_builder *builder, spr_ref pointer, spr_type pointee);
 
-/**
- * Casts the pointers that a FunctionCall passes and gets to the types that its callee has. An
- * argument may also go into Generic.
- */
+/** Casts the pointers that a FunctionCall passes and gets to the types that its callee has. */
 void spr_fit_call(sprig_context *context, spr_op call);
 
 /** The opcode of the op that gives a constant or a symbol as a value, in the form with regions. */

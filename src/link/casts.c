@@ -9,16 +9,10 @@ static bool is_aggregate_type(const sprig_context *context, spr_type type)
            spr_kind_of(context, type) == SPR_OP_TypeArray;
 }
 
-static bool are_pointers_into(const sprig_context *context, spr_type wanted, spr_type provided,
-                              bool allows_generic)
+static bool are_pointers_into(const sprig_context *context, spr_type wanted, spr_type provided)
 {
-    if (!spr_type_pointee(context, wanted) || !spr_type_pointee(context, provided)) {
-        return false;
-    }
-    uint32_t from = spr_type_storage_class(context, wanted);
-    uint32_t to = spr_type_storage_class(context, provided);
-    return from == to ||
-           (allows_generic && from == SPR_StorageClass_Function && to == SPR_StorageClass_Generic);
+    return spr_type_pointee(context, wanted) && spr_type_pointee(context, provided) &&
+           spr_type_storage_class(context, wanted) == spr_type_storage_class(context, provided);
 }
 
 uint64_t spr_variable_size(spr_linker *linker, spr_type pointer)
@@ -29,28 +23,29 @@ uint64_t spr_variable_size(spr_linker *linker, spr_type pointer)
 
 /* SPIR-V has no type for `extern T name[]`, so LLVM imports it as an array of one byte. clang gives
  * a definition a struct that fits its initializer: the member of a union, the given part of an
- * array and the zeros after it, or the length of a flexible array. */
+ * array and the zeros after it, or the length of a flexible array. Rust gives it bytes. */
 static bool variable_adapts(spr_linker *linker, spr_type wanted, spr_type provided)
 {
     const sprig_context *context = linker->context;
     spr_type declared = spr_type_pointee(context, wanted);
     spr_type defined = spr_type_pointee(context, provided);
-    if (!is_aggregate_type(context, declared) || !is_aggregate_type(context, defined)) {
-        return are_pointers_into(context, declared, defined, false);
-    }
     spr_type declared_part = spr_without_arrays(context, declared);
     spr_type defined_part = spr_without_arrays(context, defined);
     uint64_t size = spr_variable_size(linker, wanted);
+    bool holds_bytes = defined != defined_part &&
+                       spr_kind_of(context, defined_part) == SPR_OP_TypeInt &&
+                       spr_type_width(context, defined_part) == 8;
     bool may_be_reshaped = spr_kind_of(context, declared_part) == SPR_OP_TypeStruct ||
-                           spr_kind_of(context, defined_part) == SPR_OP_TypeStruct ||
-                           are_pointers_into(context, declared_part, defined_part, false);
-    return size <= 1 || (may_be_reshaped && size <= spr_variable_size(linker, provided));
+                           spr_kind_of(context, defined_part) == SPR_OP_TypeStruct || holds_bytes ||
+                           are_pointers_into(context, declared_part, defined_part);
+    return (size <= 1 && is_aggregate_type(context, declared)) ||
+           (may_be_reshaped && size <= spr_variable_size(linker, provided));
 }
 
 bool spr_casts_can_adapt(spr_linker *linker, spr_type wanted, spr_type provided)
 {
     const sprig_context *context = linker->context;
-    if (are_pointers_into(context, wanted, provided, false)) {
+    if (are_pointers_into(context, wanted, provided)) {
         return variable_adapts(linker, wanted, provided);
     }
     spr_refs parts = spr_node_operands(context, wanted);
@@ -59,7 +54,7 @@ bool spr_casts_can_adapt(spr_linker *linker, spr_type wanted, spr_type provided)
                   parts.count == spr_node_operands(context, provided).count;
     for (uint32_t index = 0; adapts && index < parts.count; index++) {
         spr_type other = spr_node_operand(context, provided, index);
-        adapts = are_pointers_into(context, parts.items[index], other, index > 0) ||
+        adapts = are_pointers_into(context, parts.items[index], other) ||
                  spr_join_types(linker, parts.items[index], other);
     }
     return adapts;

@@ -215,6 +215,7 @@ static bool link_modules(spr_linker *linker, spr_refs modules, sprig_link_option
         return false;
     }
     spr_drop_weak_kernels(linker, modules);
+    spr_share_generic_default(linker, modules);
     spr_combine_modules(linker, modules);
     spr_mark_flat(context, linker->module);
     spr_merge_duplicates(linker);

@@ -22,12 +22,12 @@ typedef struct resolution {
     sprig_context *context;
     spr_pool *pool;
     bool has_addresses;
-    spr_words linked;  /* The ops that have linkage, markers of strength and weak kernels aside. */
-    spr_words markers; /* Those. */
-    spr_map marked;    /* By input and name: the strength that a marker gives. */
-    spr_map providers; /* By name: the definition, or else the first import. */
-    spr_map kernels;   /* By name: the function of the entry point. */
-    spr_map copies;    /* By such a function: the copy that serves for calls. */
+    spr_words linked;     /* The ops that have linkage, markers aside, save aliases. */
+    spr_words markers;    /* Those. */
+    spr_map marked;       /* By input and name: the strength that a marker gives. */
+    spr_map providers;    /* By name: the definition, or else the first import. */
+    spr_map kernels;      /* By name: the function of the entry point. */
+    spr_map copies;       /* By such a function: the copy that serves for calls. */
     spr_map replacements; /* By op. */
     spr_cloner cloner;
     uint32_t name_counter;
@@ -89,7 +89,8 @@ static void collect_linked(resolution *state)
             *spr_map_slot(state->pool, &state->marked, marker_key(state, op, marked)) = strength;
         }
         if (name) {
-            bool is_marker = marked || spr_name_after(context, name, SPR_WEAK_KERNEL_MARKER);
+            bool is_marker = marked || spr_name_after(context, name, SPR_WEAK_KERNEL_MARKER) ||
+                             spr_text_is(spr_string_text(context, name), SPR_GENERIC_MARKER);
             spr_words_push(state->pool, is_marker ? &state->markers : &state->linked, op);
         } else if (spr_opcode(context, op) == SPR_OP_EntryPoint &&
                    spr_operand(context, op, 0) == SPR_LITERAL(SPR_ExecutionModel_Kernel)) {
@@ -127,23 +128,48 @@ static bool find_providers(resolution *state)
     return true;
 }
 
-/* An entry point cannot be called, so calls from other inputs get a copy. 0 if there is no such. */
-static spr_op callable_kernel(resolution *state, spr_node name)
+/* The entry point's function that a linkage name means, or 0. */
+static spr_op kernel_named(resolution *state, spr_node name)
+{
+    spr_node stem = spr_name_after(state->context, name, SPR_KERNEL_BODY_PREFIX);
+    return spr_map_get(&state->kernels, stem ? stem : name);
+}
+
+/* An input in which only kernels trap has none. */
+static spr_op trap_function(resolution *state)
 {
     sprig_context *context = state->context;
-    spr_node stem = spr_name_after(context, name, SPR_KERNEL_BODY_PREFIX);
-    spr_op kernel = spr_map_get(&state->kernels, stem ? stem : name);
-    if (kernel && !spr_map_get(&state->copies, kernel)) {
-        spr_op copy = spr_clone(&state->cloner, kernel);
-        spr_clone_finish(&state->cloner);
-        spr_rename_symbol(context, copy, spr_fresh_name(context, &state->name_counter));
-        spr_append(context, spr_parent(context, kernel), copy);
-        spr_linker *linker = state->linker;
-        spr_op exact = spr_map_get(&linker->exact_functions, kernel);
-        *spr_map_slot(state->pool, &linker->exact_functions, copy) = exact;
-        *spr_map_slot(state->pool, &state->copies, kernel) = copy;
+    spr_op *trap = spr_map_slot(state->pool, &state->providers,
+                                spr_string(context, spr_text_of(SPR_TRAP_NAME)));
+    if (!*trap) {
+        *trap = spr_build_trap_function(
+            &(spr_builder){context, spr_first_child(context, state->linker->module)});
+        spr_set_attribute(context, *trap, SPR_KEY_SYMBOL_NAME,
+                          spr_fresh_name(context, &state->name_counter));
     }
-    return spr_map_get(&state->copies, kernel);
+    return *trap;
+}
+
+/* An entry point cannot be called, so calls from other inputs get a copy. */
+static spr_op callable_copy(resolution *state, spr_op kernel)
+{
+    sprig_context *context = state->context;
+    spr_op copy = spr_map_get(&state->copies, kernel);
+    if (copy) {
+        return copy;
+    }
+    copy = spr_clone(&state->cloner, kernel);
+    spr_clone_finish(&state->cloner);
+    spr_rename_symbol(context, copy, spr_fresh_name(context, &state->name_counter));
+    spr_append(context, spr_parent(context, kernel), copy);
+    if (spr_trap_flag(context, copy)) {
+        spr_pass_on_traps(context, copy, trap_function(state));
+    }
+    spr_linker *linker = state->linker;
+    spr_op exact = spr_map_get(&linker->exact_functions, kernel);
+    *spr_map_slot(state->pool, &linker->exact_functions, copy) = exact;
+    *spr_map_slot(state->pool, &state->copies, kernel) = copy;
+    return copy;
 }
 
 static const char *linkage_verb(const sprig_context *context, spr_op op)
@@ -205,32 +231,74 @@ static bool can_replace(resolution *state, spr_op op, spr_op provider, spr_ref r
            spr_casts_can_adapt(state->linker, wanted, provided);
 }
 
+/* The body of a weak kernel goes with the kernel: it stays or gives way as that does. */
+static spr_op provider_for(resolution *state, spr_op op, spr_node name)
+{
+    sprig_context *context = state->context;
+    spr_op provider = spr_map_get(&state->providers, name);
+    spr_op kernel = spr_opcode(context, op) == SPR_OP_Function ? kernel_named(state, name) : 0;
+    linkage_strength strength = strength_of(state, provider);
+    bool is_weak_body =
+        strength != STRENGTH_EXPORT && spr_name_after(context, name, SPR_KERNEL_BODY_PREFIX);
+    if (!kernel || (strength != STRENGTH_IMPORT && !is_weak_body)) {
+        return provider;
+    }
+    const spr_map *origins = &state->linker->origins;
+    bool is_own = strength_of(state, op) != STRENGTH_IMPORT &&
+                  spr_map_get(origins, op) == spr_map_get(origins, kernel);
+    return is_own ? op : callable_copy(state, kernel);
+}
+
+/* Each input may have relied on the alignment that it stated. */
+static void keep_alignment(sprig_context *context, spr_op op, spr_op provider)
+{
+    uint32_t wanted = 0;
+    uint32_t provided = 0;
+    if (spr_decoration_word(context, spr_attributes(context, op), SPR_Decoration_Alignment,
+                            &wanted) &&
+        spr_decoration_word(context, spr_attributes(context, provider), SPR_Decoration_Alignment,
+                            &provided) &&
+        wanted > provided) {
+        spr_set_attribute(context, provider, SPR_DECORATION_KEY(Alignment),
+                          spr_attribute(context, op, SPR_DECORATION_KEY(Alignment)));
+    }
+}
+
+/* Its own input uses the alias through one cast, which now takes the other address. */
+static bool redirect_alias(resolution *state, spr_op alias, spr_op provider, spr_ref replacement)
+{
+    sprig_context *context = state->context;
+    spr_op cast = spr_index(spr_operand(context, alias, 0));
+    spr_type provided = spr_type_of(context, replacement);
+    if (spr_opcode(context, cast) != SPR_OP_SpecConstantOp ||
+        !spr_type_pointee(context, provided) ||
+        spr_type_storage_class(context, provided) !=
+            spr_type_storage_class(context, spr_op_type(context, cast))) {
+        return report_mismatch(state, alias, provider);
+    }
+    spr_set_operands(context, cast, SPR_REFS(SPR_LITERAL(SPR_OP_Bitcast), replacement));
+    return true;
+}
+
 static bool resolve_symbol(resolution *state, spr_op op, const sprig_link_options *options)
 {
     sprig_context *context = state->context;
-    spr_node name = provided_name(context, op);
-    spr_op provider = spr_map_get(&state->providers, name);
-    if (strength_of(state, provider) == STRENGTH_IMPORT) {
-        spr_op kernel =
-            spr_opcode(context, op) == SPR_OP_Function ? callable_kernel(state, name) : 0;
-        /* A kernel's built-in variables are imports that the driver resolves. */
-        if (!kernel && !options->allows_unresolved &&
-            !spr_has_decoration(context, spr_attributes(context, op), SPR_Decoration_BuiltIn)) {
-            return report_unresolved(state, op);
-        }
-        provider = kernel ? kernel : provider;
+    spr_op provider = provider_for(state, op, provided_name(context, op));
+    /* A kernel's built-in variables are imports that the driver resolves. */
+    if (spr_linkage_name(context, provider) && strength_of(state, provider) == STRENGTH_IMPORT &&
+        !options->allows_unresolved &&
+        !spr_has_decoration(context, spr_attributes(context, op), SPR_Decoration_BuiltIn)) {
+        return report_unresolved(state, op);
     }
     if (provider == op) {
         return true;
     }
-    if (alias_name_of(context, op)) {
-        spr_op_error(context, op,
-                     "makes '%s' an alias, which its own input has used and so cannot give way",
-                     spr_string_text(context, name).bytes);
-        return spr_op_note(context, provider, "this definition would replace it");
-    }
     spr_ref replacement = alias_name_of(context, provider) ? spr_operand(context, provider, 0)
                                                            : spr_symbol_ref(provider);
+    if (alias_name_of(context, op)) {
+        return redirect_alias(state, op, provider, replacement);
+    }
+    keep_alignment(context, op, provider);
     *spr_map_slot(state->pool, &state->replacements, op) = replacement;
     return can_replace(state, op, provider, replacement) || report_mismatch(state, op, provider);
 }
@@ -261,9 +329,10 @@ static void replace_symbols(resolution *state, bool makes_library)
     for (uint32_t index = 0; index < state->linked.count; index++) {
         spr_op op = state->linked.items[index];
         spr_ref replacement = spr_map_get(&state->replacements, op);
+        spr_node alias = alias_name_of(context, op);
         if (replacement) {
             spr_replace(context, op, spr_index(replacement));
-        } else if (!makes_library && alias_name_of(context, op)) {
+        } else if (alias && (!makes_library || spr_map_get(&state->providers, alias) != op)) {
             spr_erase(context, op);
         } else if (!makes_library && strength_of(state, op) != STRENGTH_IMPORT) {
             spr_set_attribute(context, op, SPR_DECORATION_KEY(LinkageAttributes), 0);

@@ -62,6 +62,9 @@ uint64_t spr_variable_size(spr_linker *linker, spr_type pointer);
 /** Redirects the uses of the symbols in `replacements`, by op, with casts where types differ. */
 void spr_redirect_with_casts(spr_linker *linker, const spr_map *replacements);
 
+/** If an input's private address space is Generic, makes it so in all. One marker stays. */
+void spr_share_generic_default(spr_linker *linker, spr_refs modules);
+
 /** Removes each weak kernel whose name an earlier input has, or any input as a strong one. */
 void spr_drop_weak_kernels(spr_linker *linker, spr_refs modules);
 /** Notes the functions of an input whose products may be meant to stay unfused. */

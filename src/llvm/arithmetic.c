@@ -99,46 +99,72 @@ static uint32_t fast_math_mode(const spr_cl_translator *translator, LLVMFastMath
            (flags == LLVMFastMathAll ? fast : 0);
 }
 
-/* SPIR-V only stores and converts bfloat. A float has over twice its digits, so rounding twice
- * gives the same result. */
-static spr_ref computable(spr_cl_translator *translator, const spr_cl_lanes *lanes, uint32_t index)
+static bool holds_bfloat(const sprig_context *context, spr_type type)
 {
-    spr_ref value = lanes->operands[index];
-    if (!value || !spr_cl_is_bfloat(spr_cl_operand_type(lanes->operation, 0))) {
-        return value;
-    }
-    return CL_EMIT(
-        translator, FConvert,
-        spr_type_shaped_like(translator->context, SPR_TYPE_F32, spr_cl_type_of(translator, value)),
-        value);
+    spr_type lane = spr_type_lane(context, type);
+    return spr_kind_of(context, lane) == SPR_OP_TypeFloat &&
+           spr_node_operands(context, lane).count > 1;
 }
 
-static bool is_product(const sprig_context *context, spr_ref value)
+/* SPIR-V only stores and converts bfloat. A float has over twice its digits, so rounding twice
+ * gives the same result. */
+static spr_ref computable(spr_cl_translator *translator, spr_ref value)
 {
-    return spr_is_value(value) && spr_opcode(context, value) == SPR_OP_FMul;
+    sprig_context *context = translator->context;
+    spr_type type = spr_cl_type_of(translator, value);
+    return holds_bfloat(context, type)
+               ? CL_EMIT(translator, FConvert, spr_type_shaped_like(context, SPR_TYPE_F32, type),
+                         value)
+               : value;
+}
+
+spr_ref spr_cl_compute(spr_cl_translator *translator, const spr_cl_lanes *lanes,
+                       spr_cl_lane_function *function)
+{
+    sprig_context *context = translator->context;
+    if (!holds_bfloat(context, spr_cl_type_of(translator, lanes->operands[0]))) {
+        return function(translator, lanes);
+    }
+    spr_cl_lanes wider = *lanes;
+    wider.width = 32;
+    for (uint32_t index = 0; index < lanes->count; index++) {
+        wider.operands[index] = computable(translator, lanes->operands[index]);
+    }
+    if (!holds_bfloat(context, lanes->type)) {
+        return function(translator, &wider);
+    }
+    wider.type = spr_type_shaped_like(context, SPR_TYPE_F32, lanes->type);
+    return CL_EMIT(translator, FConvert, lanes->type, function(translator, &wider));
+}
+
+/* A driver may fuse a product with a sum, even across a call, unless it is told not to. Where the
+ * source allows that, clang has said so, with this flag on both or with llvm.fmuladd. */
+static void note_contraction(spr_cl_translator *translator, unsigned opcode,
+                             LLVMFastMathFlags flags)
+{
+    bool is_exact = !(flags & LLVMFastMathAllowContract);
+    translator->has_product |= opcode == SPR_OP_FMul;
+    translator->has_exact_sum |= is_exact && (opcode == SPR_OP_FAdd || opcode == SPR_OP_FSub);
+    translator->forbids_contraction |= (is_exact && opcode == SPR_OP_FMul) ||
+                                       (translator->has_product && translator->has_exact_sum);
+}
+
+static spr_ref float_instruction(spr_cl_translator *translator, const spr_cl_lanes *lanes)
+{
+    spr_ref result = spr_cl_instruction(translator, lanes);
+    LLVMFastMathFlags flags = spr_cl_fast_math_flags(lanes->operation);
+    uint32_t mode = fast_math_mode(translator, flags);
+    if (mode && lanes->opcode != SPR_OP_FNegate) {
+        spr_add_decoration(translator->context, result, SPR_Decoration_FPFastMathMode,
+                           SPR_REFS(SPR_LITERAL(mode)));
+    }
+    note_contraction(translator, lanes->opcode, flags);
+    return result;
 }
 
 spr_ref spr_cl_float_arithmetic(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
-    sprig_context *context = translator->context;
-    spr_ref operands[2] = {computable(translator, lanes, 0)};
-    operands[1] = computable(translator, lanes, 1);
-    spr_ref result =
-        spr_build_inferred(&translator->builder, lanes->opcode, (spr_refs){operands, lanes->count});
-    LLVMFastMathFlags flags = spr_cl_fast_math_flags(lanes->operation);
-    uint32_t mode = fast_math_mode(translator, flags);
-    if (mode && lanes->opcode != SPR_OP_FNegate) {
-        spr_add_decoration(context, result, SPR_Decoration_FPFastMathMode,
-                           SPR_REFS(SPR_LITERAL(mode)));
-    }
-    /* A driver may fuse a product with a sum unless it is told not to. Where the source allows
-     * that, clang has said so, with this flag on both or with llvm.fmuladd. */
-    bool may_fuse = lanes->opcode == SPR_OP_FMul || is_product(context, operands[0]) ||
-                    is_product(context, operands[1]);
-    translator->forbids_contraction |= may_fuse && !(flags & LLVMFastMathAllowContract);
-    return spr_cl_type_of(translator, result) == lanes->type
-               ? result
-               : CL_EMIT(translator, FConvert, lanes->type, result);
+    return spr_cl_compute(translator, lanes, float_instruction);
 }
 
 spr_ref spr_cl_integer_comparison(spr_cl_translator *translator, const spr_cl_lanes *lanes)
@@ -182,9 +208,9 @@ spr_ref spr_cl_compare_floats(spr_cl_translator *translator, const spr_cl_lanes 
     if (opcodes[predicate] == SPR_OP_Nop) {
         return spr_splat(translator->context, lanes->type, predicate == LLVMRealPredicateTrue);
     }
-    spr_ref left = computable(translator, lanes, 0);
+    spr_ref left = computable(translator, lanes->operands[0]);
     return spr_build_binary(&translator->builder, opcodes[predicate], left,
-                            computable(translator, lanes, 1));
+                            computable(translator, lanes->operands[1]));
 }
 
 spr_ref spr_cl_float_comparison(spr_cl_translator *translator, const spr_cl_lanes *lanes)
@@ -235,6 +261,10 @@ spr_ref spr_cl_cast_storage(spr_cl_translator *translator, spr_ref pointer, uint
 spr_ref spr_cl_convert(spr_cl_translator *translator, spr_ref value, spr_type type)
 {
     sprig_context *context = translator->context;
+    if (spr_kind_of(context, type) == SPR_OP_TypeSampler &&
+        spr_cl_type_of(translator, value) == SPR_TYPE_I32) {
+        return spr_cl_sampler(translator, value);
+    }
     if (spr_type_is_pointer(context, type) &&
         spr_type_is_pointer(context, spr_cl_type_of(translator, value))) {
         value = spr_cl_cast_storage(translator, value, spr_type_storage_class(context, type));

@@ -44,11 +44,48 @@ typedef struct atomic_place {
     spr_node semantics;
 } atomic_place;
 
+/* The integer that has all the bits of a scalar or vector. */
+static spr_type carrier_type(spr_cl_translator *translator, LLVMTypeRef type)
+{
+    uint64_t width = LLVMSizeOfTypeInBits(translator->layout, type);
+    if (width > CL_LIMB_BITS || !spr_cl_is_regular(translator, type)) {
+        spr_cl_fail_on_operation(translator, translator->instruction);
+    }
+    return spr_cl_container_type(translator, (uint32_t)width);
+}
+
 static spr_ref compare_exchange(spr_cl_translator *translator, const atomic_place *place,
                                 spr_node unequal, spr_ref expected, spr_ref desired)
 {
     return CL_EMIT(translator, AtomicCompareExchange, place->type, place->pointer, place->scope,
                    place->semantics, unequal, desired, expected);
+}
+
+static spr_ref updated_float(spr_cl_translator *translator, LLVMValueRef instruction, spr_ref old,
+                             spr_ref value)
+{
+    static const struct {
+        spr_cl_lane_function *function;
+        unsigned opcode;
+    } rows[] = {
+        [LLVMAtomicRMWBinOpFAdd] = {spr_cl_float_arithmetic, SPR_OP_FAdd},
+        [LLVMAtomicRMWBinOpFSub] = {spr_cl_float_arithmetic, SPR_OP_FSub},
+        [LLVMAtomicRMWBinOpFMax] = {spr_cl_older_extremum, SPR_OP_CL_fmax},
+        [LLVMAtomicRMWBinOpFMin] = {spr_cl_older_extremum, SPR_OP_CL_fmin},
+        [LLVMAtomicRMWBinOpFMaximum] = {spr_cl_strict_extremum, SPR_OP_CL_fmax},
+        [LLVMAtomicRMWBinOpFMinimum] = {spr_cl_strict_extremum, SPR_OP_CL_fmin},
+    };
+    size_t operation = LLVMGetAtomicRMWBinOp(instruction);
+    if (operation >= SPR_COUNT(rows) || !rows[operation].function) {
+        spr_cl_fail_on_operation(translator, instruction);
+    }
+    const spr_builder *builder = &translator->builder;
+    spr_type type = spr_cl_type(translator, LLVMTypeOf(instruction));
+    spr_cl_lanes pair = {
+        instruction, rows[operation].opcode, type, 0, 2, {spr_build_bitcast(builder, old, type)}};
+    pair.operands[1] = spr_build_bitcast(builder, value, type);
+    return spr_build_bitcast(builder, spr_cl_compute(translator, &pair, rows[operation].function),
+                             spr_cl_type_of(translator, old));
 }
 
 /* `old` and the result are integers, even for floats. */
@@ -73,16 +110,8 @@ static spr_ref updated_value(spr_cl_translator *translator, LLVMValueRef instruc
         return SPR_EMIT(builder, CL_u_min, SPR_EMIT(builder, ISub, old, value), old);
     case LLVMAtomicRMWBinOpUSubSat:
         return SPR_EMIT(builder, CL_u_sub_sat, old, value);
-    case LLVMAtomicRMWBinOpFMaximum:
-    case LLVMAtomicRMWBinOpFMinimum: {
-        spr_cl_lanes pair = {
-            instruction, operation == LLVMAtomicRMWBinOpFMaximum ? SPR_OP_CL_fmax : SPR_OP_CL_fmin,
-            type,        0,
-            2,           {spr_build_bitcast(builder, old, type), value}};
-        return spr_cl_to_integer(translator, spr_cl_strict_extremum(translator, &pair));
-    }
     default:
-        spr_cl_fail_on_operation(translator, instruction);
+        return updated_float(translator, instruction, old, value);
     }
 }
 
@@ -90,10 +119,7 @@ static spr_ref updated_value(spr_cl_translator *translator, LLVMValueRef instruc
 static spr_ref update_in_loop(spr_cl_translator *translator, LLVMValueRef instruction,
                               atomic_place bits, spr_ref value)
 {
-    if (!spr_type_is_scalar(translator->context, bits.type)) {
-        spr_cl_fail_on_operation(translator, instruction);
-    }
-    bits.type = spr_cl_container_type(translator, spr_type_width(translator->context, bits.type));
+    bits.type = carrier_type(translator, LLVMTypeOf(instruction));
     bits.pointer = spr_build_pointer_cast(&translator->builder, bits.pointer, bits.type);
     const atomic_place *place = &bits;
     spr_node relaxed = semantics_of(translator, LLVMAtomicOrderingMonotonic);
@@ -133,7 +159,9 @@ static spr_ref update(spr_cl_translator *translator, LLVMValueRef instruction,
         [LLVMAtomicRMWBinOpFMin] = SPR_OP_AtomicFMinEXT,
     };
     LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(instruction);
-    if ((size_t)operation >= SPR_COUNT(opcodes) || !opcodes[operation]) {
+    bool is_carried = operation != LLVMAtomicRMWBinOpXchg &&
+                      place->type != spr_cl_type(translator, LLVMTypeOf(instruction));
+    if (is_carried || (size_t)operation >= SPR_COUNT(opcodes) || !opcodes[operation]) {
         return update_in_loop(translator, instruction, *place, value);
     }
     if (operation == LLVMAtomicRMWBinOpFSub) {
@@ -143,13 +171,25 @@ static spr_ref update(spr_cl_translator *translator, LLVMValueRef instruction,
                      SPR_REFS(place->pointer, place->scope, place->semantics, value));
 }
 
-/* Atomic instructions take no pointer as their value. */
+/* Atomic instructions take numbers, and to compute on them, vectors of 2 or 4 halves. The rest
+ * travels as an integer. */
+static spr_type atomic_type(spr_cl_translator *translator, LLVMTypeRef type, bool computes)
+{
+    LLVMTypeKind kind = LLVMGetTypeKind(spr_cl_lane_type(type));
+    spr_type carrier = carrier_type(translator, type);
+    bool is_taken = spr_cl_part_count(type) > 0
+                        ? computes && kind == LLVMHalfTypeKind && !spr_cl_is_split(type)
+                        : kind != LLVMPointerTypeKind && kind != LLVMBFloatTypeKind;
+    return is_taken ? spr_cl_type(translator, type) : carrier;
+}
+
 static spr_ref atomic_operand(spr_cl_translator *translator, LLVMValueRef instruction,
-                              unsigned index)
+                              unsigned index, const atomic_place *place)
 {
     spr_ref value = spr_cl_operand(translator, instruction, index);
-    bool is_pointer = spr_type_is_pointer(translator->context, spr_cl_type_of(translator, value));
-    return is_pointer ? spr_cl_to_integer(translator, value) : value;
+    return spr_type_is_pointer(translator->context, spr_cl_type_of(translator, value))
+               ? spr_cl_to_integer(translator, value)
+               : spr_build_bitcast(&translator->builder, value, place->type);
 }
 
 /* The order on success must be at least that on failure, which LLVM does not demand. */
@@ -166,8 +206,8 @@ static LLVMAtomicOrdering exchange_ordering(LLVMValueRef instruction)
 static spr_ref exchange_if_equal(spr_cl_translator *translator, LLVMValueRef instruction,
                                  const atomic_place *place, spr_type type)
 {
-    spr_ref expected = atomic_operand(translator, instruction, 1);
-    spr_ref desired = atomic_operand(translator, instruction, 2);
+    spr_ref expected = atomic_operand(translator, instruction, 1, place);
+    spr_ref desired = atomic_operand(translator, instruction, 2, place);
     spr_node unequal = semantics_of(translator, LLVMGetCmpXchgFailureOrdering(instruction));
     spr_ref found = compare_exchange(translator, place, unequal, expected, desired);
     spr_ref succeeded = spr_build_binary(&translator->builder, SPR_OP_IEqual, found, expected);
@@ -177,7 +217,6 @@ static spr_ref exchange_if_equal(spr_cl_translator *translator, LLVMValueRef ins
 
 spr_ref spr_cl_atomic(spr_cl_translator *translator, LLVMValueRef instruction)
 {
-    sprig_context *context = translator->context;
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
     atomic_place place = {.scope = scope_of(translator, instruction)};
     place.semantics =
@@ -189,11 +228,7 @@ spr_ref spr_cl_atomic(spr_cl_translator *translator, LLVMValueRef instruction)
     LLVMTypeRef source = opcode == LLVMLoad ? LLVMTypeOf(instruction)
                                             : spr_cl_operand_type(instruction, opcode != LLVMStore);
     spr_type type = spr_cl_type(translator, source);
-    place.type = spr_type_is_pointer(context, type) ? translator->size_type : type;
-    if (!spr_type_is_scalar(context, spr_type_lane(context, place.type)) ||
-        spr_cl_is_bfloat(source)) {
-        spr_cl_fail_on_operation(translator, instruction);
-    }
+    place.type = atomic_type(translator, source, opcode == LLVMAtomicRMW);
     place.pointer = spr_build_pointer_cast(
         &translator->builder,
         spr_cl_address(translator, LLVMGetOperand(instruction, opcode == LLVMStore)), place.type);
@@ -203,13 +238,14 @@ spr_ref spr_cl_atomic(spr_cl_translator *translator, LLVMValueRef instruction)
         return exchange_if_equal(translator, instruction, &place, type);
     case LLVMStore:
         return CL_EMIT(translator, AtomicStore, 0, place.pointer, place.scope, place.semantics,
-                       atomic_operand(translator, instruction, 0));
+                       atomic_operand(translator, instruction, 0, &place));
     case LLVMLoad:
         old = CL_EMIT(translator, AtomicLoad, place.type, place.pointer, place.scope,
                       place.semantics);
         break;
     default:
-        old = update(translator, instruction, &place, atomic_operand(translator, instruction, 1));
+        old = update(translator, instruction, &place,
+                     atomic_operand(translator, instruction, 1, &place));
     }
     return spr_cl_from_integer(translator, old, type);
 }

@@ -230,6 +230,32 @@ static void translate_block(spr_cl_translator *translator, LLVMBasicBlockRef blo
     close_back_edges(translator, LLVMGetBasicBlockTerminator(block));
 }
 
+static bool has_zero(const sprig_context *context, spr_type type)
+{
+    unsigned kind = spr_kind_of(context, type);
+    return kind != SPR_OP_TypeImage && kind != SPR_OP_TypeSampler &&
+           kind != SPR_OP_TypeSampledImage && kind != SPR_OP_TypePipe;
+}
+
+/* SPIR-V has no poison, and only OpUndef may differ from one use to the next. So a function with
+ * none of those has nothing to freeze. */
+static void define_undefined_values(sprig_context *context, spr_op function)
+{
+    SPR_FOR_NESTED (context, op, function) {
+        bool is_shuffle = spr_opcode(context, op) == SPR_OP_VectorShuffle;
+        for (uint32_t index = 0; index < spr_operands(context, op).count; index++) {
+            spr_ref operand = spr_operand(context, op, index);
+            if (is_shuffle && index >= 2 && spr_literal_value(context, operand) == UINT32_MAX) {
+                spr_set_operand(context, op, index, SPR_LITERAL(0));
+            } else if (spr_kind_of(context, operand) == SPR_NODE_UNDEFINED &&
+                       has_zero(context, spr_type_of(context, operand))) {
+                spr_set_operand(context, op, index,
+                                spr_zero(context, spr_type_of(context, operand)));
+            }
+        }
+    }
+}
+
 static void finish_function(spr_cl_translator *translator, const block_visits *blocks)
 {
     spr_map listers = {0};
@@ -240,6 +266,10 @@ static void finish_function(spr_cl_translator *translator, const block_visits *b
         }
     }
     spr_pool_free(translator->pool, listers.entries);
+    if (translator->has_freeze) {
+        define_undefined_values(translator->context, translator->function);
+    }
+    translator->has_freeze = false;
     translator->function = 0;
     translator->instruction = NULL;
     translator->builder.before = 0;
@@ -256,13 +286,28 @@ void spr_cl_enter_function(spr_cl_translator *translator, spr_op function)
     translator->last_variable = spr_last_child(translator->context, translator->builder.parent);
 }
 
+/* A host may leave anything in the spare bits of an odd integer. */
+static spr_ref from_host(spr_cl_translator *translator, LLVMValueRef source, spr_op parameter)
+{
+    return spr_kind_of(translator->context, spr_cl_type_of(translator, parameter)) == SPR_OP_TypeInt
+               ? spr_cl_narrow(translator, parameter, spr_cl_width(translator, LLVMTypeOf(source)))
+               : parameter;
+}
+
 void spr_cl_translate_body(spr_cl_translator *translator, LLVMValueRef function, spr_op target)
 {
     sprig_context *context = translator->context;
+    if (LLVMHasPrologueData(function) || LLVMHasPrefixData(function) || LLVMGetGC(function)) {
+        spr_cl_fail(translator, "unsupported '%s'",
+                    LLVMGetGC(function)           ? "gc"
+                    : LLVMHasPrefixData(function) ? "prefix"
+                                                  : "prologue");
+    }
     spr_cl_enter_function(translator, target);
+    bool is_kernel = spr_cl_is_kernel(function);
     spr_op parameter = spr_first_child(context, translator->builder.parent);
     for (LLVMValueRef each = LLVMGetFirstParam(function); each; each = LLVMGetNextParam(each)) {
-        define(translator, each, parameter);
+        define(translator, each, is_kernel ? from_host(translator, each, parameter) : parameter);
         parameter = spr_next(context, parameter);
     }
     block_visits order = blocks_in_postorder(translator, function);

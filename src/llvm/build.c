@@ -9,7 +9,7 @@ spr_op spr_cl_emit_list(spr_cl_translator *translator, unsigned opcode, spr_type
     return op;
 }
 
-static void name_symbol(spr_cl_translator *translator, spr_op symbol, spr_text name)
+void spr_cl_name_symbol(spr_cl_translator *translator, spr_op symbol, spr_text name)
 {
     sprig_context *context = translator->context;
     spr_node string = name.length > 0 ? spr_string(context, name) : 0;
@@ -30,7 +30,7 @@ spr_ref spr_cl_add_symbol(spr_cl_translator *translator, unsigned opcode, spr_ty
     spr_builder builder = {translator->context, translator->module_block, 0,
                            translator->builder.position};
     spr_op symbol = spr_build(&builder, opcode, type, operands);
-    name_symbol(translator, symbol, name);
+    spr_cl_name_symbol(translator, symbol, name);
     return spr_symbol_ref(symbol);
 }
 
@@ -55,7 +55,7 @@ void spr_cl_hoist_constants(spr_cl_translator *translator, spr_op block)
         spr_change_op(context, op,
                       is_composite ? SPR_OP_SpecConstantComposite : SPR_OP_SpecConstantOp,
                       SPR_REFS_OF(&all));
-        name_symbol(translator, op, spr_text_of(""));
+        spr_cl_name_symbol(translator, op, spr_text_of(""));
         spr_unlink(context, op);
         spr_append(context, translator->module_block, op);
     }

@@ -1,6 +1,9 @@
 /* Calls. Builtins stay calls to imports, which the core library lowers. */
 #include "llvm/translator.h"
 
+#define ERROR_BOUND "fpbuiltin-max-error"
+#define SAMPLER_INITIALIZER "__translate_sampler_initializer"
+
 /* A builtin takes a pointer of any type, and the kernel of a block as a symbol. `finish_functions`
  * casts the arguments of the imports that turn out to be no builtins. */
 static spr_ref argument_of_import(spr_cl_translator *translator, spr_text callee,
@@ -37,6 +40,15 @@ static spr_ref emit_with_result(spr_cl_translator *translator, unsigned opcode, 
     return spr_cl_emit_list(translator, opcode, type == SPR_TYPE_VOID ? 0 : type, operands);
 }
 
+spr_ref spr_cl_sampler(spr_cl_translator *translator, spr_ref flags)
+{
+    spr_type sampler = spr_node_make(translator->context, SPR_OP_TypeSampler, 0, SPR_NO_REFS);
+    spr_type type = spr_function_type(translator->context, sampler,
+                                      SPR_REFS(spr_cl_type_of(translator, flags)));
+    return CL_EMIT(translator, FunctionCall, sampler,
+                   spr_cl_import(translator, spr_text_of(SAMPLER_INITIALIZER), type), flags);
+}
+
 static spr_ref call_function(spr_cl_translator *translator, LLVMValueRef call, LLVMValueRef callee)
 {
     spr_text name = spr_cl_name_of(callee);
@@ -61,14 +73,9 @@ static spr_ref call_function(spr_cl_translator *translator, LLVMValueRef call, L
     if (!is_import) {
         return spr_cl_call_definition(translator, callee, &operands);
     }
-    if (spr_text_is(name, "__translate_sampler_initializer") && operands.count == 2) {
+    if (spr_text_is(name, SAMPLER_INITIALIZER) && operands.count == 2) {
         /* Older front ends take the sampler for a pointer. */
-        spr_type sampler = spr_cl_mangled_opaque_type(translator, spr_text_of("ocl_sampler"), 0);
-        operands.items[0] = spr_cl_import(
-            translator, name,
-            spr_function_type(translator->context, sampler,
-                              SPR_REFS(spr_cl_type_of(translator, operands.items[1]))));
-        return spr_cl_emit_list(translator, SPR_OP_FunctionCall, sampler, &operands);
+        return spr_cl_sampler(translator, operands.items[1]);
     }
     /* It is the definition that a call must fit, whatever the declaration says. */
     operands.items[0] = fits ? spr_cl_symbol(translator, callee)
@@ -98,11 +105,30 @@ static spr_ref call_through_pointer(spr_cl_translator *translator, LLVMValueRef 
     return emit_with_result(translator, SPR_OP_FunctionPointerCallINTEL, call, &operands);
 }
 
+/* A bundle may mean anything, but those of an assumption only add to it. */
+static void refuse_bundles(spr_cl_translator *translator, LLVMValueRef call, LLVMValueRef callee)
+{
+    if (LLVMGetNumOperandBundles(call) == 0 || spr_text_is(spr_cl_name_of(callee), "llvm.assume")) {
+        return;
+    }
+    LLVMOperandBundleRef bundle = LLVMGetOperandBundleAtIndex(call, 0);
+    size_t length = 0;
+    const char *tag = LLVMGetOperandBundleTag(bundle, &length);
+    tag = spr_pool_copy(translator->pool, tag, length);
+    LLVMDisposeOperandBundle(bundle);
+    spr_cl_fail(translator, "unsupported operand bundle '%s'", tag);
+}
+
 spr_ref spr_cl_call(spr_cl_translator *translator, LLVMValueRef call)
 {
     LLVMValueRef callee = spr_cl_strip_casts(LLVMGetCalledValue(call), true);
     if (LLVMIsAInlineAsm(callee)) {
         spr_cl_fail(translator, "unsupported inline assembly");
+    }
+    refuse_bundles(translator, call, callee);
+    if (LLVMGetCallSiteStringAttribute(call, LLVMAttributeFunctionIndex, ERROR_BOUND,
+                                       strlen(ERROR_BOUND))) {
+        spr_cl_fail(translator, "unsupported '" ERROR_BOUND "'");
     }
     LLVMValueRef function = LLVMIsAFunction(spr_cl_strip_casts(callee, false));
     if (!function) {

@@ -1,11 +1,6 @@
 /* Operands: the values already translated, and constants of every kind. */
 #include "llvm/translator.h"
 
-enum {
-    MOST_CONSTITUENTS = UINT16_MAX - 3,
-    ROW_BYTES = 4096,
-};
-
 static void multiply_and_add(uint32_t *words, uint32_t count, uint32_t factor, uint64_t carry)
 {
     for (uint32_t index = 0; index < count; index++) {
@@ -15,8 +10,7 @@ static void multiply_and_add(uint32_t *words, uint32_t count, uint32_t factor, u
     }
 }
 
-/* The bits of a scalar number, in zeroed `limbs`. */
-static void read_number(spr_cl_translator *translator, LLVMValueRef number, uint64_t *limbs)
+void spr_cl_read_number(spr_cl_translator *translator, LLVMValueRef number, uint64_t *limbs)
 {
     uint32_t width = spr_cl_width(translator, LLVMTypeOf(number));
     if (width <= CL_LIMB_BITS) {
@@ -47,7 +41,7 @@ static spr_node number_node(spr_cl_translator *translator, LLVMValueRef number, 
 {
     sprig_context *context = translator->context;
     uint64_t limbs[CL_MOST_LIMBS] = {0};
-    read_number(translator, number, limbs);
+    spr_cl_read_number(translator, number, limbs);
     if (spr_type_is_scalar(context, type)) {
         return spr_number(context, type, limbs[0]);
     }
@@ -76,11 +70,6 @@ static spr_node composite_node(spr_cl_translator *translator, LLVMValueRef const
     return spr_composite(context, type, SPR_REFS_OF(&parts));
 }
 
-static bool is_composite(LLVMValueRef constant)
-{
-    return !LLVMIsAConstantExpr(constant) && spr_cl_part_count(LLVMTypeOf(constant)) > 0;
-}
-
 /* 0 if the constant holds an address. Undefined parts are zero. */
 static spr_node constant_node(spr_cl_translator *translator, LLVMValueRef constant)
 {
@@ -91,7 +80,7 @@ static spr_node constant_node(spr_cl_translator *translator, LLVMValueRef consta
     spr_type type = spr_cl_type(translator, LLVMTypeOf(constant));
     if (LLVMIsNull(constant) || LLVMIsUndef(constant)) {
         node = spr_zero(translator->context, type);
-    } else if (is_composite(constant)) {
+    } else if (spr_cl_is_composite(constant)) {
         node = composite_node(translator, constant, type);
     } else if (LLVMIsAConstantInt(constant) || LLVMIsAConstantFP(constant)) {
         node = number_node(translator, constant, type);
@@ -100,21 +89,27 @@ static spr_node constant_node(spr_cl_translator *translator, LLVMValueRef consta
     return node;
 }
 
+spr_ref spr_cl_constituent(spr_cl_translator *translator, LLVMValueRef constant)
+{
+    spr_ref part = spr_cl_plain_value(translator, constant);
+    if (translator->function || !spr_is_symbol(part) ||
+        spr_opcode(translator->context, part) != SPR_OP_GLOBAL_VARIABLE) {
+        return part;
+    }
+    /* A variable cannot be a part of a constant, but an operation on it can. */
+    return CL_EMIT(translator, InBoundsPtrAccessChain, spr_cl_type_of(translator, part), part,
+                   spr_splat(translator->context, translator->size_type, 0));
+}
+
 static spr_ref composite_with_addresses(spr_cl_translator *translator, LLVMValueRef constant,
                                         spr_type type)
 {
     spr_words parts = {0};
     for (unsigned index = 0; index < spr_cl_part_count(LLVMTypeOf(constant)); index++) {
-        spr_ref part = spr_cl_plain_value(translator, LLVMGetAggregateElement(constant, index));
-        if (!translator->function && spr_is_symbol(part) &&
-            spr_opcode(translator->context, part) == SPR_OP_GLOBAL_VARIABLE) {
-            /* A variable cannot be a part of a constant, but an operation on it can. */
-            part = CL_EMIT(translator, InBoundsPtrAccessChain, spr_cl_type_of(translator, part),
-                           part, spr_splat(translator->context, translator->size_type, 0));
-        }
-        spr_words_push(translator->pool, &parts, part);
+        spr_words_push(translator->pool, &parts,
+                       spr_cl_constituent(translator, LLVMGetAggregateElement(constant, index)));
     }
-    return spr_build(&translator->builder, SPR_OP_CompositeConstruct, type, SPR_REFS_OF(&parts));
+    return spr_cl_emit_list(translator, SPR_OP_CompositeConstruct, type, &parts);
 }
 
 static spr_ref function_address(spr_cl_translator *translator, LLVMValueRef function, spr_type type)
@@ -150,8 +145,10 @@ static spr_ref constant_value(spr_cl_translator *translator, LLVMValueRef consta
     case LLVMGlobalVariableValueKind:
         return spr_cl_variable_address(translator, constant);
     case LLVMGlobalAliasValueKind:
-        return spr_cl_is_replaceable(constant) &&
-                       LLVMIsAFunction(spr_cl_strip_casts(constant, false))
+        if (!LLVMIsAFunction(spr_cl_strip_casts(constant, false))) {
+            return spr_cl_alias_address(translator, constant);
+        }
+        return spr_cl_is_replaceable(constant)
                    ? function_address(translator, constant, type)
                    : spr_cl_address(translator, LLVMAliasGetAliasee(constant));
     case LLVMFunctionValueKind:
@@ -159,7 +156,7 @@ static spr_ref constant_value(spr_cl_translator *translator, LLVMValueRef consta
     case LLVMConstantExprValueKind:
         return spr_cl_operation(translator, constant);
     default:
-        if (!is_composite(constant)) {
+        if (!spr_cl_is_composite(constant)) {
             spr_cl_fail_on_operation(translator, constant);
         }
         return composite_with_addresses(translator, constant, type);
@@ -199,102 +196,4 @@ spr_ref spr_cl_plain_value(spr_cl_translator *translator, LLVMValueRef value)
 {
     spr_type type = spr_cl_type(translator, LLVMTypeOf(value));
     return spr_build_bitcast(&translator->builder, spr_cl_value(translator, value), type);
-}
-
-static void write_bits(spr_cl_translator *translator, LLVMValueRef constant, uint8_t *bytes,
-                       uint64_t first_bit)
-{
-    LLVMTypeRef type = LLVMTypeOf(constant);
-    if (LLVMIsNull(constant) || LLVMIsUndef(constant)) {
-        return;
-    }
-    if (is_composite(constant)) {
-        bool is_vector = LLVMGetTypeKind(type) == LLVMVectorTypeKind;
-        for (unsigned index = 0; index < spr_cl_part_count(type); index++) {
-            uint64_t offset = is_vector ? (uint64_t)index * spr_cl_width(translator, type)
-                                        : 8 * spr_cl_part_offset(translator, type, index);
-            write_bits(translator, LLVMGetAggregateElement(constant, index), bytes,
-                       first_bit + offset);
-        }
-        return;
-    }
-    if (!LLVMIsAConstantInt(constant) && !LLVMIsAConstantFP(constant)) {
-        spr_cl_fail(translator,
-                    "unsupported mix of addresses with odd-sized members or very long arrays");
-    }
-    uint64_t limbs[CL_MOST_LIMBS] = {0};
-    read_number(translator, constant, limbs);
-    for (uint32_t bit = 0, width = spr_cl_width(translator, type); bit < width; bit++) {
-        unsigned is_set = limbs[bit / CL_LIMB_BITS] >> (bit % CL_LIMB_BITS) & 1;
-        bytes[(first_bit + bit) / 8] |= (uint8_t)(is_set << ((first_bit + bit) % 8));
-    }
-}
-
-/* Whether a constant of the type may have more parts in one place than an instruction can list. */
-static bool is_too_long(spr_cl_translator *translator, LLVMTypeRef type)
-{
-    if (LLVMABISizeOfType(translator->layout, type) <= MOST_CONSTITUENTS) {
-        return false;
-    }
-    bool is_struct = LLVMGetTypeKind(type) == LLVMStructTypeKind;
-    bool is_long =
-        !spr_cl_is_regular(translator, type) || spr_cl_part_count(type) > MOST_CONSTITUENTS;
-    for (uint64_t index = 0; !is_long && index < (is_struct ? spr_cl_part_count(type) : 1);
-         index++) {
-        is_long = is_too_long(translator, spr_cl_part_type(type, index));
-    }
-    return is_long;
-}
-
-/* Such a variable is a struct of rows of bytes. */
-spr_type spr_cl_variable_type(spr_cl_translator *translator, LLVMValueRef variable)
-{
-    sprig_context *context = translator->context;
-    LLVMTypeRef type = LLVMGlobalGetValueType(variable);
-    LLVMValueRef initializer = LLVMGetInitializer(variable);
-    spr_type plain = spr_cl_memory_type(translator, type);
-    if (!initializer || LLVMIsNull(initializer) || LLVMIsUndef(initializer) ||
-        !is_too_long(translator, type)) {
-        return plain;
-    }
-    uint64_t count = (LLVMABISizeOfType(translator->layout, type) + ROW_BYTES - 1) / ROW_BYTES;
-    if (count > MOST_CONSTITUENTS) {
-        spr_cl_fail(translator, "the initializer of '%s' is too large",
-                    spr_cl_name_of(variable).bytes);
-    }
-    spr_type row = spr_array_type(context, translator->byte_type, ROW_BYTES, 0);
-    return spr_node_make(context, SPR_OP_TypeStruct, 0,
-                         SPR_REFS(spr_array_type(context, row, (uint32_t)count, 0)));
-}
-
-/* `type` is made of arrays and structs of bytes. */
-static spr_node take_bytes(spr_cl_translator *translator, spr_type type, const uint8_t **bytes)
-{
-    sprig_context *context = translator->context;
-    if (type == translator->byte_type) {
-        return spr_number(context, type, *(*bytes)++);
-    }
-    spr_words parts = {0};
-    for (uint64_t index = 0; index < spr_type_element_count(context, type); index++) {
-        spr_words_push(translator->pool, &parts,
-                       take_bytes(translator, spr_type_element(context, type, index), bytes));
-    }
-    spr_node composite = spr_composite(context, type, SPR_REFS_OF(&parts));
-    spr_pool_free(translator->pool, parts.items);
-    return composite;
-}
-
-spr_ref spr_cl_initializer(spr_cl_translator *translator, LLVMValueRef constant, spr_type type)
-{
-    LLVMTypeRef source = LLVMTypeOf(constant);
-    if (LLVMIsNull(constant) || LLVMIsUndef(constant)) {
-        return spr_zero(translator->context, type);
-    }
-    if (spr_cl_is_regular(translator, source) && type == spr_cl_type(translator, source)) {
-        return spr_cl_plain_value(translator, constant);
-    }
-    uint8_t *bytes = spr_pool_zeroed(translator->pool,
-                                     LLVMABISizeOfType(translator->layout, source) + ROW_BYTES, 1);
-    write_bits(translator, constant, bytes, 0);
-    return take_bytes(translator, type, &(const uint8_t *){bytes});
 }

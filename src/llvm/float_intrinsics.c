@@ -40,9 +40,11 @@ static spr_ref with_ordered_zeros(spr_cl_translator *translator, const spr_cl_la
     return spr_cl_select(translator, SPR_EMIT(builder, FOrdEqual, left, right), tie, plain);
 }
 
-static uint32_t fraction_width(uint32_t width)
+/* Of a half, float or double. */
+static uint64_t quiet_bit(const spr_cl_translator *translator, spr_type type)
 {
-    return width == 16 ? 10 : width == 32 ? 23 : 52;
+    uint32_t width = spr_type_width(translator->context, type);
+    return UINT64_C(1) << (width == 16 ? 9 : width == 32 ? 22 : 51);
 }
 
 /* Drivers fold away any arithmetic that would quiet a NaN, so this sets the bit. */
@@ -52,17 +54,29 @@ static spr_ref quieted(spr_cl_translator *translator, const spr_cl_lanes *lanes,
     if (spr_cl_fast_math_flags(lanes->operation) & LLVMFastMathNoNaNs) {
         return value;
     }
-    uint64_t quiet =
-        UINT64_C(1) << (fraction_width(spr_type_width(translator->context, lanes->type)) - 1);
     spr_ref bits =
-        spr_build_immediate(builder, SPR_OP_BitwiseOr, spr_cl_to_integer(translator, value), quiet);
+        spr_build_immediate(builder, SPR_OP_BitwiseOr, spr_cl_to_integer(translator, value),
+                            quiet_bit(translator, lanes->type));
     spr_ref nan = spr_build_bitcast(builder, bits, lanes->type);
     return spr_cl_select(translator, SPR_EMIT(builder, IsNan, value), nan, value);
 }
 
+/* Where the function flushes subnormal numbers, a zero is their canonical form. */
 spr_ref spr_cl_canonical(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
-    return quieted(translator, lanes, lanes->operands[0]);
+    const spr_builder *builder = &translator->builder;
+    spr_ref value = lanes->operands[0];
+    if (spr_cl_flushes_subnormals(translator, translator->owner, lanes->width)) {
+        uint64_t sign = UINT64_C(1) << (lanes->width - 1);
+        spr_ref bits = spr_cl_to_integer(translator, value);
+        spr_ref exponent = spr_build_immediate(builder, SPR_OP_BitwiseAnd, bits,
+                                               sign - 2 * quiet_bit(translator, lanes->type));
+        spr_ref zero = spr_build_immediate(builder, SPR_OP_BitwiseAnd, bits, sign);
+        bits = spr_cl_select(translator, spr_build_immediate(builder, SPR_OP_IEqual, exponent, 0),
+                             zero, bits);
+        value = spr_build_bitcast(builder, bits, lanes->type);
+    }
+    return quieted(translator, lanes, value);
 }
 
 /* A NaN loses to a number. `fmin` and `fmax` promise that only for a quiet one. */
@@ -73,15 +87,38 @@ spr_ref spr_cl_number_extremum(spr_cl_translator *translator, const spr_cl_lanes
                               quieted(translator, lanes, lanes->operands[1]));
 }
 
+/* A quiet NaN loses to a number, and a signaling one wins. */
+spr_ref spr_cl_older_extremum(spr_cl_translator *translator, const spr_cl_lanes *lanes)
+{
+    const spr_builder *builder = &translator->builder;
+    spr_ref result = with_ordered_zeros(translator, lanes, lanes->operands[0], lanes->operands[1]);
+    if (spr_cl_fast_math_flags(lanes->operation) & LLVMFastMathNoNaNs) {
+        return result;
+    }
+    for (uint32_t index = 0; index < 2; index++) {
+        spr_ref bits = spr_cl_to_integer(translator, lanes->operands[index]);
+        spr_ref quiet = spr_build_immediate(builder, SPR_OP_BitwiseOr, bits,
+                                            quiet_bit(translator, lanes->type));
+        spr_ref is_nan = SPR_EMIT(builder, IsNan, lanes->operands[index]);
+        spr_ref signals =
+            SPR_EMIT(builder, LogicalAnd, is_nan, SPR_EMIT(builder, INotEqual, bits, quiet));
+        result = spr_cl_select(translator, signals, spr_build_bitcast(builder, quiet, lanes->type),
+                               result);
+    }
+    return result;
+}
+
 /* A NaN wins. */
 spr_ref spr_cl_strict_extremum(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
     spr_ref left = lanes->operands[0];
     spr_ref right = lanes->operands[1];
     spr_ref ordered = with_ordered_zeros(translator, lanes, left, right);
+    uint64_t quiet_nan = (UINT64_C(1) << (spr_type_width(translator->context, lanes->type) - 1)) -
+                         quiet_bit(translator, lanes->type);
     spr_ref has_nan = SPR_EMIT(&translator->builder, Unordered, left, right);
-    return spr_cl_select(translator, has_nan, SPR_EMIT(&translator->builder, FAdd, left, right),
-                         ordered);
+    return spr_cl_select(translator, has_nan,
+                         spr_splat(translator->context, lanes->type, quiet_nan), ordered);
 }
 
 /* No driver moves arithmetic through volatile memory, and that takes no extension. */
@@ -105,6 +142,21 @@ spr_ref spr_cl_constrained_comparison(spr_cl_translator *translator, const spr_c
         predicate++;
     }
     return spr_cl_compare_floats(translator, lanes, predicate);
+}
+
+/* These two take a half as its bits. */
+spr_ref spr_cl_from_half_bits(spr_cl_translator *translator, const spr_cl_lanes *lanes)
+{
+    spr_ref half = spr_build_bitcast(&translator->builder, lanes->operands[0],
+                                     spr_float_type(translator->context, 16));
+    return CL_EMIT(translator, FConvert, lanes->type, half);
+}
+
+spr_ref spr_cl_to_half_bits(spr_cl_translator *translator, const spr_cl_lanes *lanes)
+{
+    return spr_cl_to_integer(
+        translator,
+        CL_EMIT(translator, FConvert, spr_float_type(translator->context, 16), lanes->operands[0]));
 }
 
 spr_ref spr_cl_rounded_to_integer(spr_cl_translator *translator, const spr_cl_lanes *lanes)
@@ -145,9 +197,11 @@ spr_ref spr_cl_saturating_conversion(spr_cl_translator *translator, const spr_cl
  * and of the whole number for the rest. */
 spr_ref spr_cl_is_in_class(spr_cl_translator *translator, const spr_cl_lanes *lanes)
 {
-    uint32_t fraction_bits = fraction_width(lanes->width);
     uint64_t sign = UINT64_C(1) << (lanes->width - 1);
-    uint64_t normal = UINT64_C(1) << fraction_bits;
+    uint64_t normal =
+        spr_cl_is_bfloat(spr_cl_operand_type(lanes->operation, 0))
+            ? UINT64_C(1) << 7
+            : 2 * quiet_bit(translator, spr_cl_type_of(translator, lanes->operands[0]));
     uint64_t infinity = sign - normal;
     uint64_t quiet = infinity + normal / 2;
     const uint64_t ranges[][2] = {

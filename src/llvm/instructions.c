@@ -173,15 +173,6 @@ static spr_ref reinterpret(spr_cl_translator *translator, LLVMValueRef operation
                : spr_cl_repack(translator, value, from, to, 0, false);
 }
 
-/* SPIR-V has no poison. Only OpUndef may differ from one use to the next. */
-static spr_ref freeze(spr_cl_translator *translator, LLVMValueRef operation)
-{
-    spr_ref value = spr_cl_operand(translator, operation, 0);
-    return spr_kind_of(translator->context, value) == SPR_NODE_UNDEFINED
-               ? spr_zero(translator->context, spr_cl_type_of(translator, value))
-               : value;
-}
-
 static spr_ref arithmetic(spr_cl_translator *translator, LLVMValueRef operation, LLVMOpcode source)
 {
     unsigned opcode = spr_cl_arithmetic_opcode(source);
@@ -247,7 +238,8 @@ spr_ref spr_cl_operation(spr_cl_translator *translator, LLVMValueRef operation)
     case LLVMInsertValue:
         return access_aggregate(translator, operation, SPR_OP_CompositeInsert);
     case LLVMFreeze:
-        return freeze(translator, operation);
+        translator->has_freeze = true;
+        return spr_cl_operand(translator, operation, 0);
     default:
         return arithmetic(translator, operation, opcode);
     }

@@ -20,6 +20,7 @@ typedef enum intrinsic_form {
     COPY,
     MOVE,
     FILL,
+    MASKED,
     TRAP,
     SAVE_STACK,
     RESTORE_STACK,
@@ -85,8 +86,8 @@ static const intrinsic_row intrinsic_rows[] = {
     MATH(copysign, 2), MATH(fma, 3),
     LANES("nearbyint", 1, spr_cl_instruction, CL_rint),
     LANES("roundeven", 1, spr_cl_instruction, CL_rint),
-    LANES("minnum", 2, spr_cl_number_extremum, CL_fmin),
-    LANES("maxnum", 2, spr_cl_number_extremum, CL_fmax),
+    LANES("minnum", 2, spr_cl_older_extremum, CL_fmin),
+    LANES("maxnum", 2, spr_cl_older_extremum, CL_fmax),
     LANES("minimumnum", 2, spr_cl_number_extremum, CL_fmin),
     LANES("maximumnum", 2, spr_cl_number_extremum, CL_fmax),
     LANES("minimum", 2, spr_cl_strict_extremum, CL_fmin),
@@ -102,6 +103,8 @@ static const intrinsic_row intrinsic_rows[] = {
     LANES("fptosi.sat", 1, spr_cl_saturating_conversion, ConvertFToS),
     LANES("fptoui.sat", 1, spr_cl_saturating_conversion, ConvertFToU),
     LANES("is.fpclass", 1, spr_cl_is_in_class, Nop),
+    LANES("convert.from.fp16", 1, spr_cl_from_half_bits, Nop),
+    LANES("convert.to.fp16", 1, spr_cl_to_half_bits, Nop),
     {"frexp", WITH_OUTPUT, 1, NULL, SPR_OP_CL_frexp},
     {"modf", WITH_OUTPUT, 1, NULL, SPR_OP_CL_modf},
     {"sincos", WITH_OUTPUT, 1, NULL, SPR_OP_CL_sincos},
@@ -122,6 +125,8 @@ static const intrinsic_row intrinsic_rows[] = {
     REDUCE("fminimum", 1, spr_cl_strict_extremum, CL_fmin),
     REDUCE("fmaximum", 1, spr_cl_strict_extremum, CL_fmax),
 
+    OTHER("masked.load", MASKED), OTHER("masked.store", MASKED), OTHER("masked.gather", MASKED),
+    OTHER("masked.scatter", MASKED),
     OTHER("trap", TRAP), OTHER("debugtrap", TRAP), OTHER("ubsantrap", TRAP),
     OTHER("stacksave", SAVE_STACK), OTHER("stackrestore", RESTORE_STACK),
 
@@ -137,11 +142,11 @@ static const intrinsic_row intrinsic_rows[] = {
     OTHER("expect", FIRST_OPERAND), OTHER("expect.with.probability", FIRST_OPERAND),
     OTHER("annotation", FIRST_OPERAND), OTHER("ptr.annotation", FIRST_OPERAND),
     OTHER("launder.invariant.group", FIRST_OPERAND),
-    OTHER("strip.invariant.group", FIRST_OPERAND),
+    OTHER("strip.invariant.group", FIRST_OPERAND), OTHER("ssa.copy", FIRST_OPERAND),
     OTHER("assume", NOTHING), OTHER("experimental.noalias.scope.decl", NOTHING),
     OTHER("dbg", NOTHING), OTHER("invariant", NOTHING), OTHER("var.annotation", NOTHING),
     OTHER("donothing", NOTHING), OTHER("sideeffect", NOTHING), OTHER("fake.use", NOTHING),
-    OTHER("prefetch", NOTHING), OTHER("is.constant", NOTHING),
+    OTHER("prefetch", NOTHING), OTHER("is.constant", NOTHING), OTHER("pseudoprobe", NOTHING),
     OTHER("instrprof", NOTHING), /* These count only once a pass has replaced them. */
     OTHER("objectsize", UNKNOWN_SIZE),
 };
@@ -213,6 +218,19 @@ static spr_ref rounded_conversion(spr_cl_translator *translator, const spr_cl_la
     return result;
 }
 
+/* `lanes->opcode` is the number of the row. */
+static spr_ref follow_row(spr_cl_translator *translator, const spr_cl_lanes *lanes)
+{
+    const intrinsic_row *row = &intrinsic_rows[lanes->opcode];
+    spr_cl_lanes own = *lanes;
+    own.opcode = row->opcode;
+    if (row->function == spr_cl_conversion) {
+        return rounded_conversion(translator, &own);
+    }
+    return row->function == spr_cl_is_in_class ? spr_cl_is_in_class(translator, &own)
+                                               : spr_cl_compute(translator, &own, row->function);
+}
+
 static spr_ref by_lanes(spr_cl_translator *translator, LLVMValueRef call, const intrinsic_row *row)
 {
     bool is_conversion = row->function == spr_cl_conversion;
@@ -221,8 +239,8 @@ static spr_ref by_lanes(spr_cl_translator *translator, LLVMValueRef call, const 
         spr_cl_fail(translator, "OpenCL rounds only conversions as %s, and not '%s'",
                     spr_enumerant_string(SPR_KIND_FPRoundingMode, rounding - 1), row->name);
     }
-    return spr_cl_map_lanes(translator, call, LLVMTypeOf(call), row->count,
-                            is_conversion ? rounded_conversion : row->function, row->opcode);
+    return spr_cl_map_lanes(translator, call, LLVMTypeOf(call), row->count, follow_row,
+                            (unsigned)(row - intrinsic_rows));
 }
 
 static spr_ref reduce(spr_cl_translator *translator, LLVMValueRef call, const intrinsic_row *row)
@@ -239,7 +257,7 @@ static spr_ref reduce(spr_cl_translator *translator, LLVMValueRef call, const in
     for (uint32_t lane = 0; lane < spr_cl_part_count(LLVMTypeOf(source)); lane++) {
         lanes.operands[0] = total;
         lanes.operands[1] = spr_build_extract(&translator->builder, vector, lane);
-        total = total ? row->function(translator, &lanes) : lanes.operands[1];
+        total = total ? spr_cl_compute(translator, &lanes, row->function) : lanes.operands[1];
     }
     return total;
 }
@@ -272,6 +290,15 @@ static spr_ref with_output(spr_cl_translator *translator, LLVMValueRef call,
     return CL_EMIT(translator, CompositeConstruct, spr_cl_type(translator, pair), first, second);
 }
 
+/* A fused sum is the one operation on bfloat that a detour through float would round otherwise. */
+static bool takes_types(const intrinsic_row *row, LLVMValueRef call)
+{
+    LLVMTypeRef first = spr_cl_operand_type(call, 0);
+    bool takes_bfloat = row->form != WITH_OUTPUT && strcmp(row->name, "fma") != 0;
+    return !spr_cl_is_wide(LLVMTypeOf(call)) && !spr_cl_is_wide(first) &&
+           (takes_bfloat || !spr_cl_is_bfloat(first));
+}
+
 static spr_type stack_type(spr_cl_translator *translator)
 {
     return spr_pointer_type(translator->context, translator->byte_type, SPR_StorageClass_Function);
@@ -291,8 +318,7 @@ spr_ref spr_cl_intrinsic(spr_cl_translator *translator, LLVMValueRef call, spr_t
         translator, call,
         spr_text_after(name, spr_text_starts_with(name, constrained) ? strlen(constrained) : 0));
     LLVMTypeRef result = LLVMTypeOf(call);
-    if (row->count > 0 && (spr_cl_is_wide(result) || spr_cl_is_wide(spr_cl_operand_type(call, 0)) ||
-                           spr_cl_is_bfloat(spr_cl_operand_type(call, 0)))) {
+    if (row->count > 0 && !takes_types(row, call)) {
         spr_cl_fail_on_operation(translator, call);
     }
     switch (row->form) {
@@ -323,6 +349,8 @@ spr_ref spr_cl_intrinsic(spr_cl_translator *translator, LLVMValueRef call, spr_t
     case MOVE:
         spr_cl_copy_memory(translator, call, row->form == MOVE);
         return 0;
+    case MASKED:
+        return spr_cl_masked_access(translator, call);
     case FILL:
         spr_cl_fill_memory(translator, call);
         return 0;

@@ -15,6 +15,7 @@ static const size_mode size_modes[] = {
     {"reqd_work_group_size", SPR_ExecutionMode_LocalSize, 3},
     {"work_group_size_hint", SPR_ExecutionMode_LocalSizeHint, 3},
     {"intel_reqd_sub_group_size", SPR_ExecutionMode_SubgroupSize, 1},
+    {"reqd_sub_group_size", SPR_ExecutionMode_SubgroupSize, 1},
     {"max_work_group_size", SPR_ExecutionMode_MaxWorkgroupSizeINTEL, 3},
     {"max_global_work_dim", SPR_ExecutionMode_MaxWorkDimINTEL, 1},
     {"num_simd_work_items", SPR_ExecutionMode_NumSIMDWorkitemsINTEL, 1},
@@ -100,30 +101,72 @@ static void name_parameters(spr_cl_translator *translator, LLVMValueRef kernel, 
     }
 }
 
-static spr_text string_attribute(LLVMValueRef function, const char *name)
+/* The attribute's second word is for inputs. Only for those is flushing a duty and not a leave. */
+bool spr_cl_flushes_subnormals(spr_cl_translator *translator, LLVMValueRef function, uint32_t width)
 {
-    LLVMAttributeRef attribute = LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                                                               name, (unsigned)strlen(name));
-    unsigned length = 0;
-    const char *bytes = attribute ? LLVMGetStringAttributeValue(attribute, &length) : "";
-    return (spr_text){bytes, length};
+    spr_text value = spr_cl_string_attribute(function, "denormal-fp-math-f32");
+    if (width != 32 || value.length == 0) {
+        value = spr_cl_string_attribute(function, "denormal-fp-math");
+    }
+    const char *comma = value.length > 0 ? memchr(value.bytes, ',', value.length) : NULL;
+    spr_text input = comma ? spr_text_after(value, (size_t)(comma + 1 - value.bytes)) : value;
+    if (spr_text_is(input, "positive-zero")) {
+        spr_cl_fail(translator, "unsupported 'positive-zero' in 'denormal-fp-math'");
+    }
+    return spr_text_is(input, "preserve-sign");
 }
 
-/* The attribute's second word is for inputs. Only for those is flushing a duty and not a leave. */
-static void add_denormal_modes(spr_cl_translator *translator, LLVMValueRef kernel, spr_ref entry)
+/* Returns false if the kernel lacks the attribute. */
+static bool number_attribute(spr_cl_translator *translator, LLVMValueRef kernel, const char *name,
+                             uint32_t *number)
 {
-    for (uint32_t width = 16; width <= 64; width *= 2) {
-        spr_text value = string_attribute(kernel, "denormal-fp-math-f32");
-        value =
-            width == 32 && value.length > 0 ? value : string_attribute(kernel, "denormal-fp-math");
-        const char *comma = value.length > 0 ? memchr(value.bytes, ',', value.length) : NULL;
-        spr_text input = comma ? spr_text_after(value, (size_t)(comma + 1 - value.bytes)) : value;
-        if (spr_text_is(input, "positive-zero")) {
-            spr_cl_fail(translator, "unsupported 'positive-zero' in 'denormal-fp-math'");
+    spr_text value = spr_cl_string_attribute(kernel, name);
+    *number = 0;
+    for (size_t index = 0; index < value.length; index++) {
+        if (!spr_is_digit(value.bytes[index]) || *number >= UINT32_MAX / 10) {
+            spr_cl_fail(translator, "'%s' lacks a 32-bit integer", name);
         }
-        if (spr_text_is(input, "preserve-sign")) {
+        *number = 10 * *number + (uint32_t)(value.bytes[index] - '0');
+    }
+    return value.length > 0;
+}
+
+/* Intel's vector compilers state the control register of their floating-point unit. */
+static void add_control_modes(spr_cl_translator *translator, spr_ref entry, uint32_t width,
+                              uint32_t control)
+{
+    static const uint32_t roundings[] = {
+        SPR_ExecutionMode_RoundingModeRTE, SPR_ExecutionMode_RoundingModeRTPINTEL,
+        SPR_ExecutionMode_RoundingModeRTNINTEL, SPR_ExecutionMode_RoundingModeRTZ};
+    uint32_t keeps_subnormals = control >> (width == 16 ? 10 : width == 32 ? 7 : 6) & 1;
+    add_mode(translator, entry, roundings[control >> 4 & 3], SPR_REFS(width));
+    add_mode(translator, entry,
+             keeps_subnormals ? SPR_ExecutionMode_DenormPreserve
+                              : SPR_ExecutionMode_DenormFlushToZero,
+             SPR_REFS(width));
+    if (control & 1) {
+        add_mode(translator, entry, SPR_ExecutionMode_FloatingPointModeALTINTEL, SPR_REFS(width));
+    }
+}
+
+static void add_attribute_modes(spr_cl_translator *translator, LLVMValueRef kernel, spr_ref entry)
+{
+    uint32_t number = 0;
+    for (uint32_t width = 16; width <= 64; width *= 2) {
+        if (spr_cl_flushes_subnormals(translator, kernel, width)) {
             add_mode(translator, entry, SPR_ExecutionMode_DenormFlushToZero, SPR_REFS(width));
         }
+        if (number_attribute(translator, kernel, "VCFloatControl", &number)) {
+            add_control_modes(translator, entry, width, number);
+        }
+    }
+    if (number_attribute(translator, kernel, "VCSLMSize", &number) && number > 0) {
+        add_mode(translator, entry, SPR_ExecutionMode_SharedLocalMemorySizeINTEL, SPR_REFS(number));
+    }
+    /* SYCL's own tools turn this one into the metadata, which then has the last word. */
+    if (!spr_cl_metadata(translator, kernel, "intel_reqd_sub_group_size") &&
+        number_attribute(translator, kernel, "sycl-sub-group-size", &number)) {
+        add_mode(translator, entry, SPR_ExecutionMode_SubgroupSize, SPR_REFS(number));
     }
 }
 
@@ -139,7 +182,7 @@ static void add_entry_point(spr_cl_translator *translator, LLVMValueRef kernel)
         }
     }
     add_type_hint(translator, kernel, entry);
-    add_denormal_modes(translator, kernel, entry);
+    add_attribute_modes(translator, kernel, entry);
     name_parameters(translator, kernel, entry);
     if (translator->forbids_contraction) {
         add_mode(translator, entry, SPR_ExecutionMode_ContractionOff, SPR_NO_REFS);

@@ -1,4 +1,4 @@
-/* Variables, loads, stores, addresses, and copying and filling memory. */
+/* Variables, loads, stores, and copying and filling memory. */
 #include "llvm/translator.h"
 
 /* Where and how memory is read or written. */
@@ -70,7 +70,8 @@ spr_ref spr_cl_alloca(spr_cl_translator *translator, LLVMValueRef instruction)
     sprig_context *context = translator->context;
     LLVMTypeRef type = LLVMGetAllocatedType(instruction);
     LLVMValueRef count = LLVMIsAConstantInt(LLVMGetOperand(instruction, 0));
-    if (LLVMGetPointerAddressSpace(LLVMTypeOf(instruction)) != 0 ||
+    unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(instruction));
+    if ((space != 0 && space != CL_GENERIC_SPACE) ||
         spr_cl_is_wide(spr_cl_operand_type(instruction, 0))) {
         spr_cl_fail_on_operation(translator, instruction);
     }
@@ -237,95 +238,6 @@ void spr_cl_store(spr_cl_translator *translator, LLVMValueRef instruction)
     store_value(translator, access_of(translator, instruction, 1), LLVMTypeOf(stored), value);
 }
 
-/* Drivers disagree on the sign of a narrow index, so each becomes a `size_t`. */
-static spr_ref offset_operand(spr_cl_translator *translator, LLVMValueRef index)
-{
-    LLVMTypeRef type = LLVMTypeOf(index);
-    if (spr_cl_is_wide(type)) {
-        spr_cl_fail_on_type(translator, type);
-    }
-    if (LLVMIsAConstantInt(index)) {
-        return spr_splat(translator->context, translator->size_type,
-                         (uint64_t)LLVMConstIntGetSExtValue(index));
-    }
-    spr_ref value = spr_cl_widen(translator, spr_cl_value(translator, index),
-                                 spr_cl_width(translator, type), true);
-    return spr_cl_resize(translator, value, translator->size_type, true);
-}
-
-static uint32_t class_of(const spr_cl_translator *translator, spr_ref pointer)
-{
-    return spr_type_storage_class(translator->context, spr_cl_type_of(translator, pointer));
-}
-
-static uint32_t member_index(LLVMValueRef index)
-{
-    return (uint32_t)LLVMConstIntGetZExtValue(index);
-}
-
-/* Appends the indices of an access chain, and returns the type that it arrives at. */
-static spr_type add_indices(spr_cl_translator *translator, LLVMValueRef operation,
-                            spr_words *operands)
-{
-    LLVMTypeRef type = LLVMGetGEPSourceElementType(operation);
-    for (unsigned place = 1; (int)place < LLVMGetNumOperands(operation); place++) {
-        LLVMValueRef index = LLVMGetOperand(operation, place);
-        bool is_member = place > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind;
-        spr_words_push(translator->pool, operands,
-                       is_member ? spr_cl_value(translator, index)
-                                 : offset_operand(translator, index));
-        if (place > 1) {
-            type = spr_cl_part_type(type, is_member ? member_index(index) : 0);
-        }
-    }
-    return spr_cl_type(translator, type);
-}
-
-static spr_ref byte_offset(spr_cl_translator *translator, LLVMValueRef operation)
-{
-    LLVMTypeRef type = LLVMArrayType2(LLVMGetGEPSourceElementType(operation), 0);
-    spr_ref total = spr_splat(translator->context, translator->size_type, 0);
-    for (unsigned place = 1; (int)place < LLVMGetNumOperands(operation); place++) {
-        LLVMValueRef index = LLVMGetOperand(operation, place);
-        bool is_member = LLVMGetTypeKind(type) == LLVMStructTypeKind;
-        uint32_t part = is_member ? member_index(index) : 1;
-        uint64_t bytes = spr_cl_part_offset(translator, type, part);
-        spr_ref offset = is_member ? spr_splat(translator->context, translator->size_type, bytes)
-                                   : spr_build_immediate(&translator->builder, SPR_OP_IMul,
-                                                         offset_operand(translator, index), bytes);
-        total =
-            place > 1 ? spr_build_binary(&translator->builder, SPR_OP_IAdd, total, offset) : offset;
-        type = spr_cl_part_type(type, part);
-    }
-    return total;
-}
-
-spr_ref spr_cl_element_pointer(spr_cl_translator *translator, LLVMValueRef operation)
-{
-    if (LLVMGetTypeKind(LLVMTypeOf(operation)) != LLVMPointerTypeKind) {
-        spr_cl_fail_on_operation(translator, operation);
-    }
-    LLVMTypeRef source = LLVMGetGEPSourceElementType(operation);
-    spr_ref base = spr_cl_address(translator, LLVMGetOperand(operation, 0));
-    if (LLVMGetNumOperands(operation) == 1) {
-        return base;
-    }
-    bool is_regular = spr_cl_is_regular(translator, source);
-    spr_type pointee = is_regular ? spr_cl_type(translator, source) : translator->byte_type;
-    spr_words operands = {0};
-    spr_words_push(translator->pool, &operands,
-                   spr_build_pointer_cast(&translator->builder, base, pointee));
-    if (is_regular) {
-        pointee = add_indices(translator, operation, &operands);
-    } else {
-        spr_words_push(translator->pool, &operands, byte_offset(translator, operation));
-    }
-    spr_type type = spr_pointer_type(translator->context, pointee, class_of(translator, base));
-    unsigned opcode =
-        LLVMIsInBounds(operation) ? SPR_OP_InBoundsPtrAccessChain : SPR_OP_PtrAccessChain;
-    return spr_cl_emit_list(translator, opcode, type, &operands);
-}
-
 /* A call to memcpy, memmove or memset. */
 typedef struct bulk_access {
     memory_access target;
@@ -337,6 +249,53 @@ static uint32_t argument_alignment(LLVMValueRef call, unsigned index)
 {
     LLVMAttributeRef attribute = spr_cl_attribute(call, index + 1, "align");
     return attribute ? (uint32_t)LLVMGetEnumAttributeValue(attribute) : 1;
+}
+
+/* One lane of a masked access, from a vector of pointers or from the pointer to a vector. */
+static memory_access masked_lane(spr_cl_translator *translator, LLVMValueRef call, unsigned place,
+                                 LLVMTypeRef lane_type, uint32_t lane)
+{
+    LLVMValueRef pointer = LLVMGetOperand(call, place);
+    memory_access access = {spr_cl_lane_of(translator, pointer, lane),
+                            argument_alignment(call, place)};
+    return spr_cl_part_count(LLVMTypeOf(pointer)) > 0
+               ? access
+               : access_part(translator, access, LLVMArrayType2(lane_type, 0), lane);
+}
+
+spr_ref spr_cl_masked_access(spr_cl_translator *translator, LLVMValueRef call)
+{
+    bool is_store = LLVMGetTypeKind(LLVMTypeOf(call)) == LLVMVoidTypeKind;
+    LLVMValueRef data = LLVMGetOperand(call, is_store ? 0 : 2);
+    LLVMTypeRef type = spr_cl_lane_type(LLVMTypeOf(data));
+    if (!spr_cl_is_regular(translator, type)) {
+        spr_cl_fail_on_operation(translator, call);
+    }
+    spr_words lanes = {0};
+    for (uint32_t lane = 0; lane < spr_cl_part_count(LLVMTypeOf(data)); lane++) {
+        spr_ref value = spr_cl_lane_of(translator, data, lane);
+        spr_op enabled = spr_cl_create_block(translator);
+        spr_op join = spr_cl_create_block(translator);
+        spr_ref start = spr_block_ref(translator->builder.parent);
+        CL_EMIT(translator, BranchConditional, 0,
+                spr_cl_lane_of(translator, LLVMGetOperand(call, 1 + is_store), lane),
+                spr_block_ref(enabled), spr_block_ref(join));
+        spr_cl_enter_block(translator, enabled);
+        memory_access access = masked_lane(translator, call, is_store, type, lane);
+        if (is_store) {
+            store_as_it_is(translator, access, value);
+            spr_cl_fall_into(translator, join);
+            continue;
+        }
+        spr_type held = spr_cl_type_of(translator, value);
+        spr_ref loaded = load_as(translator, access, held);
+        spr_ref end = spr_cl_fall_into(translator, join);
+        spr_words_push(translator->pool, &lanes,
+                       CL_EMIT(translator, Phi, held, loaded, end, value, start));
+    }
+    return is_store ? 0
+                    : spr_cl_emit_list(translator, SPR_OP_CompositeConstruct,
+                                       spr_cl_type(translator, LLVMTypeOf(call)), &lanes);
 }
 
 /* Returns false if there is nothing to do; SPIR-V forbids a constant size of 0. */
@@ -434,8 +393,8 @@ void spr_cl_copy_memory(spr_cl_translator *translator, LLVMValueRef call, bool m
         return;
     }
     spr_ref source = spr_cl_address(translator, LLVMGetOperand(call, 1));
-    uint32_t to = class_of(translator, bulk.target.pointer);
-    uint32_t from = class_of(translator, source);
+    uint32_t to = spr_cl_class_of(translator, bulk.target.pointer);
+    uint32_t from = spr_cl_class_of(translator, source);
     bool has_generic = to == SPR_StorageClass_Generic || from == SPR_StorageClass_Generic;
     if (may_overlap && (to == from || has_generic) && from != SPR_StorageClass_UniformConstant) {
         move_overlapping(translator, &bulk, source, has_generic ? SPR_StorageClass_Generic : to);

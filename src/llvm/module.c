@@ -14,6 +14,12 @@ void spr_cl_move_to(spr_cl_translator *translator, LLVMValueRef global)
 static void translate_definitions(spr_cl_translator *translator)
 {
     LLVMModuleRef source = translator->source;
+    for (LLVMValueRef each = LLVMGetFirstFunction(source); each; each = LLVMGetNextFunction(each)) {
+        translator->has_integer_samplers |=
+            LLVMIsDeclaration(each) && strstr(spr_cl_name_of(each).bytes, "ocl_sampler") &&
+            LLVMCountParams(each) > 1 &&
+            LLVMGetTypeKind(LLVMTypeOf(LLVMGetParam(each, 1))) == LLVMIntegerTypeKind;
+    }
     for (LLVMValueRef each = LLVMGetFirstGlobal(source); each; each = LLVMGetNextGlobal(each)) {
         spr_cl_add_if_root(translator, each);
     }

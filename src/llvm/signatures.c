@@ -9,6 +9,15 @@ LLVMAttributeRef spr_cl_attribute(LLVMValueRef owner, LLVMAttributeIndex index, 
                                   : LLVMGetCallSiteEnumAttribute(owner, index, kind);
 }
 
+spr_text spr_cl_string_attribute(LLVMValueRef owner, const char *name)
+{
+    LLVMAttributeRef attribute = LLVMGetStringAttributeAtIndex(owner, LLVMAttributeFunctionIndex,
+                                                               name, (unsigned)strlen(name));
+    unsigned length = 0;
+    const char *bytes = attribute ? LLVMGetStringAttributeValue(attribute, &length) : "";
+    return (spr_text){bytes, length};
+}
+
 /* The search for a pointee. A wrong guess only costs casts, so it gives up early. */
 typedef struct pointee_search {
     LLVMValueRef copies[16]; /* Values that hold the pointer, and variables that it is stored in. */
@@ -32,10 +41,11 @@ static void ask_builtin(pointee_search *search, LLVMValueRef callee, unsigned in
     spr_signature signature;
     if (spr_demangle(spr_cl_name_of(callee), &signature) && index < signature.count) {
         spr_mangled_type type = signature.parameters[index];
-        if (spr_text_starts_with(type.name, type.indirection ? "__spirv_" : "ocl_") &&
-            type.indirection <= 1) {
+        bool is_opaque = spr_text_starts_with(type.name, type.indirection ? "__spirv_" : "ocl_") ||
+                         spr_text_starts_with(type.name, "ocl_image");
+        if (is_opaque && type.indirection <= 1) {
             search->opaque_name = type.name;
-            search->is_written = spr_text_starts_with(signature.name, "write_");
+            search->is_written |= spr_text_starts_with(signature.name, "write_");
         }
     }
 }
@@ -88,10 +98,14 @@ static LLVMTypeRef pointee_for_user(pointee_search *search, LLVMValueRef user, L
 }
 
 /* Sets `*opaque` if the parameter is no pointer at all. */
-static spr_type guess_pointee(spr_cl_translator *translator, LLVMValueRef parameter,
+static spr_type guess_pointee(spr_cl_translator *translator, LLVMValueRef function, unsigned place,
                               spr_type *opaque)
 {
-    pointee_search search = {.copies = {parameter}, .count = 1, .steps_left = 64};
+    pointee_search search = {
+        .copies = {LLVMGetParam(function, place)}, .count = 1, .steps_left = 64};
+    if (LLVMIsDeclaration(function) && strstr(spr_cl_name_of(function).bytes, "ocl_image")) {
+        ask_builtin(&search, function, place);
+    }
     for (uint32_t index = 0; index < search.count; index++) {
         LLVMValueRef copy = search.copies[index];
         LLVMUseRef use = LLVMGetFirstUse(copy);
@@ -103,19 +117,34 @@ static spr_type guess_pointee(spr_cl_translator *translator, LLVMValueRef parame
             } else if (LLVMIsALoadInst(user)) {
                 follow(&search, user);
             }
-            if (search.opaque_name.length > 0) {
-                *opaque =
-                    spr_cl_mangled_opaque_type(translator, search.opaque_name,
-                                               search.is_written ? SPR_AccessQualifier_WriteOnly
-                                                                 : SPR_AccessQualifier_ReadOnly);
-                return translator->byte_type;
-            }
-            if (type && spr_cl_is_regular(translator, type)) {
+            if (type && search.opaque_name.length == 0 && spr_cl_is_regular(translator, type)) {
                 return spr_cl_type(translator, type);
             }
         }
     }
+    *opaque = spr_cl_mangled_opaque_type(translator, search.opaque_name,
+                                         search.is_written ? SPR_AccessQualifier_WriteOnly
+                                                           : SPR_AccessQualifier_ReadOnly);
     return translator->byte_type;
+}
+
+/* The metadata of a kernel also knows the images that nothing uses, and their access. */
+static spr_type stated_opaque_type(spr_cl_translator *translator, LLVMValueRef kernel,
+                                   unsigned index)
+{
+    LLVMValueRef names = spr_cl_metadata(translator, kernel, "kernel_arg_base_type");
+    names = names ? names : spr_cl_metadata(translator, kernel, "kernel_arg_type");
+    spr_text name = spr_cl_metadata_text(spr_cl_metadata_item(names, index));
+    if (!spr_text_starts_with(name, "image") && !spr_text_is(name, "sampler_t")) {
+        return 0;
+    }
+    spr_text access = spr_cl_metadata_text(
+        spr_cl_metadata_item(spr_cl_metadata(translator, kernel, "kernel_arg_access_qual"), index));
+    return spr_cl_named_opaque_type(
+        translator, name,
+        spr_text_is(access, "write_only")   ? SPR_AccessQualifier_WriteOnly
+        : spr_text_is(access, "read_write") ? SPR_AccessQualifier_ReadWrite
+                                            : SPR_AccessQualifier_ReadOnly);
 }
 
 static bool has_address_taken(LLVMValueRef function)
@@ -144,25 +173,35 @@ static void refuse_passing(spr_cl_translator *translator, LLVMValueRef function,
 static spr_type parameter_type(spr_cl_translator *translator, LLVMValueRef function, unsigned index,
                                bool is_entry, bool is_fixed)
 {
-    LLVMValueRef parameter = LLVMGetParam(function, index);
-    LLVMTypeRef type = LLVMTypeOf(parameter);
+    LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(function, index));
+    spr_type opaque = 0;
     if (LLVMGetTypeKind(type) != LLVMPointerTypeKind) {
-        return spr_cl_type(translator, type);
+        if (translator->has_integer_samplers && spr_cl_type(translator, type) == SPR_TYPE_I32) {
+            guess_pointee(translator, function, index, &opaque);
+        }
+        return opaque ? opaque : spr_cl_type(translator, type);
     }
     refuse_passing(translator, function, index);
     LLVMAttributeRef stated = spr_cl_attribute(function, index + 1, "byval");
     stated = stated ? stated : spr_cl_attribute(function, index + 1, "sret");
     stated = stated ? stated : spr_cl_attribute(function, index + 1, "byref");
     unsigned space = LLVMGetPointerAddressSpace(type);
-    spr_type opaque = 0;
     spr_type pointee = stated ? spr_cl_memory_type(translator, LLVMGetTypeAttributeValue(stated))
-                              : guess_pointee(translator, parameter, &opaque);
+                              : guess_pointee(translator, function, index, &opaque);
+    if (!stated && pointee == translator->byte_type && spr_cl_is_kernel(function)) {
+        spr_type named = stated_opaque_type(translator, function, index);
+        opaque = named ? named : opaque;
+    }
     /* The kernel of a block takes its literal as bytes. */
     if (!stated && (is_fixed || (is_entry && space == CL_GENERIC_SPACE))) {
         pointee = translator->byte_type;
     }
-    uint32_t storage_class =
-        is_entry && space == 0 ? SPR_StorageClass_Function : spr_cl_storage_class(translator, type);
+    uint32_t storage_class = spr_cl_storage_class(translator, type);
+    /* A host passes a value or a buffer, and never a private address. */
+    if (is_entry && space == 0 && !opaque) {
+        storage_class = stated ? SPR_StorageClass_Function : SPR_StorageClass_CrossWorkgroup;
+        translator->has_moved_variable |= !stated;
+    }
     return opaque ? opaque : spr_pointer_type(translator->context, pointee, storage_class);
 }
 
@@ -180,10 +219,8 @@ static void decorate_passing(spr_cl_translator *translator, LLVMValueRef functio
         {"sret", SPR_FunctionParameterAttribute_Sret},
         {"noalias", SPR_FunctionParameterAttribute_NoAlias},
     };
-    bool is_opaque =
-        index > 0 &&
-        LLVMGetTypeKind(LLVMTypeOf(LLVMGetParam(function, index - 1))) == LLVMPointerTypeKind &&
-        !spr_type_is_pointer(translator->context, spr_cl_type_of(translator, op));
+    unsigned kind = spr_kind_of(translator->context, spr_cl_type_of(translator, op));
+    bool is_opaque = kind == SPR_OP_TypeImage || kind == SPR_OP_TypeSampler;
     if (is_opaque || LLVMGetAttributeCountAtIndex(function, index) == 0) {
         return;
     }

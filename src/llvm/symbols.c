@@ -38,13 +38,15 @@ static bool is_weak(LLVMValueRef global)
             LLVMGetComdatSelectionKind(group) != LLVMNoDeduplicateComdatSelectionKind);
 }
 
-/* The linker finds a kernel by its entry point, so clang's copy of its body need not be kept. */
+/* The linker finds a kernel by its entry point, so clang's copy of its body needs a name only to
+ * give way. */
 bool spr_cl_is_linked(LLVMValueRef global)
 {
     return is_import(global) ||
            ((LLVMGetLinkage(global) == LLVMExternalLinkage || is_weak(global)) &&
             !spr_cl_is_kernel(global) &&
-            !spr_text_starts_with(spr_cl_name_of(global), SPR_KERNEL_BODY_PREFIX));
+            (spr_cl_is_replaceable(global) ||
+             !spr_text_starts_with(spr_cl_name_of(global), SPR_KERNEL_BODY_PREFIX)));
 }
 
 LLVMValueRef spr_cl_strip_casts(LLVMValueRef value, bool keeps_replaceable)
@@ -70,18 +72,43 @@ static spr_ref add_global_variable(spr_cl_translator *translator, spr_type point
                              SPR_NO_REFS, name);
 }
 
+/* `global` may be NULL. */
+static spr_node prefixed_name(spr_cl_translator *translator, const char *prefix,
+                              LLVMValueRef global)
+{
+    spr_buffer name = {.pool = translator->pool};
+    spr_put_format(&name, "%s%.*s", prefix,
+                   SPR_TEXT_ARGUMENTS(global ? spr_cl_name_of(global) : spr_text_of("")));
+    return spr_string(translator->context, spr_buffer_text(&name));
+}
+
 /* See opencl/units.h. */
 static spr_ref add_marker(spr_cl_translator *translator, const char *prefix, LLVMValueRef global,
-                          spr_type type, uint32_t linkage)
+                          uint32_t linkage)
 {
     sprig_context *context = translator->context;
-    spr_buffer name = {.pool = translator->pool};
-    spr_put_format(&name, "%s%.*s", prefix, SPR_TEXT_ARGUMENTS(spr_cl_name_of(global)));
-    spr_ref marker =
-        add_global_variable(translator, type, SPR_StorageClass_UniformConstant, spr_text_of(""));
-    spr_set_operands(context, spr_index(marker), SPR_REFS(spr_zero(context, type)));
-    set_linkage(translator, marker, spr_string(context, spr_buffer_text(&name)), linkage);
+    spr_ref marker = add_global_variable(translator, SPR_TYPE_I32, SPR_StorageClass_UniformConstant,
+                                         spr_text_of(""));
+    spr_set_operands(context, spr_index(marker), SPR_REFS(spr_i32(context, 0)));
+    set_linkage(translator, marker, prefixed_name(translator, prefix, global), linkage);
     return marker;
+}
+
+void spr_cl_mark_generic_default(spr_cl_translator *translator)
+{
+    SPR_FOR_CHILDREN (translator->context, op, translator->module_block) {
+        if (spr_attribute(translator->context, op, SPR_DECORATION_KEY(LinkageAttributes))) {
+            add_marker(translator, SPR_GENERIC_MARKER, NULL, SPR_LinkageType_Export);
+            return;
+        }
+    }
+}
+
+void spr_cl_link_kernel_body(spr_cl_translator *translator, LLVMValueRef kernel, spr_ref body)
+{
+    set_linkage(translator, body, prefixed_name(translator, SPR_KERNEL_BODY_PREFIX, kernel),
+                SPR_LinkageType_LinkOnceODR);
+    *spr_map_slot(translator->pool, &translator->replaceable, spr_index(body)) = true;
 }
 
 static uint32_t linkage_type_of(LLVMValueRef global)
@@ -95,8 +122,7 @@ static void link_symbol(spr_cl_translator *translator, LLVMValueRef global, spr_
 {
     LLVMLinkage linkage = LLVMGetLinkage(global);
     if (spr_cl_is_kernel(global) && is_weak(global)) {
-        add_marker(translator, SPR_WEAK_KERNEL_MARKER, global, SPR_TYPE_I32,
-                   SPR_LinkageType_Export);
+        add_marker(translator, SPR_WEAK_KERNEL_MARKER, global, SPR_LinkageType_Export);
     }
     if (!spr_cl_is_linked(global)) {
         return;
@@ -109,7 +135,7 @@ static void link_symbol(spr_cl_translator *translator, LLVMValueRef global, spr_
     if (linkage == LLVMCommonLinkage || linkage == LLVMLinkOnceAnyLinkage) {
         add_marker(translator,
                    linkage == LLVMCommonLinkage ? SPR_COMMON_MARKER : SPR_LINKONCE_MARKER, global,
-                   SPR_TYPE_I32, SPR_LinkageType_LinkOnceODR);
+                   SPR_LinkageType_LinkOnceODR);
     }
 }
 
@@ -128,9 +154,15 @@ static spr_ref declare_built_in(spr_cl_translator *translator, LLVMValueRef glob
     if (!built_in) {
         spr_cl_fail(translator, "SPIR-V has no built-in variable '%s'", name.bytes);
     }
-    spr_ref symbol =
-        add_global_variable(translator, spr_cl_type(translator, LLVMGlobalGetValueType(global)),
-                            SPR_StorageClass_Input, name);
+    LLVMTypeRef type = LLVMGlobalGetValueType(global);
+    if (LLVMGetTypeKind(type) == LLVMArrayTypeKind && spr_cl_part_count(type) > 0 &&
+        spr_cl_part_count(type) <= 4 &&
+        LLVMGetTypeKind(spr_cl_part_type(type, 0)) == LLVMIntegerTypeKind) {
+        /* A language without vectors declares an array. */
+        type = LLVMVectorType(spr_cl_part_type(type, 0), (unsigned)spr_cl_part_count(type));
+    }
+    spr_ref symbol = add_global_variable(translator, spr_cl_type(translator, type),
+                                         SPR_StorageClass_Input, name);
     spr_add_decoration(translator->context, symbol, SPR_Decoration_BuiltIn,
                        SPR_REFS(spr_literal(translator->context, built_in->value)));
     return symbol;
@@ -227,31 +259,15 @@ spr_ref spr_cl_import(spr_cl_translator *translator, spr_text name, spr_type typ
     return *symbol;
 }
 
-/* It writes to address 0 forever. */
 spr_ref spr_cl_trap_function(spr_cl_translator *translator)
 {
-    sprig_context *context = translator->context;
-    if (translator->trap) {
-        return translator->trap;
+    if (!translator->trap) {
+        spr_builder builder = {translator->context, translator->module_block, 0,
+                               translator->builder.position};
+        translator->trap = spr_symbol_ref(spr_build_trap_function(&builder));
+        spr_cl_name_symbol(translator, spr_index(translator->trap), spr_text_of(""));
     }
-    spr_ref trap =
-        spr_cl_add_symbol(translator, SPR_OP_Function, spr_function_type(context, 0, SPR_NO_REFS),
-                          SPR_REFS(SPR_LITERAL(SPR_FunctionControl_None)), spr_text_of(""));
-    set_linkage(translator, trap, spr_string(context, spr_text_of(SPR_TRAP_NAME)),
-                SPR_LinkageType_LinkOnceODR);
-    spr_builder builder = {context, spr_cl_create_block(translator), 0,
-                           translator->builder.position};
-    spr_op loop = spr_cl_create_block(translator);
-    spr_append(context, spr_index(trap), builder.parent);
-    spr_append(context, spr_index(trap), loop);
-    spr_build(&builder, SPR_OP_Branch, 0, SPR_REFS(spr_block_ref(loop)));
-    builder.parent = loop;
-    spr_type pointer = spr_pointer_type(context, SPR_TYPE_I32, SPR_StorageClass_CrossWorkgroup);
-    SPR_EMIT(&builder, Store, spr_null(context, pointer), spr_i32(context, 0),
-             SPR_LITERAL(SPR_MemoryAccess_Volatile));
-    spr_build(&builder, SPR_OP_Branch, 0, SPR_REFS(spr_block_ref(loop)));
-    translator->trap = trap;
-    return trap;
+    return translator->trap;
 }
 
 /* HIP's `extern __shared__ T name[]`. All of them are one block of memory. */
@@ -311,21 +327,49 @@ void spr_cl_initialize_variable(spr_cl_translator *translator, LLVMValueRef glob
         return;
     }
     translator->builder.parent = spr_cl_create_block(translator);
-    spr_ref value = 0;
-    if (LLVMIsAGlobalAlias(global)) {
-        value = spr_build_pointer_cast(
-            &translator->builder,
-            spr_cl_address(translator, spr_cl_strip_casts(initializer, false)),
-            translator->byte_type);
-        spr_type type = spr_pointer_type(context, spr_cl_type_of(translator, value),
-                                         SPR_StorageClass_UniformConstant);
-        spr_op_at(context, variable)->type = type;
-    } else {
-        value = spr_cl_initializer(translator, initializer, spr_type_pointee(context, pointer));
-    }
+    spr_ref value = spr_cl_initializer(translator, initializer, spr_type_pointee(context, pointer));
     spr_cl_hoist_constants(translator, translator->builder.parent);
     spr_set_operands(context, variable,
                      SPR_REFS(spr_is_value(value) ? spr_symbol_ref(value) : value));
+}
+
+/* A cast of the address, for all uses, so that the linker can point it at another definition. */
+static spr_ref export_alias(spr_cl_translator *translator, LLVMValueRef alias)
+{
+    sprig_context *context = translator->context;
+    spr_builder outer = translator->builder;
+    spr_op function = translator->function;
+    translator->builder =
+        (spr_builder){context, spr_cl_create_block(translator), 0, outer.position};
+    translator->function = 0;
+    spr_ref target =
+        spr_cl_address(translator, spr_cl_strip_casts(LLVMAliasGetAliasee(alias), false));
+    spr_type type =
+        spr_pointer_type(context, translator->byte_type, spr_cl_class_of(translator, target));
+    spr_ref address = spr_symbol_ref(CL_EMIT(translator, Bitcast, type, target));
+    spr_cl_hoist_constants(translator, translator->builder.parent);
+    translator->builder = outer;
+    translator->function = function;
+
+    spr_op marker =
+        spr_index(add_marker(translator, SPR_ALIAS_MARKER, alias, linkage_type_of(alias)));
+    spr_type holder = spr_pointer_type(context, type, SPR_StorageClass_UniformConstant);
+    spr_op_at(context, marker)->type = holder;
+    spr_set_operands(context, marker, SPR_REFS(address));
+    *spr_map_slot(translator->pool, &translator->symbols, spr_cl_key(alias)) = address;
+    return address;
+}
+
+static spr_ref exported_alias(spr_cl_translator *translator, LLVMValueRef alias)
+{
+    spr_ref address = spr_map_get(&translator->symbols, spr_cl_key(alias));
+    return address ? address : export_alias(translator, alias);
+}
+
+spr_ref spr_cl_alias_address(spr_cl_translator *translator, LLVMValueRef alias)
+{
+    return is_weak(alias) ? exported_alias(translator, alias)
+                          : spr_cl_address(translator, LLVMAliasGetAliasee(alias));
 }
 
 void spr_cl_add_if_root(spr_cl_translator *translator, LLVMValueRef global)
@@ -340,10 +384,7 @@ void spr_cl_add_if_root(spr_cl_translator *translator, LLVMValueRef global)
         return;
     }
     if (LLVMIsAGlobalAlias(global) && !LLVMIsAFunction(spr_cl_strip_casts(global, false))) {
-        spr_ref marker =
-            add_marker(translator, SPR_ALIAS_MARKER, global, SPR_TYPE_I32, linkage_type_of(global));
-        SPR_PUSH(translator->pool, &translator->pending,
-                 (spr_cl_pending){global, spr_index(marker), false});
+        exported_alias(translator, global);
     } else {
         spr_cl_symbol(translator, global);
     }

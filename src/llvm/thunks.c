@@ -25,6 +25,9 @@ static spr_ref body_of(spr_cl_translator *translator, LLVMValueRef function)
     spr_ref body = spr_map_get(&translator->bodies, spr_cl_key(function));
     if (!body) {
         body = spr_cl_declare_function(translator, function, spr_text_of(""), false);
+        if (spr_cl_is_kernel(function) && spr_cl_is_replaceable(function)) {
+            spr_cl_link_kernel_body(translator, function, body);
+        }
         *spr_map_slot(translator->pool, &translator->bodies, spr_cl_key(function)) = body;
         SPR_PUSH(translator->pool, &translator->pending,
                  (spr_cl_pending){function, spr_index(body), false});

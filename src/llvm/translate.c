@@ -106,6 +106,9 @@ static bool fit_to_target(spr_cl_translator *translator, spr_op module)
         return false;
     }
     finish_functions(translator);
+    if (translator->has_generic_default) {
+        spr_cl_mark_generic_default(translator);
+    }
     spr_complete_interfaces(context, translator->pool,
                             spr_first_child(context, translator->module_block), 0, true);
     if (environment && environment->client == SPR_CLIENT_OPENCL &&

@@ -72,6 +72,9 @@ typedef struct spr_cl_translator {
     bool has_fast_math_defaults;
     uint32_t made_up_names;
     bool forbids_contraction;
+    bool has_product;
+    bool has_exact_sum;
+    bool has_integer_samplers; /* As in SPIR 1.2. */
 
     /* The place in the source, for errors and debug lines. */
     LLVMValueRef owner; /* A function or global variable. */
@@ -79,8 +82,9 @@ typedef struct spr_cl_translator {
     uint32_t depth; /* Of the type or constant at hand. */
 
     spr_builder builder;
-    spr_op function;          /* 0 in an initializer. */
-    spr_op last_variable;     /* Or the last parameter, or 0. */
+    spr_op function;      /* 0 in an initializer. */
+    spr_op last_variable; /* Or the last parameter, or 0. */
+    bool has_freeze;
     uint32_t open_back_edges; /* From blocks that are still to come, into those that have begun. */
     spr_map values;           /* Of arguments, instructions and blocks, by `spr_cl_key`. */
     spr_map copies;           /* Of built-in variables, by `spr_cl_key`. */
@@ -137,6 +141,8 @@ uint32_t spr_cl_storage_class(spr_cl_translator *translator, LLVMTypeRef pointer
 LLVMTypeRef spr_cl_lane_type(LLVMTypeRef type);
 /** The image or sampler type that a mangled name stands for, or 0. `access` is the default. */
 spr_type spr_cl_mangled_opaque_type(spr_cl_translator *translator, spr_text name, uint32_t access);
+/** The same for a name of OpenCL C, such as "image2d_t". */
+spr_type spr_cl_named_opaque_type(spr_cl_translator *translator, spr_text name, uint32_t access);
 /** The bits of a scalar, or of a vector's lane. */
 uint32_t spr_cl_width(spr_cl_translator *translator, LLVMTypeRef type);
 bool spr_cl_is_split(LLVMTypeRef type);
@@ -159,6 +165,7 @@ spr_op spr_cl_emit_list(spr_cl_translator *translator, unsigned opcode, spr_type
 /** Adds a symbol to the module. An empty name is made up. */
 spr_ref spr_cl_add_symbol(spr_cl_translator *translator, unsigned opcode, spr_type type,
                           spr_refs operands, spr_text name);
+void spr_cl_name_symbol(spr_cl_translator *translator, spr_op symbol, spr_text name);
 spr_op spr_cl_add_variable(spr_cl_translator *translator, spr_type type);
 /** Turns the ops that a block holds into specialization constants of the module. */
 void spr_cl_hoist_constants(spr_cl_translator *translator, spr_op block);
@@ -188,6 +195,11 @@ static inline spr_type spr_cl_type_of(const spr_cl_translator *translator, spr_r
     return spr_type_of(translator->context, value);
 }
 
+static inline uint32_t spr_cl_class_of(const spr_cl_translator *translator, spr_ref pointer)
+{
+    return spr_type_storage_class(translator->context, spr_cl_type_of(translator, pointer));
+}
+
 /* constants.c */
 
 /** Like `spr_cl_value`, but a pointer stays in the storage class that it is known to be in. */
@@ -196,8 +208,19 @@ spr_ref spr_cl_value(spr_cl_translator *translator, LLVMValueRef value);
 spr_ref spr_cl_operand(spr_cl_translator *translator, LLVMValueRef user, unsigned index);
 /** The value with exactly `spr_cl_type` of its type, which matters only for a pointer. */
 spr_ref spr_cl_plain_value(spr_cl_translator *translator, LLVMValueRef value);
-/** What a global variable holds: `spr_cl_memory_type`, unless its initializer is too long for that.
- */
+/** That value, fit to be a part of a composite even in an initializer. */
+spr_ref spr_cl_constituent(spr_cl_translator *translator, LLVMValueRef constant);
+/** The bits of a scalar number, in CL_MOST_LIMBS zeroed `limbs`. */
+void spr_cl_read_number(spr_cl_translator *translator, LLVMValueRef number, uint64_t *limbs);
+
+static inline bool spr_cl_is_composite(LLVMValueRef constant)
+{
+    return !LLVMIsAConstantExpr(constant) && spr_cl_part_count(LLVMTypeOf(constant)) > 0;
+}
+
+/* initializers.c */
+
+/** What a global variable holds: `spr_cl_memory_type`, if that can state its initializer. */
 spr_type spr_cl_variable_type(spr_cl_translator *translator, LLVMValueRef variable);
 /** `type` is that. */
 spr_ref spr_cl_initializer(spr_cl_translator *translator, LLVMValueRef constant, spr_type type);
@@ -214,6 +237,12 @@ void spr_cl_add_if_root(spr_cl_translator *translator, LLVMValueRef global);
 spr_ref spr_cl_import(spr_cl_translator *translator, spr_text name, spr_type type);
 /** The function that a trap calls; see opencl/units.h. */
 spr_ref spr_cl_trap_function(spr_cl_translator *translator);
+/** The address of an alias of a variable. */
+spr_ref spr_cl_alias_address(spr_cl_translator *translator, LLVMValueRef alias);
+/** Lets another module's kernel replace the body that calls to this weak one reach. */
+void spr_cl_link_kernel_body(spr_cl_translator *translator, LLVMValueRef kernel, spr_ref body);
+/** Tells the linker that address space 0 is Generic, if anything is left to link. */
+void spr_cl_mark_generic_default(spr_cl_translator *translator);
 spr_ref spr_cl_variable_address(spr_cl_translator *translator, LLVMValueRef variable);
 void spr_cl_initialize_variable(spr_cl_translator *translator, LLVMValueRef global,
                                 spr_op variable);
@@ -229,6 +258,9 @@ LLVMValueRef spr_cl_strip_casts(LLVMValueRef value, bool keeps_replaceable);
 spr_ref spr_cl_declare_function(spr_cl_translator *translator, LLVMValueRef function, spr_text name,
                                 bool is_entry);
 void spr_cl_add_entry_points(spr_cl_translator *translator);
+/** Whether the function's attributes make subnormal operands of this width count as zero. */
+bool spr_cl_flushes_subnormals(spr_cl_translator *translator, LLVMValueRef function,
+                               uint32_t width);
 /** Builds on at the end of the function's first block. */
 void spr_cl_enter_function(spr_cl_translator *translator, spr_op function);
 void spr_cl_translate_body(spr_cl_translator *translator, LLVMValueRef function, spr_op target);
@@ -292,6 +324,9 @@ unsigned spr_cl_arithmetic_opcode(LLVMOpcode opcode);
 spr_ref spr_cl_convert(spr_cl_translator *translator, spr_ref value, spr_type type);
 /** 0 for an operation that cannot have any. */
 LLVMFastMathFlags spr_cl_fast_math_flags(LLVMValueRef operation);
+/** Applies `function`, with each bfloat as a float. */
+spr_ref spr_cl_compute(spr_cl_translator *translator, const spr_cl_lanes *lanes,
+                       spr_cl_lane_function *function);
 /** `predicate` is LLVM's. */
 spr_ref spr_cl_compare_floats(spr_cl_translator *translator, const spr_cl_lanes *lanes,
                               unsigned predicate);
@@ -307,12 +342,16 @@ spr_ref spr_cl_wide_arithmetic(spr_cl_translator *translator, const spr_cl_lanes
 spr_ref spr_cl_wide_comparison(spr_cl_translator *translator, const spr_cl_lanes *lanes,
                                unsigned opcode, bool is_signed);
 
-/* memory.c and atomics.c */
+/* addresses.c, memory.c and atomics.c */
 
 spr_ref spr_cl_alloca(spr_cl_translator *translator, LLVMValueRef instruction);
 spr_ref spr_cl_load(spr_cl_translator *translator, LLVMValueRef instruction);
 void spr_cl_store(spr_cl_translator *translator, LLVMValueRef instruction);
 spr_ref spr_cl_element_pointer(spr_cl_translator *translator, LLVMValueRef operation);
+/** A scalar stands for itself in every lane. */
+spr_ref spr_cl_lane_of(spr_cl_translator *translator, LLVMValueRef operand, uint32_t lane);
+/** `llvm.masked.load`, `store`, `gather` or `scatter`. */
+spr_ref spr_cl_masked_access(spr_cl_translator *translator, LLVMValueRef call);
 void spr_cl_copy_memory(spr_cl_translator *translator, LLVMValueRef call, bool may_overlap);
 void spr_cl_fill_memory(spr_cl_translator *translator, LLVMValueRef call);
 /** A fence, `atomicrmw`, `cmpxchg`, or an atomic load or store. */
@@ -321,6 +360,8 @@ spr_ref spr_cl_atomic(spr_cl_translator *translator, LLVMValueRef instruction);
 /* calls.c and the files of intrinsics */
 
 spr_ref spr_cl_call(spr_cl_translator *translator, LLVMValueRef call);
+/** The sampler that a constant of OpenCL's flags stands for. */
+spr_ref spr_cl_sampler(spr_cl_translator *translator, spr_ref flags);
 spr_ref spr_cl_intrinsic(spr_cl_translator *translator, LLVMValueRef call, spr_text name);
 /** `name` is less "llvm.spv.". */
 spr_ref spr_cl_target_intrinsic(spr_cl_translator *translator, LLVMValueRef call, spr_text name);
@@ -328,10 +369,13 @@ spr_cl_lane_function spr_cl_extremum, spr_cl_absolute, spr_cl_count_bits, spr_cl
     spr_cl_saturating_shift, spr_cl_funnel_shift, spr_cl_reverse, spr_cl_three_way,
     spr_cl_overflows;
 spr_cl_lane_function spr_cl_instruction, spr_cl_with_exponent, spr_cl_number_extremum,
-    spr_cl_strict_extremum, spr_cl_canonical, spr_cl_fenced, spr_cl_rounded_to_integer,
-    spr_cl_saturating_conversion, spr_cl_is_in_class, spr_cl_constrained_comparison;
+    spr_cl_older_extremum, spr_cl_from_half_bits, spr_cl_to_half_bits, spr_cl_strict_extremum,
+    spr_cl_canonical, spr_cl_fenced, spr_cl_rounded_to_integer, spr_cl_saturating_conversion,
+    spr_cl_is_in_class, spr_cl_constrained_comparison;
 
 /** The attribute of a function, of a call, or of a parameter of either; NULL if absent. */
 LLVMAttributeRef spr_cl_attribute(LLVMValueRef owner, LLVMAttributeIndex index, const char *name);
+/** The value of a string attribute of a function; empty if absent. */
+spr_text spr_cl_string_attribute(LLVMValueRef owner, const char *name);
 
 #endif

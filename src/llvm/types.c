@@ -225,7 +225,7 @@ static bool read_image_name(spr_text name, unsigned operands[SPR_IMAGE_ACCESS + 
             operands[SPR_IMAGE_ACCESS] = SPR_AccessQualifier_ReadWrite;
         } else if (take_word(&name, "ro")) {
             operands[SPR_IMAGE_ACCESS] = SPR_AccessQualifier_ReadOnly;
-        } else if (!take_word(&name, "1d") && !take_word(&name, "_")) {
+        } else if (!take_word(&name, "1d") && !take_word(&name, "_") && !take_word(&name, "t")) {
             return false;
         }
     }
@@ -245,21 +245,66 @@ static bool read_image_digits(spr_text name, unsigned operands[SPR_IMAGE_ACCESS 
     return true;
 }
 
-spr_type spr_cl_mangled_opaque_type(spr_cl_translator *translator, spr_text name, uint32_t access)
+static spr_type image_type(spr_cl_translator *translator, unsigned operands[SPR_IMAGE_ACCESS + 1])
+{
+    LLVMTypeRef texel = LLVMVoidTypeInContext(translator->llvm);
+    return spr_cl_type(translator,
+                       LLVMTargetExtTypeInContext(translator->llvm, "spirv.Image", &texel, 1,
+                                                  operands + SPR_IMAGE_DIM, SPR_IMAGE_ACCESS));
+}
+
+spr_type spr_cl_named_opaque_type(spr_cl_translator *translator, spr_text name, uint32_t access)
 {
     unsigned operands[SPR_IMAGE_ACCESS + 1] = {[SPR_IMAGE_ACCESS] = access};
-    if (spr_text_is(name, "ocl_sampler") || spr_text_is(name, "__spirv_Sampler")) {
+    if (spr_text_is(name, "sampler") || spr_text_is(name, "sampler_t")) {
         return spr_node_make(translator->context, SPR_OP_TypeSampler, 0, SPR_NO_REFS);
     }
-    bool is_image = take_word(&name, "ocl_image") ? read_image_name(name, operands)
-                                                  : take_word(&name, "__spirv_Image__void") &&
-                                                        read_image_digits(name, operands);
-    LLVMTypeRef texel = LLVMVoidTypeInContext(translator->llvm);
-    return is_image
-               ? spr_cl_type(translator,
-                             LLVMTargetExtTypeInContext(translator->llvm, "spirv.Image", &texel, 1,
-                                                        operands + SPR_IMAGE_DIM, SPR_IMAGE_ACCESS))
+    return take_word(&name, "image") && read_image_name(name, operands)
+               ? image_type(translator, operands)
                : 0;
+}
+
+spr_type spr_cl_mangled_opaque_type(spr_cl_translator *translator, spr_text name, uint32_t access)
+{
+    unsigned operands[SPR_IMAGE_ACCESS + 1] = {0};
+    if (spr_text_is(name, "__spirv_Sampler")) {
+        return spr_node_make(translator->context, SPR_OP_TypeSampler, 0, SPR_NO_REFS);
+    }
+    if (take_word(&name, "ocl_")) {
+        return spr_cl_named_opaque_type(translator, name, access);
+    }
+    return take_word(&name, "__spirv_Image__void") && read_image_digits(name, operands)
+               ? image_type(translator, operands)
+               : 0;
+}
+
+/* `target("opencl.image2d_ro_t")` and the like. */
+static spr_type opencl_type(spr_cl_translator *translator, LLVMTypeRef type, spr_text name)
+{
+    static const struct {
+        const char *name;
+        unsigned opcode;
+        uint32_t access; /* Of a pipe. */
+    } rows[] = {
+        {"event_t", SPR_OP_TypeEvent},
+        {"clk_event_t", SPR_OP_TypeDeviceEvent},
+        {"queue_t", SPR_OP_TypeQueue},
+        {"reserve_id_t", SPR_OP_TypeReserveId},
+        {"pipe_ro_t", SPR_OP_TypePipe, SPR_AccessQualifier_ReadOnly},
+        {"pipe_wo_t", SPR_OP_TypePipe, SPR_AccessQualifier_WriteOnly},
+    };
+    for (size_t row = 0; row < SPR_COUNT(rows); row++) {
+        if (spr_text_is(name, rows[row].name)) {
+            spr_ref access = SPR_LITERAL(rows[row].access);
+            return spr_node_make(translator->context, rows[row].opcode, 0,
+                                 (spr_refs){&access, rows[row].opcode == SPR_OP_TypePipe});
+        }
+    }
+    spr_type made = spr_cl_named_opaque_type(translator, name, SPR_AccessQualifier_ReadOnly);
+    if (!made) {
+        spr_cl_fail_on_type(translator, type);
+    }
+    return made;
 }
 
 static spr_type make_type(spr_cl_translator *translator, LLVMTypeRef type)
@@ -286,8 +331,11 @@ static spr_type make_type(spr_cl_translator *translator, LLVMTypeRef type)
                         spr_cl_part_count(type));
     case LLVMStructTypeKind:
         return struct_type(translator, type);
-    case LLVMTargetExtTypeKind:
-        return extension_type(translator, type);
+    case LLVMTargetExtTypeKind: {
+        spr_text name = spr_text_of(LLVMGetTargetExtTypeName(type));
+        return take_word(&name, "opencl.") ? opencl_type(translator, type, name)
+                                           : extension_type(translator, type);
+    }
     default:
         spr_cl_fail_on_type(translator, type);
     }

@@ -35,6 +35,14 @@ static bool starts_with_any(spr_text name, const char *const *prefixes)
     return *prefixes != NULL;
 }
 
+/* SPIR-V's own names start with a capital, which leaves the others to runtime libraries. */
+static bool is_runtime_function(spr_text name)
+{
+    size_t start = strlen("__spirv_");
+    return spr_text_starts_with(name, "__spirv_") && !spr_text_starts_with(name, "__spirv_ocl_") &&
+           name.length > start && name.bytes[start] >= 'a' && name.bytes[start] <= 'z';
+}
+
 /* Whether an import of this name is a builtin even if the table lacks it. */
 static bool is_reserved_name(const spr_signature *signature)
 {
@@ -51,7 +59,8 @@ static bool is_reserved_name(const spr_signature *signature)
                                                "async_work_group_",
                                                "atomic_fetch_",
                                                NULL};
-    return starts_with_any(signature->name, of_compilers) ||
+    return (starts_with_any(signature->name, of_compilers) &&
+            !is_runtime_function(signature->name)) ||
            (signature->is_mangled && starts_with_any(signature->name, of_overloads));
 }
 
@@ -68,6 +77,12 @@ static bool mentions_users_type(const spr_signature *signature)
     return false;
 }
 
+static bool has_one_opcode(const spr_builtin *row)
+{
+    return row->opcodes[SPR_MANGLED_SIGNED] == row->opcodes[SPR_MANGLED_UNSIGNED] &&
+           row->opcodes[SPR_MANGLED_SIGNED] == row->opcodes[SPR_MANGLED_FLOAT];
+}
+
 /* Some front ends do not mangle. That does for a name that no user would take, if the instruction
  * does not depend on the signs that only mangling gives. */
 static bool serves_unmangled(const spr_builtin *row, spr_text name)
@@ -76,9 +91,7 @@ static bool serves_unmangled(const spr_builtin *row, spr_text name)
         "get_work_dim",     "get_global_",   "get_local_",     "get_group_",
         "get_num_",         "get_enqueued_", "get_sub_group_", "get_max_sub_group_",
         "intel_sub_group_", "atomic_load",   "atomic_store",   NULL};
-    return row && row->opcodes[SPR_MANGLED_SIGNED] == row->opcodes[SPR_MANGLED_UNSIGNED] &&
-           row->opcodes[SPR_MANGLED_SIGNED] == row->opcodes[SPR_MANGLED_FLOAT] &&
-           starts_with_any(name, prefixes);
+    return row && has_one_opcode(row) && starts_with_any(name, prefixes);
 }
 
 /* Returns false for an import that is plainly the user's own. */
@@ -173,11 +186,12 @@ static void lower_builtin_call(builtin_pass *pass, spr_op op, builtin_import *im
     start_builtin_call(pass, op, import);
     spr_op first_new_op = call->context->ops.count;
     spr_ref value = 0;
+    bool needs_mangling = !import->is_reserved || !import->row || !has_one_opcode(import->row);
     if (spr_text_starts_with(import->signature.name, "__spirv_")) {
         value = spr_lower_spirv_name(call);
     } else if (!import->row) {
         spr_builtin_error(call, "but no builtin of that name is known");
-    } else if (!spr_builtin_call_agrees(call)) {
+    } else if (needs_mangling && !spr_builtin_call_agrees(call)) {
         spr_builtin_error(call, "with arguments that are not those of its mangled name");
     } else if (spr_builtin_choose(call, import->row)) {
         value = spr_builtin_lower(call);

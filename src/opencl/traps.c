@@ -4,9 +4,16 @@
 #include "analysis/call_graph.h"
 #include "ir/build.h"
 #include "ir/clone.h"
+#include "ir/decoration.h"
 #include "ir/rewrite.h"
 #include "ir/symbol.h"
 #include "opencl/units.h"
+
+/* The values of the flag. The linker knows a kernel's flag by the first, which spells "runs". */
+enum {
+    RUNNING = 0x736E7572,
+    TRAPPED = 0,
+};
 
 typedef struct trap_lowering {
     sprig_context *context;
@@ -67,8 +74,8 @@ static spr_op add_block_after(sprig_context *context, spr_op block)
     return spr_build(&builder, SPR_OP_Label, 0, SPR_NO_REFS);
 }
 
-/* Moves what follows `op` into a new block, which runs only while the flag is clear. */
-static void return_if_set(trap_lowering *state, spr_op op, spr_ref flag)
+/* Moves what follows `op` into a new block, which runs only if nothing has trapped. */
+static void return_if_trapped(trap_lowering *state, spr_op op, spr_ref flag)
 {
     sprig_context *context = state->context;
     spr_builder builder = spr_builder_for(context, op);
@@ -82,10 +89,10 @@ static void return_if_set(trap_lowering *state, spr_op op, spr_ref flag)
         *spr_map_slot(state->pool, &state->tails, builder.parent) = onward;
     }
     builder.before = 0;
-    spr_ref is_set =
-        spr_build_immediate(&builder, SPR_OP_INotEqual, SPR_EMIT(&builder, Load, flag), 0);
+    spr_ref has_trapped =
+        spr_build_immediate(&builder, SPR_OP_IEqual, SPR_EMIT(&builder, Load, flag), TRAPPED);
     spr_build(&builder, SPR_OP_BranchConditional, 0,
-              SPR_REFS(is_set, spr_block_ref(trapped), spr_block_ref(onward)));
+              SPR_REFS(has_trapped, spr_block_ref(trapped), spr_block_ref(onward)));
     builder.parent = trapped;
     spr_type result =
         spr_node_operand(context, spr_op_type(context, spr_parent(context, trapped)), 0);
@@ -101,7 +108,7 @@ static void pass_flag(trap_lowering *state, spr_op call, spr_ref flag)
     sprig_context *context = state->context;
     spr_op callee = spr_index(spr_operand(context, call, 0));
     if (callee == state->trap) {
-        spr_change_op(context, call, SPR_OP_Store, SPR_REFS(flag, spr_i32(context, 1)));
+        spr_change_op(context, call, SPR_OP_Store, SPR_REFS(flag, spr_i32(context, TRAPPED)));
         return;
     }
     spr_words operands = {0};
@@ -123,7 +130,7 @@ static void stop_after_traps(trap_lowering *state, spr_op function, spr_ref flag
             if (spr_opcode(context, op) == SPR_OP_FunctionCall &&
                 spr_map_get(&state->trapping, spr_index(spr_operand(context, op, 0)))) {
                 pass_flag(state, op, flag);
-                return_if_set(state, op, flag);
+                return_if_trapped(state, op, flag);
             }
         }
     }
@@ -193,7 +200,7 @@ void spr_return_from_traps(sprig_context *context, spr_pool *pool, spr_op trap,
             spr_op flag = spr_build_for(
                 context, spr_first_after_variables(context, kernel), SPR_OP_Variable,
                 flag_type(context),
-                SPR_REFS(SPR_LITERAL(SPR_StorageClass_Function), spr_i32(context, 0)));
+                SPR_REFS(SPR_LITERAL(SPR_StorageClass_Function), spr_i32(context, RUNNING)));
             spr_words_append(pool, &state.pending, (spr_op[]){kernel, flag}, 2);
         }
     }
@@ -203,4 +210,52 @@ void spr_return_from_traps(sprig_context *context, spr_pool *pool, spr_op trap,
                          state.pending.items[state.pending.count + 1]);
     }
     erase_unused_originals(&state);
+}
+
+/* It writes to address 0 forever. */
+spr_op spr_build_trap_function(const spr_builder *in_module)
+{
+    sprig_context *context = in_module->context;
+    spr_op trap = spr_build(in_module, SPR_OP_Function, spr_function_type(context, 0, SPR_NO_REFS),
+                            SPR_REFS(SPR_LITERAL(SPR_FunctionControl_None)));
+    spr_decorate_op(context, trap, SPR_Decoration_LinkageAttributes,
+                    SPR_REFS(spr_string(context, spr_text_of(SPR_TRAP_NAME)),
+                             SPR_LITERAL(SPR_LinkageType_LinkOnceODR)));
+    spr_builder builder = {context, trap, 0, in_module->position};
+    builder.parent = spr_build(&builder, SPR_OP_Label, 0, SPR_NO_REFS);
+    spr_op loop = add_block_after(context, builder.parent);
+    spr_build(&builder, SPR_OP_Branch, 0, SPR_REFS(spr_block_ref(loop)));
+    builder.parent = loop;
+    spr_type pointer = spr_pointer_type(context, SPR_TYPE_I32, SPR_StorageClass_CrossWorkgroup);
+    SPR_EMIT(&builder, Store, spr_null(context, pointer), spr_i32(context, 0),
+             SPR_LITERAL(SPR_MemoryAccess_Volatile));
+    spr_build(&builder, SPR_OP_Branch, 0, SPR_REFS(spr_block_ref(loop)));
+    return trap;
+}
+
+spr_op spr_trap_flag(const sprig_context *context, spr_op kernel)
+{
+    SPR_FOR_CHILDREN (context, op, spr_first_child(context, kernel)) {
+        uint64_t bits = 0;
+        if (spr_opcode(context, op) == SPR_OP_Variable &&
+            spr_constant_integer(context, spr_operand(context, op, 1), &bits) && bits == RUNNING) {
+            return op;
+        }
+    }
+    return 0;
+}
+
+void spr_pass_on_traps(sprig_context *context, spr_op copy, spr_op trap)
+{
+    spr_op flag = spr_trap_flag(context, copy);
+    SPR_FOR_CHILDREN (context, block, copy) {
+        spr_op branch = spr_last_child(context, block);
+        spr_op load = spr_previous(context, spr_previous(context, branch));
+        if (spr_opcode(context, branch) == SPR_OP_BranchConditional &&
+            spr_opcode(context, load) == SPR_OP_Load && spr_operand(context, load, 0) == flag) {
+            spr_op trapped = spr_index(spr_operand(context, branch, 1));
+            spr_build_for(context, spr_last_child(context, trapped), SPR_OP_FunctionCall, 0,
+                          SPR_REFS(spr_symbol_ref(trap)));
+        }
+    }
 }

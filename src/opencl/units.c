@@ -6,6 +6,9 @@
 static bool starts_by_storing(const sprig_context *context, spr_op function, spr_op variable)
 {
     spr_op first = spr_first_after_variables(context, function);
+    while (spr_opcode(context, first) == SPR_OP_PtrCastToGeneric) {
+        first = spr_next(context, first);
+    }
     return spr_opcode(context, first) == SPR_OP_Store &&
            spr_operand(context, first, 0) == spr_symbol_ref(variable);
 }

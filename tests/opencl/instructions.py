@@ -239,6 +239,8 @@ def float_checks(shape: Shape) -> Iterator[Check]:
         def rule(x: Lane) -> int:
             numbers = [bits for bits in (x.a, x.b) if not math.isnan(as_float(bits))]
             is_nan = len(numbers) < (1 if name.endswith("num") else 2)
+            if name in ("minnum", "maxnum"):  # The first class is that of signaling NaNs.
+                is_nan |= 0 in (float_class(x.a), float_class(x.b))
             return -1 if is_nan else choose(numbers, key=lambda n: (as_float(n), -(n >> 31)))
 
         code = f"%v = call float @llvm.{name}(float %t, float %u)\n%s = fcmp uno float %v, 0.0\n"

@@ -104,6 +104,20 @@ def variable_alias(unit: Unit, name: str, linkage: str, value: int) -> None:
     unit.reads.append(f"%r = load i32, {POINTER} @{name}")
 
 
+def flat_pointer(unit: Unit, name: str, linkage: str, value: int) -> None:
+    """Only the definition shows that address space 0 holds more than the stack."""
+    if linkage == DECLARED:
+        unit.globals.append(f"declare ptr @{name}(ptr)")
+    else:
+        unit.globals.append(f"@{name}.cell = internal global i32 {value}")
+        body = f"store ptr @{name}.cell, ptr %slot\nret ptr %slot"
+        unit.globals.append(f"define ptr @{name}(ptr %slot) {{\n{body} }}")
+    unit.reads.append(
+        f"%t = alloca ptr\n%t.same = call ptr @{name}(ptr %t)\n"
+        "%t.cell = load ptr, ptr %t.same\n%r = load i32, ptr %t.cell"
+    )
+
+
 def kernel(unit: Unit, name: str, linkage: str, value: int) -> None:
     signature = f"spir_kernel void @{name}({POINTER} %cell)"
     if linkage == DECLARED:
@@ -113,7 +127,7 @@ def kernel(unit: Unit, name: str, linkage: str, value: int) -> None:
         unit.globals.append(f"define {linkage} {signature} {{\n{body} }}")
     # LLVM's verifier forbids a call with a kernel's convention, but not this one.
     unit.reads.append(
-        f"%t = getelementptr i32, {POINTER} %out, i64 63\n"
+        f"%t = getelementptr i32, {POINTER} %out, i64 127\n"
         f"call spir_func void @{name}({POINTER} %t)\n%r = load i32, {POINTER} %t"
     )
 
@@ -132,8 +146,10 @@ KINDS: list[tuple[Maker, list[tuple[str, str]]]] = [
     (variable, pairs_of([*STRONG, *REPLACEABLE, *ODR, "common"])),
     (function, pairs_of([*STRONG, *REPLACEABLE, *ODR])),
     (function_alias, pairs_of([*STRONG, "weak", "weak_odr"])),
-    (variable_alias, pairs_of(STRONG)),
+    (variable_alias, pairs_of([*STRONG, "weak", "weak_odr"])),
+    (flat_pointer, [("", DECLARED), (DECLARED, "")]),
     (kernel, [("", DECLARED), (DECLARED, ""), ("weak_odr", "weak_odr"), ("weak_odr", "")]),
+    (kernel, [("weak", ""), ("", "weak"), ("weak", "weak"), (DECLARED, "weak")]),
 ]
 
 
@@ -161,7 +177,7 @@ def agrees(seed: int, sprig: Path, llvm_link: str, folder: Path, device: str) ->
     run(llvm_link, "a.ll", "b.ll", "-o", "whole.bc")
     run(sprig, "cl", "whole.bc", "-o", "whole.spv")
     apart, whole = (
-        run(sprig, "run", binary, "--device", device, "--entry", "main", "i32:zeros:64")
+        run(sprig, "run", binary, "--device", device, "--entry", "main", "i32:zeros:128")
         for binary in ("apart.spv", "whole.spv")
     )
     if apart != whole:
