@@ -27,6 +27,7 @@ COMMANDS = {
     "dis": f"sprig dis {{}}.spv -o {OUTPUT}",
     "check": "sprig check --target-env vulkan1.1 {}.spv",
     "opt": f"sprig opt --inline --canonicalize --cse --symbol-dce {{}}.spv -o {OUTPUT}",
+    "opt -O": f"sprig opt -O {{}}.spv -o {OUTPUT}",
 }
 MODULES = 300
 MODULE_PASSES = {

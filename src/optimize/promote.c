@@ -4,7 +4,8 @@
 #include "analysis/alias.h"
 
 enum {
-    MOST_PHI_VALUES = (UINT16_MAX - 3) / 2 /* As many as fit in an instruction. */
+    MOST_PHI_VALUES = (UINT16_MAX - 3) / 2, /* As many as fit in an instruction. */
+    MOST_UNPRUNED_VALUES = 32, /* Up to here, it is cheaper to leave dead phis to the sweep. */
 };
 
 /* An item of one of several lists, which share an array. Item 0 ends them. */
@@ -14,7 +15,8 @@ typedef struct promotion_link {
 } promotion_link;
 
 typedef struct promoted_local {
-    uint32_t stores;      /* A list of blocks. */
+    uint32_t stores;      /* A list of blocks, each with whether it stores all of it. */
+    uint32_t reads;       /* A list of the blocks that need the value that it has at their start. */
     uint32_t definitions; /* A stack of blocks with values. */
     bool is_promoted;
 } promoted_local;
@@ -23,7 +25,9 @@ typedef struct promotion_block {
     uint32_t frontier; /* A list of blocks. */
     uint32_t phis;     /* A list of locals with their phis. */
     uint32_t first_access, end_access;
-    uint32_t phi_mark; /* The last local that has a phi here. */
+    uint32_t predecessor_count;
+    uint32_t phi_mark;              /* The last local that may have a phi here. */
+    uint32_t live_mark, store_mark; /* Likewise that is live at the start, and that is set whole. */
 } promotion_block;
 
 typedef struct promoter {
@@ -51,6 +55,7 @@ static void find_frontiers(promoter *state)
     const spr_dominator *dominators = optimizer->dominance.blocks.items;
     SPR_FOR_BLOCKS(optimizer, join)
     {
+        state->blocks[join].predecessor_count = spr_cfg_predecessor_count(&optimizer->cfg, join);
         SPR_FOR_INCOMING (&optimizer->cfg, edge, join) {
             for (uint32_t block = edge->from;
                  block && block != dominators[join].parent &&
@@ -95,6 +100,61 @@ static void find_phi_blocks(promoter *state, uint32_t number)
     }
 }
 
+static void mark_live(promoter *state, uint32_t number, uint32_t block)
+{
+    if (state->blocks[block].live_mark != number) {
+        state->blocks[block].live_mark = number;
+        spr_words_push(state->optimizer->scratch, &state->worklist, block);
+    }
+}
+
+/* Returns false if that would take more than `budget` steps. */
+static bool find_live_blocks(promoter *state, uint32_t number, uint32_t budget)
+{
+    FOR_LINKS(state, link, state->states[number].stores)
+    {
+        promotion_link store = state->links.items[link];
+        state->blocks[store.key].store_mark = store.value ? number : 0;
+    }
+    FOR_LINKS(state, link, state->states[number].reads)
+    {
+        mark_live(state, number, state->links.items[link].key);
+    }
+    while (state->worklist.count > 0) {
+        uint32_t block = state->worklist.items[--state->worklist.count];
+        SPR_FOR_INCOMING (&state->optimizer->cfg, edge, block) {
+            if (budget-- == 0) {
+                state->worklist.count = 0;
+                return false;
+            }
+            if (state->blocks[edge->from].store_mark != number) {
+                mark_live(state, number, edge->from);
+            }
+        }
+    }
+    return true;
+}
+
+/* Without this, a temporary in each case of a switch would have a phi with a value for each. The
+ * search may cost as much as the phis would. */
+static void prune_phi_blocks(promoter *state, uint32_t number)
+{
+    spr_words *blocks = &state->phi_blocks;
+    uint32_t value_count = 0;
+    for (uint32_t index = 0; index < blocks->count; index++) {
+        value_count += state->blocks[blocks->items[index]].predecessor_count;
+    }
+    if (value_count <= MOST_UNPRUNED_VALUES || !find_live_blocks(state, number, value_count)) {
+        return;
+    }
+    uint32_t kept = 0;
+    for (uint32_t index = 0; index < blocks->count; index++) {
+        blocks->items[kept] = blocks->items[index];
+        kept += state->blocks[blocks->items[index]].live_mark == number;
+    }
+    blocks->count = kept;
+}
+
 static void describe_value(sprig_context *context, const spr_local *local, spr_ref value,
                            spr_op before)
 {
@@ -123,7 +183,7 @@ static void add_phi(promoter *state, uint32_t number, uint32_t block)
     spr_op phi = spr_build(&builder, SPR_OP_Phi, local_type(context, local), SPR_NO_REFS);
     const spr_cfg *cfg = &state->optimizer->cfg;
     spr_ref *operand =
-        spr_make_pooled_operands(context, phi, 2 * spr_cfg_predecessor_count(cfg, block));
+        spr_make_pooled_operands(context, phi, 2 * state->blocks[block].predecessor_count);
     SPR_FOR_INCOMING (cfg, edge, block) {
         if (spr_is_last_between(cfg, edge)) {
             *operand++ = phi; /* It stays for an unreachable continue target. */
@@ -145,14 +205,14 @@ static bool plan_promotion(promoter *state, uint32_t number)
         return false;
     }
     find_phi_blocks(state, number);
+    prune_phi_blocks(state, number);
     if (!optimizer->options.is_legalizing && local->access_count > 0 &&
         spr_type_holds(optimizer, local_type(context, local), SPR_NOT_PLAIN_DATA) &&
         (!local->leading_store || state->phi_blocks.count > 0 || local->has_chain)) {
         return false;
     }
     for (uint32_t index = 0; index < state->phi_blocks.count; index++) {
-        if (spr_cfg_predecessor_count(&optimizer->cfg, state->phi_blocks.items[index]) >
-            MOST_PHI_VALUES) {
+        if (state->blocks[state->phi_blocks.items[index]].predecessor_count > MOST_PHI_VALUES) {
             return false;
         }
     }
@@ -314,6 +374,25 @@ static void rename_all(promoter *state)
     }
 }
 
+static void note_block_of_access(promoter *state, spr_op op, uint32_t block)
+{
+    const sprig_context *context = state->optimizer->context;
+    spr_ref pointer = spr_operand(context, op, 0);
+    promoted_local *local = &state->states[spr_op_map_get(&state->optimizer->marks, pointer)];
+    bool is_store = spr_opcode(context, op) == SPR_OP_Store;
+    bool sets_all = is_store && spr_opcode(context, pointer) == SPR_OP_Variable;
+    if (state->links.items[local->stores].key == block) {
+        state->links.items[local->stores].value |= sets_all;
+        return;
+    }
+    if (!sets_all && state->links.items[local->reads].key != block) {
+        push_link(state, &local->reads, block, 0);
+    }
+    if (is_store) {
+        push_link(state, &local->stores, block, sets_all);
+    }
+}
+
 static void sort_accesses(promoter *state)
 {
     const sprig_context *context = state->optimizer->context;
@@ -324,11 +403,8 @@ static void sort_accesses(promoter *state)
             state->blocks[block].first_access = index;
         }
         state->blocks[block].end_access = index + 1;
-        uint32_t *stores =
-            &state->states[spr_op_map_get(&state->optimizer->marks, spr_operand(context, op, 0))]
-                 .stores;
-        if (spr_opcode(context, op) == SPR_OP_Store && state->links.items[*stores].key != block) {
-            push_link(state, stores, block, 0);
+        if (!spr_is_access_chain(spr_opcode(context, op))) {
+            note_block_of_access(state, op, block);
         }
     }
 }

@@ -278,10 +278,13 @@ static void simplify_op(simplifier *state, spr_op op)
 
 /* Blocks */
 
-static bool dominates_block(const simplifier *state, spr_ref value)
+/* With `must_dominate` false, it dominates once the dead edges are gone. One from a later block
+ * would mean a cycle that nothing leads into, and may be computed from the phi itself. */
+static bool is_known_on_entry(const simplifier *state, spr_ref value, bool must_dominate)
 {
     uint32_t home = spr_is_value(value) ? spr_cfg_block_of(&state->optimizer->cfg, value) : 1;
-    return home != state->block && spr_dominates(&state->optimizer->dominance, home, state->block);
+    return home < state->block &&
+           (!must_dominate || spr_dominates(&state->optimizer->dominance, home, state->block));
 }
 
 /* The one value that all live edges bring, or 0. An undefined one may be any. */
@@ -314,7 +317,7 @@ static spr_ref only_incoming_value(simplifier *state, spr_op phi)
     if (!only) {
         return spr_undefined(context, spr_op_type(context, phi));
     }
-    return !has_undefined || dominates_block(state, only) ? only : 0;
+    return is_known_on_entry(state, only, has_undefined) ? only : 0;
 }
 
 /* Returns whether a live edge leads to the block. */
@@ -326,7 +329,8 @@ static bool enter_live_block(simplifier *state, uint32_t block)
     SPR_FOR_INCOMING (cfg, edge, block) {
         /* Without structure, a later block may be another way into a cycle. */
         is_live |= state->is_live[edge - cfg->edges.items] ||
-                   (edge->from > block && !optimizer->is_structured);
+                   (edge->from > block && !optimizer->is_structured &&
+                    !spr_dominates(&optimizer->dominance, block, edge->from));
     }
     if (!is_live) {
         return false;
