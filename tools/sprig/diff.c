@@ -101,6 +101,9 @@ int command_diff(int argument_count, char **arguments)
     if (parser.input_count != 2) {
         cli_usage_error(&parser, "name two inputs");
     }
+    if (strcmp(parser.inputs[0], "-") == 0 && strcmp(parser.inputs[1], "-") == 0) {
+        cli_usage_error(&parser, "only one input can be standard input");
+    }
     job.has_colour = cli_has_colour(STDOUT_FILENO);
     job.is_terminal = isatty(STDOUT_FILENO);
     cli_session session = {.errors = stderr};
