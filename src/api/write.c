@@ -119,8 +119,12 @@ static bool finish_module_flat(sprig_context *context, spr_pool *pool, spr_op mo
 {
     spr_write_options writing = {options->strips_debug, options->has_source_lines,
                                  spr_limit_of(rules, SPR_LIMIT_ID_BOUND)};
+    bool is_verified = context->verified_root == module;
+    if (options->may_reshape && !spr_is_flat(context, module)) {
+        spr_forget_verification(context);
+    }
     return spr_flatten(context, module) &&
-           (options->skips_validation ? spr_verify(context, module)
+           (options->skips_validation ? is_verified || spr_verify(context, module)
                                       : spr_validate(context, module, rules)) &&
            (!sections || spr_write(context, pool, module, &writing, sections));
 }
@@ -138,7 +142,6 @@ static bool finish_root(sprig_context *context, spr_pool *pool, sprig_op root,
         return false;
     }
     if (options->may_reshape) {
-        spr_forget_verification(context);
         return finish_module_flat(context, pool, module, options, &rules, sections);
     }
     spr_snapshot snapshot = spr_snapshot_take(context, pool);
