@@ -24,6 +24,11 @@ bench:
 	scripts/install_tools.sh bench
 	$(MAKE) all
 	cmake --build build --target bench_tools
+ifdef SHADERS
+	scripts/install_tools.sh python
+	.tools/python/bin/pip install -qU --no-index --no-build-isolation --target build/python .
+	cd bindings/javascript && npm run --silent build
+endif
 	bench/run.py $(if $(SHADERS),--shaders $(SHADERS)) $(if $(WRITE),--write)
 	bench/scaling.py $(if $(WRITE),--write)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
-WIDTH, LABELS, ROW, TOP = 820, 360, 24, 44
+WIDTH, LABELS, ROW, TOP = 720, 220, 24, 44
 STYLE = """text { font: 13px sans-serif; fill: #24292f } .title { font-weight: bold }
 .bar { fill: #2f855a } .page { fill: #ffffff } line { stroke: #57606a }"""
 

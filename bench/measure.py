@@ -60,14 +60,14 @@ def measure(command: str) -> Cost:
     return total
 
 
-def fastest(commands: Sequence[str], budget: float) -> list[Cost]:
-    """The best run of each. They take turns, and each stops once it has had `budget` seconds."""
+def medians(commands: Sequence[str], budget: float) -> list[Cost]:
+    """The median run of each. They take turns, and each stops once it has had `budget` seconds."""
     runs: list[list[Cost]] = [[] for _ in commands]
     for _ in range(30):
         for command, costs in zip(commands, runs, strict=True):
             if sum(cost.seconds for cost in costs) < budget:
                 costs.append(measure(command))
-    return [min(costs) for costs in runs]
+    return [sorted(costs)[len(costs) // 2] for costs in runs]
 
 
 def describe_machine() -> str:

@@ -5,14 +5,13 @@ import argparse
 import contextlib
 import re
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+import library
 from chart import bar_chart
 from measure import (
     OUTPUT,
@@ -20,15 +19,15 @@ from measure import (
     CommandFailure,
     Cost,
     describe_machine,
-    fastest,
     markdown_table,
     measure,
+    medians,
     replace_section,
     use_build,
 )
 from shapes import SHAPES, linkable_text, opencl_text, text_of
 
-SIZES = {"small": 0, "medium": 1, "large": 10}
+SIZES = {"small": 0, "large": 10}
 TO_BINARY = "mlir-translate --no-implicit-module --serialize-spirv"
 TO_TEXT = "mlir-translate --no-implicit-module --deserialize-spirv"
 # Each job's input, sprig's command and the peer's.
@@ -41,11 +40,15 @@ CONVERSIONS = {
         "sprig-opt --canonicalize --cse",
         "mlir-opt --canonicalize --cse",
     ),
-    "validate": ("spv", "sprig check", "spirv-val"),
-    "binary to binary": ("spv", "sprig opt", "spirv-opt --skip-validation"),
-    "disassemble": ("spv", "sprig dis", "spirv-dis --raw-id"),
-    "describe": ("spv", "sprig info", "spirv-dis --raw-id"),
-    "draw control flow": ("spv", "sprig info --cfg", "spirv-cfg"),
+}
+COMMANDS = {
+    "validate": ("sprig check", "spirv-val"),
+    "optimize": ("sprig opt -O", "spirv-opt -O"),
+    "optimize for size": ("sprig opt -Os", "spirv-opt -Os"),
+    "legalize HLSL": ("sprig opt --legalize-hlsl", "spirv-opt --legalize-hlsl"),
+    "strip": ("sprig opt --strip-debug", "spirv-opt --strip-debug"),
+    "reflect": ("sprig info --json", "spirv-cross --reflect"),
+    "draw control flow": ("sprig info --cfg", "spirv-cfg"),
 }
 PASSES = [
     "canonicalize",
@@ -61,10 +64,8 @@ PASSES = [
     "spirv-canonicalize-gl",
     "spirv-promote-to-replicated-constants",
 ]
-MANY_FILES = 50
-MOST_SHADERS = 600
-RUN_NUMBERS = 50_000
-HEADING = ["Job", "Input", "Peer", "sprig ms", "MB/s", "Peak MB", "Peer ms", "Peer MB", "Ratio"]
+SHOWN_SHAPES = 3
+HEADING = ["Job", "Input", "Peer", "sprig ms", "sprig MB", "Peer ms", "Peer MB", "Ratio"]
 
 
 @dataclass
@@ -73,7 +74,6 @@ class Job:
     input: str
     ours: str
     theirs: str
-    files: list[str]
 
     @property
     def peer(self) -> str:
@@ -81,15 +81,15 @@ class Job:
 
 
 def with_output(command: str, output: str = OUTPUT) -> str:
-    return command if re.match("sprig check|spirv-val", command) else f"{command} -o {output}"
-
-
-def drop_in(command: str) -> str:
-    return command.replace("mlir-", "sprig-", 1)
+    return (
+        command
+        if re.match("sprig check|spirv-val|spirv-cross", command)
+        else f"{command} -o {output}"
+    )
 
 
 def file_job(name: str, label: str, file: str, ours: str, theirs: str) -> Job:
-    return Job(name, label, with_output(f"{ours} {file}"), with_output(f"{theirs} {file}"), [file])
+    return Job(name, label, with_output(f"{ours} {file}"), with_output(f"{theirs} {file}"))
 
 
 def conversion(name: str, stem: str) -> Job:
@@ -102,36 +102,19 @@ def make_module(stem: str, text: str) -> None:
     measure(f"sprig as {stem}.mlir -o {stem}.spv")
 
 
-def command_jobs() -> Iterator[Job]:
+def mlir_jobs() -> Iterator[Job]:
     for size, scale in SIZES.items():
         make_module(size, text_of("many-functions", scale))
         yield from (conversion(name, size) for name in CONVERSIONS)
-        measure(f"spirv-dis --raw-id {size}.spv -o {size}.spvasm")
-        job = conversion("text to binary", size)
-        job.name, job.theirs = "assemble", f"spirv-as --target-env spv1.3 {size}.spvasm -o {OUTPUT}"
-        yield job
-    yield file_job(
-        "text to binary, drop-in", "medium", "medium.mlir", drop_in(TO_BINARY), TO_BINARY
-    )
-    yield file_job("binary to text, drop-in", "medium", "medium.spv", drop_in(TO_TEXT), TO_TEXT)
-    ours, theirs = "sprig-opt --mlir-print-debuginfo", "mlir-opt --mlir-print-debuginfo"
-    measure(f"{ours} medium.mlir -o located.mlir")
-    yield file_job("parse and print, with locations", "medium", "located.mlir", ours, theirs)
 
 
-def many_file_jobs() -> Iterator[Job]:
-    """sprig takes all the files in one process, and a peer needs a process for each."""
-    stems = [f"file{number}" for number in range(MANY_FILES)]
-    for number, stem in enumerate(stems):
-        make_module(stem, linkable_text(number, len(stems), functions=10))
-    Path("outputs").mkdir()
-    for name in ("text to binary", "binary to text", "validate"):
-        suffix, ours, _ = CONVERSIONS[name]
-        files = [f"{stem}.{suffix}" for stem in stems]
-        ours = f"{with_output(ours, 'outputs/')} {' '.join(files)}"
-        theirs = "\n".join(conversion(name, stem).theirs for stem in stems)
-        yield Job(name, f"{len(files)} files", ours, theirs, files)
-        yield Job(f"{name}, `-j`", f"{len(files)} files", f"{ours} -j", theirs, files)
+def command_jobs() -> Iterator[Job]:
+    make_module("medium", text_of("many-functions", 1))
+    for name, (ours, theirs) in COMMANDS.items():
+        yield file_job(name, "medium", "medium.spv", ours, theirs)
+    files = "medium.spv medium.spv"
+    yield Job("compare", "medium", f"sprig diff {files}", f"spirv-diff {files}")
+    yield from linking_jobs()
 
 
 def shape_jobs() -> Iterator[Job]:
@@ -149,18 +132,14 @@ def pass_jobs() -> Iterator[Job]:
     )
     for name in PASSES:
         yield file_job(name, "medium", "passes.mlir", f"sprig-opt --{name}", f"mlir-opt --{name}")
-    measure("sprig as passes.mlir -o passes.spv")
-    theirs = "spirv-opt --skip-validation --strip-debug"
-    yield file_job("strip-debug", "medium", "passes.spv", "sprig opt --strip-debug", theirs)
 
 
-def program_jobs() -> Iterator[Job]:
+def linking_jobs() -> Iterator[Job]:
     parts = [f"part{number}" for number in range(20)]
     for number, part in enumerate(parts):
         make_module(part, linkable_text(number, len(parts), functions=10))
-    files = [f"{part}.spv" for part in parts]
-    listed = f"{' '.join(files)} -o {OUTPUT}"
-    yield Job("link", "20 modules", f"sprig link {listed}", f"spirv-link {listed}", files)
+    listed = f"{' '.join(f'{part}.spv' for part in parts)} -o {OUTPUT}"
+    yield Job("link", "20 modules", f"sprig link {listed}", f"spirv-link {listed}")
 
     if shutil.which("sprig-cl") and shutil.which("clang-22"):
         for size, count in (("small", 1), ("medium", 300)):
@@ -168,12 +147,6 @@ def program_jobs() -> Iterator[Job]:
             measure(f"clang-22 -target spir64 -O1 -c -emit-llvm {size}.cl -o {size}.bc")
             theirs = "llc -O0 -mtriple=spirv64 -filetype=obj"
             yield file_job("LLVM IR to binary", size, f"{size}.bc", "sprig cl", theirs)
-
-    if succeeding_output("sprig run --list-devices"):
-        kernel = str(ROOT / "examples" / "scale.mlir")
-        Path("numbers.raw").write_bytes(bytes(4 * RUN_NUMBERS))
-        ours = f"sprig run {kernel} --groups {RUN_NUMBERS} @numbers.raw --save 0={OUTPUT}"
-        yield Job("run a kernel", f"{RUN_NUMBERS:,} numbers", ours, "", ["numbers.raw"])
 
 
 def device_jobs() -> Iterator[Job]:
@@ -189,41 +162,8 @@ def device_jobs() -> Iterator[Job]:
         ours = f"taskset -c 0 sprig run kernels.spv --device builtin --entry {name} --groups 64"
         ours += f" --group-size 256 @cells.raw @cells.raw --save 0={OUTPUT}"
         theirs = f"oclgrind-kernel --num-threads 1 {name}.sim"
-        files = ["kernels.spv"]
-        yield Job(name, "checks", ours, f"{theirs} --data-races --uninitialized", files)
-        yield Job(name, "no checks", f"{ours} --no-checks", theirs, files)
-
-
-def succeeding_output(command: str) -> bytes:
-    result = subprocess.run(["sh", "-c", command], capture_output=True)
-    return b"" if result.returncode else result.stdout
-
-
-def shader_jobs(folder: Path) -> Iterator[Job]:
-    found = sorted(folder.rglob("*.spv"))
-    found = found[:: max(1, -(-len(found) // MOST_SHADERS))]
-    copies = [shutil.copy(path, f"shader{number}.spv") for number, path in enumerate(found)]
-    flag = "--scalar-block-layout"
-    with ThreadPoolExecutor() as pool:
-        verdicts = pool.map(succeeding_output, (f"spirv-val {flag} {f} && echo" for f in copies))
-        files = [file for file, is_valid in zip(copies, verdicts, strict=True) if is_valid]
-        importing = (f"{TO_TEXT} {file} | mlir-opt --no-implicit-module" for file in files)
-        texts = [text for text in pool.map(succeeding_output, importing) if text]
-    label, listed = f"{len(files)} files", " ".join(files)
-    Path("texts").mkdir()
-    for name, ours, theirs in (
-        ("validate", f"sprig check {flag}", f"spirv-val {flag}"),
-        ("validate, `-j`", f"sprig check -j {flag}", f"spirv-val {flag}"),
-        ("disassemble", "sprig dis -o texts/", f"spirv-dis -o {OUTPUT}"),
-    ):
-        yield Job(name, label, f"{ours} {listed}", "\n".join(f"{theirs} {f}" for f in files), files)
-    # A struct's identifier is global to the file, so each module needs its own.
-    texts = [re.sub(rb"struct<(?=\w)", b"struct<m%d_" % n, text) for n, text in enumerate(texts)]
-    # The wrappers keep the names apart. No module is there twice, which would flatter sprig.
-    Path("shaders.mlir").write_bytes(b"".join(b"module {\n" + text + b"}\n" for text in texts))
-    job = conversion("parse and print", "shaders")
-    job.input = f"{len(texts)} modules in one file"
-    yield job
+        yield Job(name, "checks", ours, f"{theirs} --data-races --uninitialized")
+        yield Job(name, "no checks", f"{ours} --no-checks", theirs)
 
 
 def cost_cells(cost: Cost) -> list[str]:
@@ -232,62 +172,47 @@ def cost_cells(cost: Cost) -> list[str]:
     return [f"{'>' * cost.was_cut_off}{milliseconds:.{digits}f}", f"{cost.megabytes:.0f}"]
 
 
+def job_row(job: Job) -> list[str]:
+    measure(job.ours)  # So that a failure of sprig's is not taken for the peer's.
+    try:
+        ours, theirs = medians([job.ours, job.theirs], budget=3 if job.input == "large" else 0.5)
+        ratio = f"{'>' * theirs.was_cut_off}{theirs.seconds / ours.seconds:.1f}"
+        peer_cells = [*cost_cells(theirs), ratio]
+    except CommandFailure as failure:
+        print(f"note: {failure}", file=sys.stderr)
+        (ours,) = medians([job.ours], budget=0.5)
+        peer_cells = ["fails" if shutil.which(job.peer) else "missing", "", ""]
+    return [job.name, job.input, f"`{job.peer}`", *cost_cells(ours), *peer_cells]
+
+
 class Report:
+    """Prints each table whose title matches, and keeps the text for the manual."""
+
     def __init__(self, pattern: str) -> None:
-        self.pattern = re.compile(pattern)
+        self.wants = re.compile(pattern).search
         self.text = f"On {describe_machine()}.\n"
-        self.bars: list[tuple[str, float]] = []
-        self.faults: list[str] = []
 
-    def compare(self, job: Job) -> tuple[Cost, list[str]]:
-        """sprig's cost, and the cells for the peer's."""
-        peer_cells = ["", "", ""]
-        if job.theirs:
-            try:
-                budget = 1.5 if job.input == "large" else 0.5
-                ours, theirs = fastest([job.ours, job.theirs], budget)
-                ratio = theirs.seconds / ours.seconds
-                if job.input == "large":
-                    self.bars.append((f"{job.name}, beside {job.peer}", ratio))
-                return ours, [*cost_cells(theirs), f"{'>' * theirs.was_cut_off}{ratio:.1f}"]
-            except CommandFailure as failure:
-                print(f"note: {failure}", file=sys.stderr)
-                peer_cells[0] = "fails" if shutil.which(job.peer) else "missing"
-        return fastest([job.ours], budget=0.5)[0], peer_cells
-
-    def row(self, job: Job) -> list[str]:
-        measure(job.ours)  # So that a failure of sprig's is not taken for the peer's.
-        ours, peer_cells = self.compare(job)
-        throughput = sum(Path(file).stat().st_size for file in job.files) / 1e6 / ours.seconds
-        time, peak = cost_cells(ours)
-        peer = f"`{job.peer}`" if job.peer else "none"
-        return [job.name, job.input, peer, time, f"{throughput:.0f}", peak, *peer_cells]
-
-    def add_table(self, title: str, table: str) -> None:
+    def add_table(self, title: str, table: str, shown: str | None = None) -> None:
         print(f"\n### {title}\n\n{table}", end="", flush=True)
-        self.text += f"\n### {title}\n\n{table}"
+        self.text += f"\n### {title}\n\n{table}" if shown is None else shown
 
-    def add_jobs(self, title: str, jobs: Iterator[Job]) -> None:
-        if not self.pattern.search(title):
+    def add_jobs(self, title: str, jobs: Iterator[Job], shown_count: int | None = None) -> None:
+        """With `shown_count`, the manual gets only so many rows, those with the lowest ratios."""
+        if not self.wants(title):
             return
-        rows = []
-        for job in jobs:
-            try:
-                rows.append(self.row(job))
-            except CommandFailure as failure:
-                self.faults.append(str(failure))
-        self.add_table(title, markdown_table(HEADING, 3, rows))
+        rows = [job_row(job) for job in jobs]
+        lowest = sorted(rows, key=lambda row: float(row[-1].lstrip(">") or "inf"))[:shown_count]
+        shown = f"\n### {title}: the lowest {shown_count} of {len(rows)}\n\n{markdown_table(HEADING, 3, lowest)}"
+        self.add_table(title, markdown_table(HEADING, 3, rows), shown if shown_count else None)
 
-    def add_library(self) -> None:
-        if not self.pattern.search("Library") or not shutil.which("in_process"):
-            return
-        printed = subprocess.check_output(["in_process"], text=True)
-        lines = [line.split("\t") for line in printed.splitlines()]
-        rows = [
-            [job, ours, theirs, f"{float(theirs) / float(ours):.1f}"] for job, ours, theirs in lines
-        ]
-        heading = ["Job, on a kernel of 100 instructions", "sprig µs", "SPIRV-Tools µs", "Ratio"]
-        self.add_table("Library", markdown_table(heading, 1, rows))
+    def add_shaders(self, folder: Path, build: Path) -> str:
+        """Returns their chart."""
+        files = library.copy_valid_shaders(folder)
+        timings = library.time_in_process(files)
+        self.add_table("Real shaders, in process", library.shader_table(timings))
+        self.add_table("Real shaders, by interface", library.interface_table(files, timings, build))
+        bars = [(job, library.median_ratio(times)) for job, times in timings.items()]
+        return bar_chart("How many times as fast as SPIRV-Tools sprig is, on real shaders", bars)
 
 
 def main() -> int:
@@ -299,30 +224,29 @@ def main() -> int:
         "--write", action="store_true", help="update docs/benchmarks.md and its chart"
     )
     options = parser.parse_args()
-    use_build(options.build.resolve())
+    use_build(build := options.build.resolve())
     shaders = options.shaders and options.shaders.resolve()
     if shaders and not any(shaders.rglob("*.spv")):
         parser.error(f"there is no .spv file in {shaders}")
 
+    if options.write and (options.match or not shaders):
+        parser.error("--write needs --shaders, and all the tables")
+
     report = Report(options.match)
     print(report.text, end="")
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        report.add_jobs("Commands", command_jobs())
-        report.add_jobs("Many files", many_file_jobs())
-        report.add_jobs("Shapes", shape_jobs())
-        report.add_jobs("Passes", pass_jobs())
-        report.add_jobs("Linking, OpenCL and running", program_jobs())
+        if shaders and report.wants("Real shaders"):
+            chart = report.add_shaders(shaders, build)
+        if report.wants(title := "Building a kernel of 100 instructions, in process"):
+            report.add_table(title, library.kernel_table())
+        report.add_jobs("Beside MLIR", mlir_jobs())
+        report.add_jobs("Shapes", shape_jobs(), SHOWN_SHAPES)
+        report.add_jobs("MLIR's passes", pass_jobs(), shown_count=1)
+        report.add_jobs("Other commands", command_jobs())
         report.add_jobs("The built-in device", device_jobs())
-        if shaders:
-            report.add_jobs("Real shaders", shader_jobs(shaders))
-        report.add_library()
-    if report.faults:
-        raise CommandFailure("\n".join(report.faults))
     if options.write:
         replace_section(ROOT / "docs" / "benchmarks.md", "speed", report.text)
-    if options.write and report.bars:
-        title = "How many times as fast as its peer sprig is, on the large module"
-        (ROOT / "docs" / "benchmarks.svg").write_text(bar_chart(title, report.bars))
+        (ROOT / "docs" / "benchmarks.svg").write_text(chart)
     return 0
 
 

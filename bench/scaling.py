@@ -14,9 +14,9 @@ from measure import (
     ROOT,
     CommandFailure,
     describe_machine,
-    fastest,
     markdown_table,
     measure,
+    medians,
     replace_section,
     use_build,
 )
@@ -48,7 +48,7 @@ class Growth:
         self.faults: list[str] = []
 
     def cell(self, label: str, commands: list[str]) -> str:
-        small, large = fastest(commands, budget=0.25)
+        small, large = medians(commands, budget=0.25)
         time = large.processor_seconds / small.processor_seconds
         memory = large.megabytes / small.megabytes
         if max(time, memory) > MOST_GROWTH or large.was_cut_off:

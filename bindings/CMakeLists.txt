@@ -11,6 +11,7 @@ if(EMSCRIPTEN)
     set_target_properties(sprig_binding PROPERTIES SUFFIX .wasm)
     # Above -O1 the link runs Binaryen, of which conda-forge pairs Emscripten with too old a version.
     target_link_options(sprig_binding PRIVATE -O1 --no-entry -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=1MB
+        -Wl,--strip-all,--compress-relocations
         -sEXPORTED_FUNCTIONS=_malloc,_free,${exports})
 else()
     add_library(sprig_binding MODULE ${sources})

@@ -6,12 +6,16 @@ file(GLOB_RECURSE SPRIG_SOURCES CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*.c
 file(GLOB SPRIG_LLVM_SOURCES CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/llvm/*.c")
 list(REMOVE_ITEM SPRIG_SOURCES ${SPRIG_LLVM_SOURCES})
 
-# The loops over a subgroup's lanes are written to be vectorized.
-if(NOT EMSCRIPTEN)
+if(EMSCRIPTEN)
+    # A page must load all of the module, so only what most jobs spend their time in is fast.
+    sprig_optimize_sources(-Os "/src/(api|assembly|legalize|link|opencl|passes|spelling|structure|text)/"
+                           ${SPRIG_SOURCES})
+else()
+    # The loops over a subgroup's lanes are written to be vectorized.
     sprig_optimize_sources(-O3 "/src/(evaluate/scalar\\.c|interpret/)" ${SPRIG_SOURCES})
+    # These take little of any job's time.
+    sprig_optimize_sources(-Os "/src/(opencl|api/(edits|reflect))/" ${SPRIG_SOURCES})
 endif()
-# These take little of any job's time.
-sprig_optimize_sources(-Os "/src/(opencl|api/(edits|reflect))/" ${SPRIG_SOURCES})
 
 set(SPRIG_PUBLIC_HEADERS "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
                          "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")

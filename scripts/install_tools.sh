@@ -10,9 +10,9 @@ build_packages="gcc libc6-dev make cmake"
 test_packages="python3 libcmocka-dev llvm-22-tools"
 cl_packages="llvm-22 llvm-22-dev clang-22 g++"
 run_packages="libvulkan-dev ocl-icd-opencl-dev"
-bench_packages="python3 mlir-22-tools $cl_packages"
+bench_packages="python3 mlir-22-tools spirv-cross oclgrind $cl_packages"
 # For the tests of `sprig run`, the linters, the packaging checks and the shared checks.
-other_packages="$run_packages mesa-vulkan-drivers graphviz jq spirv-cross
+other_packages="$run_packages mesa-vulkan-drivers vulkan-validationlayers graphviz jq
     clang-format clang-tidy shellcheck libclang-rt-22-dev
     git pkgconf dpkg-dev file gcc-mingw-w64-x86-64-win32 libc6-dev-i386 lib32gcc-12-dev"
 platform_packages="wine wine64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user musl-tools

@@ -37,7 +37,7 @@ def compiled_files() -> set[Path]:
 def type_check(folder: Path) -> Command:
     """Scripts import from their own folder, so each folder is a program of its own."""
     files = {*(ROOT / folder).glob("*.py")}
-    if folder.name == "examples":
+    if folder.name in ("bench", "examples"):
         files |= {*PYTHON_PACKAGE.glob("*.py")}
     return ["mypy", f"--cache-dir=build/mypy/{folder}", *sorted(files)]
 

@@ -145,7 +145,7 @@ sprig_status print_info_graphs(FILE *out, sprig_context *context, sprig_op modul
                                unsigned *count)
 {
     sprig_status status = SPRIG_OK;
-    (void)fputs("digraph {\n  node [shape=box, fontname=monospace]\n", out);
+    (void)fputs("digraph {\n  node [shape=box, fontname=Courier]\n", out);
     for (sprig_op op = sprig_op_first_child(context, sprig_op_first_child(context, module));
          op.index && status == SPRIG_OK; op = sprig_op_next(context, op)) {
         if (sprig_op_opcode(context, op) == SPRIG_OP_Function &&

@@ -32,9 +32,9 @@ async function showGraph(binary: Uint8Array): Promise<Partial<Reply>> {
   }
   const graphviz = await (await import("@viz-js/viz")).instance();
   const style = {
-    graphAttributes: { bgcolor: "transparent", fontname: "monospace" },
+    graphAttributes: { bgcolor: "transparent", fontname: "Courier" },
     nodeAttributes: { fontsize: 10 },
-    edgeAttributes: { fontsize: 10, fontname: "monospace" },
+    edgeAttributes: { fontsize: 10, fontname: "Courier" },
   };
   return { svg: graphviz.renderString(graph, { format: "svg", ...style }) };
 }
