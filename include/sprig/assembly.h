@@ -38,8 +38,9 @@ typedef struct sprig_listing_options {
 } sprig_listing_options;
 
 /**
- * Lists a binary of either byte order. What cannot be decoded is shown as words and marked by a
- * comment; then the sink has the listing, and yet the status is SPRIG_ERROR_INVALID_INPUT.
+ * Lists a binary of either byte order, in pieces of whole lines. What cannot be decoded is shown as
+ * words and marked by a comment; then the sink has the listing, and yet the status is
+ * SPRIG_ERROR_INVALID_INPUT.
  */
 sprig_status sprig_assembly_write(sprig_context *context, const sprig_source *binary,
                                   const sprig_listing_options *options, const sprig_sink *sink);

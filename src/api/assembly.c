@@ -81,22 +81,38 @@ static spr_assembly_fault list_source(spr_buffer *out, const sprig_source *sourc
     return fault;
 }
 
-static bool send_buffer(const spr_buffer *buffer, const sprig_sink *sink)
+/* With no sink, or once it has failed, text is dropped. */
+typedef struct listing_outlet {
+    const sprig_sink *sink;
+    bool has_failed;
+} listing_outlet;
+
+static void drain_listing(void *user, spr_buffer *out)
 {
-    return buffer->length == 0 || sink->write(sink->user, buffer->bytes, buffer->length);
+    listing_outlet *outlet = user;
+    if (outlet->sink && !outlet->has_failed && out->length > 0) {
+        outlet->has_failed = !outlet->sink->write(outlet->sink->user, out->bytes, out->length);
+    }
+    out->length = 0;
 }
 
 SPR_RARE static sprig_status list_entry(sprig_context *context, const sprig_source *source,
                                         const sprig_listing_options *given, const sprig_sink *sink)
 {
     sprig_listing_options options = given ? *given : (sprig_listing_options){0};
-    spr_list_options listing = {options.has_raw_ids, options.has_offsets, options.has_no_indent,
-                                options.has_no_header, (uint32_t)options.error_word};
+    listing_outlet outlet = {sink};
+    spr_list_options listing = {options.has_raw_ids,
+                                options.has_offsets,
+                                options.has_no_indent,
+                                options.has_no_header,
+                                (uint32_t)options.error_word,
+                                drain_listing,
+                                &outlet};
     spr_buffer out = {.pool = spr_scratch_create(context)};
     spr_binary binary;
     spr_assembly_fault fault = list_source(&out, source, &listing, &binary);
-    sprig_status status =
-        send_buffer(&out, sink) ? spr_status_of(!fault.message) : SPRIG_ERROR_SINK;
+    drain_listing(&outlet, &out);
+    sprig_status status = outlet.has_failed ? SPRIG_ERROR_SINK : spr_status_of(!fault.message);
     if (fault.message && !options.error_word) {
         report_fault(context, source, fault);
     }
@@ -113,8 +129,9 @@ sprig_status sprig_assembly_write(sprig_context *context, const sprig_source *bi
 static bool decodes_whole(sprig_context *context, spr_buffer *out, const sprig_source *source,
                           spr_binary *binary)
 {
-    spr_assembly_fault fault =
-        list_source(out, source, &(spr_list_options){.has_raw_ids = true}, binary);
+    spr_list_options options = {
+        .has_raw_ids = true, .drain = drain_listing, .user = &(listing_outlet){0}};
+    spr_assembly_fault fault = list_source(out, source, &options, binary);
     out->length = 0;
     return !fault.message || report_fault(context, source, fault);
 }
@@ -128,7 +145,9 @@ SPR_RARE static sprig_status diff_entry(sprig_context *context, const sprig_sour
     if (decodes_whole(context, &out, before, &binaries[0]) &&
         decodes_whole(context, &out, after, &binaries[1])) {
         spr_diff(&out, binaries[0], binaries[1]);
-        status = send_buffer(&out, sink) ? SPRIG_OK : SPRIG_ERROR_SINK;
+        listing_outlet outlet = {sink};
+        drain_listing(&outlet, &out);
+        status = outlet.has_failed ? SPRIG_ERROR_SINK : SPRIG_OK;
     }
     spr_pool_destroy(out.pool);
     return status;

@@ -105,12 +105,6 @@ static const uint32_t *words_at_hand(const assembler *self)
 
 /* Ids. */
 
-static bool is_id_character(char character)
-{
-    return ((uint8_t)((character | ' ') - 'a') < 26) | ((uint8_t)(character - '0') < 10) |
-           (character == '_');
-}
-
 static bool is_preserved(spr_text name, uint32_t *id)
 {
     uint64_t number = 0;
@@ -150,7 +144,7 @@ static bool is_id_name(spr_text name)
 {
     bool is_name = name.length > 0;
     for (size_t index = 0; index < name.length; index++) {
-        is_name &= is_id_character(name.bytes[index]);
+        is_name &= spr_is_id_character(name.bytes[index]);
     }
     return is_name;
 }

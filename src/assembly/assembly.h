@@ -44,6 +44,9 @@ typedef struct spr_list_options {
     bool has_no_indent;
     bool has_no_header;
     uint32_t marked_word; /* If not 0, the instruction that holds this word gets a mark. */
+    /* Empties `out` whenever that holds many whole lines. */
+    void (*drain)(void *user, spr_buffer *out);
+    void *user;
 } spr_list_options;
 
 /** Lists all that can be read, marks what cannot, and returns the first such fault. */

@@ -27,6 +27,13 @@ typedef struct spr_id_table {
     spr_map far_ids;
 } spr_id_table;
 
+/** With no branch, since the kinds of character in a name follow no pattern. */
+static inline bool spr_is_id_character(char character)
+{
+    return ((uint8_t)((character | ' ') - 'a') < 26) | ((uint8_t)(character - '0') < 10) |
+           (character == '_');
+}
+
 void spr_id_table_start(spr_id_table *table, spr_pool *pool, uint32_t direct_limit);
 uint32_t spr_far_id_index(spr_id_table *table, uint32_t id);
 

@@ -4,6 +4,7 @@
 enum {
     LEAST_COMMENT_COLUMN = 50,
     LAST_KEPT_COMMENT_COLUMN = 256,
+    DRAINED_SIZE = 48 * 1024, /* Small enough to stay in the cache. */
 };
 
 /* Decoding. */
@@ -279,7 +280,7 @@ spr_assembly_fault spr_list(spr_buffer *out, spr_binary binary, const spr_list_o
 {
     spr_listing listing;
     spr_listing_start(&listing, out->pool, binary, !options->has_raw_ids);
-    spr_buffer_reserve(out, (size_t)binary.count * 12);
+    spr_buffer_reserve(out, DRAINED_SIZE + DRAINED_SIZE / 2);
     if (!options->has_no_header) {
         put_listing_header(out, binary);
     }
@@ -312,6 +313,9 @@ spr_assembly_fault spr_list(spr_buffer *out, spr_binary binary, const spr_list_o
         spr_put_char(out, '\n');
         if (fault || options->marked_word - at < count) {
             mark_fault(out, &first, at, fault);
+        }
+        if (out->length >= DRAINED_SIZE) {
+            options->drain(options->user, out);
         }
     }
     if (options->marked_word >= binary.count) {

@@ -7,36 +7,17 @@ enum {
     ROOM_FOR_LINE = SPR_OPCODE_COLUMN + (MOST_PLAIN_WORDS + 1) * (LONGEST_PLAIN_NAME + 2),
 };
 
-SPR_INLINE char *put_plain_number(char *at, uint32_t number)
-{
-    enum {
-        EIGHT_DIGITS = 100000000
-    };
-    if (SPR_UNLIKELY(number >= EIGHT_DIGITS)) {
-        return NULL;
-    }
-    /* Each step halves the groups of digits, with the first group in the lowest bits. */
-    uint64_t groups = number / 10000 | (uint64_t)(number % 10000) << 32;
-    uint64_t high = groups * 10486 >> 20 & UINT64_C(0x0000007F0000007F);
-    groups = high | (groups - high * 100) << 16;
-    high = groups * 103 >> 10 & UINT64_C(0x000F000F000F000F);
-    groups = high | (groups - high * 10) << 8;
-    unsigned zeros = spr_lowest_bit(groups | UINT64_C(1) << 56) / 8;
-    groups = (groups | UINT64_C(0x3030303030303030)) >> 8 * zeros;
-    groups = spr_load_little_endian(&groups);
-    memcpy(at, &groups, sizeof groups);
-    return at + sizeof groups - zeros;
-}
-
 const spr_short_text *spr_spell_ids(spr_listing *listing)
 {
     const spr_id_table *table = &listing->ids;
-    spr_short_text *texts = spr_pool_resize(table->pool, NULL, table->direct_limit, sizeof *texts);
+    /* Writing a number may spill into the next one. */
+    spr_short_text *texts =
+        spr_pool_resize(table->pool, NULL, (size_t)table->direct_limit + 1, sizeof *texts);
     for (uint32_t id = 0; id < table->direct_limit; id++) {
         const spr_id_facts *facts = &table->facts.items[id];
         spr_short_text *text = &texts[id];
         *text = (spr_short_text){" %"};
-        char *end = facts->name ? NULL : put_plain_number(text->bytes + 2, id);
+        char *end = facts->name ? NULL : spr_write_number(text->bytes + 2, id);
         if (facts->name && facts->name_length <= sizeof text->bytes - 2) {
             spr_copy(text->bytes + 2, facts->name, facts->name_length);
             end = text->bytes + 2 + facts->name_length;
@@ -162,7 +143,7 @@ bool spr_put_plain_instruction(spr_buffer *out, spr_listing *listing, const spr_
             at = put_plain_id(at, &listing->ids, ids, words[next]);
         } else if (rule->kind == SPR_KIND_LiteralInteger) {
             *at = ' ';
-            at = put_plain_number(at + 1, words[next]);
+            at = spr_write_number(at + 1, words[next]);
         } else {
             const spr_operand_rule *moved = rule;
             at = put_named_operand(at, listing, words, words[next], &moved);

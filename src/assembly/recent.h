@@ -33,6 +33,7 @@ SPR_INLINE uint32_t *spr_recall_name(spr_recent_name *cache, unsigned bits, unsi
     bool fits = name.length <= sizeof wanted.pieces;
     const uint8_t *mask = ones_then_zeros + (fits ? sizeof wanted.pieces - name.length : 0);
     uint64_t hash = space;
+    SPR_UNROLL
     for (size_t index = 0; index < SPR_RECENT_PIECES; index++) {
         wanted.pieces[index] = spr_load_little_endian(name.bytes + 8 * index) &
                                spr_load_little_endian(mask + 8 * index);
@@ -40,6 +41,7 @@ SPR_INLINE uint32_t *spr_recall_name(spr_recent_name *cache, unsigned bits, unsi
     }
     spr_recent_name *entry = &cache[hash * UINT64_C(0x9E3779B97F4A7C15) >> (64 - bits)];
     uint64_t difference = (entry->tag ^ wanted.tag) | !fits;
+    SPR_UNROLL
     for (size_t index = 0; index < SPR_RECENT_PIECES; index++) {
         difference |= entry->pieces[index] ^ wanted.pieces[index];
     }

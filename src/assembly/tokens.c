@@ -57,6 +57,7 @@ SPR_INLINE __m128i bytes_equal_to(__m128i bytes, char first, char second)
 SPR_INLINE byte_classes classify_window(const char *window)
 {
     byte_classes classes = {0};
+    SPR_UNROLL
     for (unsigned at = 0; at < WINDOW_BYTES; at += sizeof(__m128i)) {
         __m128i bytes = _mm_loadu_si128((const void *)(window + at));
         __m128i blanks =
@@ -90,6 +91,7 @@ SPR_INLINE bool queue_plain_tokens(const char *text, uint32_t *offset, uint32_t 
     uint32_t *next = *edge;
     *edge += spr_count_bits(changes);
     *offset += last + 1;
+    SPR_UNROLL
     for (int index = 0; index < USUAL_EDGES; index++, changes &= changes - 1) {
         *next++ = start + spr_lowest_bit(changes | last_bit);
     }

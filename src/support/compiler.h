@@ -13,6 +13,8 @@
 /** Keeps a rare path out of the hot function that calls it. */
 #define SPR_RARE __attribute__((noinline))
 #define SPR_INLINE static inline __attribute__((always_inline))
+/** Before a hot loop of a few fixed steps, which -O2 would leave rolled. */
+#define SPR_UNROLL _Pragma("GCC unroll 16")
 #define SPR_MAYBE_UNUSED __attribute__((unused))
 /** Whether the compiler knows the value, once it has inlined. It may always say no. */
 #define SPR_IS_CONSTANT(value) __builtin_constant_p(value)
