@@ -256,7 +256,9 @@ static bool compile(run_request *request, const cli_session *session, sprig_op m
 {
     run_job *job = &request->job;
     sprig_context *context = session->context;
-    sprig_write_options writing = {driver_target(request), .skips_validation = true};
+    /* Older Vulkan drivers and layers refuse some of the names and languages that Slang writes. */
+    sprig_write_options writing = {driver_target(request), .skips_validation = true,
+                                   .strips_debug = !is_kernel(job->entry)};
     return cli_succeeds(session, sprig_binary_words(context, module, &writing, &job->words,
                                                     &job->word_count)) &&
            cli_succeeds(session, sprig_module_validate(context, module, &request->builtin.target));
