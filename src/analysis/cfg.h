@@ -35,12 +35,6 @@ typedef struct spr_cfg {
     for (const spr_edge *edge = (cfg)->edges.items + (cfg)->blocks.items[block].first_incoming; \
          (edge)->to; (edge) = (cfg)->edges.items + (edge)->next_incoming)
 
-/** Lets one job share another's walk over the functions of a module, while each is in the cache. */
-typedef struct spr_function_visitor {
-    bool (*visit)(void *user, const spr_cfg *cfg); /* Returns false to stop the walk. */
-    void *user;
-} spr_function_visitor;
-
 /** The function's blocks must end in terminators. Branches to blocks of no function are skipped. */
 void spr_cfg_build(spr_cfg *cfg, spr_op function);
 

@@ -120,7 +120,7 @@ static void lay_out_tree(const dominator_search *search, spr_dominance *dominanc
     }
 }
 
-void spr_dominance_build(spr_dominance *dominance, const spr_cfg *cfg, bool is_structural)
+static dominator_search start_search(spr_dominance *dominance, const spr_cfg *cfg)
 {
     uint32_t size = cfg->blocks.count;
     dominance->blocks.count = 0;
@@ -128,10 +128,7 @@ void spr_dominance_build(spr_dominance *dominance, const spr_cfg *cfg, bool is_s
     memset(dominance->blocks.items, 0, size * sizeof *dominance->blocks.items);
     dominance->blocks.count = size;
     dominance->preorder.count = 0;
-    if (size < 2) {
-        return;
-    }
-    dominator_search search = {.cfg = cfg, .is_structural = is_structural};
+    dominator_search search = {.cfg = cfg};
     uint32_t **columns[] = {
         &search.vertex_of, &search.block_of,       &search.parent,       &search.semi,
         &search.best,      &search.ancestor,       &search.dominator,    &search.bucket,
@@ -143,9 +140,75 @@ void spr_dominance_build(spr_dominance *dominance, const spr_cfg *cfg, bool is_s
     for (size_t index = 0; index < SPR_COUNT(columns); index++) {
         *columns[index] = dominance->scratch.items + index * size;
     }
-    number_vertices(&search);
-    find_dominators(&search);
-    lay_out_tree(&search, dominance);
+    return search;
+}
+
+void spr_dominance_build(spr_dominance *dominance, const spr_cfg *cfg, bool is_structural)
+{
+    dominator_search search = start_search(dominance, cfg);
+    search.is_structural = is_structural;
+    if (cfg->blocks.count > 1) {
+        number_vertices(&search);
+        find_dominators(&search);
+        lay_out_tree(&search, dominance);
+    }
+}
+
+/* Looks only at the edges that lead forward, and numbers the vertices in the order of the blocks.
+ * Gives up if the walks up the tree grow long. */
+static bool find_forward_dominators(dominator_search *search)
+{
+    enum {
+        STEPS_PER_EDGE = 16
+    };
+    const spr_cfg *cfg = search->cfg;
+    int64_t steps_left = STEPS_PER_EDGE * (int64_t)cfg->edges.count;
+    search->count = search->vertex_of[1] = search->block_of[1] = 1;
+    for (uint32_t block = 2; block < cfg->blocks.count; block++) {
+        uint32_t common = 0;
+        SPR_FOR_INCOMING (cfg, edge, block) {
+            uint32_t other = search->vertex_of[edge->from];
+            for (common = common ? common : other; other && other != common; steps_left--) {
+                uint32_t *later = other > common ? &other : &common;
+                *later = search->dominator[*later];
+            }
+            if (steps_left < 0) {
+                return false;
+            }
+        }
+        if (common) {
+            search->vertex_of[block] = ++search->count;
+            search->block_of[search->count] = block;
+            search->dominator[search->count] = common;
+        }
+    }
+    return true;
+}
+
+/* An edge to a dominator opens no new path, so the tree holds with it too. */
+static bool has_only_back_edges_left(const spr_dominance *dominance, const spr_cfg *cfg)
+{
+    for (const spr_edge *edge = cfg->edges.items + 1; edge < cfg->edges.items + cfg->edges.count;
+         edge++) {
+        if (edge->to < edge->from && spr_is_reachable(dominance, edge->from) &&
+            !spr_dominates(dominance, edge->to, edge->from)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+uint32_t spr_dominance_build_in_order(spr_dominance *dominance, const spr_cfg *cfg)
+{
+    dominator_search search = start_search(dominance, cfg);
+    if (find_forward_dominators(&search)) {
+        lay_out_tree(&search, dominance);
+        if (has_only_back_edges_left(dominance, cfg)) {
+            return 0;
+        }
+    }
+    spr_dominance_build(dominance, cfg, false);
+    return spr_first_misplaced_block(dominance);
 }
 
 uint32_t spr_first_misplaced_block(const spr_dominance *dominance)

@@ -19,6 +19,12 @@ typedef struct spr_dominance {
 /** With `is_structural`, a header also leads to its merge block and its continue target. */
 void spr_dominance_build(spr_dominance *dominance, const spr_cfg *cfg, bool is_structural);
 
+/**
+ * Faster for a function with a body whose blocks mostly follow their predecessors. `preorder` may
+ * differ from that of `spr_dominance_build`. Returns what `spr_first_misplaced_block` would.
+ */
+uint32_t spr_dominance_build_in_order(spr_dominance *dominance, const spr_cfg *cfg);
+
 /** The first block that stands before its dominator, or 0. */
 uint32_t spr_first_misplaced_block(const spr_dominance *dominance);
 

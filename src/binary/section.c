@@ -1,53 +1,39 @@
 #include "binary/section.h"
 
-spr_section spr_section_of(unsigned opcode)
-{
-    switch (opcode) {
-    case SPR_OP_Capability:
-    case SPR_OP_ConditionalCapabilityINTEL:
-        return SPR_SECTION_CAPABILITIES;
-    case SPR_OP_Extension:
-    case SPR_OP_ConditionalExtensionINTEL:
-        return SPR_SECTION_EXTENSIONS;
-    case SPR_OP_ExtInstImport:
-        return SPR_SECTION_IMPORTS;
-    case SPR_OP_MemoryModel:
-    case SPR_OP_SamplerImageAddressingModeNV:
-        return SPR_SECTION_MEMORY_MODEL;
-    case SPR_OP_EntryPoint:
-    case SPR_OP_ConditionalEntryPointINTEL:
-        return SPR_SECTION_ENTRY_POINTS;
-    case SPR_OP_ExecutionMode:
-    case SPR_OP_ExecutionModeId:
-        return SPR_SECTION_EXECUTION_MODES;
-    case SPR_OP_String:
-    case SPR_OP_Source:
-    case SPR_OP_SourceContinued:
-    case SPR_OP_SourceExtension:
-        return SPR_SECTION_SOURCES;
-    case SPR_OP_Name:
-    case SPR_OP_MemberName:
-        return SPR_SECTION_NAMES;
-    case SPR_OP_ModuleProcessed:
-        return SPR_SECTION_PROCESSES;
-    case SPR_OP_Decorate:
-    case SPR_OP_DecorateId:
-    case SPR_OP_DecorateString:
-    case SPR_OP_MemberDecorate:
-    case SPR_OP_MemberDecorateIdEXT:
-    case SPR_OP_MemberDecorateString:
-    case SPR_OP_DecorationGroup:
-    case SPR_OP_GroupDecorate:
-    case SPR_OP_GroupMemberDecorate:
-        return SPR_SECTION_ANNOTATIONS;
-    case SPR_OP_Function:
-    case SPR_OP_GraphARM:
-    case SPR_OP_GraphEntryPointARM:
-        return SPR_SECTION_FUNCTIONS;
-    default:
-        return SPR_SECTION_GLOBALS;
-    }
-}
+#define SECTION(name) (SPR_SECTION_##name ^ SPR_SECTION_GLOBALS)
+
+const uint8_t spr_opcode_sections[SPR_OPCODE_COUNT] = {
+    [SPR_OP_Capability] = SECTION(CAPABILITIES),
+    [SPR_OP_ConditionalCapabilityINTEL] = SECTION(CAPABILITIES),
+    [SPR_OP_Extension] = SECTION(EXTENSIONS),
+    [SPR_OP_ConditionalExtensionINTEL] = SECTION(EXTENSIONS),
+    [SPR_OP_ExtInstImport] = SECTION(IMPORTS),
+    [SPR_OP_MemoryModel] = SECTION(MEMORY_MODEL),
+    [SPR_OP_SamplerImageAddressingModeNV] = SECTION(MEMORY_MODEL),
+    [SPR_OP_EntryPoint] = SECTION(ENTRY_POINTS),
+    [SPR_OP_ConditionalEntryPointINTEL] = SECTION(ENTRY_POINTS),
+    [SPR_OP_ExecutionMode] = SECTION(EXECUTION_MODES),
+    [SPR_OP_ExecutionModeId] = SECTION(EXECUTION_MODES),
+    [SPR_OP_String] = SECTION(SOURCES),
+    [SPR_OP_Source] = SECTION(SOURCES),
+    [SPR_OP_SourceContinued] = SECTION(SOURCES),
+    [SPR_OP_SourceExtension] = SECTION(SOURCES),
+    [SPR_OP_Name] = SECTION(NAMES),
+    [SPR_OP_MemberName] = SECTION(NAMES),
+    [SPR_OP_ModuleProcessed] = SECTION(PROCESSES),
+    [SPR_OP_Decorate] = SECTION(ANNOTATIONS),
+    [SPR_OP_DecorateId] = SECTION(ANNOTATIONS),
+    [SPR_OP_DecorateString] = SECTION(ANNOTATIONS),
+    [SPR_OP_MemberDecorate] = SECTION(ANNOTATIONS),
+    [SPR_OP_MemberDecorateIdEXT] = SECTION(ANNOTATIONS),
+    [SPR_OP_MemberDecorateString] = SECTION(ANNOTATIONS),
+    [SPR_OP_DecorationGroup] = SECTION(ANNOTATIONS),
+    [SPR_OP_GroupDecorate] = SECTION(ANNOTATIONS),
+    [SPR_OP_GroupMemberDecorate] = SECTION(ANNOTATIONS),
+    [SPR_OP_Function] = SECTION(FUNCTIONS),
+    [SPR_OP_GraphARM] = SECTION(FUNCTIONS),
+    [SPR_OP_GraphEntryPointARM] = SECTION(FUNCTIONS),
+};
 
 unsigned spr_continuation_of(unsigned opcode)
 {

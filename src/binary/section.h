@@ -26,8 +26,14 @@ typedef enum spr_section {
     SPR_SECTION_COUNT,
 } spr_section;
 
+/** By opcode. Each is XORed with SPR_SECTION_GLOBALS, which is the section of those left out. */
+extern const uint8_t spr_opcode_sections[SPR_OPCODE_COUNT];
+
 /** The section of an instruction that is not in a function. */
-spr_section spr_section_of(unsigned opcode);
+static inline spr_section spr_section_of(unsigned opcode)
+{
+    return (spr_section)(spr_opcode_sections[opcode] ^ SPR_SECTION_GLOBALS);
+}
 
 /** The instruction that carries on where this one has no more room, or SPR_NO_INSTRUCTION. */
 unsigned spr_continuation_of(unsigned opcode);

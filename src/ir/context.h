@@ -89,6 +89,12 @@ typedef struct spr_source_record {
 
 typedef SPR_ARRAY(bool) spr_marks;
 
+/** What the verifier knows of an op or a node; see verify/flat.c. */
+typedef struct spr_sighting {
+    uint32_t until;
+    uint32_t word; /* What stands for it in a pattern. */
+} spr_sighting;
+
 struct sprig_context {
     spr_heap heap;
     spr_pool *pool; /* For all that lives as long as the context. */
@@ -116,6 +122,8 @@ struct sprig_context {
     bool skips_caches;       /* For tests: the caches that only save time stay empty. */
     spr_op verified_root;    /* It passed the op rules, and no API call has changed IR since. */
     spr_marks spare_marks;   /* By op, and false from op 1 on: kept for the next verification. */
+    SPR_ARRAY(spr_sighting) sightings; /* Likewise kept. None lasts past `sighting_time`. */
+    uint32_t sighting_time;
 };
 
 /** Returns NULL when out of memory. */

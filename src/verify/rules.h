@@ -36,6 +36,9 @@ typedef struct spr_op_check {
     spr_op function;
     spr_features features;
     uint32_t excluded_classes; /* Those that the module lacks the capability for. */
+    const bool *marks;         /* By function or construct: whether the op at hand is in it. */
+    /* By opcode: its patterns tell constants apart, since some verdict has depended on them. */
+    bool looks_at_constants[SPR_OPCODE_COUNT];
 
     spr_pool *pool;
     spr_sparse_table classes; /* By type. */
@@ -55,12 +58,6 @@ static inline bool spr_prove_once(spr_op_check *check, spr_recursive_function *p
            spr_recurse(&check->recursion, check->pool, prove, check, first, second);
 }
 
-static inline bool spr_may_precede_phi(const sprig_context *context, spr_op op)
-{
-    return spr_opcode(context, op) == SPR_OP_Phi ||
-           spr_opcode_may_lead_block(spr_opcode(context, op));
-}
-
 #define SPR_FAULT(check, ...) spr_op_error((check)->context, (check)->op, __VA_ARGS__)
 
 static inline void spr_note_constant_use(spr_op_check *check)
@@ -69,6 +66,16 @@ static inline void spr_note_constant_use(spr_op_check *check)
         check->dependence = SPR_ON_CONSTANTS;
     }
 }
+
+/** Makes `op` the op at hand, and checks all but its attributes and where its values come from. */
+bool spr_verify_op(spr_op_check *check, spr_op op);
+bool spr_verify_op_attributes(spr_op_check *check, spr_op op);
+/** No op stands for a constant of a flat module, so a user answers for it. */
+bool spr_verify_constant_operand(spr_op_check *check, spr_op user, spr_node constant);
+/** Whether the verdict of `spr_verify_op` holds for all ops with the pattern that the op had. */
+bool spr_pattern_decides(spr_op_check *check, unsigned opcode);
+/** Reports that `value` is not defined where `user` stands. */
+bool spr_dominance_fault(sprig_context *context, spr_op user, spr_op value);
 
 /** Checks the op at hand against the grammar, its signature and its rule. */
 bool spr_verify_instruction(spr_op_check *check);

@@ -1,9 +1,9 @@
-/* The walk: each op meets its rule once, and each value is held against the ops that use it. */
+/* The walk: each op meets its rule once, and each value is held against the ops that use it.
+ * The bodies of flat functions have a walk of their own, in flat.c. */
 #include "verify/verify.h"
 
-#include "analysis/dominance.h"
 #include "structure/view.h"
-#include "verify/rules.h"
+#include "verify/flat.h"
 
 enum {
     PATTERN_OPERAND_LIMIT = 4,
@@ -29,7 +29,7 @@ typedef struct open_holder {
 
 typedef struct op_walk {
     spr_op_check check;
-    const spr_function_visitor *visitor;
+    spr_flat_walk flat;
     /* By op: whether it has been walked. By block: whether it dominates the op at hand. By function
      * or construct: whether the walk is in it. */
     bool *marks;
@@ -39,16 +39,16 @@ typedef struct op_walk {
     unsigned pattern_shift;
     uint64_t setting;
     spr_node features_source;
-    bool looks_at_constants[SPR_OPCODE_COUNT];
     bool only_regions;
-    bool has_phis;                     /* The function at hand. */
-    spr_sparse_table passed_constants; /* By node. */
-    spr_view view;                     /* For a flat function, only its graph is built. */
+    spr_view view;
     spr_dominance dominance;
 } op_walk;
 
-static bool does_not_dominate(sprig_context *context, spr_op user, spr_op value)
+bool spr_dominance_fault(sprig_context *context, spr_op user, spr_op value)
 {
+    if (spr_opcode(context, value) >= SPR_OP_UNDEFINED) {
+        return spr_op_error(context, user, "uses a value that nothing defines");
+    }
     spr_op_error(context, user, "uses a value that is not defined on every path to it");
     return spr_op_note(context, value, "the value is defined here");
 }
@@ -57,7 +57,7 @@ static SPR_RARE bool postpone_use(op_walk *walk, spr_op user, spr_op value)
 {
     sprig_context *context = walk->check.context;
     if (spr_opcode(context, value) >= SPR_OP_UNDEFINED) {
-        return spr_op_error(context, user, "uses a value that nothing defines");
+        return spr_dominance_fault(context, user, value);
     }
     unsigned source = spr_opcode(context, value);
     if (walk->only_regions && spr_opcode_is_instruction(source) &&
@@ -66,26 +66,14 @@ static SPR_RARE bool postpone_use(op_walk *walk, spr_op user, spr_op value)
         spr_parent(context, value) != spr_parent(context, user)) {
         return true; /* It keeps its place, so the flat module's turn will do. */
     }
-    if (walk->check.is_flat && walk->check.function && !walk->marks[value]) {
-        return does_not_dominate(context, user, value);
-    }
     if (walk->check.function) {
         spr_words_push(walk->check.pool, &walk->open_uses, user);
         spr_words_push(walk->check.pool, &walk->open_uses, value);
     } else if (walk->check.is_strict && spr_enclosing(context, value, SPR_IS_FUNCTION) &&
                !spr_op_has(context, user, SPR_IN_MODULE)) {
-        return does_not_dominate(context, user, value);
+        return spr_dominance_fault(context, user, value);
     }
     return true;
-}
-
-/* For a value that stands before its use, or that a phi takes from `block`. */
-static bool settle_flat_use(const op_walk *walk, spr_op user, spr_op value, uint32_t block)
-{
-    uint32_t home = spr_cfg_block_of(&walk->view.cfg, value);
-    return (home && (!spr_is_reachable(&walk->dominance, block) ||
-                     spr_dominates(&walk->dominance, home, block))) ||
-           does_not_dominate(walk->check.context, user, value);
 }
 
 static bool settle_use(const op_walk *walk, spr_op user, spr_op value)
@@ -103,16 +91,16 @@ static bool settle_use(const op_walk *walk, spr_op user, spr_op value)
     bool comes_first =
         value_block && spr_view_rank_of(&walk->view, value) < spr_view_rank_of(&walk->view, place);
     if (use_block == value_block || !value_block) {
-        return comes_first || does_not_dominate(context, user, value);
+        return comes_first || spr_dominance_fault(context, user, value);
     }
     return !spr_is_reachable(&walk->dominance, use_block) ||
            spr_dominates(&walk->dominance, value_block, use_block) ||
-           does_not_dominate(context, user, value);
+           spr_dominance_fault(context, user, value);
 }
 
-static bool verify_successors(const op_walk *walk, spr_op op, spr_refs operands)
+static bool verify_successors(const spr_op_check *check, spr_op op, spr_refs operands)
 {
-    sprig_context *context = walk->check.context;
+    sprig_context *context = check->context;
     for (uint32_t index = 0; index < operands.count; index++) {
         if (!spr_is_block(operands.items[index])) {
             continue;
@@ -122,7 +110,7 @@ static bool verify_successors(const op_walk *walk, spr_op op, spr_refs operands)
             return spr_op_error(context, op, "names a block that nothing defines");
         }
         spr_op region = spr_parent(context, block);
-        if (!region || (!walk->marks[region] && region != op)) {
+        if (!region || (!check->marks[region] && region != op)) {
             return spr_op_error(context, op, "names a block of a region that it is not in");
         }
         if (!spr_previous(context, block) && spr_opcode(context, op) != SPR_OP_Phi) {
@@ -140,9 +128,8 @@ static void select_op(spr_op_check *check, spr_op op)
     check->type = spr_op_type(check->context, op);
 }
 
-static SPR_RARE bool verify_uncached(op_walk *walk, spr_op op)
+SPR_RARE bool spr_verify_op(spr_op_check *check, spr_op op)
 {
-    spr_op_check *check = &walk->check;
     select_op(check, op);
     /* Outside a SPIR-V module, an entry point may name what its future module will define. */
     bool is_loose_entry_point = !check->module && (check->opcode == SPR_OP_EntryPoint ||
@@ -156,14 +143,26 @@ static SPR_RARE bool verify_uncached(op_walk *walk, spr_op op)
             return spr_undefined_symbol_error(check->context, op, operand);
         }
     }
-    return (!has_block || verify_successors(walk, op, check->operands)) &&
+    return (!has_block || verify_successors(check, op, check->operands)) &&
            spr_verify_placement(check) && spr_verify_instruction(check);
 }
 
-static SPR_RARE bool verify_attributes_of(spr_op_check *check, spr_op op)
+bool spr_verify_op_attributes(spr_op_check *check, spr_op op)
 {
+    if (!spr_attributes(check->context, op)) {
+        return true;
+    }
     select_op(check, op);
     return spr_verify_attributes(check);
+}
+
+bool spr_pattern_decides(spr_op_check *check, unsigned opcode)
+{
+    if (check->dependence == SPR_ON_CONSTANTS && !check->looks_at_constants[opcode]) {
+        check->looks_at_constants[opcode] = true;
+        return false;
+    }
+    return check->dependence != SPR_ON_ANYTHING;
 }
 
 /* Patterns use the tag of blocks, which they never hold, for words that are no operand. */
@@ -179,13 +178,11 @@ static uint32_t word_for_constant(const sprig_context *context, spr_op value)
 static SPR_RARE bool verify_and_cache(op_walk *walk, spr_op op, op_pattern *slot,
                                       op_pattern pattern)
 {
-    if (!verify_uncached(walk, op)) {
+    if (!spr_verify_op(&walk->check, op)) {
         return false;
     }
-    bool *looks_at_constants = &walk->looks_at_constants[spr_opcode(walk->check.context, op)];
-    if (walk->check.dependence == SPR_ON_CONSTANTS && !*looks_at_constants) {
-        *looks_at_constants = true;
-    } else if (walk->check.dependence != SPR_ON_ANYTHING && !walk->check.context->skips_caches) {
+    if (spr_pattern_decides(&walk->check, spr_opcode(walk->check.context, op)) &&
+        !walk->check.context->skips_caches) {
         *slot = pattern;
     }
     return true;
@@ -238,26 +235,12 @@ static uint32_t word_that_tells_constants(const op_walk *walk, unsigned opcode, 
                : operand;
 }
 
-/* No op stands for a constant of a flat module, so its first user answers for it. */
-SPR_RARE static bool verify_constant_operand(op_walk *walk, spr_op user, spr_node constant)
+bool spr_verify_constant_operand(spr_op_check *check, spr_op user, spr_node constant)
 {
-    spr_op_check *check = &walk->check;
     select_op(check, user);
     check->type = spr_node_link(check->context, constant);
-    spr_sparse_set(check->pool, &walk->passed_constants, spr_index(constant), true);
     return check->opcode == SPR_OP_Constant ||
            spr_verify_constant_value(check, constant, check->type);
-}
-
-/* In a flat module, a constant or a variable has the word that a value of its type would have. */
-SPR_INLINE uint32_t word_for_global(const op_walk *walk, spr_ref operand)
-{
-    const sprig_context *context = walk->check.context;
-    bool is_variable =
-        spr_is_symbol(operand) && spr_opcode(context, operand) == SPR_OP_GLOBAL_VARIABLE;
-    bool is_constant =
-        spr_is_node(operand) && spr_sparse_get(&walk->passed_constants, spr_index(operand));
-    return is_variable || is_constant ? spr_index(spr_type_of(context, operand)) : operand;
 }
 
 /* Whether flattening passes the op on as it is. */
@@ -269,16 +252,10 @@ SPR_INLINE bool is_plain_instruction(unsigned opcode)
            opcode != SPR_OP_Undef && opcode != SPR_OP_GraphConstantARM && opcode != SPR_OP_Phi;
 }
 
-/* A variable's pattern leaves out its decorations and its place. It may follow another variable. */
-SPR_INLINE bool pattern_says_all(const op_walk *walk, const spr_op_record *record)
+/* A variable's pattern leaves out its decorations. */
+SPR_INLINE bool pattern_says_all(const spr_op_record *record)
 {
-    if (SPR_LIKELY(!(spr_op_traits[record->opcode] & SPR_IS_VARIABLE))) {
-        return true;
-    }
-    const spr_op_record *previous = &walk->check.context->ops.items[record->previous];
-    return !record->attributes &&
-           (!walk->check.is_flat ||
-            (previous->next && (spr_op_traits[previous->opcode] & SPR_IS_VARIABLE)));
+    return !record->attributes || !(spr_op_traits[record->opcode] & SPR_IS_VARIABLE);
 }
 
 /* A block that takes no arguments, in a region that the walk is in, and not the first there. */
@@ -298,7 +275,6 @@ static bool verify_op(op_walk *walk, spr_op op)
     spr_refs operands = spr_operands(walk->check.context, op);
     bool has_pattern = operands.count <= PATTERN_OPERAND_LIMIT && walk->check.function;
     bool is_phi = record->opcode == SPR_OP_Phi;
-    walk->has_phis |= is_phi;
     uint32_t words[PATTERN_OPERAND_LIMIT] = {0};
     for (uint32_t index = 0; index < operands.count; index++) {
         spr_ref operand = operands.items[index];
@@ -309,30 +285,27 @@ static bool verify_op(op_walk *walk, spr_op op)
         }
         if (walk->check.is_flat && spr_is_node(operand) &&
             spr_type_of(walk->check.context, operand) &&
-            !spr_sparse_get(&walk->passed_constants, spr_index(operand)) &&
-            !verify_constant_operand(walk, op, operand)) {
+            !spr_verify_constant_operand(&walk->check, op, operand)) {
             return false;
         }
-        if (walk->looks_at_constants[record->opcode]) {
+        if (walk->check.looks_at_constants[record->opcode]) {
             word = word_that_tells_constants(walk, record->opcode, operand, word);
-        } else if (walk->check.is_flat && operand >= SPR_TAG_SYMBOL) {
-            word = word_for_global(walk, operand);
         }
         has_pattern &= !spr_is_block(operand);
         words[index % PATTERN_OPERAND_LIMIT] = word;
     }
-    if (SPR_UNLIKELY(record->attributes) && !verify_attributes_of(&walk->check, op)) {
+    if (SPR_UNLIKELY(record->attributes) && !spr_verify_op_attributes(&walk->check, op)) {
         return false;
     }
     if (walk->only_regions && walk->check.function && is_plain_instruction(record->opcode)) {
         return true;
     }
     if (!has_pattern || is_phi) {
-        return verify_uncached(walk, op);
+        return spr_verify_op(&walk->check, op);
     }
     op_pattern pattern = pattern_of(walk, record, operands.count, words);
     op_pattern *slot = slot_for(walk, pattern);
-    return (has_passed(slot, pattern) && pattern_says_all(walk, record)) ||
+    return (has_passed(slot, pattern) && pattern_says_all(record)) ||
            verify_and_cache(walk, op, slot, pattern);
 }
 
@@ -355,7 +328,7 @@ SPR_INLINE bool is_plain_branch(const op_walk *walk, const spr_op_record *record
 /* Whether an op of a function is sure to pass `verify_op`. Most are, and this takes no loop. */
 SPR_INLINE bool is_cached_valid(const op_walk *walk, const spr_op_record *record)
 {
-    if (walk->looks_at_constants[record->opcode] || record->inline_count == SPR_POOLED ||
+    if (walk->check.looks_at_constants[record->opcode] || record->inline_count == SPR_POOLED ||
         record->attributes) {
         return false;
     }
@@ -370,14 +343,8 @@ SPR_INLINE bool is_cached_valid(const op_walk *walk, const spr_op_record *record
     if (record->opcode == SPR_OP_Branch || record->opcode == SPR_OP_BranchConditional) {
         return is_in_sight && is_plain_branch(walk, record);
     }
-    for (unsigned index = 0; walk->check.is_flat && index < SPR_INLINE_OPERANDS; index++) {
-        if (words[index] >= SPR_TAG_SYMBOL) {
-            words[index] = word_for_global(walk, words[index]);
-        }
-    }
     op_pattern pattern = pattern_of(walk, record, record->inline_count, words);
-    return is_in_sight && has_passed(slot_for(walk, pattern), pattern) &&
-           pattern_says_all(walk, record);
+    return is_in_sight && has_passed(slot_for(walk, pattern), pattern);
 }
 
 /* Goes on to the end of the block, or to an op with children. */
@@ -453,81 +420,6 @@ static bool finish_region_function(op_walk *walk, spr_op function, uint32_t firs
     return true;
 }
 
-/* `sources` holds, by block, the last op that has a value from it: the label, and then each phi. */
-static bool verify_phi_sources(const op_walk *walk, spr_op phi, uint32_t count, spr_op *sources,
-                               spr_op previous)
-{
-    sprig_context *context = walk->check.context;
-    spr_refs pairs = spr_operands(context, phi);
-    if (pairs.count != 2 * count) {
-        return spr_op_error(context, phi,
-                            "needs one value for each of the %u blocks that branch to its own",
-                            (unsigned)count);
-    }
-    for (const spr_ref *pair = pairs.items; pair < pairs.items + pairs.count; pair += 2) {
-        uint32_t from = spr_cfg_number(&walk->view.cfg, pair[1]);
-        if (sources[from] != previous) {
-            return spr_op_error(context, phi,
-                                sources[from] == phi
-                                    ? "has two values from one block"
-                                    : "has a value from a block that does not branch to its own");
-        }
-        sources[from] = phi;
-        if (spr_is_value(pair[0]) && !settle_flat_use(walk, phi, pair[0], from)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool verify_phis(const op_walk *walk)
-{
-    const sprig_context *context = walk->check.context;
-    const spr_cfg *cfg = &walk->view.cfg;
-    spr_op *sources = spr_pool_zeroed(cfg->pool, cfg->blocks.count, sizeof *sources);
-    bool is_valid = true;
-    for (uint32_t number = 2; is_valid && number < cfg->blocks.count; number++) {
-        spr_op previous = cfg->blocks.items[number].label;
-        uint32_t count = spr_cfg_predecessor_count(cfg, number);
-        SPR_FOR_INCOMING (cfg, edge, number) {
-            sources[edge->from] = previous;
-        }
-        for (spr_op op = spr_first_child(context, previous);
-             is_valid && spr_may_precede_phi(context, op); op = spr_next(context, op)) {
-            if (spr_opcode(context, op) == SPR_OP_Phi) {
-                is_valid = verify_phi_sources(walk, op, count, sources, previous);
-                previous = op;
-            }
-        }
-    }
-    spr_pool_free(cfg->pool, sources);
-    return is_valid;
-}
-
-static bool finish_flat_function(op_walk *walk, spr_op function)
-{
-    sprig_context *context = walk->check.context;
-    spr_cfg *cfg = &walk->view.cfg;
-    spr_cfg_build(cfg, function);
-    if (walk->open_uses.count > 0 || walk->has_phis || !spr_cfg_is_in_order(cfg)) {
-        spr_dominance_build(&walk->dominance, cfg, false);
-        uint32_t misplaced = spr_first_misplaced_block(&walk->dominance);
-        if (misplaced) {
-            return spr_op_error(context, cfg->blocks.items[misplaced].label,
-                                "starts a block that stands before its dominator");
-        }
-    }
-    for (const spr_op *use = walk->open_uses.items;
-         use < walk->open_uses.items + walk->open_uses.count; use += 2) {
-        if (!settle_flat_use(walk, use[0], use[1], spr_cfg_block_of(cfg, use[0]))) {
-            return false;
-        }
-    }
-    walk->open_uses.count = 0;
-    return (!walk->has_phis || verify_phis(walk)) &&
-           (!walk->visitor || walk->visitor->visit(walk->visitor->user, cfg));
-}
-
 static void enter_module(op_walk *walk, spr_op module)
 {
     spr_op_check *check = &walk->check;
@@ -535,8 +427,7 @@ static void enter_module(op_walk *walk, spr_op module)
     spr_node vce = spr_refs_at(header, 2);
     check->module = module;
     check->is_flat = spr_is_flat(check->context, module);
-    walk->setting = spr_pair(vce, spr_refs_at(header, 0) + (spr_refs_at(header, 1) << 16) +
-                                      (check->is_flat << 15));
+    walk->setting = spr_pair(vce, spr_refs_at(header, 0) + (spr_refs_at(header, 1) << 16));
     if (vce != walk->features_source) {
         spr_features_of(check->context, vce, &check->features);
         walk->features_source = vce;
@@ -567,6 +458,24 @@ static spr_op next_holder_in_table(const sprig_context *context, open_holder *op
     }
 }
 
+static bool verify_flat_body(op_walk *walk, spr_op outer_function)
+{
+    walk->marks[walk->check.function] = true;
+    bool is_valid = spr_verify_flat_function(&walk->flat);
+    walk->marks[walk->check.function] = false;
+    walk->check.function = outer_function;
+    return is_valid;
+}
+
+static void start_patterns(op_walk *walk)
+{
+    if (!walk->passed) {
+        unsigned bits = spr_cache_bits(walk->check.context->ops.count / 4, 5, 11);
+        walk->passed = spr_pool_zeroed(walk->check.pool, 1U << bits, sizeof *walk->passed);
+        walk->pattern_shift = 64 - bits;
+    }
+}
+
 static bool enter_holder(op_walk *walk, spr_op holder)
 {
     spr_op_check *check = &walk->check;
@@ -578,7 +487,10 @@ static bool enter_holder(op_walk *walk, spr_op holder)
             return walk_block(walk, &open);
         }
         check->function = holder;
-        walk->has_phis = false;
+        if (check->is_flat) {
+            return verify_flat_body(walk, open.outer_function);
+        }
+        start_patterns(walk);
     } else if (spr_op_has(context, holder, SPR_HAS_SYMBOL_TABLE)) {
         check->function = 0;
         enter_module(walk, spr_opcode(context, holder) == SPR_OP_MODULE ? holder : 0);
@@ -603,8 +515,7 @@ static bool leave_holder(op_walk *walk)
     if (spr_op_has(check->context, open.holder, SPR_HAS_SYMBOL_TABLE)) {
         enter_module(walk, open.outer_module);
     } else if (spr_op_has(check->context, open.holder, SPR_IS_FUNCTION)) {
-        is_valid = check->is_flat ? finish_flat_function(walk, open.holder)
-                                  : finish_region_function(walk, open.holder, open.first_use);
+        is_valid = finish_region_function(walk, open.holder, open.first_use);
     }
     check->function = open.outer_function;
     return is_valid;
@@ -657,22 +568,20 @@ static void give_back_marks(sprig_context *context, spr_marks marks, spr_op root
 }
 
 static bool verify_root(sprig_context *context, spr_op root, bool only_regions, unsigned allowances,
-                        const spr_function_visitor *visitor)
+                        const spr_visitor *visitor)
 {
     spr_pool *pool = spr_scratch_create(context);
-    unsigned bits = spr_cache_bits(context->ops.count / 4, 5, 11);
     spr_marks marks = take_marks(context);
     op_walk walk = {
         .check = {.context = context,
                   .is_strict = visitor != NULL,
                   .allowances = allowances,
+                  .marks = marks.items,
+                  .looks_at_constants[SPR_OP_Constant] = true,
                   .pool = pool},
-        .visitor = visitor,
+        .flat = {&walk.check, visitor},
         .only_regions = only_regions,
         .marks = marks.items,
-        .passed = spr_pool_zeroed(pool, 1U << bits, sizeof(op_pattern)),
-        .pattern_shift = 64 - bits,
-        .looks_at_constants[SPR_OP_Constant] = true,
         .view.cfg = {.context = context, .pool = pool},
     };
     SPR_RESERVE(pool, &walk.open_uses, 64);
@@ -696,7 +605,7 @@ bool spr_verify_regions(sprig_context *context, spr_op module)
 }
 
 bool spr_verify_for_binary(sprig_context *context, spr_op module, unsigned allowances,
-                           const spr_function_visitor *visitor)
+                           const spr_visitor *visitor)
 {
     return verify_root(context, module, false, allowances, visitor);
 }

@@ -4,7 +4,7 @@
 #include "ir/record.h"
 #include "spelling/spell.h"
 
-static void link_note(spr_reader *reader, uint32_t id, uint32_t at, spr_note_link link)
+SPR_INLINE void link_note(spr_reader *reader, uint32_t id, uint32_t at, spr_note_link link)
 {
     uint32_t slot = spr_slot_of(reader, id, at);
     link.previous = spr_table_get(&reader->notes, slot);
@@ -55,12 +55,12 @@ static void apply_group(spr_reader *reader, spr_encoded *encoded)
                           (spr_note_link){.at = at, .member = member, .is_from_group = true});
             }
         }
-        spr_words_append(reader->pool, &reader->annotated, (uint32_t[]){target, encoded->at}, 2);
+        spr_push_pair(reader->pool, &reader->annotated, target, encoded->at);
     }
     reader->stack.count = base;
 }
 
-void spr_record_annotation(spr_reader *reader, spr_encoded *encoded)
+SPR_INLINE void record_annotation(spr_reader *reader, spr_encoded *encoded)
 {
     if (encoded->opcode == SPR_OP_DecorationGroup) {
         spr_bind_id(reader, encoded->id, encoded->at, SPR_UNIT);
@@ -71,8 +71,22 @@ void spr_record_annotation(spr_reader *reader, spr_encoded *encoded)
         uint32_t target = spr_take_word(reader, encoded);
         link_note(reader, target, encoded->at,
                   (spr_note_link){.at = encoded->at, .member = SPR_NO_MEMBER});
-        spr_words_append(reader->pool, &reader->annotated, (uint32_t[]){target, encoded->at}, 2);
+        spr_push_pair(reader->pool, &reader->annotated, target, encoded->at);
     }
+}
+
+uint32_t spr_record_annotations(spr_reader *reader, uint32_t at, spr_section section)
+{
+    while (at < reader->word_count) {
+        spr_checked_length(reader, at);
+        if (spr_section_of(spr_opcode_at(reader, at)) != section) {
+            break;
+        }
+        spr_encoded encoded = spr_decode(reader, at);
+        record_annotation(reader, &encoded);
+        at = encoded.end;
+    }
+    return at;
 }
 
 static bool is_struct_id(spr_reader *reader, uint32_t id, uint32_t at)
@@ -269,6 +283,14 @@ static void keep_displaced_names(spr_reader *reader, displaced_names *displaced,
     spr_pool_free(reader->pool, displaced->items);
 }
 
+/* An empty name is none. */
+SPR_INLINE spr_node take_name(spr_reader *reader, spr_encoded *note)
+{
+    spr_node name = spr_take_string(reader, note);
+    spr_expect_end(reader, note);
+    return spr_string_text(reader->context, name).length > 0 ? name : 0;
+}
+
 static void apply_note(spr_reader *reader, spr_note_link link, spr_notes *notes, spr_words *members,
                        displaced_names *displaced)
 {
@@ -291,9 +313,8 @@ static void apply_note(spr_reader *reader, spr_note_link link, spr_notes *notes,
         }
         return;
     }
-    spr_node name = spr_take_string(reader, &note);
-    spr_expect_end(reader, &note);
-    if (spr_string_text(context, name).length == 0) {
+    spr_node name = take_name(reader, &note);
+    if (!name) {
         return;
     }
     spr_node earlier = member == SPR_NO_MEMBER
@@ -399,18 +420,44 @@ static spr_text telling_name(spr_reader *reader, spr_op op, uint32_t id)
     return spr_buffer_text(&reader->text);
 }
 
-void spr_add_attributes(sprig_context *context, spr_op op, spr_node attributes)
+static void add_attributes(sprig_context *context, spr_op op, spr_node attributes)
 {
     spr_ref forward = spr_attribute(context, op, SPR_KEY_FORWARD_REFERENCES);
     spr_op_at(context, op)->attributes =
         spr_dictionary_with(context, attributes, SPR_KEY_FORWARD_REFERENCES, forward);
 }
 
+/* The one name of an id that has no other note, or 0. Most values with notes are such. */
+static spr_node sole_name(spr_reader *reader, uint32_t id, uint32_t at)
+{
+    spr_note_link link =
+        reader->note_links.items[spr_entry_for_id(reader, &reader->notes, id, at) - 1];
+    if (link.previous || spr_opcode_at(reader, link.at) != SPR_OP_Name) {
+        return 0;
+    }
+    spr_encoded note = {SPR_OP_Name, link.at, link.at + 2, spr_after(reader, link.at)};
+    return take_name(reader, &note);
+}
+
+void spr_annotate_value(spr_reader *reader, spr_op op, uint32_t id, uint32_t at, spr_node line)
+{
+    sprig_context *context = reader->context;
+    spr_node name = sole_name(reader, id, at);
+    if (!name) {
+        spr_notes notes = spr_notes_of(reader, id, at, 0);
+        add_attributes(context, op, notes.attributes);
+        line = spr_with_other_names(context, line, notes.other_names);
+        name = notes.name;
+    }
+    spr_set_debug_location(context, op,
+                           spr_location_of(context, reader->options.strips_debug ? 0 : name, line));
+}
+
 void spr_name_symbol(spr_reader *reader, spr_op op, const spr_encoded *encoded)
 {
     sprig_context *context = reader->context;
     spr_notes notes = spr_notes_of(reader, encoded->id, encoded->at, 0);
-    spr_add_attributes(context, op, notes.attributes);
+    add_attributes(context, op, notes.attributes);
     spr_node wanted =
         notes.name ? notes.name : spr_string(context, telling_name(reader, op, encoded->id));
     spr_set_attribute(context, op, SPR_KEY_SYMBOL_NAME,

@@ -5,11 +5,12 @@
 /* Ids */
 
 /* An id that is used before its definition gets its op at once. */
-static spr_op await_definition(spr_reader *reader, uint32_t id, uint32_t at, spr_ref tag)
+SPR_INLINE spr_op await_definition(spr_reader *reader, uint32_t id, uint32_t at, spr_ref tag)
 {
     spr_op op = spr_op_allocate(reader->context, SPR_OP_UNDEFINED);
-    spr_bind_id(reader, id, at, op | tag);
-    spr_words_append(reader->pool, &reader->awaited, (uint32_t[]){id, at}, 2);
+    uint32_t slot = spr_slot_of(reader, id, at);
+    reader->refs.items[slot] = op | tag;
+    spr_push_pair(reader->pool, &reader->awaited, id, at);
     return op | tag;
 }
 
@@ -34,7 +35,7 @@ spr_ref spr_find_use(spr_reader *reader, uint32_t id, uint32_t at)
     return ref;
 }
 
-static void push_block(spr_reader *reader, spr_encoded *encoded)
+SPR_INLINE spr_ref take_block(spr_reader *reader, spr_encoded *encoded)
 {
     uint32_t id = spr_take_word(reader, encoded);
     spr_ref ref = spr_known_ref(reader, id, encoded->at);
@@ -43,7 +44,13 @@ static void push_block(spr_reader *reader, spr_encoded *encoded)
         spr_read_fail(reader, encoded->at, "needs a block of its function where it has %%%u",
                       (unsigned)id);
     }
-    spr_words_push(reader->pool, &reader->stack, ref);
+    return ref;
+}
+
+static void push_block(spr_reader *reader, spr_encoded *encoded)
+{
+    spr_ref block = take_block(reader, encoded);
+    spr_words_push(reader->pool, &reader->stack, block);
 }
 
 static spr_ref push_value(spr_reader *reader, spr_encoded *encoded)
@@ -80,16 +87,12 @@ SPR_INLINE spr_op claim_local(spr_reader *reader, const spr_encoded *encoded, un
 
 /* Instructions */
 
-static void annotate_value(spr_reader *reader, spr_op op, const spr_encoded *encoded, spr_node line)
+SPR_INLINE void annotate_value(spr_reader *reader, spr_op op, const spr_encoded *encoded,
+                               spr_node line)
 {
     if (SPR_UNLIKELY(encoded->id && spr_has_notes(reader, encoded->id, encoded->at))) {
-        spr_notes notes = spr_notes_of(reader, encoded->id, encoded->at, 0);
-        spr_add_attributes(reader->context, op, notes.attributes);
-        line = spr_with_other_names(reader->context, line, notes.other_names);
-        line =
-            spr_location_of(reader->context, reader->options.strips_debug ? 0 : notes.name, line);
-    }
-    if (SPR_UNLIKELY(line)) {
+        spr_annotate_value(reader, op, encoded->id, encoded->at, line);
+    } else if (SPR_UNLIKELY(line)) {
         spr_set_debug_location(reader->context, op, line);
     }
 }
@@ -150,80 +153,12 @@ SPR_RARE static uint16_t push_flow_operands(spr_reader *reader, spr_encoded *enc
     }
 }
 
-SPR_INLINE bool is_mentioned(const spr_reader *reader, spr_ref ref)
-{
-    return spr_is_node(ref) && spr_table_get(&reader->mentioned, spr_index(ref));
-}
-
-/* Whether `spr_use_id` would only return it. */
-SPR_INLINE bool is_settled_operand(const spr_reader *reader, spr_ref ref)
-{
-    if (ref <= SPR_INDEX_MASK) {
-        return ref >= reader->first_local && spr_op_type(reader->context, ref);
-    }
-    return spr_is_symbol(ref) || is_mentioned(reader, ref);
-}
-
-/* Whether its operands are the grammar's, and a block may hold it. */
-SPR_INLINE bool is_ordinary_opcode(unsigned opcode)
-{
-    return !(spr_op_traits[opcode] & (SPR_IS_ENCODING | SPR_IN_MODULE | SPR_IS_CONSTANT)) &&
-           opcode != SPR_OP_ExtInst && !spr_instructions[opcode].is_type;
-}
-
-/* Most instructions have a type, a new result with no name or decoration, and a few ids that are
- * known. Returns false, having changed nothing, for any other. */
-SPR_INLINE bool read_routine_instruction(spr_reader *reader, const spr_encoded *encoded)
-{
-    sprig_context *context = reader->context;
-    const spr_operand_rule *rule = spr_operand_rules + spr_instructions[encoded->opcode].operands;
-    uint32_t count = encoded->end - encoded->next;
-    uint32_t limit = reader->direct_limit;
-    spr_ref *refs = reader->refs.items;
-    if (count > SPR_INLINE_OPERANDS || encoded->id - 1 >= limit - 1 || encoded->type_id >= limit ||
-        refs[encoded->id] || spr_table_get(&reader->notes, encoded->id) ||
-        !is_mentioned(reader, refs[encoded->type_id]) ||
-        spr_kind_of(context, refs[encoded->type_id]) >= SPR_NODE_NONE ||
-        refs[encoded->type_id] == SPR_TYPE_VOID) {
-        return false;
-    }
-    spr_ref operands[SPR_INLINE_OPERANDS] = {0};
-    for (uint32_t index = 0; index < count; index++) {
-        uint32_t word = reader->words[encoded->next + index];
-        spr_ref ref = word < limit ? refs[word] : 0;
-        if (rule->kind == SPR_KIND_LiteralInteger && word < SPR_TAG_LITERAL) {
-            ref = SPR_LITERAL(word);
-        } else if (rule->kind != SPR_KIND_IdRef || !is_settled_operand(reader, ref)) {
-            return false;
-        }
-        operands[index] = ref;
-        if (rule->quantity > SPR_ANY) {
-            return false;
-        }
-        rule += rule->quantity != SPR_ANY;
-    }
-    if (rule->kind && rule->quantity == SPR_ONE) {
-        return false;
-    }
-    spr_op op = refs[encoded->id] = spr_op_allocate(context, encoded->opcode);
-    spr_op_record *record = spr_op_at(context, op);
-    record->type = refs[encoded->type_id];
-    record->position = spr_word_position(reader, encoded->at);
-    record->inline_count = (uint8_t)count;
-    memcpy(record->operands, operands, sizeof operands);
-    spr_append(context, reader->builder.parent, op);
-    if (reader->line) {
-        spr_set_debug_location(context, op, reader->line);
-    }
-    return true;
-}
-
 /* Puts the op at the builder. Returns it, or 0 if the instruction makes none. */
 static spr_op read_instruction(spr_reader *reader, spr_encoded *encoded)
 {
     sprig_context *context = reader->context;
     unsigned opcode = encoded->opcode;
-    if (!is_ordinary_opcode(opcode) && !prepare_unusual(reader, encoded)) {
+    if (!spr_is_ordinary_opcode(opcode) && !prepare_unusual(reader, encoded)) {
         return 0;
     }
     uint32_t base = reader->stack.count;
@@ -255,6 +190,37 @@ static void check_merge_op(spr_reader *reader, const spr_encoded *merge)
     }
 }
 
+/* Most blocks end in these, with no weights and no control bits. Returns false, having changed
+ * nothing, for any other instruction. */
+SPR_INLINE bool read_plain_flow(spr_reader *reader, spr_encoded *encoded)
+{
+    uint32_t count = encoded->end - encoded->next;
+    spr_ref operands[SPR_INLINE_OPERANDS] = {0};
+    if (encoded->opcode == SPR_OP_Branch && count == 1) {
+        operands[0] = take_block(reader, encoded);
+    } else if (encoded->opcode == SPR_OP_SelectionMerge && count == 2 &&
+               !reader->words[encoded->next + 1]) {
+        operands[0] = take_block(reader, encoded);
+        operands[1] = SPR_LITERAL(0);
+    } else if (encoded->opcode == SPR_OP_BranchConditional && count == 3) {
+        operands[0] = spr_use_id(reader, reader->words[encoded->next++], encoded->at);
+        operands[1] = take_block(reader, encoded);
+        operands[2] = take_block(reader, encoded);
+    } else {
+        return false;
+    }
+    spr_op op = spr_op_allocate(reader->context, encoded->opcode);
+    spr_op_record *record = spr_op_at(reader->context, op);
+    record->position = spr_word_position(reader, encoded->at);
+    record->inline_count = (uint8_t)count;
+    record->operands[0] = operands[0];
+    record->operands[1] = operands[1];
+    record->operands[2] = operands[2];
+    spr_append(reader->context, reader->builder.parent, op);
+    annotate_value(reader, op, encoded, reader->line);
+    return true;
+}
+
 /* The parameters are in the first block already. Returns the place after the terminator. */
 static uint32_t read_block(spr_reader *reader, const spr_encoded *label, bool is_first)
 {
@@ -268,17 +234,23 @@ static uint32_t read_block(spr_reader *reader, const spr_encoded *label, bool is
     }
     annotate_value(reader, reader->builder.parent, label, 0);
     for (uint32_t at = label->end; at < reader->word_count;) {
-        spr_prefetch_ahead(reader->words + at);
+        unsigned opcode = spr_opcode_at(reader, at);
+        unsigned traits = spr_op_traits[opcode];
+        uint32_t end = traits & (SPR_IS_TERMINATOR | SPR_IS_MERGE_HEADER)
+                           ? at
+                           : spr_read_routine_run(reader, at);
+        if (end != at) {
+            at = end;
+            continue;
+        }
         spr_encoded encoded = spr_decode(reader, at);
-        unsigned traits = spr_op_traits[encoded.opcode];
-        if (SPR_UNLIKELY(encoded.opcode == SPR_OP_Label || encoded.opcode == SPR_OP_FunctionEnd)) {
+        if (SPR_UNLIKELY(opcode == SPR_OP_Label || opcode == SPR_OP_FunctionEnd)) {
             break;
         }
-        if (SPR_UNLIKELY(traits & SPR_IS_MERGE_HEADER)) {
+        if (traits & SPR_IS_MERGE_HEADER) {
             check_merge_op(reader, &encoded);
         }
-        if (!is_ordinary_opcode(encoded.opcode) || encoded.opcode == SPR_OP_Phi ||
-            !read_routine_instruction(reader, &encoded)) {
+        if (!read_plain_flow(reader, &encoded)) {
             read_instruction(reader, &encoded);
         }
         at = encoded.end;

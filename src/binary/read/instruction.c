@@ -47,20 +47,22 @@ void spr_expect_end(spr_reader *reader, const spr_encoded *encoded)
 
 spr_node spr_take_string(spr_reader *reader, spr_encoded *encoded)
 {
-    spr_buffer *text = &reader->text;
-    text->length = 0;
-    for (;;) {
+    const uint32_t *words = reader->words + encoded->next;
+    size_t count = 0;
+    uint32_t zeros = 0;
+    for (; !zeros; count++) {
         uint32_t word = spr_take_word(reader, encoded);
-        uint32_t zeros = (word - 0x01010101) & ~word & 0x80808080; /* The lowest is exact. */
-        char *at = spr_buffer_reserve(text, sizeof word);
-        for (unsigned index = 0; index < sizeof word; index++) {
-            at[index] = (char)(word >> 8 * index);
-        }
-        text->length += zeros ? spr_lowest_bit(zeros) / 8 : sizeof word;
-        if (zeros) {
-            return spr_string(reader->context, spr_buffer_text(text));
-        }
+        zeros = (word - 0x01010101) & ~word & 0x80808080; /* The lowest is exact. */
     }
+    spr_text text = {(const char *)words, 4 * (count - 1) + spr_lowest_bit(zeros) / 8};
+    if (!SPR_IS_LITTLE_ENDIAN) {
+        uint32_t *swapped = spr_pool_take(reader->pool, count * sizeof *swapped);
+        for (size_t index = 0; index < count; index++) {
+            swapped[index] = spr_swap_bytes_32(words[index]);
+        }
+        text.bytes = (const char *)swapped;
+    }
+    return spr_string(reader->context, text);
 }
 
 /* The numbers of a table stand one after another, each in an instruction like this one. */
@@ -127,7 +129,7 @@ void spr_bind_id(spr_reader *reader, uint32_t id, uint32_t at, spr_ref ref)
 void spr_declare_node(spr_reader *reader, const spr_encoded *encoded, spr_node node)
 {
     spr_bind_id(reader, encoded->id, encoded->at, node);
-    spr_words_append(reader->context->pool, &reader->declared, (uint32_t[]){node, encoded->at}, 2);
+    spr_push_pair(reader->context->pool, &reader->declared, node, encoded->at);
 }
 
 spr_type spr_type_by_id(spr_reader *reader, uint32_t id, uint32_t at)
@@ -258,6 +260,10 @@ bool spr_resolve_extended(spr_reader *reader, spr_encoded *encoded)
     spr_set set = (spr_set)(found - 1);
     if (encoded->opcode == SPR_OP_ExtInstWithForwardRefsKHR) {
         expect_forward_reference(reader, &rest);
+    }
+    if (set == SPR_SET_GL || set == SPR_SET_CL) {
+        reader->math_set = set;
+        reader->math_import = set_id;
     }
     if (set == SPR_SET_Clspv) {
         expect_one_import(reader, &rest, set_id);

@@ -48,6 +48,9 @@ static void read_header(spr_reader *reader)
     /* The bound is only a claim, so the size of the binary limits the table. */
     reader->direct_limit = reader->bound < reader->word_count ? reader->bound : reader->word_count;
     spr_words_resize(reader->pool, &reader->refs, reader->direct_limit);
+    spr_words_resize(reader->pool, &reader->notes, reader->direct_limit);
+    spr_words_resize(reader->pool, &reader->definitions, reader->direct_limit);
+    reader->ready = spr_pool_zeroed(reader->pool, reader->direct_limit, sizeof *reader->ready);
 }
 
 static void note_entry_name(spr_reader *reader, spr_encoded *encoded)
@@ -64,11 +67,8 @@ static void note_entry_name(spr_reader *reader, spr_encoded *encoded)
 static void survey_global(spr_reader *reader, uint32_t at)
 {
     spr_encoded encoded = spr_decode(reader, at);
-    spr_section section = spr_section_of(encoded.opcode);
     if (encoded.opcode == SPR_OP_EntryPoint || encoded.opcode == SPR_OP_GraphEntryPointARM) {
         note_entry_name(reader, &encoded);
-    } else if (section == SPR_SECTION_NAMES || section == SPR_SECTION_ANNOTATIONS) {
-        spr_record_annotation(reader, &encoded);
     } else if (encoded.opcode == SPR_OP_TypeForwardPointer) {
         uint32_t id = spr_take_word(reader, &encoded);
         spr_take_word(reader, &encoded);
@@ -78,24 +78,13 @@ static void survey_global(spr_reader *reader, uint32_t at)
             spr_read_fail(reader, at, "announces %%%u a second time", (unsigned)id);
         }
         *announced = at;
-        spr_words_append(reader->pool, &reader->annotated, (uint32_t[]){id, at}, 2);
+        spr_push_pair(reader->pool, &reader->annotated, id, at);
     } else if (spr_instructions[encoded.opcode].has_result) {
         if (spr_entry_for_id(reader, &reader->definitions, encoded.id, at)) {
             spr_read_fail(reader, at, "defines %%%u a second time", (unsigned)encoded.id);
         }
         spr_set_entry_for_id(reader, &reader->definitions, encoded.id, at, at);
     }
-}
-
-SPR_INLINE uint32_t checked_length(spr_reader *reader, uint32_t at)
-{
-    uint32_t length = reader->words[at] >> 16;
-    spr_prefetch_ahead(reader->words + at);
-    if (SPR_UNLIKELY(length - 1 >= reader->word_count - at)) {
-        spr_read_fail(reader, at,
-                      length ? "is cut short by the end of the binary" : "has a length of 0 words");
-    }
-    return length;
 }
 
 /* Returns the place after the instruction that ends the body, which has the opcode `last`. */
@@ -105,7 +94,7 @@ static uint32_t survey_body(spr_reader *reader, uint32_t at, unsigned last)
     uint32_t copy_number = spr_instructions[SPR_OP_CopyLogical].number;
     bool has_copy = false;
     for (uint32_t number = 0; number != last_number && at < reader->word_count;
-         at += checked_length(reader, at)) {
+         at += spr_checked_length(reader, at)) {
         number = reader->words[at] & UINT16_MAX;
         has_copy |= number == copy_number;
     }
@@ -113,13 +102,24 @@ static uint32_t survey_body(spr_reader *reader, uint32_t at, unsigned last)
     return at;
 }
 
+static bool is_note_section(spr_section section)
+{
+    return section == SPR_SECTION_NAMES || section == SPR_SECTION_ANNOTATIONS;
+}
+
 /* Checks every length, and finds all that can be mentioned before it is defined. */
 static void survey_module(spr_reader *reader)
 {
     for (uint32_t at = SPR_HEADER_WORDS; at < reader->word_count;) {
-        uint32_t next = at + checked_length(reader, at);
+        uint32_t next = at + spr_checked_length(reader, at);
         unsigned opcode = spr_opcode_at(reader, at);
-        survey_global(reader, at);
+        spr_section section = spr_section_of(opcode);
+        if (is_note_section(section)) {
+            next = spr_record_annotations(reader, at, section);
+            spr_words_push(reader->pool, &reader->note_runs, next);
+        } else {
+            survey_global(reader, at);
+        }
         at = opcode == SPR_OP_Function   ? survey_body(reader, next, SPR_OP_FunctionEnd)
              : opcode == SPR_OP_GraphARM ? survey_body(reader, next, SPR_OP_GraphEndARM)
                                          : next;
@@ -221,8 +221,7 @@ static uint32_t read_module_instruction(spr_reader *reader, spr_encoded *encoded
         read_preamble_instruction(reader, encoded, found);
     } else if (section < SPR_SECTION_STRINGS) {
         spr_words_push(reader->pool, &reader->deferred, encoded->at);
-    } else if (section == SPR_SECTION_NAMES || section == SPR_SECTION_ANNOTATIONS ||
-               opcode == SPR_OP_TypeForwardPointer || is_continuation(opcode) ||
+    } else if (opcode == SPR_OP_TypeForwardPointer || is_continuation(opcode) ||
                spr_read_line(reader, encoded)) {
         return end;
     } else if (spr_instructions[opcode].has_result) {
@@ -245,6 +244,7 @@ static bool declares_aliases(unsigned opcode)
 static void read_sections(spr_reader *reader, preamble *found)
 {
     spr_section reached = SPR_SECTION_CAPABILITIES;
+    const uint32_t *run_end = reader->note_runs.items;
     for (uint32_t at = SPR_HEADER_WORDS; at < reader->word_count;) {
         spr_encoded encoded = spr_decode(reader, at);
         spr_section section = spr_section_of(encoded.opcode);
@@ -255,7 +255,8 @@ static void read_sections(spr_reader *reader, preamble *found)
             spr_read_fail(reader, at, "comes too late in the module's layout");
         }
         reached = section > reached && !declares_aliases(encoded.opcode) ? section : reached;
-        at = read_module_instruction(reader, &encoded, found);
+        at = is_note_section(section) ? *run_end++
+                                      : read_module_instruction(reader, &encoded, found);
     }
     if (!found->models[0]) {
         spr_read_fail(reader, reader->word_count, "the module has no OpMemoryModel");

@@ -26,6 +26,14 @@ typedef struct spr_note_link {
     bool is_from_group;
 } spr_note_link;
 
+/** Which instructions with some opcode are routine; see routine.c. */
+typedef struct spr_routine_form {
+    uint16_t least, most; /* Operands. */
+    uint16_t id_count;    /* The rest are literals. */
+    bool has_result;
+    bool is_known;
+} spr_routine_form;
+
 typedef struct spr_reader {
     sprig_context *context;
     spr_pool *pool;
@@ -43,9 +51,11 @@ typedef struct spr_reader {
     uint32_t bound, direct_limit;
     spr_map far_slots;
     spr_words refs;  /* By slot: what the id stands for. */
+    spr_ref *ready;  /* By direct id: its entry in `refs`, once a routine instruction may use it. */
     spr_words notes; /* By slot: its last link. */
     SPR_ARRAY(spr_note_link) note_links;
     spr_words annotated;          /* Pairs: an id that must get a definition, and who says so. */
+    spr_words note_runs;          /* Where each run of names or of annotations ends. */
     spr_words definitions;        /* By slot: where a global instruction is. */
     spr_map forward_pointers;     /* By id: where it was announced. */
     spr_map decorated;            /* By a dictionary and a decoration: the dictionary with both. */
@@ -62,6 +72,9 @@ typedef struct spr_reader {
     bool has_logical_copy, has_definition, has_workgroup_matrix;
     bool may_merge_types; /* Types that differ in the binary may be equal as nodes. */
     uint32_t may_look_ahead;
+    spr_set math_set; /* GLSL's or OpenCL's, and the id of its import. */
+    uint32_t math_import;
+    spr_routine_form routine_forms[SPR_INSTRUCTION_COUNT];
 
     spr_op module;
     spr_builder globals;
@@ -73,6 +86,14 @@ typedef struct spr_reader {
     spr_builder builder;
     spr_words awaited; /* Pairs: an id that was used early, and where. */
 } spr_reader;
+
+SPR_INLINE void spr_push_pair(spr_pool *pool, spr_words *pairs, uint32_t first, uint32_t second)
+{
+    SPR_RESERVE(pool, pairs, 2);
+    pairs->items[pairs->count] = first;
+    pairs->items[pairs->count + 1] = second;
+    pairs->count += 2;
+}
 
 /* instruction.c */
 
@@ -90,6 +111,16 @@ static inline spr_position spr_word_position(const spr_reader *reader, uint32_t 
 static inline uint32_t spr_after(const spr_reader *reader, uint32_t at)
 {
     return at + (reader->words[at] >> 16);
+}
+
+SPR_INLINE uint32_t spr_checked_length(spr_reader *reader, uint32_t at)
+{
+    uint32_t length = reader->words[at] >> 16;
+    if (SPR_UNLIKELY(length - 1 >= reader->word_count - at)) {
+        spr_read_fail(reader, at,
+                      length ? "is cut short by the end of the binary" : "has a length of 0 words");
+    }
+    return length;
 }
 
 static inline unsigned spr_opcode_at(spr_reader *reader, uint32_t at)
@@ -209,7 +240,8 @@ typedef struct spr_notes {
     bool is_in_group; /* Groups may overlap with each other, and with what a target has itself. */
 } spr_notes;
 
-void spr_record_annotation(spr_reader *reader, spr_encoded *encoded);
+/** Records the names or the annotations that start at `at`. Returns the place after them. */
+uint32_t spr_record_annotations(spr_reader *reader, uint32_t at, spr_section section);
 
 static inline bool spr_has_notes(spr_reader *reader, uint32_t id, uint32_t at)
 {
@@ -224,8 +256,8 @@ void spr_check_annotation_targets(spr_reader *reader);
 /** Gives an op of the module a symbol name, and its debug name, line and decorations. */
 void spr_name_symbol(spr_reader *reader, spr_op op, const spr_encoded *encoded);
 
-/** Gives an op that `spr_fill_op` filled its decorations. */
-void spr_add_attributes(sprig_context *context, spr_op op, spr_node attributes);
+/** Gives an op of a function the names and decorations of `id`, which has some, and the line. */
+void spr_annotate_value(spr_reader *reader, spr_op op, uint32_t id, uint32_t at, spr_node line);
 
 /* global.c, type.c, constant.c */
 
@@ -242,6 +274,19 @@ spr_type spr_read_type(spr_reader *reader, spr_encoded *encoded);
 spr_type spr_struct_in_progress(spr_reader *reader, uint32_t id, uint32_t at);
 /** A plain constant, or the default of a scalar specialization constant. */
 spr_node spr_read_constant(spr_reader *reader, spr_encoded *encoded);
+
+/* routine.c */
+
+/** Whether its operands are the grammar's, and a block may hold it. */
+static inline bool spr_is_ordinary_opcode(unsigned opcode)
+{
+    return !(spr_op_traits[opcode] & (SPR_IS_ENCODING | SPR_IN_MODULE | SPR_IS_CONSTANT)) &&
+           opcode != SPR_OP_ExtInst && !spr_instructions[opcode].is_type;
+}
+
+/** Reads some of the routine instructions at `at`, if there are any. Returns the place after them.
+ */
+uint32_t spr_read_routine_run(spr_reader *reader, uint32_t at);
 
 /* function.c */
 

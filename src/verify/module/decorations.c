@@ -297,6 +297,7 @@ static bool may_be_member(const spr_validator *validator, uint32_t built_in)
 static const char *built_in_target_fault(spr_validator *validator, const decorated *target)
 {
     bool is_size = target->word == SPR_BuiltIn_WorkgroupSize;
+    validator->depends_on_op = true;
     validator->workgroup_size = is_size ? target->op : validator->workgroup_size;
     if (target->place == ON_MEMBER) {
         return may_be_member(validator, target->word)
@@ -321,6 +322,7 @@ static const char *rounding_fault(spr_validator *validator, const decorated *tar
     }
     unsigned opcode = spr_opcode(validator->context, target->op);
     validator->has_restricted_values |= validator->is_shader;
+    validator->depends_on_op = true;
     if (validator->is_shader) {
         return opcode == SPR_OP_FConvert ? NULL : "which in a shader is for FConvert";
     }
@@ -522,10 +524,6 @@ bool spr_validate_op_decorations(spr_validator *validator, spr_op op)
                         .op = op,
                         .type = spr_op_type(context, op)};
     validator->user = op;
-    spr_refs entries = spr_node_operands(context, target.dictionary);
-    if (entries.count == 2 && entries.items[0] == SPR_DECORATION_KEY(RelaxedPrecision)) {
-        validator->relaxed_precision = target.dictionary;
-    }
     return validate_dictionary(validator, target) &&
            (!validator->is_vulkan || !spr_op_has(context, op, SPR_IS_CONSTANT) ||
             spr_validate_built_in_object(validator, op));

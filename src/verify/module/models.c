@@ -89,6 +89,7 @@ uint32_t spr_opcode_models(const spr_validator *validator, unsigned opcode)
 /* A limit that says nothing new of the function is dropped, so each function keeps a handful. */
 void spr_limit_models(spr_validator *validator, spr_model_limit limit)
 {
+    validator->depends_on_op = true;
     uint32_t known = validator->function_models;
     uint32_t narrowed = (known & limit.models) | ((known | limit.models) & ~SPR_ALL_MODELS);
     if (narrowed != known || (limit.models & SPR_NEEDS_MESH_ROOM)) {

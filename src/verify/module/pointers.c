@@ -112,6 +112,7 @@ static bool validate_written_storage(spr_validator *validator, spr_op op)
                                            SPR_VUID("HitAttributeKHR-04703")});
         return true;
     case SPR_StorageClass_Uniform: {
+        validator->depends_on_op |= validator->is_vulkan;
         spr_op base =
             validator->is_vulkan ? spr_pointer_root(context, spr_operand(context, op, 0)) : 0;
         return !spr_is_global_variable(context, spr_symbol_ref(base)) ||
@@ -204,23 +205,6 @@ static bool validate_accessed_pointer(spr_validator *validator, spr_op op, uint3
             validate_physical_alignment(validator, op, moved, spr_refs_at(operands, at + 1)));
 }
 
-/* Later accesses through the same type need no look, unless the verdict depends on more. */
-static void note_free_access(spr_validator *validator, spr_op op, uint32_t fact)
-{
-    const sprig_context *context = validator->context;
-    spr_type pointer = spr_operand_type(context, op, 0);
-    spr_type pointee = spr_type_pointee(context, pointer);
-    uint32_t storage = spr_type_storage_class(context, pointer);
-    bool depends_on_more = storage == SPR_StorageClass_PhysicalStorageBuffer ||
-                           storage == SPR_StorageClass_HitAttributeKHR ||
-                           (fact == SPR_FACT_LOADS_FREELY ? storage == SPR_StorageClass_Output
-                                                          : storage == SPR_StorageClass_Uniform);
-    if (pointee && !depends_on_more && !spr_type_is_pointer(context, pointee) &&
-        spr_facts(validator, pointer)) {
-        validator->facts.items[spr_index(pointer)] |= fact;
-    }
-}
-
 bool spr_validate_load(spr_validator *validator, spr_op op)
 {
     const sprig_context *context = validator->context;
@@ -231,7 +215,6 @@ bool spr_validate_load(spr_validator *validator, spr_op op)
                          (spr_model_limit){op, SPR_ALL_MODELS & ~SPR_MESH_EXT, "reads an output",
                                            SPR_VUID("MeshEXT-07107")});
     }
-    note_free_access(validator, op, SPR_FACT_LOADS_FREELY);
     return validate_accessed_pointer(validator, op, 0, 1, moved) &&
            validate_moved_type(validator, op, moved);
 }
@@ -239,7 +222,6 @@ bool spr_validate_load(spr_validator *validator, spr_op op)
 bool spr_validate_store(spr_validator *validator, spr_op op)
 {
     spr_type moved = spr_operand_type(validator->context, op, 1);
-    note_free_access(validator, op, SPR_FACT_STORES_FREELY);
     return validate_accessed_pointer(validator, op, 0, 2, moved) &&
            validate_written_storage(validator, op) && validate_moved_type(validator, op, moved);
 }

@@ -11,7 +11,7 @@ enum {
     PLAN_LIMITS_MODELS = 1 << 3,
     PLAN_IS_FOREIGN = 1 << 4,
     PLAN_HAS_SECOND_CHECK = 1 << 5,
-    PLAN_COUNTS_INDICES = 1 << 6, /* The limit is so low that any op may be past it. */
+    PLAN_DEPENDS_ON_OP = 1 << 6, /* Not on its pattern alone. */
 };
 
 static spr_instruction_check *second_check_for(const spr_validator *validator, unsigned opcode)
@@ -22,15 +22,24 @@ static spr_instruction_check *second_check_for(const spr_validator *validator, u
     return check ? check : spr_import_check_for(opcode);
 }
 
+/* These checks say so themselves when they look past an op's pattern. */
+static bool has_check_of_pattern(unsigned opcode)
+{
+    return opcode == SPR_OP_Load || opcode == SPR_OP_Store || opcode == SPR_OP_Variable ||
+           opcode == SPR_OP_Bitcast;
+}
+
 static uint8_t plan_for(const spr_validator *validator, unsigned opcode)
 {
     bool is_foreign = opcode >= SPR_OP_BUILTIN_MODULE && opcode < SPR_OP_ARGUMENT;
-    return PLAN_IS_MADE | (is_foreign ? PLAN_IS_FOREIGN : 0) |
-           (spr_instruction_check_for(validator, opcode) ? PLAN_HAS_CHECK : 0) |
-           (second_check_for(validator, opcode) ? PLAN_HAS_SECOND_CHECK : 0) |
-           (validator->maxima[SPR_LIMIT_INDICES] < SPR_INLINE_OPERANDS ? PLAN_COUNTS_INDICES : 0) |
-           (spr_opcode_has_scopes(opcode) ? PLAN_HAS_SCOPES : 0) |
-           (spr_opcode_models(validator, opcode) != SPR_ALL_MODELS ? PLAN_LIMITS_MODELS : 0);
+    unsigned plan =
+        (is_foreign ? PLAN_IS_FOREIGN : 0) |
+        (spr_instruction_check_for(validator, opcode) ? PLAN_HAS_CHECK : 0) |
+        (second_check_for(validator, opcode) ? PLAN_HAS_SECOND_CHECK : 0) |
+        (spr_opcode_has_scopes(opcode) ? PLAN_HAS_SCOPES : 0) |
+        (spr_opcode_models(validator, opcode) != SPR_ALL_MODELS ? PLAN_LIMITS_MODELS : 0);
+    bool depends_on_op = plan & ~(has_check_of_pattern(opcode) ? PLAN_HAS_CHECK : 0U);
+    return (uint8_t)(plan | PLAN_IS_MADE | (depends_on_op ? PLAN_DEPENDS_ON_OP : 0));
 }
 
 SPR_RARE static bool follow_plan(spr_validator *validator, spr_op op, unsigned opcode)
@@ -64,8 +73,9 @@ static bool validate_node_operand(spr_validator *validator, spr_op op, spr_node 
 }
 
 /* A non-semantic instruction that names a function does not call it. */
-static void note_symbol_use(spr_validator *validator, spr_op op, spr_ref symbol)
+static void note_symbol_use(void *user, spr_op op, spr_ref symbol)
 {
+    spr_validator *validator = user;
     const sprig_context *context = validator->context;
     unsigned opcode = spr_opcode(context, op);
     if (!spr_op_has(context, symbol, SPR_IS_FUNCTION) ||
@@ -74,7 +84,7 @@ static void note_symbol_use(spr_validator *validator, spr_op op, spr_ref symbol)
     }
 }
 
-static bool validate_op(spr_validator *validator, spr_op op, bool is_in_function)
+static bool validate_op(spr_validator *validator, spr_op op)
 {
     spr_requirements_add(&validator->requirements, op);
     const spr_op_record *record = spr_op_at(validator->context, op);
@@ -88,9 +98,7 @@ static bool validate_op(spr_validator *validator, spr_op op, bool is_in_function
     spr_refs operands = spr_operands(validator->context, op);
     for (uint32_t index = 0; index < operands.count; index++) {
         spr_ref operand = operands.items[index];
-        if (spr_is_symbol(operand) && is_in_function) {
-            note_symbol_use(validator, op, operand);
-        } else if (spr_is_node(operand) && !validate_node_operand(validator, op, operand)) {
+        if (spr_is_node(operand) && !validate_node_operand(validator, op, operand)) {
             return false;
         }
     }
@@ -104,56 +112,23 @@ static bool validate_op(spr_validator *validator, spr_op op, bool is_in_function
             follow_plan(validator, op, record->opcode));
 }
 
-/* Most ops are arithmetic on values, and tell nothing that one before them has not. */
-SPR_INLINE bool is_routine_op(const spr_validator *validator, const spr_op_record *record)
+static spr_visit visit_body_op(void *user, spr_op op)
 {
-    unsigned opcode = record->opcode;
-    uint32_t facts = spr_facts(validator, record->type);
-    if (validator->plans[opcode] != PLAN_IS_MADE ||
-        (facts & (SPR_FACT_CHECKED | SPR_FACT_AWAITS_LAYOUT)) != SPR_FACT_CHECKED ||
-        record->inline_count == SPR_POOLED ||
-        !spr_requirements_cover(&validator->requirements, opcode, record->type)) {
-        return false;
+    spr_validator *validator = user;
+    validator->depends_on_op = false;
+    if (!validate_op(validator, op)) {
+        return SPR_OP_FAILS;
     }
-    return !(facts & SPR_FACT_IS_LOGICAL_POINTER) || opcode == SPR_OP_AccessChain;
-}
-
-/* A load or store with no mask, through a type that has had one. */
-SPR_INLINE bool is_routine_access(const spr_validator *validator, const spr_op_record *record)
-{
-    bool is_load = record->opcode == SPR_OP_Load;
-    if ((!is_load && record->opcode != SPR_OP_Store) || record->inline_count != 2 - is_load ||
-        spr_is_node(record->operands[0]) || validator->requirements.narrow_types) {
-        return false;
-    }
-    const spr_op_record *pointer = spr_op_at(validator->context, record->operands[0]);
-    return pointer->opcode != SPR_OP_Undef &&
-           (spr_facts(validator, pointer->type) &
-            (is_load ? SPR_FACT_LOADS_FREELY : SPR_FACT_STORES_FREELY));
-}
-
-/* Of a routine op. Returns false if some operand needs a closer look. */
-SPR_INLINE bool note_routine_operands(spr_validator *validator, spr_op op,
-                                      const spr_op_record *record)
-{
-    for (unsigned index = 0; index < SPR_INLINE_OPERANDS; index++) {
-        spr_ref operand = record->operands[index];
-        if (spr_is_symbol(operand)) {
-            note_symbol_use(validator, op, operand);
-        } else if (spr_is_node(operand) &&
-                   (!spr_facts(validator, operand) ||
-                    spr_kind_of(validator->context, operand) == SPR_NODE_NULL)) {
-            return false;
-        }
-    }
-    return true;
+    unsigned plan = validator->plans[spr_opcode(validator->context, op)];
+    return validator->depends_on_op || plan & PLAN_DEPENDS_ON_OP ? SPR_OP_PASSES
+                                                                 : SPR_PATTERN_PASSES;
 }
 
 static bool validate_parameters(spr_validator *validator, spr_op declaration)
 {
     SPR_FOR_CHILDREN (validator->context, parameter,
                       spr_first_child(validator->context, declaration)) {
-        if (!validate_op(validator, parameter, false)) {
+        if (!validate_op(validator, parameter)) {
             return false;
         }
     }
@@ -170,7 +145,7 @@ static bool is_judged_late(unsigned opcode)
 static bool validate_global(spr_validator *validator, spr_op op)
 {
     unsigned opcode = spr_opcode(validator->context, op);
-    if (!validate_op(validator, op, false)) {
+    if (!validate_op(validator, op)) {
         return false;
     }
     if (opcode == SPR_OP_ExecutionMode || opcode == SPR_OP_ExecutionModeId) {
@@ -209,7 +184,7 @@ static bool validate_globals(spr_validator *validator)
     return true;
 }
 
-static bool validate_function_body(void *user, const spr_cfg *cfg)
+static bool enter_function_body(void *user, spr_op function)
 {
     spr_validator *validator = user;
     if (!validate_globals(validator)) {
@@ -220,24 +195,13 @@ static bool validate_function_body(void *user, const spr_cfg *cfg)
     validator->has_restricted_values = spr_declares(validator, SPR_Capability_FloatControls2) ||
                                        (validator->is_vulkan && validator->workgroup_size &&
                                         (validator->entry_model_set & ~SPR_WORKGROUP_SHADERS));
-    spr_call_graph_add_function(&validator->calls, cfg->function);
-    const sprig_context *context = validator->context;
-    SPR_FOR_CHILDREN (context, label, cfg->function) {
-        if (spr_attributes(context, label) && !validate_op(validator, label, true)) {
-            return false;
-        }
-        SPR_FOR_CHILDREN (context, op, label) {
-            const spr_op_record *record = spr_op_at(context, op);
-            bool is_plain =
-                !record->attributes || record->attributes == validator->relaxed_precision;
-            if (!(is_plain &&
-                  (is_routine_access(validator, record) || is_routine_op(validator, record)) &&
-                  note_routine_operands(validator, op, record)) &&
-                !validate_op(validator, op, true)) {
-                return false;
-            }
-        }
-    }
+    spr_call_graph_add_function(&validator->calls, function);
+    return true;
+}
+
+static bool leave_function_body(void *user, const spr_cfg *cfg)
+{
+    spr_validator *validator = user;
     bool is_valid =
         (!validator->has_restricted_values || spr_validate_restricted_uses(validator, cfg)) &&
         spr_validate_control_flow(validator, cfg);
@@ -276,7 +240,8 @@ bool spr_validate(sprig_context *context, spr_op module, const spr_validate_opti
         validator.maxima[limit] = spr_limit_of(options, limit);
     }
     spr_table_set(pool, &validator.facts, 0, SPR_FACT_CHECKED);
-    spr_function_visitor visitor = {validate_function_body, &validator};
+    spr_visitor visitor = {enter_function_body, note_symbol_use, visit_body_op, leave_function_body,
+                           &validator};
     bool is_valid = spr_verify_for_binary(context, module, validator.allowances, &visitor) &&
                     validate_globals(&validator) && validate_requirements(&validator) &&
                     spr_validate_pointer_flow(&validator) && spr_validate_call_trees(&validator);

@@ -76,9 +76,7 @@ enum {
     SPR_FACTS_HELD = (1 << 17) - SPR_FACT_HOLDS_BOOL,
     SPR_FACT_HAS_INVARIANT_MEMBER = 1 << 17,
     SPR_FACT_AWAITS_LAYOUT = 1 << 18, /* A physical buffer pointer that no value has had yet. */
-    SPR_FACT_LOADS_FREELY = 1 << 19,  /* A pointer type, through which any plain load will pass. */
-    SPR_FACT_STORES_FREELY = 1 << 20,
-    SPR_FACT_DEPTH_SHIFT = 21, /* Above this: how deep its structs nest. */
+    SPR_FACT_DEPTH_SHIFT = 19,        /* Above this: how deep its structs nest. */
 };
 
 /** An op that only some entry points may reach. */
@@ -140,7 +138,8 @@ struct spr_validator {
 
     spr_map passed; /* Pairs of a node and a circumstance that need no second look. */
     spr_layout layouts[3];
-    spr_node relaxed_precision; /* The dictionary with that alone, once it has passed. */
+    /* A check of the op at hand has looked past its pattern, or must note each such op. */
+    bool depends_on_op;
 
     SPR_ARRAY(spr_flow_state) flow_states;
     bool has_variable_pointers;

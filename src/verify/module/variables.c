@@ -232,6 +232,7 @@ bool spr_validate_variable(spr_validator *validator, spr_op op)
     bool is_local = variable.storage == SPR_StorageClass_Function;
     uint32_t limit =
         validator->maxima[is_local ? SPR_LIMIT_LOCAL_VARIABLES : SPR_LIMIT_GLOBAL_VARIABLES];
+    validator->depends_on_op |= context->ops.count > limit;
     if (++*(is_local ? &validator->local_count : &validator->global_count) > limit) {
         return spr_op_error(context, op, "is past the limit of %u variables in a %s", limit,
                             is_local ? "function" : "module");
