@@ -94,7 +94,10 @@ spr_node spr_dictionary_with(sprig_context *context, spr_node dictionary, spr_re
         return dictionary;
     }
     spr_refs old = spr_node_operands(context, dictionary);
-    spr_ref *entries = spr_pool_resize(context->pool, NULL, old.count + 2, sizeof *entries);
+    spr_ref few[16];
+    bool has_few = old.count + 2 <= SPR_COUNT(few);
+    spr_ref *entries =
+        has_few ? few : spr_pool_resize(context->pool, NULL, old.count + 2, sizeof *entries);
     uint32_t count = 0;
     for (; count < old.count && old.items[count] < key; count += 2) {
         memcpy(entries + count, old.items + count, 2 * sizeof *entries);
@@ -107,7 +110,9 @@ spr_node spr_dictionary_with(sprig_context *context, spr_node dictionary, spr_re
         memcpy(entries + count, old.items + later, 2 * sizeof *entries);
     }
     dictionary = sorted_dictionary(context, entries, count);
-    spr_pool_free(context->pool, entries);
+    if (!has_few) {
+        spr_pool_free(context->pool, entries);
+    }
     return dictionary;
 }
 

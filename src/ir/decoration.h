@@ -49,4 +49,29 @@ typedef struct spr_decorations {
 /** Returns false after the last. Attributes that are no decoration are passed over. */
 bool spr_decorations_next(sprig_context *context, spr_decorations *walk);
 
+/** The dictionary of a member that has no more than a name and an offset, as most have. */
+typedef struct spr_plain_member {
+    spr_node name;
+    uint32_t offset;
+    bool has_offset;
+} spr_plain_member;
+
+static inline bool spr_is_plain_member(const sprig_context *context, spr_node dictionary,
+                                       spr_plain_member *member)
+{
+    spr_refs entries = spr_node_operands(context, dictionary);
+    *member = (spr_plain_member){0};
+    if (spr_refs_at(entries, 0) == SPR_DECORATION_KEY(Offset)) {
+        const spr_node_record *offset = spr_node_at(context, entries.items[1]);
+        if (offset->kind != SPR_NODE_NUMBER || offset->link != SPR_TYPE_I32) {
+            return false;
+        }
+        member->offset = (uint32_t)offset->bits;
+        member->has_offset = true;
+        entries = spr_refs_after(entries, 2);
+    }
+    member->name = spr_refs_at(entries, 1);
+    return entries.count == 0 || (entries.count == 2 && entries.items[0] == SPR_KEY_NAME);
+}
+
 #endif

@@ -72,6 +72,16 @@ SPR_RARE static void resize_table(sprig_context *context, uint32_t size)
     spr_pool_free(context->pool, old);
 }
 
+void spr_expect_nodes(sprig_context *context, uint32_t likely_count)
+{
+    SPR_RESERVE(context->pool, &context->nodes, likely_count);
+    uint32_t size =
+        2U << spr_cache_bits(2 * (size_t)context->node_table_count + likely_count, 6, 20);
+    if (size > context->node_table_mask + 1) {
+        resize_table(context, size);
+    }
+}
+
 /* A node is made of `count` items at `payload`, each of `item_size` bytes; or, if that size is 0,
  * of `bits`. */
 typedef struct node_key {

@@ -74,6 +74,8 @@ typedef enum spr_node_trait {
 #define SPR_UNIT (SPR_TAG_NODE | 7)
 
 void spr_nodes_start(sprig_context *context);
+/** Makes room for nodes to come, which saves moving them. About half will need the table. */
+void spr_expect_nodes(sprig_context *context, uint32_t likely_count);
 
 /** The pointer is valid until the next node is made. A non-node has kind SPR_NODE_NONE. */
 static inline const spr_node_record *spr_node_at(const sprig_context *context, spr_ref ref)

@@ -109,7 +109,7 @@ static const debug_row debug_rows[] = {
     DEBUG_ROW(TypeTemplateTemplateParameter) = {.roles = DEBUG_PARAMETER},
     DEBUG_ROW(GlobalVariable) = {DEBUG_GLOBAL, .operands = "sTSnnPsg.m"},
     DEBUG_ROW(FunctionDeclaration) = {DEBUG_DECLARATION, .operands = "sTSnnPsn"},
-    DEBUG_ROW(Function) = {DEBUG_SCOPE | DEBUG_FUNCTION, .operands = "sYSnnPsnnD", "sTSnnPsnnoD"},
+    DEBUG_ROW(Function) = {DEBUG_SCOPE | DEBUG_FUNCTION, .operands = "sYSnnPsnnD", "sYSnnPsnnoD"},
     DEBUG_ROW(LexicalBlock) = {DEBUG_SCOPE, .operands = "SnnPs"},
     DEBUG_ROW(Scope) = {.is_local = true, .operands = "PI"},
     DEBUG_ROW(NoScope) = {.is_local = true},
@@ -190,9 +190,19 @@ static bool verify_debug_operand(spr_op_check *check, uint32_t place, char lette
            SPR_FAULT(check, "needs %s at position %u", debug_letters[row].name, (unsigned)place);
 }
 
+enum {
+    EXT_INST_HEAD = 2 /* The import and the number. */
+};
+
+static spr_ref debug_operand_of(const sprig_context *context, spr_op op, uint32_t place)
+{
+    return spr_operand(context, op,
+                       place + (spr_opcode(context, op) == SPR_OP_ExtInst ? EXT_INST_HEAD : 0));
+}
+
 static uint32_t debug_number_of(const sprig_context *context, spr_op op, uint32_t place)
 {
-    spr_ref operand = spr_operand(context, op, place);
+    spr_ref operand = debug_operand_of(context, op, place);
     return spr_literal_value(context, operand) | (uint32_t)spr_known_count(context, operand);
 }
 
@@ -203,7 +213,8 @@ static uint32_t debug_number_at(const spr_op_check *check, uint32_t place)
 
 static spr_text debug_text_of(const sprig_context *context, spr_op op, uint32_t place)
 {
-    return spr_string_text(context, spr_node_operand(context, spr_operand(context, op, place), 0));
+    return spr_string_text(context,
+                           spr_node_operand(context, debug_operand_of(context, op, place), 0));
 }
 
 /* Appends, for each line of a DebugSource and its continuations, its last column. */
@@ -378,4 +389,29 @@ bool spr_verify_debug_info(spr_op_check *check)
         letter = letter[1] ? letter + 1 : repeated ? repeated : letter;
     }
     return verify_debug_numbers(check, row->operands);
+}
+
+/* A later version of the set may add operands, but keeps those that the grammar here knows. */
+bool spr_verify_later_debug_info(spr_op_check *check)
+{
+    const sprig_context *context = check->context;
+    spr_node name = spr_node_operand(context, spr_operand_at(check, 0), 0);
+    if (!check->is_strict ||
+        spr_set_by_import_name(spr_string_text(context, name)) != SPR_SET_Shader) {
+        return true;
+    }
+    check->dependence = SPR_ON_ANYTHING;
+    unsigned opcode = spr_instruction_by_number(SPR_SET_Shader, spr_word_at(check, 1));
+    if (opcode == SPR_NO_INSTRUCTION) {
+        return !check->function || SPR_FAULT(check, "must stand outside functions");
+    }
+    const spr_operand_rule *rules = spr_operand_rules + spr_instructions[opcode].operands;
+    uint32_t count = 0;
+    check->opcode = opcode;
+    check->operands = spr_refs_after(check->operands, EXT_INST_HEAD);
+    while (count < check->operands.count && rules[count].kind) {
+        count++;
+    }
+    check->operands.count = count;
+    return spr_verify_debug_info(check);
 }

@@ -11,15 +11,16 @@
 
 enum {
     PATTERN_OPERAND_LIMIT = 7,
-    /* In a pattern's head: the op stands among the parameters and variables, or the phis. */
-    LEADS_BLOCK = 1 << 24,
+    /* Beside a pattern's attributes: the op stands among the parameters and variables, or the phis.
+     */
+    LEADS_BLOCK = 1,
 };
 
+/* Words are paired, to be hashed and compared two at a time. */
 struct spr_flat_pattern {
-    spr_type type;
-    uint32_t head; /* The opcode, and above it the operand count. */
-    spr_node attributes;
-    uint32_t words[PATTERN_OPERAND_LIMIT]; /* Those past the count are 0. */
+    uint64_t head; /* The type, the operand count and the opcode. */
+    /* The attributes, then a word for each operand. Those past the count are 0. */
+    uint64_t pairs[(1 + PATTERN_OPERAND_LIMIT) / 2];
     bool needs_visit;
 };
 
@@ -28,7 +29,7 @@ struct spr_flat_pattern {
 SPR_INLINE spr_sighting *sighting_of(const spr_flat_walk *walk, spr_ref operand)
 {
     uint32_t place = spr_index(operand) + (operand >= SPR_TAG_NODE ? walk->first_node : 0);
-    return &walk->check->context->sightings.items[spr_is_small_literal(operand) ? 0 : place];
+    return &walk->sightings[spr_is_small_literal(operand) ? 0 : place];
 }
 
 static uint32_t now(const spr_flat_walk *walk)
@@ -44,7 +45,7 @@ static uint32_t function_end(const spr_flat_walk *walk)
 /* The operands from this reference on stand for themselves in a pattern. */
 SPR_INLINE spr_ref first_exact_operand(const spr_flat_walk *walk, unsigned opcode)
 {
-    return walk->check->looks_at_constants[opcode] ? SPR_TAG_SYMBOL : SPR_TAG_LITERAL;
+    return walk->check->looks_at_constants[opcode] ? SPR_TAG_NODE : SPR_TAG_LITERAL;
 }
 
 /* Lowers `*until` to the time that the operand is settled until. */
@@ -114,25 +115,30 @@ static bool settle_operands(spr_flat_walk *walk, spr_op op, spr_refs operands)
 
 /* Patterns */
 
+SPR_INLINE spr_flat_pattern start_pattern(const spr_op_record *record, uint32_t count,
+                                          uint32_t position)
+{
+    return (spr_flat_pattern){spr_pair(record->type, count << 16 | record->opcode),
+                              {spr_index(record->attributes) << 1 | position}};
+}
+
+SPR_INLINE void set_word(spr_flat_pattern *pattern, uint32_t index, uint32_t word)
+{
+    pattern->pairs[(index + 1) / 2] |= (uint64_t)word << (index % 2 ? 0 : 32);
+}
+
 SPR_INLINE uint16_t *place_for(const spr_flat_walk *walk, const spr_flat_pattern *pattern)
 {
-    const uint32_t *words = pattern->words;
-    uint64_t hash = spr_pair(pattern->type, pattern->head) * 9 +
-                    spr_pair(pattern->attributes, words[0]) * 5 + spr_pair(words[1], words[2]) * 3 +
-                    spr_pair(words[3], words[4]);
+    const uint64_t *pairs = pattern->pairs;
+    uint64_t hash = pattern->head + pairs[0] * 9 + pairs[1] * 5 * 9 + pairs[2] * 101 + pairs[3] * 3;
     return &walk->pattern_places[hash * UINT64_C(0x9E3779B97F4A7C15) >> walk->pattern_shift];
 }
 
-/* Compares the first `count` words, which must be all that are not 0. */
-SPR_INLINE bool is_same_pattern(const spr_flat_pattern *known, const spr_flat_pattern *pattern,
-                                unsigned count)
+/* For patterns of inline operands alone. */
+SPR_INLINE bool starts_alike(const spr_flat_pattern *known, const spr_flat_pattern *pattern)
 {
-    uint32_t difference = (known->type ^ pattern->type) | (known->head ^ pattern->head) |
-                          (known->attributes ^ pattern->attributes);
-    for (unsigned index = 0; index < count; index++) {
-        difference |= known->words[index] ^ pattern->words[index];
-    }
-    return !difference;
+    return !((known->head ^ pattern->head) | (known->pairs[0] ^ pattern->pairs[0]) |
+             (known->pairs[1] ^ pattern->pairs[1]));
 }
 
 static spr_visit visit_op(const spr_flat_walk *walk, spr_op op)
@@ -163,7 +169,7 @@ static bool pattern_decides(spr_flat_walk *walk, const spr_flat_pattern *pattern
     spr_op_check *check = walk->check;
     unsigned opcode = pattern->head & UINT16_MAX;
     if (opcode == SPR_OP_Phi || (spr_op_traits[opcode] & SPR_IS_VARIABLE)) {
-        return pattern->head & LEADS_BLOCK &&
+        return pattern->pairs[0] & LEADS_BLOCK &&
                (opcode == SPR_OP_Phi || check->dependence == SPR_ON_TYPES);
     }
     return spr_pattern_decides(check, opcode);
@@ -173,7 +179,8 @@ static bool verify_by_pattern(spr_flat_walk *walk, spr_op op, spr_flat_pattern *
 {
     uint16_t *place = place_for(walk, pattern);
     const spr_flat_pattern *known = &walk->patterns.items[*place];
-    if (is_same_pattern(known, pattern, PATTERN_OPERAND_LIMIT)) {
+    if (starts_alike(known, pattern) && known->pairs[2] == pattern->pairs[2] &&
+        known->pairs[3] == pattern->pairs[3]) {
         return !known->needs_visit || visit_op(walk, op);
     }
     spr_visit verdict = apply_rules(walk, op);
@@ -195,7 +202,7 @@ static bool is_regular_phi(const spr_flat_walk *walk, spr_type type, spr_refs pa
                      !spr_is_symbol(pairs.items[index]) && !spr_is_block(pairs.items[index]) &&
                      spr_is_block(pairs.items[index + 1]);
     }
-    return is_regular;
+    return is_regular && pairs.count > 0;
 }
 
 /* Ops */
@@ -204,11 +211,12 @@ SPR_RARE static bool verify_any_op(spr_flat_walk *walk, spr_op op, uint32_t posi
 {
     const spr_op_record *record = spr_op_at(walk->check->context, op);
     spr_refs operands = spr_operands(walk->check->context, op);
-    spr_flat_pattern pattern = {record->type, record->opcode | position, record->attributes};
+    bool is_phi = record->opcode == SPR_OP_Phi;
+    spr_flat_pattern pattern = start_pattern(record, is_phi ? 0 : operands.count, position);
     if (!settle_operands(walk, op, operands)) {
         return false;
     }
-    if (record->opcode == SPR_OP_Phi) {
+    if (is_phi) {
         spr_words_push(walk->check->pool, &walk->phis, op);
         return is_regular_phi(walk, record->type, operands) ? verify_by_pattern(walk, op, &pattern)
                                                             : apply_rules(walk, op);
@@ -218,18 +226,17 @@ SPR_RARE static bool verify_any_op(spr_flat_walk *walk, spr_op op, uint32_t posi
     }
     spr_ref first_exact = first_exact_operand(walk, record->opcode);
     uint32_t until = 0;
-    pattern.head |= operands.count << 16;
     for (uint32_t index = 0; index < operands.count; index++) {
         spr_ref operand = operands.items[index];
         if (spr_is_block(operand)) {
             return apply_rules(walk, op);
         }
-        pattern.words[index] = pattern_word(walk, operand, first_exact, &until);
+        set_word(&pattern, index, pattern_word(walk, operand, first_exact, &until));
     }
     return verify_by_pattern(walk, op, &pattern);
 }
 
-/* Whether the op needs no further look. Most do not, and this takes one branch. */
+/* Whether the op needs no further look. Most do not, and this takes no loop. */
 SPR_INLINE bool is_known_to_pass(const spr_flat_walk *walk, const spr_op_record *record,
                                  uint32_t position)
 {
@@ -238,14 +245,12 @@ SPR_INLINE bool is_known_to_pass(const spr_flat_walk *walk, const spr_op_record 
     }
     spr_ref first_exact = first_exact_operand(walk, record->opcode);
     uint32_t until = UINT32_MAX;
-    spr_flat_pattern pattern = {
-        record->type, record->opcode | record->inline_count << 16 | position, record->attributes};
-    pattern.words[0] = pattern_word(walk, record->operands[0], first_exact, &until);
-    pattern.words[1] = pattern_word(walk, record->operands[1], first_exact, &until);
-    pattern.words[2] = pattern_word(walk, record->operands[2], first_exact, &until);
+    spr_flat_pattern pattern = start_pattern(record, record->inline_count, position);
+    set_word(&pattern, 0, pattern_word(walk, record->operands[0], first_exact, &until));
+    set_word(&pattern, 1, pattern_word(walk, record->operands[1], first_exact, &until));
+    set_word(&pattern, 2, pattern_word(walk, record->operands[2], first_exact, &until));
     const spr_flat_pattern *known = &walk->patterns.items[*place_for(walk, &pattern)];
-    return is_same_pattern(known, &pattern, SPR_INLINE_OPERANDS) & (until >= now(walk)) &
-           !known->needs_visit;
+    return starts_alike(known, &pattern) && until >= now(walk) && !known->needs_visit;
 }
 
 SPR_INLINE bool verify_flat_op(spr_flat_walk *walk, spr_op op, uint32_t position, uint32_t until)
@@ -441,6 +446,7 @@ static void start_module(spr_flat_walk *walk)
     context->sightings.items[0].until = UINT32_MAX; /* For literals and absent operands. */
 
     walk->module = walk->check->module;
+    walk->sightings = context->sightings.items;
     walk->first_node = context->ops.count;
     walk->start = context->sighting_time;
     walk->module_end = context->sighting_time += context->ops.count;
@@ -452,7 +458,7 @@ static void start_module(spr_flat_walk *walk)
     walk->pattern_places = spr_pool_zeroed(pool, 1U << bits, sizeof *walk->pattern_places);
     walk->pattern_shift = 64 - bits;
     walk->patterns.count = 0;
-    SPR_PUSH(pool, &walk->patterns, (spr_flat_pattern){.head = UINT32_MAX});
+    SPR_PUSH(pool, &walk->patterns, (spr_flat_pattern){.head = UINT64_MAX});
 }
 
 bool spr_verify_flat_function(spr_flat_walk *walk)

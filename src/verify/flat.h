@@ -16,7 +16,8 @@ typedef struct spr_flat_walk {
     /* The module at hand. */
     spr_op module;
     uint32_t module_end;
-    uint32_t first_node; /* Where the nodes start among the context's `sightings`. */
+    spr_sighting *sightings; /* The context's: by op, and from `first_node` on by node. */
+    uint32_t first_node;
     SPR_ARRAY(spr_flat_pattern) patterns;
     uint16_t *pattern_places; /* By hash. */
     unsigned pattern_shift;

@@ -163,6 +163,8 @@ spr_type spr_expect_function(spr_op_check *check, uint32_t place);
 /** The operands from `first` on must have the given types. `what` is a plural noun. */
 bool spr_verify_value_list(spr_op_check *check, uint32_t first, spr_refs types, const char *what);
 
+/** For any ExtInst: it may be debug information that does not fit the grammar. */
+bool spr_verify_later_debug_info(spr_op_check *check);
 bool spr_verify_placement(spr_op_check *check);
 bool spr_verify_attributes(spr_op_check *check);
 bool spr_verify_block_end(spr_op_check *check, spr_op block);

@@ -131,6 +131,14 @@ bool spr_verify_operand_kinds(spr_op_check *check, uint16_t rules, uint32_t firs
     spr_cursor_start(&cursor, rules);
     for (uint32_t place = first; place < check->operands.count; place++) {
         spr_ref operand = check->operands.items[place];
+        /* The walk over a flat function has checked its constants. */
+        bool is_sound_id =
+            spr_is_value(operand) ||
+            (check->is_flat && check->function && spr_is_constant_node(check->context, operand) &&
+             spr_node_link(check->context, operand));
+        if (is_sound_id && spr_cursor_take_id(&cursor)) {
+            continue;
+        }
         spr_kind kind = spr_cursor_kind(&cursor);
         if (!kind) {
             return SPR_FAULT(check, "has %u more operand%s than it can take",
@@ -198,5 +206,7 @@ bool spr_verify_instruction(spr_op_check *check)
             return false;
         }
     }
-    return !rule->function || rule->function(check);
+    bool is_extended = check->opcode == SPR_OP_ExtInst;
+    return (!rule->function || rule->function(check)) &&
+           (!is_extended || spr_verify_later_debug_info(check));
 }

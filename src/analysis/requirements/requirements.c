@@ -333,7 +333,9 @@ void spr_require_decorations(spr_requirements *requirements, spr_node dictionary
     while (spr_decorations_next(context, &walk)) {
         uint16_t rules = walk.enumerant->parameters;
         require_enumerant(requirements, SPR_KIND_Decoration, walk.decoration);
-        if (spr_kinds[spr_operand_rules[rules].kind].category == SPR_CATEGORY_ID) {
+        /* The one that is for members comes with an instruction of its own. */
+        if (spr_kinds[spr_operand_rules[rules].kind].category == SPR_CATEGORY_ID &&
+            walk.decoration != SPR_Decoration_OffsetIdEXT) {
             spr_require_opcode(requirements, SPR_OP_DecorateId, 0);
         }
         if (!spr_operand_rules[rules].kind ||
@@ -370,6 +372,25 @@ static uint8_t count_plain_operands(uint16_t rules)
     return NEVER_INSPECTED - 1;
 }
 
+/* A constant needs only what its type does, unless that has narrow numbers. */
+SPR_INLINE bool is_covered_constant(const spr_requirements *requirements, spr_node node)
+{
+    spr_type type = spr_type_of(requirements->context, node);
+    return type && !requirements->narrow_types &&
+           spr_sparse_get(&requirements->node_states, spr_index(type));
+}
+
+SPR_INLINE bool has_uncovered_node(const spr_requirements *requirements, spr_refs operands)
+{
+    for (uint32_t index = 0; index < operands.count; index++) {
+        if (spr_is_node(operands.items[index]) &&
+            !is_covered_constant(requirements, operands.items[index])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Returns the opcode's state. */
 static uint8_t inspect_instruction(spr_requirements *requirements, spr_op op)
 {
@@ -398,7 +419,10 @@ static uint8_t inspect_instruction(spr_requirements *requirements, spr_op op)
     uint8_t state = count_plain_operands(rules) + 1;
     /* A constant's node may have a type that only stands for the op's. */
     if (opcode != SPR_OP_Constant && opcode != SPR_OP_ConstantCompositeReplicateEXT) {
-        spr_require_operands(requirements, rules, spr_operands(requirements->context, op));
+        spr_refs operands = spr_operands(requirements->context, op);
+        if (operands.count >= state || has_uncovered_node(requirements, operands)) {
+            spr_require_operands(requirements, rules, operands);
+        }
     }
     return spr_require_for_use(requirements, op) ? ALWAYS_INSPECTED : state;
 }
@@ -424,14 +448,6 @@ static SPR_RARE void inspect_op(spr_requirements *requirements, spr_op op)
     }
 }
 
-/* A constant needs only what its type does, unless that has narrow numbers. */
-SPR_INLINE bool is_covered_constant(const spr_requirements *requirements, spr_node node)
-{
-    spr_type type = spr_type_of(requirements->context, node);
-    return type && !requirements->narrow_types &&
-           spr_sparse_get(&requirements->node_states, spr_index(type));
-}
-
 /* Whether an op whose opcode has been met may need more for the way that it is used. */
 SPR_INLINE bool may_need_more(const sprig_context *context, const spr_op_record *record,
                               uint8_t state, spr_refs operands)
@@ -450,14 +466,9 @@ void spr_requirements_add(spr_requirements *requirements, spr_op op)
     const spr_op_record *record = spr_op_at(requirements->context, op);
     uint8_t state = requirements->opcode_states[record->opcode];
     spr_refs operands = spr_operands(requirements->context, op);
-    bool has_node = false;
-    for (uint32_t index = 0; index < operands.count; index++) {
-        has_node |= spr_is_node(operands.items[index]) &&
-                    !is_covered_constant(requirements, operands.items[index]);
-    }
     requirements->op = op;
     if (!state || may_need_more(requirements->context, record, state, operands) ||
-        (has_node && record->opcode != SPR_OP_Constant)) {
+        (record->opcode != SPR_OP_Constant && has_uncovered_node(requirements, operands))) {
         inspect_op(requirements, op);
     }
     if (record->type && !spr_sparse_get(&requirements->node_states, spr_index(record->type))) {

@@ -178,6 +178,11 @@ static uint16_t storage_capability(const sprig_context *context, spr_type pointe
     }
 }
 
+static bool may_hold_narrow(const sprig_context *context, spr_type type)
+{
+    return spr_node_at(context, type)->traits & (SPR_HOLDS_ODD_WIDTH | SPR_HOLDS_RECURSION);
+}
+
 static uint32_t narrow_contents(spr_requirements *requirements, spr_type type);
 
 static uint32_t gather_narrow_contents(void *user, spr_type type, uint32_t contents)
@@ -195,7 +200,7 @@ static uint32_t gather_narrow_contents(void *user, spr_type type, uint32_t conte
 static uint32_t narrow_contents(spr_requirements *requirements, spr_type type)
 {
     const sprig_context *context = requirements->context;
-    if (!(spr_node_at(context, type)->traits & (SPR_HOLDS_ODD_WIDTH | SPR_HOLDS_RECURSION))) {
+    if (!may_hold_narrow(context, type)) {
         return 0;
     }
     unsigned kind = spr_kind_of(context, type);
@@ -225,7 +230,8 @@ void spr_require_narrow_storage(spr_requirements *requirements, spr_type pointer
     static const uint16_t arithmetic[] = {SPR_Capability_Int8, SPR_Capability_Int16,
                                           SPR_Capability_Float16, SPR_LIST_END};
     const sprig_context *context = requirements->context;
-    if (spr_module_has_model(requirements, SPR_MemoryModel_OpenCL)) {
+    if (!may_hold_narrow(context, pointer) ||
+        spr_module_has_model(requirements, SPR_MemoryModel_OpenCL)) {
         return;
     }
     uint32_t contents = narrow_contents(requirements, spr_type_pointee(context, pointer));
@@ -283,7 +289,8 @@ static void visit_parts(spr_requirements *requirements, spr_type type)
     const sprig_context *context = requirements->context;
     spr_refs parts = spr_node_operands(context, type);
     for (uint32_t index = 0; index < parts.count; index++) {
-        if (spr_is_type(context, parts.items[index])) {
+        if (spr_is_type(context, parts.items[index]) &&
+            !spr_sparse_get(&requirements->node_states, spr_index(parts.items[index]))) {
             visit_type(requirements, parts.items[index]);
         }
     }
@@ -303,7 +310,9 @@ static uint32_t require_for_new_type(void *user, uint32_t kind, spr_type type)
     spr_requirements *requirements = user;
     require_for_kind(requirements, type, kind);
     visit_parts(requirements, type);
-    if (spr_opcode_is_instruction(kind)) {
+    bool needs_only_parts =
+        kind == SPR_OP_TypeStruct || kind == SPR_OP_TypeFunction || kind == SPR_OP_TypeVector;
+    if (spr_opcode_is_instruction(kind) && !needs_only_parts) {
         spr_require_opcode(requirements, kind, type);
         spr_require_operands(requirements, spr_instructions[kind].operands,
                              spr_node_operands(requirements->context, type));
@@ -335,7 +344,8 @@ uint32_t spr_require_for_type(spr_requirements *requirements, spr_type type)
 {
     spr_words *waiting = &requirements->waiting_structs;
     uint32_t first = waiting->count;
-    uint32_t state = visit_type(requirements, type);
+    uint32_t state = spr_sparse_get(&requirements->node_states, spr_index(type));
+    state = state ? state : visit_type(requirements, type);
     while (waiting->count > first) {
         spr_type recursive = waiting->items[--waiting->count];
         visit_parts(requirements, recursive);

@@ -93,7 +93,7 @@ static void require_for_integer_dot(spr_requirements *requirements, spr_op op)
                                                 requirements, SPR_Capability_DotProductInputAll)
                                ? SPR_Capability_DotProductInput4x8Bit
                                : SPR_Capability_DotProductInputAll;
-    SPR_REQUIRE(requirements, .is_advisory = is_packed, .type = type,
+    SPR_REQUIRE(requirements, .type = type,
                 .capabilities = SPR_ANY_OF(is_packed ? SPR_Capability_DotProductInput4x8BitPacked
                                                      : for_vectors));
 }

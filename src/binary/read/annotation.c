@@ -60,38 +60,39 @@ static void apply_group(spr_reader *reader, spr_encoded *encoded)
     reader->stack.count = base;
 }
 
-SPR_INLINE void record_annotation(spr_reader *reader, spr_encoded *encoded)
+static bool is_about_group(unsigned opcode)
 {
-    if (encoded->opcode == SPR_OP_DecorationGroup) {
-        spr_bind_id(reader, encoded->id, encoded->at, SPR_UNIT);
-    } else if (encoded->opcode == SPR_OP_GroupDecorate ||
-               encoded->opcode == SPR_OP_GroupMemberDecorate) {
-        apply_group(reader, encoded);
+    return opcode >= SPR_OP_DecorationGroup && opcode <= SPR_OP_GroupMemberDecorate;
+}
+
+SPR_RARE static void record_group_instruction(spr_reader *reader, uint32_t at)
+{
+    spr_encoded encoded = spr_decode(reader, at);
+    if (encoded.opcode == SPR_OP_DecorationGroup) {
+        spr_expect_end(reader, &encoded);
+        spr_bind_id(reader, encoded.id, at, SPR_UNIT);
     } else {
-        uint32_t target = spr_take_word(reader, encoded);
-        link_note(reader, target, encoded->at,
-                  (spr_note_link){.at = encoded->at, .member = SPR_NO_MEMBER});
-        spr_push_pair(reader->pool, &reader->annotated, target, encoded->at);
+        apply_group(reader, &encoded);
     }
 }
 
 uint32_t spr_record_annotations(spr_reader *reader, uint32_t at, spr_section section)
 {
-    while (at < reader->word_count) {
-        spr_checked_length(reader, at);
-        if (spr_section_of(spr_opcode_at(reader, at)) != section) {
+    for (; at < reader->word_count; reader->note_count++) {
+        uint32_t end = at + spr_checked_length(reader, at);
+        spr_encoded note = {spr_opcode_at(reader, at), at, at + 1, end};
+        if (spr_section_of(note.opcode) != section) {
             break;
         }
-        spr_encoded encoded = spr_decode(reader, at);
-        record_annotation(reader, &encoded);
-        at = encoded.end;
+        if (SPR_UNLIKELY(is_about_group(note.opcode))) {
+            record_group_instruction(reader, at);
+        } else {
+            link_note(reader, spr_take_word(reader, &note), at,
+                      (spr_note_link){.at = at, .member = SPR_NO_MEMBER});
+        }
+        at = end;
     }
     return at;
-}
-
-static bool is_struct_id(spr_reader *reader, uint32_t id, uint32_t at)
-{
-    return spr_kind_of(reader->context, spr_known_ref(reader, id, at)) == SPR_OP_TypeStruct;
 }
 
 /* `first` is the place of the decoration's first parameter. */
@@ -113,22 +114,36 @@ static void expect_earlier_parameters(spr_reader *reader, uint32_t id, uint32_t 
     }
 }
 
+SPR_INLINE void check_target(spr_reader *reader, uint32_t id, uint32_t at)
+{
+    spr_ref target = spr_known_ref(reader, id, at);
+    if (!target) {
+        spr_read_fail(reader, at, "is of %%%u, which nothing defines", (unsigned)id);
+    }
+    unsigned opcode = spr_opcode_at(reader, at);
+    if (opcode == SPR_OP_TypeForwardPointer && !spr_type_is_pointer(reader->context, target)) {
+        spr_read_fail(reader, at, "announces a pointer that %%%u turns out not to be",
+                      (unsigned)id);
+    }
+    if (opcode == SPR_OP_DecorateId || opcode == SPR_OP_MemberDecorateIdEXT) {
+        expect_earlier_parameters(reader, id, at, at + (opcode == SPR_OP_DecorateId ? 3 : 4));
+    }
+    bool is_for_member = opcode == SPR_OP_MemberName || opcode == SPR_OP_MemberDecorate ||
+                         opcode == SPR_OP_GroupMemberDecorate;
+    if (is_for_member && spr_kind_of(reader->context, target) != SPR_OP_TypeStruct) {
+        spr_read_fail(reader, at, "is of a member, but %%%u is no struct", (unsigned)id);
+    }
+}
+
 void spr_check_annotation_targets(spr_reader *reader)
 {
     for (uint32_t index = 0; index < reader->annotated.count; index += 2) {
-        uint32_t id = reader->annotated.items[index];
-        uint32_t at = reader->annotated.items[index + 1];
-        if (!spr_known_ref(reader, id, at)) {
-            spr_read_fail(reader, at, "is of %%%u, which nothing defines", (unsigned)id);
-        }
-        unsigned opcode = spr_opcode_at(reader, at);
-        bool is_for_member = opcode == SPR_OP_MemberName || opcode == SPR_OP_MemberDecorate ||
-                             opcode == SPR_OP_GroupMemberDecorate;
-        if (is_for_member && !is_struct_id(reader, id, at)) {
-            spr_read_fail(reader, at, "is of a member, but %%%u is no struct", (unsigned)id);
-        }
-        if (opcode == SPR_OP_DecorateId || opcode == SPR_OP_MemberDecorateIdEXT) {
-            expect_earlier_parameters(reader, id, at, at + (opcode == SPR_OP_DecorateId ? 3 : 4));
+        check_target(reader, reader->annotated.items[index], reader->annotated.items[index + 1]);
+    }
+    for (uint32_t index = 0; index < reader->note_links.count; index++) {
+        const spr_note_link *link = &reader->note_links.items[index];
+        if (!link->is_from_group) {
+            check_target(reader, reader->words[link->at + 1], link->at);
         }
     }
 }
@@ -291,11 +306,14 @@ SPR_INLINE spr_node take_name(spr_reader *reader, spr_encoded *note)
     return spr_string_text(reader->context, name).length > 0 ? name : 0;
 }
 
+/* The names of the members follow their dictionaries in `members`, past its count. Without their
+ * names, the members of different structs are mostly decorated alike. */
 static void apply_note(spr_reader *reader, spr_note_link link, spr_notes *notes, spr_words *members,
                        displaced_names *displaced)
 {
     sprig_context *context = reader->context;
-    spr_encoded note = spr_decode(reader, link.at);
+    spr_encoded note = {spr_opcode_at(reader, link.at), link.at, link.at + 1,
+                        spr_after(reader, link.at)};
     uint32_t member = take_note_member(reader, &note);
     member = link.member == SPR_NO_MEMBER ? member : link.member;
     if (member != SPR_NO_MEMBER && member >= members->count) {
@@ -317,18 +335,11 @@ static void apply_note(spr_reader *reader, spr_note_link link, spr_notes *notes,
     if (!name) {
         return;
     }
-    spr_node earlier = member == SPR_NO_MEMBER
-                           ? notes->name
-                           : spr_dictionary_get(context, *attributes, SPR_KEY_NAME);
-    if (earlier && earlier != name && !reader->options.strips_debug &&
-        !reader->options.is_for_mlir) {
-        SPR_PUSH(reader->pool, displaced, spr_pair(member, earlier));
+    spr_node *known = member == SPR_NO_MEMBER ? &notes->name : attributes + members->count;
+    if (*known && *known != name && !reader->options.strips_debug && !reader->options.is_for_mlir) {
+        SPR_PUSH(reader->pool, displaced, spr_pair(member, *known));
     }
-    if (member == SPR_NO_MEMBER) {
-        notes->name = name;
-    } else if (!reader->options.strips_debug) {
-        *attributes = spr_dictionary_with(context, *attributes, SPR_KEY_NAME, name);
-    }
+    *known = name;
 }
 
 spr_notes spr_notes_of(spr_reader *reader, uint32_t id, uint32_t at, uint32_t member_count)
@@ -340,7 +351,8 @@ spr_notes spr_notes_of(spr_reader *reader, uint32_t id, uint32_t at, uint32_t me
     displaced_names displaced = {0};
     spr_words members = {0};
     if (member_count > 0) {
-        spr_words_resize(reader->pool, &members, member_count);
+        spr_words_resize(reader->pool, &members, 2 * member_count);
+        members.count = member_count;
     }
     uint32_t base = push_links(reader, id, at);
     for (uint32_t index = base; index < reader->stack.count; index++) {
@@ -348,6 +360,11 @@ spr_notes spr_notes_of(spr_reader *reader, uint32_t id, uint32_t at, uint32_t me
                    &displaced);
     }
     reader->stack.count = base;
+    for (uint32_t index = 0; index < member_count && !reader->options.strips_debug; index++) {
+        members.items[index] =
+            spr_dictionary_with(reader->context, members.items[index], SPR_KEY_NAME,
+                                members.items[member_count + index]);
+    }
     if (displaced.count > 0) {
         keep_displaced_names(reader, &displaced, &notes, &members);
     }

@@ -273,7 +273,7 @@ static void read_after_terminator(spr_reader *reader, spr_encoded *encoded)
     if (!op) {
         return;
     }
-    if (!spr_opcode_is_information(spr_opcode(context, op))) {
+    if (!spr_is_of_debug_set(context, op)) {
         spr_read_fail(reader, encoded->at, "stands in no block");
     }
     spr_set_attribute(context, op, SPR_KEY_AFTER_TERMINATOR, SPR_UNIT);
@@ -489,6 +489,8 @@ static uint32_t read_graph_body(spr_reader *reader, uint32_t at, spr_refs inputs
             spr_read_fail(reader, at, "ends a graph that has not set all of its outputs");
         }
     }
+    spr_encoded end = spr_decode(reader, at);
+    spr_expect_end(reader, &end);
     spr_build(&reader->builder, SPR_OP_GRAPH_OUTPUTS, 0, SPR_REFS_OF(&outputs));
     return spr_after(reader, at);
 }
@@ -496,6 +498,7 @@ static uint32_t read_graph_body(spr_reader *reader, uint32_t at, spr_refs inputs
 uint32_t spr_read_graph(spr_reader *reader, spr_encoded *encoded)
 {
     sprig_context *context = reader->context;
+    spr_expect_end(reader, encoded);
     spr_type graph_type = spr_type_by_id(reader, encoded->type_id, encoded->at);
     spr_refs types = spr_refs_after(spr_node_operands(context, graph_type), 1);
     spr_refs inputs = {types.items, spr_type_literal(context, graph_type, 0)};

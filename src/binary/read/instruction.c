@@ -189,8 +189,10 @@ void spr_push_operands(spr_reader *reader, spr_encoded *encoded, uint16_t rules,
     spr_cursor cursor;
     spr_cursor_start(&cursor, rules);
     while (encoded->next < encoded->end) {
-        if (SPR_LIKELY(use != SPR_USE_GLOBAL && spr_cursor_take_id(&cursor))) {
-            spr_ref operand = spr_use_id(reader, reader->words[encoded->next++], encoded->at);
+        if (SPR_LIKELY(spr_cursor_take_id(&cursor))) {
+            uint32_t id = reader->words[encoded->next++];
+            spr_ref operand = use == SPR_USE_GLOBAL ? spr_global_by_id(reader, id, encoded->at)
+                                                    : spr_use_id(reader, id, encoded->at);
             spr_words_push(reader->pool, &reader->stack, operand);
         } else if (take_number(&cursor, reader->words[encoded->next])) {
             spr_words_push(reader->pool, &reader->stack,
@@ -270,8 +272,8 @@ bool spr_resolve_extended(spr_reader *reader, spr_encoded *encoded)
     }
     bool may_be_unknown = set == SPR_SET_Core || (set > SPR_SET_CL && spr_set_is_non_semantic(set));
     rest.opcode = set == SPR_SET_Core ? SPR_NO_INSTRUCTION : spr_instruction_by_number(set, number);
-    if (rest.opcode != SPR_NO_INSTRUCTION &&
-        (!may_be_unknown || !has_extra_ids(rest.opcode, rest.end - rest.next))) {
+    if (rest.opcode != SPR_NO_INSTRUCTION && (!may_be_unknown || set == SPR_SET_Clspv ||
+                                              !has_extra_ids(rest.opcode, rest.end - rest.next))) {
         *encoded = rest;
     } else if (may_be_unknown) {
         encoded->opcode = SPR_OP_ExtInst;

@@ -4,7 +4,8 @@
 #include "ir/rewrite.h"
 
 enum {
-    WORDS_PER_OP = 3 /* In most binaries, or more. */
+    WORDS_PER_OP = 3,   /* In most binaries, or more. */
+    NODES_PER_NOTE = 2, /* Or fewer. */
 };
 
 static uint32_t first_word(const void *bytes)
@@ -84,6 +85,7 @@ static void survey_global(spr_reader *reader, uint32_t at)
             spr_read_fail(reader, at, "defines %%%u a second time", (unsigned)encoded.id);
         }
         spr_set_entry_for_id(reader, &reader->definitions, encoded.id, at, at);
+        reader->global_count++;
     }
 }
 
@@ -219,6 +221,8 @@ static uint32_t read_module_instruction(spr_reader *reader, spr_encoded *encoded
     if (opcode == SPR_OP_Capability || opcode == SPR_OP_Extension ||
         opcode == SPR_OP_ExtInstImport || opcode == SPR_OP_MemoryModel || opcode == SPR_OP_String) {
         read_preamble_instruction(reader, encoded, found);
+    } else if (opcode == SPR_OP_SamplerImageAddressingModeNV && !found->models[0]) {
+        spr_read_fail(reader, encoded->at, "must come after OpMemoryModel");
     } else if (section < SPR_SECTION_STRINGS) {
         spr_words_push(reader->pool, &reader->deferred, encoded->at);
     } else if (opcode == SPR_OP_TypeForwardPointer || is_continuation(opcode) ||
@@ -317,6 +321,7 @@ SPR_RARE static spr_op read_module(spr_reader *reader, spr_text bytes)
     read_header(reader);
     survey_module(reader);
     spr_expect_ops(context, reader->word_count / WORDS_PER_OP);
+    spr_expect_nodes(context, reader->global_count + NODES_PER_NOTE * reader->note_count);
 
     reader->module = spr_op_allocate(context, SPR_OP_MODULE);
     spr_op_at(context, reader->module)->position = reader->base;

@@ -28,10 +28,11 @@ typedef struct spr_note_link {
 
 /** Which instructions with some opcode are routine; see routine.c. */
 typedef struct spr_routine_form {
-    uint16_t least, most; /* Operands. */
-    uint16_t id_count;    /* The rest are literals. */
-    bool has_result;
-    bool is_known;
+    uint16_t opcode;
+    uint16_t most;     /* Operands. */
+    uint16_t id_count; /* The rest are literals. */
+    uint8_t least;
+    uint8_t first; /* The word of the first operand. 0 in a form that is not worked out yet. */
 } spr_routine_form;
 
 typedef struct spr_reader {
@@ -54,13 +55,13 @@ typedef struct spr_reader {
     spr_ref *ready;  /* By direct id: its entry in `refs`, once a routine instruction may use it. */
     spr_words notes; /* By slot: its last link. */
     SPR_ARRAY(spr_note_link) note_links;
-    spr_words annotated;          /* Pairs: an id that must get a definition, and who says so. */
-    spr_words note_runs;          /* Where each run of names or of annotations ends. */
-    spr_words definitions;        /* By slot: where a global instruction is. */
-    spr_map forward_pointers;     /* By id: where it was announced. */
-    spr_map decorated;            /* By a dictionary and a decoration: the dictionary with both. */
-    spr_map entry_names;          /* By id. */
-    spr_words open_structs;       /* By slot: 1, or the recursive struct that a cycle asked for. */
+    spr_words annotated;      /* Pairs: an id that a group or a forward pointer names, and where. */
+    spr_words note_runs;      /* Where each run of names or of annotations ends. */
+    spr_words definitions;    /* By slot: where a global instruction is. */
+    spr_map forward_pointers; /* By id: where it was announced. */
+    spr_map decorated;        /* By a dictionary and a decoration: the dictionary with both. */
+    spr_map entry_names;      /* By id. */
+    spr_words open_structs;   /* By slot: 1, or the recursive struct that a cycle asked for. */
     spr_sparse_table type_counts; /* By type: how often the binary declares it. */
     spr_map sets;                 /* By import node: its spr_set, plus 1. */
     spr_name_scope symbol_names, struct_names;
@@ -72,9 +73,10 @@ typedef struct spr_reader {
     bool has_logical_copy, has_definition, has_workgroup_matrix;
     bool may_merge_types; /* Types that differ in the binary may be equal as nodes. */
     uint32_t may_look_ahead;
+    uint32_t global_count, note_count;
     spr_set math_set; /* GLSL's or OpenCL's, and the id of its import. */
     uint32_t math_import;
-    spr_routine_form routine_forms[SPR_INSTRUCTION_COUNT];
+    spr_routine_form routine_forms[SPR_COMMON_NUMBERS]; /* By the number of a core instruction. */
 
     spr_op module;
     spr_builder globals;

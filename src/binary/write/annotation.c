@@ -16,7 +16,7 @@ static void emit_name(spr_writer *writer, uint32_t id, uint32_t member, spr_node
     uint32_t start = spr_begin_instruction(
         writer, out, member == SPR_NO_MEMBER ? SPR_OP_Name : SPR_OP_MemberName);
     emit_target(writer, out, id, member);
-    spr_emit_operand(writer, out, name);
+    spr_emit_string(writer, out, spr_string_text(writer->context, name));
     spr_end_instruction(writer, out, start);
 }
 
@@ -138,7 +138,9 @@ void spr_emit_annotations(spr_writer *writer, spr_op op, uint32_t id)
     writer->current_op = op;
     spr_emit_names(writer, id, SPR_NO_MEMBER, spr_debug_name(writer->context, op),
                    spr_other_names(writer->context, op));
-    spr_emit_decorations(writer, id, SPR_NO_MEMBER, spr_attributes(writer->context, op));
+    if (spr_attributes(writer->context, op)) {
+        spr_emit_decorations(writer, id, SPR_NO_MEMBER, spr_attributes(writer->context, op));
+    }
     writer->current_op = outer;
 }
 

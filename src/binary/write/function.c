@@ -20,6 +20,10 @@ static void emit_ops(spr_writer *writer, spr_op op, spr_op end)
 {
     const sprig_context *context = writer->context;
     for (; op != end; op = spr_stride(context, op)) {
+        if (!writer->line && !writer->options.has_source_lines &&
+            (op = spr_emit_routine_ops(writer, op, end)) == end) {
+            return;
+        }
         writer->current_op = op;
         if (SPR_UNLIKELY(writer->options.strips_debug) && spr_is_of_debug_set(context, op)) {
             continue;
@@ -104,7 +108,9 @@ static void emit_block(spr_writer *writer, spr_op label)
         spr_emit_op(writer, writer->code, terminator);
     }
     writer->line = 0;
-    emit_ops(writer, trail, end);
+    if (trail != end) {
+        emit_ops(writer, trail, end);
+    }
 }
 
 static void emit_signature(spr_writer *writer, spr_op function)

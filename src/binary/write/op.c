@@ -107,27 +107,6 @@ uint32_t spr_node_id(spr_writer *writer, spr_node node)
     return id;
 }
 
-/* Puts the words of all three inline operands, unless one is yet to get an id. Few are, and this
- * takes no loop. Returns their count, or 0. */
-SPR_INLINE uint32_t put_known_ids(const spr_writer *writer, const spr_op_record *record,
-                                  uint32_t *words)
-{
-    if (record->inline_count == SPR_POOLED) {
-        return 0;
-    }
-    bool has_all = true;
-    for (unsigned index = 0; index < SPR_INLINE_OPERANDS; index++) {
-        spr_ref operand = record->operands[index];
-        uint32_t word = operand < SPR_TAG_NODE ? writer->ids[spr_index(operand)]
-                        : spr_is_small_literal(operand)
-                            ? operand
-                            : spr_table_get(&writer->node_ids, spr_index(operand));
-        has_all &= word != 0;
-        words[index] = word & ~SPR_TAG_LITERAL;
-    }
-    return has_all ? record->inline_count : 0;
-}
-
 static void emit_operands(spr_writer *writer, spr_words *out, spr_op op)
 {
     spr_refs operands = spr_operands(writer->context, op);
@@ -136,9 +115,8 @@ static void emit_operands(spr_writer *writer, spr_words *out, spr_op op)
     }
 }
 
-/* The few instructions whose first words are not what their row of the grammar says. */
-SPR_RARE static void finish_unusual_op(spr_writer *writer, spr_words *out, uint32_t start,
-                                       spr_op op, uint32_t id)
+/* The first words of a few instructions are not what their row of the grammar says. */
+static void finish_op(spr_writer *writer, spr_words *out, uint32_t start, spr_op op, uint32_t id)
 {
     uint32_t *words = out->items + start;
     if (spr_opcode(writer->context, op) == SPR_OP_SpecConstantOp) {
@@ -151,40 +129,95 @@ SPR_RARE static void finish_unusual_op(spr_writer *writer, spr_words *out, uint3
     spr_annotate(writer, op, id);
 }
 
-void spr_emit_op(spr_writer *writer, spr_words *out, spr_op op)
+SPR_RARE static void emit_any_op(spr_writer *writer, spr_words *out, spr_op op)
 {
-    enum {
-        MOST_LEADING_WORDS = 5 + SPR_INLINE_OPERANDS
-    };
     const spr_op_record *record = &writer->context->ops.items[op];
     const spr_instruction *instruction = &spr_instructions[record->opcode];
     uint32_t id = instruction->has_result ? spr_own_id(writer, op) : 0;
     uint32_t type = instruction->has_type ? spr_type_id(writer, record->type) : 0;
     bool is_extended = instruction->set != SPR_SET_Core;
-    if (SPR_UNLIKELY(!writer->import_ids[instruction->set] & is_extended)) {
+    if (is_extended && !writer->import_ids[instruction->set]) {
         write_import(writer, (spr_set)instruction->set);
     }
     /* Whatever the operands need goes to other sections, or was written before this. */
-    SPR_RESERVE(writer->pool, out, MOST_LEADING_WORDS);
-    uint32_t start = out->count;
-    uint32_t *word = out->items + start;
-    *word++ = spr_instructions[is_extended ? SPR_OP_ExtInst : record->opcode].number;
-    *word = type;
-    word += type != 0;
-    *word = id;
-    word += id != 0;
-    word[0] = writer->import_ids[instruction->set];
-    word[1] = instruction->number;
-    word += (size_t)2 * is_extended;
-    uint32_t known_count = put_known_ids(writer, record, word);
-    out->count = (uint32_t)(word - out->items) + known_count;
-    if (known_count != record->inline_count) {
-        emit_operands(writer, out, op);
+    uint32_t start =
+        spr_begin_instruction(writer, out, is_extended ? SPR_OP_ExtInst : record->opcode);
+    if (type) {
+        spr_emit_word(writer, out, type);
     }
-    if (SPR_UNLIKELY(record->attributes | spr_debug_location(writer->context, op) |
-                     (record->opcode == SPR_OP_SpecConstantOp))) {
-        finish_unusual_op(writer, out, start, op, id);
+    if (id) {
+        spr_emit_word(writer, out, id);
+    }
+    if (is_extended) {
+        spr_emit_word(writer, out, writer->import_ids[instruction->set]);
+        spr_emit_word(writer, out, instruction->number);
+    }
+    emit_operands(writer, out, op);
+    finish_op(writer, out, start, op, id);
+}
+
+/* 0 if the operand has no id yet. A literal keeps its tag. */
+SPR_INLINE uint32_t known_word(const spr_writer *writer, spr_ref operand)
+{
+    return operand < SPR_TAG_NODE          ? writer->ids[spr_index(operand)]
+           : spr_is_small_literal(operand) ? operand
+                                           : spr_table_get(&writer->node_ids, spr_index(operand));
+}
+
+/* Most ops are core instructions with a few operands, all of which have their ids. Writes such an
+ * op but for its annotations. Returns false, having written nothing, for any other. */
+SPR_INLINE bool emit_routine_op(spr_writer *writer, spr_words *out, spr_op op)
+{
+    enum {
+        MOST_WORDS = 3 + SPR_INLINE_OPERANDS
+    };
+    const spr_op_record *record = &writer->context->ops.items[op];
+    const spr_instruction *instruction = &spr_instructions[record->opcode];
+    if (SPR_UNLIKELY(record->inline_count == SPR_POOLED || instruction->set != SPR_SET_Core ||
+                     out->capacity - out->count < MOST_WORDS || record->opcode == SPR_OP_ExtInst ||
+                     record->opcode == SPR_OP_SpecConstantOp)) {
+        return false;
+    }
+    uint32_t *words = out->items + out->count;
+    size_t first = 1 + instruction->has_type + instruction->has_result;
+    size_t count = record->inline_count;
+    words[1] = spr_table_get(&writer->node_ids, spr_index(record->type));
+    if (SPR_UNLIKELY(!words[1] && instruction->has_type)) {
+        return false;
+    }
+    for (size_t index = 0; index < count; index++) {
+        uint32_t word = known_word(writer, record->operands[index]);
+        if (SPR_UNLIKELY(!word)) {
+            return false;
+        }
+        words[first + index] = word & ~SPR_TAG_LITERAL;
+    }
+    if (instruction->has_result) {
+        words[first - 1] = spr_own_id(writer, op);
+    }
+    words[0] = (uint32_t)(first + count) << 16 | instruction->number;
+    out->count += (uint32_t)(first + count);
+    return true;
+}
+
+void spr_emit_op(spr_writer *writer, spr_words *out, spr_op op)
+{
+    if (emit_routine_op(writer, out, op)) {
+        spr_annotate(writer, op,
+                     spr_instructions[spr_opcode(writer->context, op)].has_result ? writer->ids[op]
+                                                                                  : 0);
     } else {
-        spr_end_instruction(writer, out, start);
+        emit_any_op(writer, out, op);
     }
+}
+
+spr_op spr_emit_routine_ops(spr_writer *writer, spr_op op, spr_op end)
+{
+    const sprig_context *context = writer->context;
+    spr_words *out = writer->code;
+    while (op != end && !(spr_attributes(context, op) | spr_debug_location(context, op)) &&
+           emit_routine_op(writer, out, op)) {
+        op = spr_next(context, op);
+    }
+    return op;
 }

@@ -1,5 +1,6 @@
 /* Types, which may form cycles through forward pointers. */
 #include "binary/write/writer.h"
+#include "ir/decoration.h"
 
 static void emit_in_pieces(spr_writer *writer, unsigned opcode, spr_refs words)
 {
@@ -31,6 +32,23 @@ uint32_t spr_emit_global(spr_writer *writer, unsigned opcode, uint32_t base, uin
     return id;
 }
 
+static void annotate_member(spr_writer *writer, uint32_t id, uint32_t index, spr_node member)
+{
+    const sprig_context *context = writer->context;
+    spr_plain_member plain;
+    if (!spr_is_plain_member(context, member, &plain)) {
+        spr_emit_names(writer, id, index, spr_dictionary_get(context, member, SPR_KEY_NAME),
+                       spr_dictionary_get(context, member, SPR_KEY_OTHER_NAMES));
+        spr_emit_decorations(writer, id, index, member);
+        return;
+    }
+    spr_emit_names(writer, id, index, plain.name, 0);
+    if (plain.has_offset) {
+        spr_emit(writer, &writer->sections[SPR_SECTION_ANNOTATIONS], SPR_OP_MemberDecorate,
+                 SPR_REFS(id, index, SPR_Decoration_Offset, plain.offset));
+    }
+}
+
 static void annotate_type(spr_writer *writer, spr_type type, uint32_t id, spr_node attributes)
 {
     const sprig_context *context = writer->context;
@@ -39,10 +57,7 @@ static void annotate_type(spr_writer *writer, spr_type type, uint32_t id, spr_no
     spr_emit_decorations(writer, id, SPR_NO_MEMBER, attributes);
     spr_refs members = spr_struct_member_list(context, type);
     for (uint32_t index = 0; index < members.count; index++) {
-        spr_node member = members.items[index];
-        spr_emit_names(writer, id, index, spr_dictionary_get(context, member, SPR_KEY_NAME),
-                       spr_dictionary_get(context, member, SPR_KEY_OTHER_NAMES));
-        spr_emit_decorations(writer, id, index, member);
+        annotate_member(writer, id, index, members.items[index]);
     }
 }
 
@@ -54,7 +69,10 @@ static void define_type_operands(spr_writer *writer, spr_type type)
     spr_define_operands(writer, spr_node_operands(context, type));
     spr_define_decoration_operands(writer, attributes);
     for (uint32_t index = 0; index < members.count; index++) {
-        spr_define_decoration_operands(writer, members.items[index]);
+        spr_plain_member plain;
+        if (!spr_is_plain_member(context, members.items[index], &plain)) {
+            spr_define_decoration_operands(writer, members.items[index]);
+        }
     }
 }
 

@@ -266,6 +266,18 @@ static void write_ending(spr_writer *writer)
     }
 }
 
+/* Makes room for the functions, which saves moving them. The context may hold other modules. */
+static void expect_code(spr_writer *writer)
+{
+    enum {
+        WORDS_PER_OP = 5,
+        MOST_OPS = 100 * 1000,
+    };
+    uint32_t count = writer->context->ops.count;
+    SPR_RESERVE(writer->pool, &writer->sections[SPR_SECTION_FUNCTIONS],
+                WORDS_PER_OP * (count < MOST_OPS ? count : MOST_OPS));
+}
+
 /* Apart from the function that calls setjmp, which the compiler has to treat with caution. */
 SPR_RARE static void write_module(spr_writer *writer)
 {
@@ -274,6 +286,7 @@ SPR_RARE static void write_module(spr_writer *writer)
     uint32_t minor = spr_literal_value(context, spr_record_field(context, vce, SPR_VCE_VERSION));
     uint32_t header[SPR_HEADER_WORDS] = {SPR_MAGIC_NUMBER, 1 << 16 | minor << 8};
     spr_words_append(writer->pool, writer->sections, header, SPR_HEADER_WORDS);
+    expect_code(writer);
     write_globals(writer);
     SPR_FOR_CHILDREN (context, op, spr_first_child(context, writer->module)) {
         if (spr_opcode(context, op) == SPR_OP_Function) {

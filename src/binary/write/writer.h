@@ -76,6 +76,9 @@ void spr_emit_node(spr_writer *writer, spr_words *out, spr_node operand);
 /** Writes an op as the grammar has it, with its name and decorations. */
 void spr_emit_op(spr_writer *writer, spr_words *out, spr_op op);
 
+/** Writes ops of a function up to `end`, or to one that needs more care. Returns that op. */
+spr_op spr_emit_routine_ops(spr_writer *writer, spr_op op, spr_op end);
+
 /** An op gets its id where it is first mentioned. A symbol need not have been written. */
 SPR_INLINE uint32_t spr_own_id(spr_writer *writer, spr_ref op)
 {

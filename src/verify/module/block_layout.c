@@ -149,8 +149,11 @@ static uint32_t check_members_layout(void *user, spr_type type, uint32_t circums
     uint32_t count = 0;
     for (uint32_t index = 0; index < members.count; index++) {
         spr_node member = spr_refs_at(dictionaries, index);
-        uint32_t offset = 0;
-        if (spr_decoration_word(context, member, SPR_Decoration_Offset, &offset)) {
+        spr_plain_member plain;
+        bool is_plain = spr_is_plain_member(context, member, &plain);
+        uint32_t offset = plain.offset;
+        if (plain.has_offset ||
+            spr_decoration_word(context, member, SPR_Decoration_Offset, &offset)) {
             placed[count++] = spr_pair(offset, index);
         } else if (!spr_has_decoration(context, member, SPR_Decoration_OffsetIdEXT)) {
             return spr_type_fault(validator, type, "whose member %u in a buffer needs an offset",
@@ -162,8 +165,9 @@ static uint32_t check_members_layout(void *user, spr_type type, uint32_t circums
             return spr_type_fault(validator, type,
                                   "whose member %u lies past the end of any buffer", index);
         }
-        if (!check_part_layout(check, members.items[index], member,
-                               spr_member_matrix_layout(context, type, index), start + offset)) {
+        spr_matrix_layout matrix =
+            is_plain ? (spr_matrix_layout){0} : spr_member_matrix_layout(context, type, index);
+        if (!check_part_layout(check, members.items[index], member, matrix, start + offset)) {
             return false;
         }
     }

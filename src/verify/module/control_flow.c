@@ -413,6 +413,9 @@ static void note_unannounced_joins(spr_validator *validator, const flow_check *c
 
 bool spr_validate_control_flow(spr_validator *validator, const spr_cfg *cfg)
 {
+    if (cfg->edges.count == 1 && cfg->blocks.count == 2) {
+        return true; /* One block, which branches nowhere. */
+    }
     validator->flow_states.count = 0;
     SPR_RESERVE(validator->pool, &validator->flow_states, cfg->blocks.count);
     flow_check check = {validator->context, cfg, cfg->blocks.items, validator->flow_states.items,

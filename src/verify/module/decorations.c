@@ -61,6 +61,7 @@ static decoration_places places_of(uint32_t decoration)
     case SPR_Decoration_Component:
     case SPR_Decoration_Stream:
     case SPR_Decoration_PerPrimitiveEXT:
+    case SPR_Decoration_PerVertexKHR:
         return (decoration_places){ON_MEMORY | ON_MEMBER,
                                    "a variable, a pointer parameter or a member"};
     case SPR_Decoration_Aliased:
@@ -181,6 +182,12 @@ static bool may_limit_access(const spr_validator *validator, const decorated *ta
         break;
     default:
         break;
+    }
+    uint32_t storage = spr_type_storage_class(context, target->type);
+    if (storage != SPR_StorageClass_UniformConstant &&
+        storage != SPR_StorageClass_TileAttachmentQCOM &&
+        !(validator->allowances & SPR_ALLOW_UNLEGALIZED_HLSL)) {
+        return false;
     }
     return spr_kind_of(context, data) == SPR_OP_TypeTensorARM ||
            (spr_kind_of(context, data) == SPR_OP_TypeImage &&
@@ -304,6 +311,11 @@ static const char *built_in_target_fault(spr_validator *validator, const decorat
                    ? NULL
                    : "but this built-in must be a variable of its own";
     }
+    if (validator->is_vulkan &&
+        (spr_has_decoration(validator->context, target->dictionary, SPR_Decoration_Location) ||
+         spr_has_decoration(validator->context, target->dictionary, SPR_Decoration_Component))) {
+        return "and so takes no location or component" SPR_VUID("Location-04915");
+    }
     if (is_size &&
         has_zero_lane(validator->context, spr_constant_of(validator->context, target->op))) {
         return "and so must have at least 1 in each dimension";
@@ -386,6 +398,10 @@ static const char *particular_decoration_fault(spr_validator *validator, const d
     switch (target->decoration) {
     case SPR_Decoration_BuiltIn:
         return built_in_target_fault(validator, target);
+    case SPR_Decoration_Offset:
+        return validator->is_vulkan && (target->place & ON_TYPE)
+                   ? "which is for members and variables"
+                   : NULL;
     case SPR_Decoration_OffsetIdEXT:
         return has_descriptor_member(validator, target->owner)
                    ? NULL
@@ -552,6 +568,11 @@ bool spr_validate_loose_decoration(spr_validator *validator, spr_op op)
     target.dictionary = spr_decorate(context, 0, spr_literal_value(context, operands.items[1]),
                                      spr_refs_after(operands, 2));
     validator->user = op;
+    target.decoration = spr_literal_value(context, operands.items[1]);
+    if (!spr_first_time(validator, &validator->passed, operands.items[1], subject) &&
+        !spr_decoration_may_repeat(target.decoration)) {
+        return decoration_fault(validator, &target, "and more than once", "");
+    }
     return validate_dictionary(validator, target);
 }
 
@@ -565,7 +586,9 @@ bool spr_validate_type_decorations(spr_validator *validator, spr_type type)
     for (uint32_t index = 0; is_valid && index < dictionaries.count; index++) {
         target.dictionary = dictionaries.items[index];
         target.type = spr_node_operand(context, type, index);
-        is_valid = validate_dictionary(validator, target);
+        spr_plain_member plain;
+        is_valid = spr_is_plain_member(context, target.dictionary, &plain) ||
+                   validate_dictionary(validator, target);
     }
     return is_valid;
 }

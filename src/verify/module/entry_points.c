@@ -36,6 +36,9 @@ bool spr_validate_conditional_entry_point(spr_validator *validator, spr_op op)
     const char *fault =
         spr_is_symbol(function) ? entry_function_fault(validator, &entry) : "is no function";
     note_entry_model(validator, &entry);
+    if (spr_operand_type(context, op, 0) != SPR_TYPE_BOOL) {
+        return spr_op_error(context, op, "needs a bool constant as its condition");
+    }
     return !fault ||
            spr_op_error(context, op, "names %s, which %s", spr_quote(context, function), fault);
 }
@@ -194,7 +197,9 @@ static bool read_interface(spr_validator *validator, const spr_entry *entry, ent
             *lister = entry->op;
             spr_words_push(validator->pool, &lists->listed, spr_index(variable));
             fault = per_primitive_fault(context, entry, variable);
-        } else if (lists_all) {
+        } else if (lists_all || (validator->is_vulkan &&
+                                 spr_has_decoration(context, spr_attributes(context, variable),
+                                                    SPR_Decoration_BuiltIn))) {
             fault = " twice";
         }
         if (fault) {
@@ -253,6 +258,11 @@ bool spr_validate_call_trees(spr_validator *validator)
         !spr_declares(validator, SPR_Capability_GraphARM)) {
         return spr_op_error(validator->context, validator->module,
                             "needs an entry point or, as a library, the capability Linkage");
+    }
+    if (spr_declares(validator, SPR_Capability_BindlessTextureNV) && !validator->has_handle_width) {
+        return spr_op_error(validator->context, validator->module,
+                            "declares the capability BindlessTextureNV, so it needs an "
+                            "OpSamplerImageAddressingModeNV");
     }
     spr_call_graph_finish(&validator->calls);
     entry_lists lists = {0};

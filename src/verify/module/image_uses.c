@@ -60,13 +60,21 @@ static uint32_t image_mask_of(const sprig_context *context, spr_op op)
 }
 
 /* Formats of integers end in "i", and of unsigned ones in "ui". */
-static bool extends_against_format(const sprig_context *context, spr_op op, spr_type image)
+static bool has_wrong_signedness(const sprig_context *context, spr_op op, spr_type image)
 {
     const char *name = spr_enumerant_string(SPR_KIND_ImageFormat,
                                             image_property(context, image, SPR_IMAGE_FORMAT));
-    uint32_t wrong =
-        strstr(name, "ui") ? SPR_ImageOperands_SignExtend : SPR_ImageOperands_ZeroExtend;
-    return name[strlen(name) - 1] == 'i' && (image_mask_of(context, op) & wrong);
+    if (name[strlen(name) - 1] != 'i' || !image_mask_place(spr_opcode(context, op))) {
+        return false;
+    }
+    bool is_sampled = spr_kind_of(context, image) == SPR_OP_TypeSampledImage;
+    spr_type texel = spr_node_operand(
+        context, is_sampled ? spr_node_operand(context, image, 0) : image, SPR_IMAGE_SAMPLED_TYPE);
+    uint32_t mask = image_mask_of(context, op);
+    bool is_signed =
+        mask & SPR_ImageOperands_SignExtend || (!(mask & SPR_ImageOperands_ZeroExtend) &&
+                                                spr_type_signedness(context, texel) == SPR_SIGNED);
+    return is_signed == (strstr(name, "ui") != NULL);
 }
 
 static const char *vulkan_image_fault(const spr_validator *validator, spr_op op)
@@ -74,8 +82,8 @@ static const char *vulkan_image_fault(const spr_validator *validator, spr_op op)
     const sprig_context *context = validator->context;
     spr_type image = spr_operand_type(context, op, 0);
     bool has_vector_atomics = spr_declares(validator, SPR_Capability_AtomicFloat16VectorNV);
-    if (image_mask_of(context, op) && extends_against_format(context, op, image)) {
-        return "extends texels with another signedness than their format's" SPR_VUID("Image-04965");
+    if (has_wrong_signedness(context, op, image)) {
+        return "takes texels with another signedness than their format's" SPR_VUID("Image-04965");
     }
     switch (spr_opcode(context, op)) {
     case SPR_OP_ImageTexelPointer:

@@ -166,6 +166,10 @@ static bool validate_matrix_storage(spr_validator *validator, spr_op op)
 static bool validate_handle_width(spr_validator *validator, spr_op op)
 {
     uint32_t width = spr_literal_value(validator->context, spr_operand(validator->context, op, 0));
+    if (validator->has_handle_width) {
+        return spr_op_error(validator->context, op, "is given twice");
+    }
+    validator->has_handle_width = true;
     return width == 32 || width == 64 ||
            spr_op_error(validator->context, op, "must give handles 32 or 64 bits");
 }
@@ -247,6 +251,8 @@ spr_instruction_check *spr_instruction_check_for(const spr_validator *validator,
     case SPR_OP_IMul:
         return spr_declares(validator, SPR_Capability_CooperativeMatrixNV) ? validate_product
                                                                            : NULL;
+    case SPR_OP_CooperativeMatrixLoadTensorNV:
+    case SPR_OP_CooperativeMatrixStoreTensorNV:
     case SPR_OP_CooperativeMatrixLoadNV:
     case SPR_OP_CooperativeMatrixStoreNV:
         return validate_matrix_storage;
@@ -272,6 +278,12 @@ static bool stores_rounded_half(const sprig_context *context, spr_op user, spr_o
            (storage == SPR_StorageClass_StorageBuffer || storage == SPR_StorageClass_Uniform ||
             storage == SPR_StorageClass_PhysicalStorageBuffer ||
             storage == SPR_StorageClass_Output);
+}
+
+static bool may_be_restricted(const sprig_context *context, spr_ref operand)
+{
+    return spr_is_value(operand) && (spr_attributes(context, operand) ||
+                                     spr_opcode(context, operand) == SPR_OP_SampledImage);
 }
 
 static const char *restricted_use_fault(const spr_validator *validator, spr_op user, spr_op value)
@@ -324,14 +336,17 @@ bool spr_validate_restricted_uses(spr_validator *validator, const spr_cfg *cfg)
     sprig_context *context = validator->context;
     SPR_FOR_NESTED (context, user, cfg->function) {
         spr_refs operands = spr_operands(context, user);
-        limit_models_for_use(validator, user, user);
+        if (spr_attributes(context, user)) {
+            limit_models_for_use(validator, user, user);
+        }
         for (uint32_t index = 0; index < operands.count; index++) {
             spr_ref value = operands.items[index];
             if (spr_is_symbol(value)) {
                 limit_models_for_use(validator, user, spr_index(value));
             }
-            const char *fault =
-                spr_is_value(value) ? restricted_use_fault(validator, user, value) : NULL;
+            const char *fault = may_be_restricted(context, value)
+                                    ? restricted_use_fault(validator, user, value)
+                                    : NULL;
             if (fault) {
                 spr_op_error(context, user, "%s", fault);
                 return spr_op_note(context, value, "it is made here");

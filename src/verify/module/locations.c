@@ -117,9 +117,12 @@ static bool claim_decorated(location_check *check, spr_type type, spr_node decor
     uint32_t component = 0;
     spr_decoration_word(context, decorations, SPR_Decoration_Component, &component);
     check->stream = 0;
-    spr_decoration_word(context, spr_attributes(context, check->variable), SPR_Decoration_Stream,
-                        &check->stream);
-    spr_decoration_word(context, decorations, SPR_Decoration_Stream, &check->stream);
+    if (check->entry->model == SPR_GEOMETRY &&
+        spr_variable_storage(context, check->variable) == SPR_StorageClass_Output) {
+        spr_decoration_word(context, spr_attributes(context, check->variable),
+                            SPR_Decoration_Stream, &check->stream);
+        spr_decoration_word(context, decorations, SPR_Decoration_Stream, &check->stream);
+    }
     return spr_decoration_word(context, decorations, SPR_Decoration_Location, &location)
                ? claim_locations(check, type, &location, component)
                : interface_fault(check, lack);

@@ -1,7 +1,7 @@
 /* Logical pointers, and which storage may be read, written or stepped through. */
 #include "verify/module/validator.h"
 
-static bool may_vary(const spr_validator *validator, uint32_t storage)
+bool spr_pointer_may_vary(const spr_validator *validator, uint32_t storage)
 {
     return (storage == SPR_StorageClass_StorageBuffer &&
             spr_declares(validator, SPR_Capability_VariablePointersStorageBuffer)) ||
@@ -30,7 +30,7 @@ bool spr_validate_variable_pointer(spr_validator *validator, spr_op op, spr_type
     }
     spr_type pointee = spr_type_pointee(context, type);
     uint32_t storage = spr_type_storage_class(context, type);
-    if (!may_vary(validator, storage)) {
+    if (!spr_pointer_may_vary(validator, storage)) {
         return variable_pointer_fault(validator, op, "computes", storage);
     }
     validator->has_variable_pointers = true;
@@ -173,7 +173,7 @@ static bool validate_moved_type(spr_validator *validator, spr_op op, spr_type ty
                             spr_quote(context, type));
     }
     uint32_t storage = spr_type_storage_class(context, type);
-    return !(facts & SPR_FACT_IS_LOGICAL_POINTER) || may_vary(validator, storage) ||
+    return !(facts & SPR_FACT_IS_LOGICAL_POINTER) || spr_pointer_may_vary(validator, storage) ||
            (validator->allowances & SPR_ALLOW_LOGICAL_POINTERS) ||
            variable_pointer_fault(validator, op, "stores", storage);
 }
@@ -297,6 +297,18 @@ static bool steps_over_block(const spr_validator *validator, spr_op chain, spr_t
            spr_constant_integer(context, spr_operand(context, chain, 1), &element) && element != 0;
 }
 
+bool spr_validate_step(spr_validator *validator, spr_op chain, spr_type base)
+{
+    sprig_context *context = validator->context;
+    spr_node decorations = spr_node_link(context, base);
+    return !validator->is_shader ||
+           !spr_storage_has_layout(validator, spr_type_storage_class(context, base)) ||
+           spr_has_decoration(context, decorations, SPR_Decoration_ArrayStride) ||
+           spr_has_decoration(context, decorations, SPR_Decoration_ArrayStrideIdEXT) ||
+           spr_op_error(context, chain, "steps by the ArrayStride of its base, which %s lacks",
+                        spr_quote(context, base));
+}
+
 /* Instructions whose first operand may be a pointer that they do not access. */
 bool spr_validate_pointer_use(spr_validator *validator, spr_op op)
 {
@@ -311,13 +323,9 @@ bool spr_validate_pointer_use(spr_validator *validator, spr_op op)
         if (steps_over_block(validator, op, type)) {
             return spr_op_error(context, op, "must have the element 0, since its base is a block");
         }
-        return !validator->is_shader || !spr_storage_has_layout(validator, storage) ||
-               spr_has_decoration(context, spr_node_link(context, type),
-                                  SPR_Decoration_ArrayStride) ||
-               spr_op_error(context, op, "steps by the ArrayStride of its base, which %s lacks",
-                            spr_quote(context, type));
+        return spr_validate_step(validator, op, type);
     case SPR_OP_ReturnValue:
-        return !is_logical || may_vary(validator, storage) ||
+        return !is_logical || spr_pointer_may_vary(validator, storage) ||
                (validator->allowances & SPR_ALLOW_LOGICAL_POINTERS) ||
                variable_pointer_fault(validator, op, "returns", storage);
     case SPR_OP_Bitcast:
@@ -329,7 +337,7 @@ bool spr_validate_pointer_use(spr_validator *validator, spr_op op)
                                 "cannot compare physical buffer pointers; convert "
                                 "them to integers first");
         }
-        return !is_logical || may_vary(validator, storage) ||
+        return !is_logical || spr_pointer_may_vary(validator, storage) ||
                variable_pointer_fault(validator, op, "compares", storage);
     }
 }
@@ -349,7 +357,8 @@ bool spr_validate_pointer_arguments(spr_validator *validator, spr_op call)
         spr_type type = spr_type_of(context, operands.items[index]);
         uint32_t storage = spr_type_storage_class(context, type);
         if (!(spr_facts(validator, type) & SPR_FACT_IS_LOGICAL_POINTER) ||
-            storage == SPR_StorageClass_UniformConstant || may_vary(validator, storage)) {
+            storage == SPR_StorageClass_UniformConstant ||
+            spr_pointer_may_vary(validator, storage)) {
             continue;
         }
         if (storage != SPR_StorageClass_Function && storage != SPR_StorageClass_Private &&

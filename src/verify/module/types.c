@@ -207,6 +207,15 @@ static bool validate_member_type(spr_validator *validator, spr_type type, uint32
                           SPR_VUID("DescriptorHeapEXT-11482"));
 }
 
+static uint32_t member_facts(const sprig_context *context, spr_node member)
+{
+    bool has_layout = spr_has_decoration(context, member, SPR_Decoration_Offset) ||
+                      spr_has_decoration(context, member, SPR_Decoration_MatrixStride);
+    bool is_invariant = spr_has_decoration(context, member, SPR_Decoration_Invariant);
+    return (has_layout ? SPR_FACT_HOLDS_LAYOUT : 0) |
+           (is_invariant ? SPR_FACT_HAS_INVARIANT_MEMBER : 0);
+}
+
 static bool validate_struct_type(spr_validator *validator, spr_type type, uint32_t *facts)
 {
     sprig_context *context = validator->context;
@@ -222,13 +231,12 @@ static bool validate_struct_type(spr_validator *validator, spr_type type, uint32
     }
     for (uint32_t index = 0; index < count; index++) {
         spr_node member = spr_refs_at(dictionaries, index);
-        built_ins += spr_has_decoration(context, member, SPR_Decoration_BuiltIn);
-        if (spr_has_decoration(context, member, SPR_Decoration_Offset) ||
-            spr_has_decoration(context, member, SPR_Decoration_MatrixStride)) {
-            *facts |= SPR_FACT_HOLDS_LAYOUT;
-        }
-        if (spr_has_decoration(context, member, SPR_Decoration_Invariant)) {
-            *facts |= SPR_FACT_HAS_INVARIANT_MEMBER;
+        spr_plain_member plain;
+        if (spr_is_plain_member(context, member, &plain)) {
+            *facts |= plain.has_offset ? SPR_FACT_HOLDS_LAYOUT : 0;
+        } else {
+            built_ins += spr_has_decoration(context, member, SPR_Decoration_BuiltIn);
+            *facts |= member_facts(context, member);
         }
         if (!validate_member_type(validator, type, index)) {
             return false;
@@ -283,6 +291,9 @@ static bool validate_pointer_type(spr_validator *validator, spr_type type, uint3
     *facts |= is_address || !validator->is_logical
                   ? SPR_FACT_HOLDS_PHYSICAL_POINTER
                   : SPR_FACT_IS_LOGICAL_POINTER | SPR_FACT_HOLDS_LOGICAL_POINTER;
+    if (*facts & SPR_FACT_IS_LOGICAL_POINTER && !spr_pointer_may_vary(validator, storage)) {
+        *facts |= SPR_FACT_HOLDS_FIXED_POINTER;
+    }
     if (spr_kind_of(validator->context, type) == SPR_OP_TypePointer) {
         *facts |= is_address ? SPR_FACT_AWAITS_LAYOUT : 0;
         spr_words_push(validator->pool, &validator->pointers, type);

@@ -51,6 +51,11 @@ static bool validate_untyped_chain(spr_validator *validator, spr_op op)
         spr_known_count(context, spr_operand(context, op, 2))) {
         return spr_op_error(context, op, "must have the element 0, since its base is a block");
     }
+    spr_type pointer = spr_type_of(context, base);
+    if (has_element && spr_type_pointee(context, pointer) &&
+        !spr_validate_step(validator, op, pointer)) {
+        return false;
+    }
     validator->user = op;
     return spr_validate_untyped_layout(validator, type, spr_operand_storage(context, op, 1));
 }

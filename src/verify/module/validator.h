@@ -72,11 +72,12 @@ enum {
     SPR_FACT_HOLDS_SPECIALIZED_VECTOR = 1 << 13,
     SPR_FACT_HOLDS_ENCODED_FLOAT = 1 << 14,
     SPR_FACT_HOLDS_DESCRIPTOR = 1 << 15,
-    SPR_FACT_HOLDS_OTHER_OPAQUE = 1 << 16, /* One that is no descriptor in a heap. */
-    SPR_FACTS_HELD = (1 << 17) - SPR_FACT_HOLDS_BOOL,
-    SPR_FACT_HAS_INVARIANT_MEMBER = 1 << 17,
-    SPR_FACT_AWAITS_LAYOUT = 1 << 18, /* A physical buffer pointer that no value has had yet. */
-    SPR_FACT_DEPTH_SHIFT = 19,        /* Above this: how deep its structs nest. */
+    SPR_FACT_HOLDS_OTHER_OPAQUE = 1 << 16,  /* One that is no descriptor in a heap. */
+    SPR_FACT_HOLDS_FIXED_POINTER = 1 << 17, /* A logical one that cannot be a variable pointer. */
+    SPR_FACTS_HELD = (1 << 18) - SPR_FACT_HOLDS_BOOL,
+    SPR_FACT_HAS_INVARIANT_MEMBER = 1 << 18,
+    SPR_FACT_AWAITS_LAYOUT = 1 << 19, /* A physical buffer pointer that no value has had yet. */
+    SPR_FACT_DEPTH_SHIFT = 20,        /* Above this: how deep its structs nest. */
 };
 
 /** An op that only some entry points may reach. */
@@ -159,7 +160,7 @@ struct spr_validator {
     spr_op workgroup_size;          /* The built-in, which overrides the execution modes. */
     bool has_workgroup_matrix;      /* A cooperative matrix that a whole workgroup shares. */
     bool has_maximal_reconvergence; /* In some entry point. */
-    bool has_graph_entry_point;
+    bool has_graph_entry_point, has_handle_width;
     uint32_t entry_model_set;             /* Of all entry points. */
     uint32_t set_versions[SPR_SET_COUNT]; /* 0 for the one that the grammar describes. */
     uint8_t plans[SPR_OPCODE_COUNT];
@@ -279,6 +280,10 @@ spr_layout *spr_layout_by_rules(spr_validator *validator, spr_layout_rules rules
 bool spr_validate_variable(spr_validator *validator, spr_op variable);
 
 /* pointers.c */
+/** Whether the module may have variable pointers into the storage class. */
+bool spr_pointer_may_vary(const spr_validator *validator, uint32_t storage);
+/** For an access chain with an element, whose base has the type `base`. */
+bool spr_validate_step(spr_validator *validator, spr_op chain, spr_type base);
 bool spr_validate_logical_pointer(spr_validator *validator, spr_op op);
 /** For a logical pointer of `type` that `op` computes, or has as a null constant. */
 bool spr_validate_variable_pointer(spr_validator *validator, spr_op op, spr_type type);

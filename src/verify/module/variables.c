@@ -76,6 +76,11 @@ static const char *variable_fault(const spr_validator *validator, const variable
         return "cannot hold a logical pointer; Function and Private can, with the capability "
                "VariablePointers or VariablePointersStorageBuffer";
     }
+    if ((variable->facts & SPR_FACT_HOLDS_FIXED_POINTER) &&
+        !(validator->allowances & SPR_ALLOW_LOGICAL_POINTERS)) {
+        return "holds only variable pointers: to StorageBuffer storage or, with the capability "
+               "VariablePointers, to Workgroup storage";
+    }
     if (storage == SPR_StorageClass_Workgroup &&
         spr_opcode(validator->context, variable->op) == SPR_OP_UntypedVariableKHR &&
         spr_declares(validator, SPR_Capability_WorkgroupMemoryExplicitLayoutKHR) &&
@@ -128,7 +133,8 @@ static const char *binding_fault(const sprig_context *context, const variable_vi
 {
     bool is_resource = variable->storage == SPR_StorageClass_UniformConstant ||
                        variable->storage == SPR_StorageClass_Uniform ||
-                       variable->storage == SPR_StorageClass_StorageBuffer;
+                       variable->storage == SPR_StorageClass_StorageBuffer ||
+                       variable->storage == SPR_StorageClass_TileAttachmentQCOM;
     bool is_bound =
         spr_has_decoration(context, variable->decorations, SPR_Decoration_DescriptorSet) &&
         spr_has_decoration(context, variable->decorations, SPR_Decoration_Binding);
