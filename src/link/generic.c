@@ -43,16 +43,16 @@ static bool is_source(const widening *state, spr_op holder, spr_op op)
             (opcode == SPR_OP_ARGUMENT && spr_map_get(&state->kernels, holder)));
 }
 
-static void keep_private(widening *state, spr_op function, spr_op op)
+/* `start` is the first op after the function's variables. */
+static void keep_private(widening *state, spr_op start, spr_op op)
 {
     sprig_context *context = state->context;
     unsigned opcode = spr_opcode(context, op);
     spr_type generic = spr_op_type(context, op);
     spr_type own = moved_to(context, generic, SPR_StorageClass_Function);
     spr_op_at(context, op)->type = own;
-    spr_op next = opcode == SPR_OP_Variable || opcode == SPR_OP_ARGUMENT
-                      ? spr_first_after_variables(context, function)
-                      : spr_next(context, op);
+    spr_op next =
+        opcode == SPR_OP_Variable || opcode == SPR_OP_ARGUMENT ? start : spr_next(context, op);
     *spr_map_slot(state->pool, &state->casts, op) =
         spr_build_for(context, next, SPR_OP_PtrCastToGeneric, generic, SPR_REFS(op));
 }
@@ -121,8 +121,9 @@ static void widen_op(widening *state, spr_op holder)
         }
         spr_substitute_in_op(&state->substitution, op);
     }
-    for (uint32_t index = sources.count; index-- > 0;) {
-        keep_private(state, holder, sources.items[index]);
+    spr_op start = sources.count > 0 ? spr_first_after_variables(context, holder) : 0;
+    for (uint32_t index = 0; index < sources.count; index++) {
+        keep_private(state, start, sources.items[index]);
     }
     for (spr_op op = holder; op; op = spr_walk_next(context, holder, op)) {
         use_casts(state, op);
