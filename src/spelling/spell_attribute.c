@@ -384,9 +384,6 @@ static void spell_plain_attribute(spr_speller *speller, spr_node node)
     spr_refs operands = spr_node_operands(context, node);
     spr_ref first = spr_refs_at(operands, 0);
     switch (spr_kind_of(context, node)) {
-    case SPR_NODE_STRING:
-        spr_spell_string(speller, spr_string_text(context, node));
-        break;
     case SPR_NODE_IMPORT:
     case SPR_NODE_DEBUG_STRING:
         spr_put(speller->out, spr_kind_of(context, node) == SPR_NODE_IMPORT ? "import " : "");
@@ -431,6 +428,8 @@ void spr_spell_attribute(spr_speller *speller, spr_ref ref, spr_elision elision)
     spr_node alias = spr_is_node(ref) ? spr_table_get(&speller->aliases, spr_index(ref)) : 0;
     if (alias) {
         spr_spell_alias(speller, alias);
+    } else if (spr_kind_of(context, ref) == SPR_NODE_STRING) {
+        spr_spell_string(speller, spr_string_text(context, ref));
     } else if (spr_is_symbol(ref)) {
         spr_put_char(speller->out, '@');
         spr_spell_name_node(speller, spr_attribute(context, ref, SPR_KEY_SYMBOL_NAME));

@@ -269,25 +269,6 @@ SPR_INLINE void name_value(spr_printer *printer, spr_op op)
     end_name(printer, op, start);
 }
 
-static void name_blocks(spr_printer *printer, spr_op holder, bool goes_inside)
-{
-    const sprig_context *context = printer->context;
-    for (spr_op op = spr_first_child(context, holder); op;) {
-        op = printer->options.has_colour ? op : number_plain_values(printer, op);
-        unsigned opcode = spr_opcode(context, op);
-        if (opcode == SPR_OP_Label) {
-            /* No branch can name a first block, so it need not have a number of its own. */
-            printer->names[op].number = spr_previous(context, op) ? printer->counters.block++ : 0;
-        } else if (SPR_UNLIKELY(opcode == SPR_OP_RESULT)) {
-            op = name_results(printer, op);
-        } else if (spr_has_own_value(context, op)) {
-            name_value(printer, op);
-        }
-        bool enters = goes_inside ? opcode != SPR_OP_SPEC_OPERATION : opcode == SPR_OP_Label;
-        op = enters ? spr_walk_next(context, holder, op) : spr_walk_past(context, holder, op);
-    }
-}
-
 /* Puts `source` ahead of the target's other predecessors. */
 static void add_predecessor(spr_printer *printer, spr_op target, spr_op source)
 {
@@ -308,6 +289,11 @@ static bool is_in_closed_region(const spr_printer *printer, spr_op value)
 {
     spr_op owner = spr_owner(printer->context, value);
     return is_inner_region(printer->context, owner) & !printer->names[owner].is_open;
+}
+
+SPR_INLINE bool may_have_successors(const sprig_context *context, spr_op op)
+{
+    return !spr_next(context, op) || spr_opcode(context, op) == SPR_OP_FOREIGN;
 }
 
 /* Returns whether the op branches out of its region. */
@@ -349,6 +335,32 @@ static bool uses_closed_region(spr_printer *printer, spr_op holder)
     return is_found;
 }
 
+static void name_blocks(spr_printer *printer, spr_op holder, spr_naming_reach reach)
+{
+    const sprig_context *context = printer->context;
+    for (spr_op op = spr_first_child(context, holder); op;) {
+        unsigned opcode = spr_opcode(context, op);
+        if (opcode == SPR_OP_Label) {
+            /* No branch can name a first block, so it need not have a number of its own. */
+            printer->names[op].number = spr_previous(context, op) ? printer->counters.block++ : 0;
+            op = spr_walk_next(context, holder, op);
+            continue;
+        }
+        op = printer->options.has_colour ? op : number_plain_values(printer, op);
+        opcode = spr_opcode(context, op);
+        if (reach == SPR_NAME_AND_SURVEY && may_have_successors(context, op)) {
+            survey_successors(printer, op);
+        }
+        if (SPR_UNLIKELY(opcode == SPR_OP_RESULT)) {
+            op = name_results(printer, op);
+        } else if (spr_has_own_value(context, op)) {
+            name_value(printer, op);
+        }
+        bool enters = reach != SPR_NAME_OWN_BLOCKS && opcode != SPR_OP_SPEC_OPERATION;
+        op = enters ? spr_walk_next(context, holder, op) : spr_walk_past(context, holder, op);
+    }
+}
+
 enum {
     FOUND_INNER_REGION = 1 << 0,
     FOUND_FAR_BRANCH = 1 << 1, /* It leaves its region, which MLIR's names cannot express. */
@@ -365,7 +377,7 @@ static unsigned survey_region(spr_printer *printer, spr_op holder)
         }
         bool is_foreign = spr_opcode(context, op) == SPR_OP_FOREIGN;
         bool is_construct = spr_op_has(context, op, SPR_IS_CONSTRUCT);
-        if (!spr_next(context, op) || is_foreign) {
+        if (may_have_successors(context, op)) {
             found |= survey_successors(printer, op) ? FOUND_FAR_BRANCH : 0;
         }
         found |= is_foreign || is_construct ? FOUND_INNER_REGION : 0;
@@ -376,23 +388,32 @@ static unsigned survey_region(spr_printer *printer, spr_op holder)
     return found;
 }
 
-spr_naming spr_name_region(spr_printer *printer, spr_op holder)
+/* Lists the predecessors in a region that is no construct's, unless naming is to do that. */
+static spr_naming_reach survey_for_naming(spr_printer *printer, spr_op holder)
 {
     const sprig_context *context = printer->context;
-    spr_naming naming = {printer->counters, printer->used_stems.count, printer->name_texts.length,
-                         printer->is_named_ahead};
-    bool is_whole = false;
-    if (!spr_op_has(context, holder, SPR_IS_CONSTRUCT) && !printer->options.is_generic) {
-        bool is_function = spr_op_has(context, holder, SPR_IS_FUNCTION);
-        unsigned found = survey_region(printer, holder);
-        is_whole = (is_function && printer->options.is_for_people) || found & FOUND_FAR_BRANCH ||
-                   (found && !is_inner_region(context, holder) && !printer->is_named_ahead &&
-                    uses_closed_region(printer, holder));
+    if (spr_op_has(context, holder, SPR_IS_FUNCTION) && printer->options.is_for_people &&
+        !printer->named_ahead) {
+        return SPR_NAME_AND_SURVEY;
     }
-    if (!printer->is_named_ahead) {
+    unsigned found = survey_region(printer, holder);
+    bool is_whole =
+        found & FOUND_FAR_BRANCH || (found && !is_inner_region(context, holder) &&
+                                     !printer->named_ahead && uses_closed_region(printer, holder));
+    return is_whole ? SPR_NAME_ALL_INSIDE : SPR_NAME_OWN_BLOCKS;
+}
+
+spr_naming spr_name_region(spr_printer *printer, spr_op holder)
+{
+    spr_naming naming = {printer->counters, printer->used_stems.count, printer->name_texts.length,
+                         printer->named_ahead};
+    bool is_surveyed = spr_op_has(printer->context, holder, SPR_IS_CONSTRUCT) ||
+                       printer->options.is_generic || printer->named_ahead == SPR_NAME_AND_SURVEY;
+    spr_naming_reach reach = is_surveyed ? SPR_NAME_OWN_BLOCKS : survey_for_naming(printer, holder);
+    if (!printer->named_ahead) {
         printer->counters.block = 1;
-        name_blocks(printer, holder, is_whole);
-        printer->is_named_ahead = is_whole;
+        name_blocks(printer, holder, reach);
+        printer->named_ahead = reach;
     }
     return naming;
 }
@@ -401,7 +422,7 @@ void spr_unname_region(spr_printer *printer, spr_naming naming)
 {
     printer->counters = naming.counters;
     printer->name_texts.length = naming.text_length;
-    printer->is_named_ahead = naming.was_named_ahead;
+    printer->named_ahead = naming.named_ahead;
     while (printer->used_stems.count > naming.used_count) {
         printer->stem_uses
             .items[spr_index(printer->used_stems.items[--printer->used_stems.count])]--;
@@ -417,8 +438,8 @@ void spr_name_surroundings(spr_printer *printer, spr_op root)
     if (holder) {
         survey_region(printer, holder);
         printer->counters.block = 1;
-        name_blocks(printer, holder, true);
-        printer->is_named_ahead = true;
+        name_blocks(printer, holder, SPR_NAME_ALL_INSIDE);
+        printer->named_ahead = SPR_NAME_ALL_INSIDE;
     }
 }
 
@@ -451,14 +472,14 @@ void spr_name_generically(spr_printer *printer, spr_op root)
             printer->counters.block = 1;
         }
         printer->counters.block = numbers_on ? printer->counters.block : 1;
-        name_blocks(printer, holder, false);
+        name_blocks(printer, holder, SPR_NAME_OWN_BLOCKS);
         SPR_FOR_CHILDREN (context, block, holder) {
             SPR_FOR_CHILDREN (context, op, block) {
                 push_regions(printer, op);
             }
         }
     }
-    printer->is_named_ahead = true;
+    printer->named_ahead = SPR_NAME_ALL_INSIDE;
 }
 
 SPR_INLINE void note_name(spr_printer *printer, spr_ref operand, size_t start)

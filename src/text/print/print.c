@@ -68,7 +68,7 @@ static void print_file(spr_printer *printer, spr_op root)
         spr_choose_location_aliases(printer, root, &later_locations);
     }
     spr_name_surroundings(printer, root);
-    if (options->is_generic && !printer->is_named_ahead) {
+    if (options->is_generic && !printer->named_ahead) {
         spr_name_generically(printer, root);
     }
     spr_print_op(printer, root);

@@ -33,12 +33,18 @@ typedef struct spr_noted_name {
     size_t start, end;
 } spr_noted_name;
 
+typedef enum spr_naming_reach {
+    SPR_NAME_OWN_BLOCKS,
+    SPR_NAME_ALL_INSIDE,
+    SPR_NAME_AND_SURVEY, /* All inside. It also lists the predecessors, which saves a walk. */
+} spr_naming_reach;
+
 /** The state to go back to when a region has been printed. */
 typedef struct spr_naming {
     spr_counters counters;
     uint32_t used_count;
     size_t text_length;
-    bool was_named_ahead;
+    spr_naming_reach named_ahead;
 } spr_naming;
 
 /** A region whose closing brace is yet to be printed. */
@@ -69,8 +75,8 @@ typedef struct spr_printer {
     spr_buffer name_texts;
     size_t longest_name;
     spr_counters counters;
-    bool is_named_ahead;    /* Everything in the op at hand has its name already. */
-    spr_words predecessors; /* Pairs: a block and the index of the next pair. */
+    spr_naming_reach named_ahead; /* If not 0, everything in the op at hand has its name already. */
+    spr_words predecessors;       /* Pairs: a block and the index of the next pair. */
     spr_buffer word, stem;
     spr_words stems;     /* By constant node, and by the string of a debug name. */
     spr_words stem_uses; /* By string node. */
