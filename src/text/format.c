@@ -77,17 +77,6 @@ static void compile_targets(spr_step *step, const char **at)
     }
 }
 
-static void choose_telling_slot(spr_step *step)
-{
-    step->slot = SPR_RESULT_SLOT;
-    for (unsigned index = 0; index < step->target_count && step->slot == SPR_RESULT_SLOT; index++) {
-        step->is_of_pointee = step->targets[index].derivation == SPR_DERIVE_POINTER;
-        if (step->is_of_pointee || step->targets[index].derivation == SPR_DERIVE_SAME) {
-            step->slot = step->targets[index].slot;
-        }
-    }
-}
-
 static void compile_enum_kind(spr_step *step, spr_text word)
 {
     spr_kind kind = SPR_KIND_None;
@@ -108,9 +97,6 @@ static void compile_directive(spr_step *step, const char **at)
     }
     spr_text word = take_format_word(at);
     step->slot = (uint8_t)(word.length ? word.bytes[0] - '0' : 0);
-    if (step->directive == SPR_STEP_TYPE) {
-        choose_telling_slot(step);
-    }
     if (step->directive >= SPR_STEP_ANGLED && step->directive <= SPR_STEP_CONTROL) {
         compile_enum_kind(step, take_format_word(at));
     } else if (step->directive == SPR_STEP_RESULT_CLASS) {

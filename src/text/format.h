@@ -86,10 +86,9 @@ typedef struct spr_step {
     uint8_t lead_length;
     bool follows_attributes; /* Their place is before the text. */
     uint8_t directive;
-    uint8_t slot; /* Of a `type`: the first that has that type, and is not the result if any is. */
-    bool is_of_pointee; /* That slot instead points to the type. */
-    uint8_t kind;       /* Of an enum. */
-    bool is_id;         /* The enum is held by a constant. */
+    uint8_t slot;
+    uint8_t kind; /* Of an enum. */
+    bool is_id;   /* The enum is held by a constant. */
     bool is_optional;
     uint8_t skip; /* From an IF to its END. */
     uint8_t target_count;

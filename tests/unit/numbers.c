@@ -159,11 +159,6 @@ static void fast_scans_agree_with_portable_ones(void **state)
         }
         assert_ptr_equal(spr_word_end(text), spr_word_end_portable(text));
         assert_ptr_equal(spr_spaces_end(text), spr_spaces_end_portable(text));
-        char twin[sizeof text];
-        memcpy(twin, text, sizeof text);
-        twin[next_random(&seed) % 96] ^= 1;
-        assert_int_equal(spr_starts_alike(text, twin, 1 + round % 80),
-                         spr_starts_alike_portable(text, twin, 1 + round % 80));
         text[0] = '<';
         assert_ptr_equal(spr_angles_end(text), spr_angles_end_portable(text));
     }

@@ -52,8 +52,7 @@ typedef struct spr_cached_type {
 } spr_cached_type;
 
 typedef struct spr_type_cache {
-    spr_cached_type *by_text; /* By the hash of the spelling. */
-    spr_cached_type *by_type; /* For where an operand says which type is likely to come. */
+    spr_cached_type *entries; /* By the hash of the spelling. */
     uint32_t mask;
 } spr_type_cache;
 

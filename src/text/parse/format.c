@@ -306,18 +306,6 @@ _Noreturn static void fail_to_derive(format_reader *reader, spr_derivation deriv
                    type);
 }
 
-/* Most written types are that of an operand, or the one that it points to. */
-SPR_INLINE spr_type parse_written_type(const format_reader *reader, const spr_step *step)
-{
-    spr_parser *parser = reader->parser;
-    if (step->slot == SPR_RESULT_SLOT) {
-        return spr_parse_type(parser);
-    }
-    spr_type type = spr_op_type(parser->context, slot_first(reader, step->slot));
-    return spr_parse_likely_type(
-        parser, step->is_of_pointee ? spr_type_pointee(parser->context, type) : type);
-}
-
 SPR_INLINE void apply_type(format_reader *reader, const spr_step *step, spr_type source)
 {
     spr_parser *parser = reader->parser;
@@ -356,7 +344,7 @@ static void parse_value_types(format_reader *reader, const spr_step *step)
             }
             spr_op value = slot_contents(reader, slot).items[index];
             spr_type known = spr_op_type(parser->context, value);
-            spr_type type = spr_parse_likely_type(parser, known);
+            spr_type type = spr_parse_type(parser);
             if (type != known) {
                 spr_require_type(parser, value, type, reader->slot_at[slot]);
             }
@@ -577,7 +565,7 @@ void spr_parse_formatted(spr_parser *parser, spr_draft *draft, const spr_format 
             spr_stack_push(parser, spr_parse_value(parser));
             break;
         case SPR_STEP_TYPE:
-            apply_type(&reader, step, parse_written_type(&reader, step));
+            apply_type(&reader, step, spr_parse_type(parser));
             break;
         case SPR_STEP_TYPES:
             parse_value_types(&reader, step);

@@ -24,25 +24,6 @@ spr_node spr_parse_location_level(spr_parser *parser);
 /* type.c, dialect_type.c */
 
 spr_type spr_parse_type(spr_parser *parser);
-spr_type spr_parse_and_note_type(spr_parser *parser);
-
-/** For an op's type that is most often `likely`: compares the text with that type's last spelling.
- */
-SPR_INLINE spr_type spr_parse_likely_type(spr_parser *parser, spr_type likely)
-{
-    spr_peek(parser);
-    const char *at = parser->at;
-    const spr_cached_type *known = &parser->types.by_type[likely & parser->types.mask];
-    if (SPR_UNLIKELY(!known->type ||
-                     !spr_starts_alike(at, parser->begin + known->offset, known->length) ||
-                     spr_character_is(at[known->length], SPR_CHARACTER_IN_NAME) ||
-                     at[known->length] == '<')) {
-        return spr_parse_and_note_type(parser);
-    }
-    parser->at += known->length;
-    return known->type;
-}
-
 void spr_clear_type_cache(spr_parser *parser);
 bool spr_starts_builtin_type(spr_text word);
 /** Pushes what follows the arrow of a function type. */

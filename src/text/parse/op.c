@@ -172,8 +172,7 @@ void spr_parse_successor(spr_parser *parser)
     for (uint32_t index = base; index < parser->stack.count; index++) {
         spr_op value = parser->stack.items[index];
         spr_expect(parser, index == base ? ':' : ',');
-        spr_require_type(parser, value,
-                         spr_parse_likely_type(parser, spr_op_type(parser->context, value)), at);
+        spr_require_type(parser, value, spr_parse_type(parser), at);
     }
     spr_expect(parser, ')');
 }
@@ -224,9 +223,7 @@ static void parse_default_syntax(spr_parser *parser, spr_draft *draft)
         if (spr_is_value(value)) {
             spr_expect_tokens(parser, has_values ? "," : ": (");
             const char *at = parser->at;
-            spr_require_type(parser, value,
-                             spr_parse_likely_type(parser, spr_op_type(parser->context, value)),
-                             at);
+            spr_require_type(parser, value, spr_parse_type(parser), at);
             has_values = true;
         }
     }

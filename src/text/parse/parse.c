@@ -109,8 +109,8 @@ static void start_caches(spr_parser *parser)
     unsigned bits = spr_cache_bits(likely_ops / 2, 6, 10);
     parser->words = (spr_word_cache){
         spr_pool_zeroed(parser->pool, 1U << bits, sizeof(spr_cached_word)), 64 - bits};
-    spr_cached_type *types = spr_pool_zeroed(parser->pool, 2U << bits, sizeof *types);
-    parser->types = (spr_type_cache){types, types + (1U << bits), (1U << bits) - 1};
+    parser->types = (spr_type_cache){
+        spr_pool_zeroed(parser->pool, 2U << bits, sizeof(spr_cached_type)), (2U << bits) - 1};
     spr_expect_ops(parser->context, likely_ops);
 }
 

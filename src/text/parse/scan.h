@@ -37,12 +37,6 @@ static inline const char *spr_angles_end_portable(const char *at)
     return at;
 }
 
-/** Whether `length` bytes, of which there are some, are the same. Both sides are padded. */
-static inline bool spr_starts_alike_portable(const char *left, const char *right, size_t length)
-{
-    return memcmp(left, right, length) == 0;
-}
-
 /** How many digits there are at `at`, up to 8; and their value, if there are 1 to 7. */
 SPR_INLINE unsigned spr_scan_digits(const char *at, uint32_t *value)
 {
@@ -138,24 +132,7 @@ SPR_INLINE const char *spr_angles_end(const char *at)
     }
 }
 
-SPR_INLINE bool spr_starts_alike(const char *left, const char *right, size_t length)
-{
-    for (size_t done = 0;; done += 32) {
-        const char *mine = left + done;
-        const char *theirs = right + done;
-        uint32_t low = (uint32_t)_mm_movemask_epi8(
-            _mm_cmpeq_epi8(spr_load_bytes(mine), spr_load_bytes(theirs)));
-        uint32_t high = (uint32_t)_mm_movemask_epi8(
-            _mm_cmpeq_epi8(spr_load_bytes(mine + 16), spr_load_bytes(theirs + 16)));
-        size_t alike = spr_lowest_bit(~(uint64_t)(high << 16 | low));
-        if (SPR_LIKELY(done + alike >= length) || alike < 32) {
-            return done + alike >= length;
-        }
-    }
-}
-
 #else
-#define spr_starts_alike spr_starts_alike_portable
 #define spr_word_end spr_word_end_portable
 #define spr_spaces_end spr_spaces_end_portable
 #define spr_angles_end spr_angles_end_portable

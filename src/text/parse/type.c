@@ -199,19 +199,7 @@ static const char *guess_type_end(const char *at)
 
 void spr_clear_type_cache(spr_parser *parser)
 {
-    size_t size = (parser->types.mask + 1) * sizeof(spr_cached_type);
-    memset(parser->types.by_text, 0, size);
-    memset(parser->types.by_type, 0, size);
-}
-
-/* For the type that was just read. A symbol means something else in the next module, and inside
- * another type, a struct's name may mean one that encloses it. */
-static bool is_cacheable(const spr_parser *parser, spr_type type, const char *guessed_end)
-{
-    unsigned unsettled =
-        SPR_HOLDS_SYMBOL | (parser->nodes.type_depth > 0 ? SPR_HOLDS_RECURSION : 0);
-    return parser->at == guessed_end && !parser->context->skips_caches &&
-           !(spr_node_at(parser->context, type)->traits & unsettled);
+    memset(parser->types.entries, 0, (parser->types.mask + 1) * sizeof *parser->types.entries);
 }
 
 /* `slot` is where the type belongs if it turns out to be spelled `guess`, or NULL. */
@@ -221,7 +209,12 @@ SPR_RARE static spr_type parse_and_cache_type(spr_parser *parser, spr_text guess
     parser->nodes.type_depth++;
     spr_type type = spr_parse_nested(parser, SPR_SYNTAX_TYPE);
     parser->nodes.type_depth--;
-    if (slot && is_cacheable(parser, type, guess.bytes + guess.length)) {
+    /* A symbol means something else in the next module, and inside another type, a struct's name
+     * may mean one that encloses it. */
+    unsigned unsettled =
+        SPR_HOLDS_SYMBOL | (parser->nodes.type_depth > 0 ? SPR_HOLDS_RECURSION : 0);
+    if (slot && parser->at == guess.bytes + guess.length && !parser->context->skips_caches &&
+        !(spr_node_at(parser->context, type)->traits & unsettled)) {
         *slot = (spr_cached_type){(uint32_t)(guess.bytes - parser->begin), (uint32_t)guess.length,
                                   type};
     }
@@ -245,9 +238,9 @@ SPR_RARE static spr_type look_up_type(spr_parser *parser)
     }
     spr_text guess = {at, (size_t)(guess_type_end(at) - at)};
     spr_cached_type *slot =
-        &parser->types.by_text[spr_hash_bytes(at, guess.length) & parser->types.mask];
+        &parser->types.entries[spr_hash_bytes(at, guess.length) & parser->types.mask];
     if (at[guess.length] == '-' || !slot->type || slot->length != guess.length ||
-        !spr_starts_alike(at, parser->begin + slot->offset, guess.length) ||
+        !spr_memory_equal(at, parser->begin + slot->offset, guess.length) ||
         (parser->nodes.type_depth > 0 && !may_reuse_as_part(parser, slot->type))) {
         return parse_and_cache_type(parser, guess, slot);
     }
@@ -265,16 +258,4 @@ spr_type spr_parse_type(spr_parser *parser)
         return first == 'i' ? SPR_TYPE_I32 : SPR_TYPE_F32;
     }
     return look_up_type(parser);
-}
-
-spr_type spr_parse_and_note_type(spr_parser *parser)
-{
-    spr_peek(parser);
-    const char *at = parser->at;
-    spr_type type = spr_parse_type(parser);
-    if (is_cacheable(parser, type, guess_type_end(at))) {
-        parser->types.by_type[type & parser->types.mask] =
-            (spr_cached_type){(uint32_t)(at - parser->begin), (uint32_t)(parser->at - at), type};
-    }
-    return type;
 }

@@ -296,7 +296,7 @@ func.func @branches(%flag: i1, %a: i32, %b: i32, %v: vector<2xi32>) {
 
 // -----
 
-// A type is expected to be spelled as it last was, and may only start that way.
+// The parser caches types by their text. These only start like an earlier one.
 !word = i32
 !word-1 = f32
 func.func @longer_alias(%a: !word) { // expected-note {{defined here}}
