@@ -19,11 +19,16 @@ SPR_INLINE void summarize(const sprig_context *context, spr_node_record *record,
     }
     unsigned depth = child->depth;
     for (uint32_t index = 0; index < parts.count; index++) {
-        child = spr_node_at(context, parts.items[index]);
-        weight += child->weight;
-        traits |= child->traits | (spr_is_symbol(parts.items[index]) ? SPR_HOLDS_SYMBOL : 0);
-        traits |= parts.items[index] == SPR_KEY_IDENTIFIER ? SPR_HOLDS_IDENTIFIER : 0;
-        depth = child->depth > depth ? child->depth : depth;
+        spr_ref part = parts.items[index];
+        if (spr_is_node(part)) {
+            child = &context->nodes.items[spr_index(part)];
+            weight += child->weight;
+            traits |= child->traits;
+            depth = child->depth > depth ? child->depth : depth;
+        } else {
+            traits |= spr_is_symbol(part) ? SPR_HOLDS_SYMBOL : 0;
+            traits |= part == SPR_KEY_IDENTIFIER ? SPR_HOLDS_IDENTIFIER : 0;
+        }
     }
     record->weight = weight < UINT32_MAX ? (uint32_t)weight : UINT32_MAX;
     record->traits |= traits & ~(unsigned)SPR_IS_RECURSIVE_STRUCT;

@@ -73,6 +73,9 @@ spr_type spr_type_shaped_like(sprig_context *context, spr_type element, spr_type
 
 uint32_t spr_type_width(const sprig_context *context, spr_type type)
 {
+    if (type == SPR_TYPE_I32 || type == SPR_TYPE_F32) {
+        return 32;
+    }
     spr_type lane = spr_type_lane(context, type);
     if (lane == SPR_TYPE_BOOL) {
         return 1;

@@ -26,11 +26,9 @@ static numeral scan_numeral(spr_parser *parser)
         spr_parse_expected(parser, "a number");
     }
     uint32_t value = 0;
-    unsigned length = spr_scan_digits(parser->at, &value);
-    if (length < 8 && !spr_character_is(parser->at[length], SPR_CHARACTER_IN_WORD)) {
-        parser->at += length;
+    if (spr_accept_short_decimal(parser, &value)) {
         number.magnitude = value;
-        number.text.length = length + number.is_negative;
+        number.text.length = (size_t)(parser->at - number.text.bytes);
         return number;
     }
     const char *at = skip_digits(parser->at);

@@ -3,7 +3,9 @@
 #include "text/parse/op.h"
 
 enum {
-    BYTES_PER_OP = 56 /* In most text, or more. */
+    BYTES_PER_OP = 56, /* In most text, or more. */
+    OPS_PER_NODE = 3,
+    MOST_EXPECTED_NODES = 16 * 1024,
 };
 
 /* Aliases and resources as they were written, before the first op and after it. */
@@ -112,6 +114,8 @@ static void start_caches(spr_parser *parser)
     parser->types = (spr_type_cache){
         spr_pool_zeroed(parser->pool, 2U << bits, sizeof(spr_cached_type)), (2U << bits) - 1};
     spr_expect_ops(parser->context, likely_ops);
+    size_t likely_nodes = likely_ops / OPS_PER_NODE;
+    spr_expect_nodes(parser->context, (uint32_t)(likely_nodes < MOST_EXPECTED_NODES ? likely_nodes : MOST_EXPECTED_NODES));
 }
 
 static void resolve_placeholders(spr_parser *parser, spr_op module, bool had_replaced_ops)

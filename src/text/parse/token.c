@@ -279,6 +279,10 @@ uint64_t spr_parse_unsigned(spr_parser *parser, bool allows_hexadecimal)
 
 uint32_t spr_parse_word(spr_parser *parser)
 {
+    uint32_t word = 0;
+    if (SPR_LIKELY(spr_accept_short_decimal(parser, &word))) {
+        return word;
+    }
     bool is_negative = spr_accept(parser, '-');
     const char *at = parser->at;
     uint64_t magnitude = spr_parse_unsigned(parser, true);

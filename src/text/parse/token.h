@@ -72,6 +72,15 @@ SPR_INLINE bool spr_accept_word(spr_parser *parser, const char *word)
     return is_there;
 }
 
+/** Takes an integer of a few decimal digits, as most numbers are, if it starts right here. */
+SPR_INLINE bool spr_accept_short_decimal(spr_parser *parser, uint32_t *value)
+{
+    unsigned length = spr_scan_digits(parser->at, value);
+    bool is_there = length - 1 < 7 && !spr_character_is(parser->at[length], SPR_CHARACTER_IN_WORD);
+    parser->at += is_there ? length : 0;
+    return is_there;
+}
+
 bool spr_accept_arrow(spr_parser *parser);
 /** Matches words and punctuation, with any space between them. Moves only if all match. */
 bool spr_accept_tokens(spr_parser *parser, const char *tokens);

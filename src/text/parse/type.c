@@ -232,8 +232,10 @@ static bool may_reuse_as_part(const spr_parser *parser, spr_type type)
 SPR_RARE static spr_type look_up_type(spr_parser *parser)
 {
     const char *at = parser->at;
-    /* Each level of nesting that is looked up scans the text once more. */
-    if (parser->nodes.type_depth > DEEPEST_LOOKED_UP) {
+    /* Each level of nesting that is looked up scans the text once more, and the dialect's types are
+     * the long ones. */
+    uint32_t depth = parser->nodes.type_depth;
+    if (depth > DEEPEST_LOOKED_UP || (depth > 0 && memcmp(at, "!spirv.", strlen("!spirv.")) == 0)) {
         return parse_and_cache_type(parser, (spr_text){at, 0}, NULL);
     }
     spr_text guess = {at, (size_t)(guess_type_end(at) - at)};

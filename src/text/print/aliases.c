@@ -327,6 +327,12 @@ static mention mention_of_part(const spr_node_record *record, uint32_t index, me
     return is_own ? MENTION_OWN : MENTION_PLAIN;
 }
 
+SPR_INLINE bool needs_visit(const alias_chooser *chooser, spr_ref ref)
+{
+    return spr_is_node(ref) ? !(chooser->states[spr_index(ref)] & NODE_DONE)
+                            : chooser->has_long_string && spr_is_symbol(ref);
+}
+
 static void visit_node(alias_chooser *chooser, spr_ref ref, mention how)
 {
     const sprig_context *context = chooser->printer->context;
@@ -334,22 +340,20 @@ static void visit_node(alias_chooser *chooser, spr_ref ref, mention how)
     while (chooser->path.count > 0) {
         node_visit *visit = &SPR_LAST(&chooser->path);
         const spr_node_record *record = spr_node_at(context, visit->node);
-        uint32_t index = visit->part_count++;
+        spr_refs parts = spr_node_operands(context, visit->node);
+        uint32_t index = visit->part_count;
+        while (index <= parts.count && !needs_visit(chooser, index ? parts.items[index - 1] : record->link)) {
+            index++;
+        }
+        visit->part_count = index + 1;
         if (index == 0) {
             enter_node(chooser, record->link, MENTION_OWN);
-        } else if (index <= spr_node_operands(context, visit->node).count) {
-            enter_node(chooser, record->operands[index - 1],
-                       mention_of_part(record, index - 1, visit->how));
+        } else if (index <= parts.count) {
+            enter_node(chooser, parts.items[index - 1], mention_of_part(record, index - 1, visit->how));
         } else {
             leave_node(chooser, chooser->path.items[--chooser->path.count]);
         }
     }
-}
-
-SPR_INLINE bool needs_visit(const alias_chooser *chooser, spr_ref ref)
-{
-    return spr_is_node(ref) ? !(chooser->states[spr_index(ref)] & NODE_DONE)
-                            : chooser->has_long_string && spr_is_symbol(ref);
 }
 
 SPR_INLINE void visit_unless_done(alias_chooser *chooser, spr_ref ref, mention how)
