@@ -93,10 +93,8 @@ bool sprig_op_is_removable(const sprig_context *context, sprig_op op)
     if (!spr_is_value(sprig_op_value(context, op).id)) {
         return false;
     }
-    bool is_volatile =
-        spr_opcode(context, op.index) == SPR_OP_Load &&
-        spr_literal_value(context, spr_operand(context, op.index, 1)) & SPR_MemoryAccess_Volatile;
-    return !is_volatile && spr_op_has(context, op.index, SPR_IS_PURE | SPR_ONLY_READS);
+    return !spr_has_volatile_flag(context, op.index) &&
+           spr_op_has(context, op.index, SPR_IS_PURE | SPR_ONLY_READS);
 }
 
 SPR_RARE static sprig_status spell_entry(sprig_context *context, spr_op op, spr_type type,

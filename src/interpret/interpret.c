@@ -13,28 +13,19 @@ enum {
     MOST_WORKERS = 256,
 };
 
-/* The operands of an EntryPoint, and of an ExecutionMode. */
-enum {
-    ENTRY_MODEL,
-    ENTRY_FUNCTION,
-    ENTRY_NAME,
-    MODE_FUNCTION = 0,
-    MODE_NUMBER,
-    MODE_FIRST_PARAMETER,
-};
-
 static spr_op find_kernel(sprig_context *context, spr_op module, const char *name)
 {
     spr_op found = 0;
     uint32_t count = 0;
     SPR_FOR_CHILDREN (context, op, spr_first_child(context, module)) {
         spr_ref model = spr_opcode(context, op) == SPR_OP_EntryPoint
-                            ? spr_operand(context, op, ENTRY_MODEL)
+                            ? spr_operand(context, op, SPR_ENTRY_MODEL)
                             : 0;
         if ((model == SPR_LITERAL(SPR_ExecutionModel_GLCompute) ||
              model == SPR_LITERAL(SPR_ExecutionModel_Kernel)) &&
             (!name ||
-             spr_text_is(spr_string_text(context, spr_operand(context, op, ENTRY_NAME)), name))) {
+             spr_text_is(spr_string_text(context, spr_operand(context, op, SPR_ENTRY_NAME)),
+                         name))) {
             found = op;
             count++;
         }
@@ -85,9 +76,9 @@ static void specialize_module(spr_decoder *decoder)
 static void apply_execution_mode(spr_decoder *decoder, spr_refs operands)
 {
     spr_program *program = decoder->program;
-    spr_refs parameters = spr_refs_after(operands, MODE_FIRST_PARAMETER);
+    spr_refs parameters = spr_refs_after(operands, SPR_MODE_FIRST_PARAMETER);
     uint32_t first = spr_literal_value(decoder->context, spr_refs_at(parameters, 0));
-    switch (spr_literal_value(decoder->context, operands.items[MODE_NUMBER])) {
+    switch (spr_literal_value(decoder->context, operands.items[SPR_MODE_NUMBER])) {
     case SPR_ExecutionMode_LocalSize:
     case SPR_ExecutionMode_LocalSizeId:
         for (uint32_t axis = 0; axis < 3; axis++) {
@@ -122,7 +113,7 @@ static void apply_execution_modes(spr_decoder *decoder, spr_ref function)
         unsigned opcode = spr_opcode(context, op);
         uint32_t built_in = 0;
         if ((opcode == SPR_OP_ExecutionMode || opcode == SPR_OP_ExecutionModeId) &&
-            spr_operand(context, op, MODE_FUNCTION) == function) {
+            spr_operand(context, op, SPR_MODE_FUNCTION) == function) {
             apply_execution_mode(decoder, spr_operands(context, op));
         } else if (spr_op_has(context, op, SPR_IS_CONSTANT) &&
                    spr_decoration_word(context, spr_attributes(context, op), SPR_Decoration_BuiltIn,
@@ -205,9 +196,9 @@ static bool decode_program(sprig_context *context, spr_pool *pool, spr_op module
         .op = entry,
         .pointer_width = is_narrow ? 32 : 64,
     };
-    spr_ref function = spr_operand(context, entry, ENTRY_FUNCTION);
+    spr_ref function = spr_operand(context, entry, SPR_ENTRY_FUNCTION);
     program->is_kernel =
-        spr_operand(context, entry, ENTRY_MODEL) == SPR_LITERAL(SPR_ExecutionModel_Kernel);
+        spr_operand(context, entry, SPR_ENTRY_MODEL) == SPR_LITERAL(SPR_ExecutionModel_Kernel);
     spr_start_values(&decoder);
     specialize_module(&decoder);
     settle_sizes(&decoder, function);

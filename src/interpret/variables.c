@@ -68,13 +68,6 @@ void spr_find_escapes(spr_decoder *decoder, spr_op function)
 
 /* Regions. */
 
-static spr_type held_type(const sprig_context *context, spr_op variable)
-{
-    return spr_opcode(context, variable) == SPR_OP_UntypedVariableKHR
-               ? spr_operand(context, variable, 1)
-               : spr_type_pointee(context, spr_op_type(context, variable));
-}
-
 static spr_ref initializer_of(const sprig_context *context, spr_op variable)
 {
     unsigned opcode = spr_opcode(context, variable);
@@ -87,7 +80,8 @@ static const char *name_for_messages(const sprig_context *context, spr_op variab
 {
     spr_text name = spr_string_text(context, spr_debug_name(context, variable));
     if (name.length == 0) {
-        name = spr_string_text(context, spr_type_debug_name(context, held_type(context, variable)));
+        name = spr_string_text(
+            context, spr_type_debug_name(context, spr_variable_data_type(context, variable)));
     }
     return name.length ? name.bytes : "(unnamed)";
 }
@@ -153,7 +147,7 @@ static void name_argument(spr_decoder *decoder, uint32_t index, spr_op variable)
 
 static bool is_writable(const sprig_context *context, spr_op variable)
 {
-    spr_type type = spr_without_arrays(context, held_type(context, variable));
+    spr_type type = spr_without_arrays(context, spr_variable_data_type(context, variable));
     if (spr_has_decoration(context, spr_attributes(context, variable),
                            SPR_Decoration_NonWritable)) {
         return false;
@@ -260,7 +254,7 @@ static spr_decoded declare_module_data(spr_decoder *decoder, spr_op variable, sp
 spr_decoded spr_declare_variable(spr_decoder *decoder, spr_op variable)
 {
     const sprig_context *context = decoder->context;
-    spr_type type = held_type(context, variable);
+    spr_type type = spr_variable_data_type(context, variable);
     uint32_t storage = spr_type_storage_class(context, spr_op_type(context, variable));
     switch (storage) {
     case SPR_StorageClass_Function:
@@ -340,7 +334,7 @@ static void initialize_region(spr_decoder *decoder, uint32_t number, spr_type ty
 void spr_initialize_variable(spr_decoder *decoder, spr_op variable)
 {
     sprig_context *context = decoder->context;
-    spr_type type = held_type(context, variable);
+    spr_type type = spr_variable_data_type(context, variable);
     spr_ref initializer = initializer_of(context, variable);
     spr_decoded pointer = spr_value_of(decoder, variable);
     uint32_t built_in = 0;
@@ -454,7 +448,7 @@ spr_decoded spr_argument_for(spr_decoder *decoder, spr_op parameter, spr_ref ope
     if (!is_by_value(decoder, parameter)) {
         return value;
     }
-    uint64_t size = size_in_memory(decoder, held_type(decoder->context, parameter));
+    uint64_t size = size_in_memory(decoder, spr_variable_data_type(decoder->context, parameter));
     spr_decoded copy =
         region_pointer(decoder, add_variable_region(decoder, parameter, SPR_SHARED_BY_NONE, size));
     spr_add_step(decoder, spr_step_copy_memory, copy.cells[0], value.cells[0],

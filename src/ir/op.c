@@ -1,6 +1,7 @@
 #include "ir/op.h"
 
 #include "ir/debug.h"
+#include "ir/type.h"
 
 void spr_reserve_ops(sprig_context *context, uint32_t count)
 {
@@ -116,6 +117,13 @@ spr_op spr_first_after_variables(const sprig_context *context, spr_op function)
         first = spr_op_has(context, op, SPR_IS_VARIABLE) ? spr_next(context, op) : first;
     }
     return first;
+}
+
+spr_type spr_variable_data_type(const sprig_context *context, spr_op variable)
+{
+    return spr_opcode(context, variable) == SPR_OP_UntypedVariableKHR
+               ? spr_operand(context, variable, SPR_UNTYPED_VARIABLE_DATA_TYPE)
+               : spr_type_pointee(context, spr_op_type(context, variable));
 }
 
 bool spr_function_is_declaration(const sprig_context *context, spr_op function)

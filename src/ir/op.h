@@ -198,6 +198,29 @@ spr_op spr_first_after_variables(const sprig_context *context, spr_op function);
 
 bool spr_function_is_declaration(const sprig_context *context, spr_op function);
 
+/** What the variable holds; 0 for an untyped one that does not say. */
+spr_type spr_variable_data_type(const sprig_context *context, spr_op variable);
+
+/** The MemoryAccess mask of a Load or a Store. */
+static inline uint32_t spr_memory_access(const sprig_context *context, spr_op op)
+{
+    unsigned place = spr_opcode(context, op) == SPR_OP_Store ? SPR_STORE_ACCESS : SPR_LOAD_ACCESS;
+    return spr_literal_value(context, spr_operand(context, op, place));
+}
+
+/** Whether the op is a Load, a Store or a read of an image whose own mask says that it is volatile.
+ */
+static inline bool spr_has_volatile_flag(const sprig_context *context, spr_op op)
+{
+    unsigned opcode = spr_opcode(context, op);
+    if (opcode == SPR_OP_ImageRead || opcode == SPR_OP_ImageSparseRead) {
+        return spr_literal_value(context, spr_operand(context, op, SPR_IMAGE_READ_MASK)) &
+               SPR_ImageOperands_VolatileTexel;
+    }
+    return (opcode == SPR_OP_Load || opcode == SPR_OP_Store) &&
+           (spr_memory_access(context, op) & SPR_MemoryAccess_Volatile);
+}
+
 /** The block at which a loop's next iteration starts, named or implied; 0 in a malformed loop. */
 spr_op spr_loop_continue_block(const sprig_context *context, spr_op loop);
 

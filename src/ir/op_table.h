@@ -3,6 +3,7 @@
 #define SPRIG_IR_OP_TABLE_H
 
 #include "grammar/grammar.h"
+#include "ir/operands.h"
 
 /** With the operands of each. */
 enum {
@@ -48,23 +49,6 @@ enum {
     SPR_OP_REPLACED,
     SPR_OP_ERASED,
     SPR_OPCODE_COUNT
-};
-
-/** The operands of a MODULE. */
-enum {
-    SPR_MODULE_ADDRESSING,
-    SPR_MODULE_MEMORY_MODEL,
-    SPR_MODULE_REQUIRES,
-};
-
-/** The operands of a Variable. */
-enum {
-    SPR_VARIABLE_STORAGE_CLASS,
-    SPR_VARIABLE_INITIALIZER,
-};
-
-enum {
-    SPR_LOOP_CONTINUE_BLOCK /* The first operand of a LOOP. */
 };
 
 typedef enum spr_op_trait {

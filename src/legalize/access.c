@@ -23,7 +23,7 @@ spr_op spr_access_part(sprig_context *context, spr_op whole, spr_op pointer, spr
     spr_op_at(context, copy)->attributes = spr_attributes(context, whole);
     spr_set_operand(context, copy, 0, pointer);
     if (!is_load) {
-        spr_set_operand(context, copy, 1, value);
+        spr_set_operand(context, copy, SPR_STORE_VALUE, value);
     }
     uint32_t mask_place = is_load ? 1 : 2;
     uint32_t mask = spr_literal_value(context, spr_operand(context, copy, mask_place));

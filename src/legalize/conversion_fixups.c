@@ -104,7 +104,8 @@ static void access_by_lanes(sprig_context *context, spr_pool *pool, spr_op acces
         spr_op value =
             is_load ? 0
                     : spr_build(&builder, SPR_OP_CompositeExtract, spr_type_lane(context, vector),
-                                SPR_REFS(spr_operand(context, access, 1), SPR_LITERAL(lane)));
+                                SPR_REFS(spr_operand(context, access, SPR_STORE_VALUE),
+                                         SPR_LITERAL(lane)));
         spr_words_push(pool, &lanes, spr_access_part(context, access, pointer, value));
     }
     if (is_load) {
@@ -220,7 +221,8 @@ void spr_fix_up_conversion(sprig_context *context, spr_pool *pool, spr_op module
     split_vector_accesses(context, pool, module);
     bool changes_model = needs_vulkan_model(context, module);
     if (changes_model) {
-        spr_set_operand(context, module, 1, SPR_LITERAL(SPR_MemoryModel_Vulkan));
+        spr_set_operand(context, module, SPR_MODULE_MEMORY_MODEL,
+                        SPR_LITERAL(SPR_MemoryModel_Vulkan));
     }
     SPR_FOR_NESTED (context, op, module) {
         name_ordered_memory(context, op);

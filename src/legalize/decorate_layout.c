@@ -294,7 +294,7 @@ static void convert_whole_access(layout_pass *pass, spr_op op)
     sprig_context *context = pass->context;
     unsigned opcode = spr_opcode(context, op);
     spr_type stored = operand_pointee(context, op, 0);
-    spr_ref source = spr_operand(context, op, 1);
+    spr_ref source = spr_operand(context, op, SPR_COPY_SOURCE);
     spr_builder builder = spr_builder_before(context, op);
     if (opcode == SPR_OP_Load && have_come_apart(pass, stored, spr_op_type(context, op))) {
         spr_op load = spr_build(&builder, SPR_OP_Load, stored, spr_operands(context, op));
@@ -306,12 +306,13 @@ static void convert_whole_access(layout_pass *pass, spr_op op)
         }
     } else if (opcode == SPR_OP_Store &&
                have_come_apart(pass, stored, spr_type_of(context, source))) {
-        spr_set_operand(context, op, 1, convert_layout(pass, &builder, source, stored));
+        spr_set_operand(context, op, SPR_COPY_SOURCE,
+                        convert_layout(pass, &builder, source, stored));
     } else if (opcode == SPR_OP_CopyMemory &&
                have_come_apart(pass, stored, operand_pointee(context, op, 1))) {
         spr_op load =
             spr_build(&builder, SPR_OP_Load, operand_pointee(context, op, 1), SPR_REFS(source));
-        spr_set_operand(context, op, 1, convert_layout(pass, &builder, load, stored));
+        spr_set_operand(context, op, SPR_COPY_SOURCE, convert_layout(pass, &builder, load, stored));
         spr_op_at(context, op)->opcode = SPR_OP_Store;
     }
 }

@@ -381,8 +381,8 @@ static bool lower_module_abi(abi_lowering *pass)
     spr_take_symbol_names(&pass->names, pass->module);
     SPR_FOR_CHILDREN (context, op, body) {
         if (spr_opcode(context, op) == SPR_OP_EntryPoint) {
-            *spr_map_slot(pass->pool, &pass->entry_points, spr_index(spr_operand(context, op, 1))) =
-                1;
+            *spr_map_slot(pass->pool, &pass->entry_points,
+                          spr_index(spr_operand(context, op, SPR_ENTRY_FUNCTION))) = 1;
         }
     }
     SPR_FOR_CHILDREN (context, op, body) {

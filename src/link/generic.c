@@ -142,8 +142,8 @@ static void widen_module(spr_linker *linker, spr_op module)
     spr_op body = spr_first_child(context, module);
     SPR_FOR_CHILDREN (context, op, body) {
         if (spr_opcode(context, op) == SPR_OP_EntryPoint) {
-            *spr_map_slot(state.pool, &state.kernels, spr_index(spr_operand(context, op, 1))) =
-                true;
+            *spr_map_slot(state.pool, &state.kernels,
+                          spr_index(spr_operand(context, op, SPR_ENTRY_FUNCTION))) = true;
         }
     }
     SPR_FOR_CHILDREN (context, op, body) {

@@ -6,11 +6,6 @@
 #include "link/linker.h"
 #include "opencl/units.h"
 
-enum {
-    ENTRY_FUNCTION = 1,
-    ENTRY_NAME,
-};
-
 static bool is_kernel_entry(const sprig_context *context, spr_op op)
 {
     return spr_opcode(context, op) == SPR_OP_EntryPoint &&
@@ -52,7 +47,7 @@ void spr_drop_weak_kernels(spr_linker *linker, spr_refs modules)
             }
         }
         SPR_FOR_CHILDREN (context, entry, body) {
-            spr_node name = spr_operand(context, entry, ENTRY_NAME);
+            spr_node name = spr_operand(context, entry, SPR_ENTRY_NAME);
             if (!is_kernel_entry(context, entry)) {
                 continue;
             }
@@ -66,7 +61,7 @@ void spr_drop_weak_kernels(spr_linker *linker, spr_refs modules)
                 *spr_map_slot(linker->pool, &dropped, marker) = true;
                 *spr_map_slot(linker->pool, &dropped, loser) = true;
                 *spr_map_slot(linker->pool, &dropped,
-                              spr_index(spr_operand(context, loser, ENTRY_FUNCTION))) = true;
+                              spr_index(spr_operand(context, loser, SPR_ENTRY_FUNCTION))) = true;
             }
         }
     }
@@ -77,8 +72,8 @@ void spr_drop_weak_kernels(spr_linker *linker, spr_refs modules)
 
 static bool forbids_contraction(const sprig_context *context, spr_op op)
 {
-    return is_execution_mode(context, op) &&
-           spr_operand(context, op, 1) == SPR_LITERAL(SPR_ExecutionMode_ContractionOff);
+    return is_execution_mode(context, op) && spr_operand(context, op, SPR_MODE_NUMBER) ==
+                                                 SPR_LITERAL(SPR_ExecutionMode_ContractionOff);
 }
 
 static bool has_plain_product(const sprig_context *context, spr_op function)
@@ -151,12 +146,13 @@ void spr_keep_functions_exact(spr_linker *linker)
     SPR_FOR_CHILDREN (context, op, builder.parent) {
         if (forbids_contraction(context, op) ||
             (is_execution_mode(context, op) &&
-             spr_operand(context, op, 1) == SPR_LITERAL(SPR_ExecutionMode_FPFastMathDefault))) {
+             spr_operand(context, op, SPR_MODE_NUMBER) ==
+                 SPR_LITERAL(SPR_ExecutionMode_FPFastMathDefault))) {
             *spr_map_slot(linker->pool, &callers, spr_index(spr_operand(context, op, 0))) = false;
         }
     }
     SPR_FOR_CHILDREN (context, entry, builder.parent) {
-        spr_ref function = spr_operand(context, entry, ENTRY_FUNCTION);
+        spr_ref function = spr_operand(context, entry, SPR_ENTRY_FUNCTION);
         if (is_kernel_entry(context, entry) && spr_map_get(&callers, spr_index(function))) {
             builder.position = spr_op_at(context, entry)->position;
             spr_build(&builder, SPR_OP_ExecutionMode, 0,
@@ -179,11 +175,11 @@ void spr_name_functions_apart(spr_linker *linker)
     SPR_FOR_CHILDREN (context, op, body) {
         bool is_entry = is_kernel_entry(context, op);
         spr_node name =
-            is_entry ? spr_operand(context, op, ENTRY_NAME) : spr_linkage_name(context, op);
+            is_entry ? spr_operand(context, op, SPR_ENTRY_NAME) : spr_linkage_name(context, op);
         if (name) {
             spr_unique_name(&scope, name);
             *spr_map_slot(linker->pool, &known_outside,
-                          is_entry ? spr_index(spr_operand(context, op, ENTRY_FUNCTION)) : op) =
+                          is_entry ? spr_index(spr_operand(context, op, SPR_ENTRY_FUNCTION)) : op) =
                 name;
         }
     }

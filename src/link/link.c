@@ -140,7 +140,7 @@ static bool mode_for_size(sprig_context *context, spr_op size, spr_ref mode[4])
 static bool is_size_mode(const sprig_context *context, spr_op op)
 {
     unsigned opcode = spr_opcode(context, op);
-    spr_ref mode = spr_operand(context, op, 1);
+    spr_ref mode = spr_operand(context, op, SPR_MODE_NUMBER);
     return (opcode == SPR_OP_ExecutionMode || opcode == SPR_OP_ExecutionModeId) &&
            (mode == SPR_LITERAL(SPR_ExecutionMode_LocalSize) ||
             mode == SPR_LITERAL(SPR_ExecutionMode_LocalSizeId));
@@ -167,7 +167,7 @@ static bool confine_workgroup_size(spr_linker *linker, spr_op module)
     spr_op last = spr_last_child(context, builder.parent);
     for (spr_op op = last, previous = 0; op; op = previous) {
         previous = spr_previous(context, op);
-        spr_ref function = spr_operand(context, op, 1);
+        spr_ref function = spr_operand(context, op, SPR_ENTRY_FUNCTION);
         if (is_size_mode(context, op)) {
             spr_erase(context, op);
         } else if (has_workgroups(context, op) &&

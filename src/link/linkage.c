@@ -94,8 +94,8 @@ static void collect_linked(resolution *state)
             spr_words_push(state->pool, is_marker ? &state->markers : &state->linked, op);
         } else if (spr_opcode(context, op) == SPR_OP_EntryPoint &&
                    spr_operand(context, op, 0) == SPR_LITERAL(SPR_ExecutionModel_Kernel)) {
-            *spr_map_slot(state->pool, &state->kernels, spr_operand(context, op, 2)) =
-                spr_index(spr_operand(context, op, 1));
+            *spr_map_slot(state->pool, &state->kernels, spr_operand(context, op, SPR_ENTRY_NAME)) =
+                spr_index(spr_operand(context, op, SPR_ENTRY_FUNCTION));
         }
     }
 }

@@ -243,7 +243,7 @@ static void fold_into_default(spr_cl_translator *translator, spr_op op)
 {
     sprig_context *context = translator->context;
     spr_ref entry = spr_operand(context, op, 0);
-    uint64_t flags = spr_number_bits(context, spr_operand(context, op, 3));
+    uint64_t flags = spr_number_bits(context, spr_operand(context, op, SPR_MODE_SECOND_PARAMETER));
     spr_op contraction =
         find_mode(translator, SPR_REFS(entry, SPR_LITERAL(SPR_ExecutionMode_ContractionOff)));
     if (contraction) {
@@ -254,7 +254,8 @@ static void fold_into_default(spr_cl_translator *translator, spr_op op)
         spr_op preservation = find_mode(
             translator, SPR_REFS(entry, SPR_LITERAL(SPR_ExecutionMode_SignedZeroInfNanPreserve),
                                  SPR_LITERAL(width)));
-        if (preservation && width == spr_type_width(context, spr_operand(context, op, 2))) {
+        if (preservation &&
+            width == spr_type_width(context, spr_operand(context, op, SPR_MODE_FIRST_PARAMETER))) {
             flags &= ~(uint64_t)(SPR_FPFastMathMode_NotNaN | SPR_FPFastMathMode_NotInf |
                                  SPR_FPFastMathMode_NSZ);
         }
@@ -262,7 +263,7 @@ static void fold_into_default(spr_cl_translator *translator, spr_op op)
             spr_unlink(context, preservation);
         }
     }
-    spr_set_operand(context, op, 3, spr_i32(context, (uint32_t)flags));
+    spr_set_operand(context, op, SPR_MODE_SECOND_PARAMETER, spr_i32(context, (uint32_t)flags));
 }
 
 void spr_cl_add_entry_points(spr_cl_translator *translator)
@@ -285,7 +286,8 @@ void spr_cl_add_entry_points(spr_cl_translator *translator)
     }
     SPR_FOR_CHILDREN (context, op, translator->module_block) {
         if (spr_opcode(context, op) == SPR_OP_ExecutionModeId &&
-            spr_operand(context, op, 1) == SPR_LITERAL(SPR_ExecutionMode_FPFastMathDefault)) {
+            spr_operand(context, op, SPR_MODE_NUMBER) ==
+                SPR_LITERAL(SPR_ExecutionMode_FPFastMathDefault)) {
             fold_into_default(translator, op);
         }
     }

@@ -23,7 +23,7 @@ static bool fit_atomic(sprig_context *context, spr_op op)
                                 "orders memory, but the atomics of OpenCL 1.2 are relaxed");
         }
     }
-    spr_set_operand(context, op, 1, spr_i32(context, SPR_Scope_Device));
+    spr_set_operand(context, op, SPR_ATOMIC_SCOPE, spr_i32(context, SPR_Scope_Device));
     return true;
 }
 

@@ -193,7 +193,7 @@ void spr_return_from_traps(sprig_context *context, spr_pool *pool, spr_op trap,
     find_trapping(&state, replaceable);
     SPR_FOR_CHILDREN (context, entry, spr_parent(context, trap)) {
         spr_op kernel = spr_opcode(context, entry) == SPR_OP_EntryPoint
-                            ? spr_index(spr_operand(context, entry, 1))
+                            ? spr_index(spr_operand(context, entry, SPR_ENTRY_FUNCTION))
                             : 0;
         if (spr_map_get(&state.trapping, kernel)) {
             *spr_map_slot(pool, &state.trapping, kernel) = false;
@@ -238,7 +238,9 @@ spr_op spr_trap_flag(const sprig_context *context, spr_op kernel)
     SPR_FOR_CHILDREN (context, op, spr_first_child(context, kernel)) {
         uint64_t bits = 0;
         if (spr_opcode(context, op) == SPR_OP_Variable &&
-            spr_constant_integer(context, spr_operand(context, op, 1), &bits) && bits == RUNNING) {
+            spr_constant_integer(context, spr_operand(context, op, SPR_VARIABLE_INITIALIZER),
+                                 &bits) &&
+            bits == RUNNING) {
             return op;
         }
     }
@@ -253,7 +255,7 @@ void spr_pass_on_traps(sprig_context *context, spr_op copy, spr_op trap)
         spr_op load = spr_previous(context, spr_previous(context, branch));
         if (spr_opcode(context, branch) == SPR_OP_BranchConditional &&
             spr_opcode(context, load) == SPR_OP_Load && spr_operand(context, load, 0) == flag) {
-            spr_op trapped = spr_index(spr_operand(context, branch, 1));
+            spr_op trapped = spr_index(spr_operand(context, branch, SPR_IF_TRUE));
             spr_build_for(context, spr_last_child(context, trapped), SPR_OP_FunctionCall, 0,
                           SPR_REFS(spr_symbol_ref(trap)));
         }

@@ -46,7 +46,7 @@ void spr_pass_in_dynamic_local(sprig_context *context, spr_pool *pool, spr_op va
     spr_words reached = {0};
     spr_call_graph_build(&graph, spr_owner(context, variable));
     SPR_FOR_CHILDREN (context, entry, spr_parent(context, variable)) {
-        spr_op function = spr_index(spr_operand(context, entry, 1));
+        spr_op function = spr_index(spr_operand(context, entry, SPR_ENTRY_FUNCTION));
         if (spr_opcode(context, entry) != SPR_OP_EntryPoint ||
             starts_by_storing(context, function, variable)) {
             continue;

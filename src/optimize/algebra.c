@@ -247,7 +247,8 @@ static spr_ref simplify_select(spr_optimizer *optimizer, spr_op op)
 {
     sprig_context *context = optimizer->context;
     spr_ref condition = spr_operand(context, op, 0);
-    spr_ref arms[] = {spr_operand(context, op, 1), spr_operand(context, op, 2)};
+    spr_ref arms[] = {spr_operand(context, op, SPR_IF_TRUE),
+                      spr_operand(context, op, SPR_IF_FALSE)};
     unsigned known = spr_constant_patterns(context, condition);
     for (unsigned side = 0; side < 2; side++) {
         if (known >> (side ? SPR_RIGHT_IS_ZERO : SPR_RIGHT_IS_ONE) & 1 || arms[0] == arms[1] ||
@@ -256,7 +257,8 @@ static spr_ref simplify_select(spr_optimizer *optimizer, spr_op op)
         }
         if (is_open(optimizer, arms[side], SPR_OP_Select, 0) &&
             spr_operand(context, arms[side], 0) == condition) {
-            spr_set_operand(context, op, 1 + side, spr_operand(context, arms[side], 1 + side));
+            spr_set_operand(context, op, SPR_IF_TRUE + side,
+                            spr_operand(context, arms[side], SPR_IF_TRUE + side));
             return op;
         }
     }

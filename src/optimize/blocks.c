@@ -125,7 +125,8 @@ static bool drop_stale_hint(block_sorter *sorter, uint32_t number)
     SPR_FOR_INCOMING (sorter->cfg, edge, number) {
         ways_in += sorter->visits[edge->from].is_reachable;
     }
-    if (ways_in > 1 && spr_operand(context, block->merge_op, 2) > SPR_LITERAL(0) &&
+    if (ways_in > 1 &&
+        spr_operand(context, block->merge_op, SPR_LOOP_MERGE_CONTROL) > SPR_LITERAL(0) &&
         sorter->visits[block->merge].is_reachable &&
         sorter->visits[block->continue_target].is_reachable) {
         return false;

@@ -153,7 +153,8 @@ static bool cut_untaken_back_edge(spr_optimizer *optimizer, uint32_t header)
     }
     spr_branch_to(context, latch->terminator, 0, merge);
     spr_op unreached = spr_insert_block(context, latch->label, block->label);
-    spr_set_operand(context, block->merge_op, 1, spr_block_ref(unreached));
+    spr_set_operand(context, block->merge_op, SPR_LOOP_MERGE_CONTINUE_BLOCK,
+                    spr_block_ref(unreached));
     return true;
 }
 

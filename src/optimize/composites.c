@@ -174,7 +174,8 @@ static part_source find_part(spr_optimizer *optimizer, spr_op op, uint32_t index
     if (spr_source_opcode(context, path.value) == SPR_OP_CompositeExtract &&
         spr_operands(context, path.value).count == 2 && !spr_is_non_uniform(context, path.value)) {
         source.holder = spr_operand(context, path.value, 0);
-        source.index = spr_literal_value(context, spr_operand(context, path.value, 1));
+        source.index =
+            spr_literal_value(context, spr_operand(context, path.value, SPR_EXTRACT_FIRST_INDEX));
     }
     return source;
 }
@@ -317,13 +318,18 @@ static spr_ref fix_dynamic_lane(sprig_context *context, spr_op op)
     bool is_insert = spr_opcode(context, op) == SPR_OP_VectorInsertDynamic;
     spr_ref vector = spr_operand(context, op, 0);
     uint64_t lane = 0;
-    if (!spr_constant_integer(context, spr_operand(context, op, 1 + is_insert), &lane) ||
+    if (!spr_constant_integer(
+            context,
+            spr_operand(context, op,
+                        is_insert ? SPR_DYNAMIC_INSERT_INDEX : SPR_EXTRACT_FIRST_INDEX),
+            &lane) ||
         lane >= spr_type_element_count(context, spr_type_of(context, vector))) {
         return 0;
     }
     return is_insert
                ? become(context, op, SPR_OP_CompositeInsert,
-                        SPR_REFS(spr_operand(context, op, 1), vector, SPR_LITERAL(lane)))
+                        SPR_REFS(spr_operand(context, op, SPR_DYNAMIC_INSERT_PART), vector,
+                                 SPR_LITERAL(lane)))
                : become(context, op, SPR_OP_CompositeExtract, SPR_REFS(vector, SPR_LITERAL(lane)));
 }
 

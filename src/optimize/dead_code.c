@@ -182,8 +182,7 @@ static bool has_effect(liveness *state, spr_op op)
         return spr_is_volatile_access(optimizer, op);
     }
     if (opcode == SPR_OP_ImageRead || opcode == SPR_OP_ImageSparseRead) {
-        return spr_literal_value(context, spr_operand(context, op, 2)) &
-               SPR_ImageOperands_VolatileTexel;
+        return spr_has_volatile_flag(context, op);
     }
     if (opcode == SPR_OP_Store) {
         spr_ref root = spr_chain_root(context, spr_operand(context, op, 0));

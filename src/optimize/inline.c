@@ -239,12 +239,12 @@ static void split_loop_header(call_inliner *inliner, spr_op header, spr_op merge
     spr_append(context, header, merge_op);
     spr_append(context, header,
                spr_op_create(context, SPR_OP_Branch, 0, SPR_REFS(spr_block_ref(body))));
-    if (spr_operand(context, merge_op, 1) == spr_block_ref(header)) {
+    if (spr_operand(context, merge_op, SPR_LOOP_MERGE_CONTINUE_BLOCK) == spr_block_ref(header)) {
         end = spr_insert_block(context, body, 0);
         spr_move_rest(context, terminator, end);
         spr_append(context, body,
                    spr_op_create(context, SPR_OP_Branch, 0, SPR_REFS(spr_block_ref(end))));
-        spr_set_operand(context, merge_op, 1, spr_block_ref(end));
+        spr_set_operand(context, merge_op, SPR_LOOP_MERGE_CONTINUE_BLOCK, spr_block_ref(end));
     }
     note_block_end(inliner, header, end);
 }
@@ -276,9 +276,9 @@ static void bind_copied_entry(call_inliner *inliner, spr_op caller, spr_op entry
         if (spr_opcode(context, op) == SPR_OP_ARGUMENT) {
             spr_forward(context, op, spr_resolve(context, spr_operand(context, call, argument++)));
         } else if (spr_opcode(context, op) == SPR_OP_Variable) {
-            if (spr_operand(context, op, 1)) {
+            if (spr_operand(context, op, SPR_VARIABLE_INITIALIZER)) {
                 spr_build_for(context, first, SPR_OP_Store, 0,
-                              SPR_REFS(op, spr_operand(context, op, 1)));
+                              SPR_REFS(op, spr_operand(context, op, SPR_VARIABLE_INITIALIZER)));
                 spr_set_operands(context, op, SPR_REFS(spr_operand(context, op, 0)));
             }
             spr_move_before(context, op, spr_first_instruction(context, caller_entry));

@@ -52,7 +52,8 @@ static spr_ref inlined_at_call(spr_inlined_debug_info *debug, const spr_call_sit
 {
     sprig_context *context = debug->context;
     uint64_t line = 0;
-    if (!spr_constant_integer(context, spr_operand(context, site->line, 1), &line)) {
+    if (!spr_constant_integer(context, spr_operand(context, site->line, SPR_DEBUG_LINE_START),
+                              &line)) {
         spr_node location = spr_location_line(context, spr_debug_location(context, site->call));
         line = spr_literal_value(context, spr_node_operand(context, location, 1));
     }
@@ -60,7 +61,7 @@ static spr_ref inlined_at_call(spr_inlined_debug_info *debug, const spr_call_sit
     spr_ref operand =
         is_shader_set ? spr_i32(context, (uint32_t)line) : spr_literal(context, (uint32_t)line);
     return add_inlined_at(debug, site, operand, spr_operand(context, site->scope, 0),
-                          spr_operand(context, site->scope, 1));
+                          spr_operand(context, site->scope, SPR_DEBUG_SCOPE_INLINED_AT));
 }
 
 /* A chain of DebugInlinedAt like the one from `link` on, with this call at its far end. */
@@ -71,7 +72,7 @@ static spr_ref extend_chain(spr_inlined_debug_info *debug, const spr_call_site *
     while (spr_is_symbol(link) && !spr_map_get(&debug->extended_chains, link) &&
            debug->chain.count < context->ops.count) {
         spr_words_push(debug->pool, &debug->chain, link);
-        link = spr_operand(context, link, 2);
+        link = spr_operand(context, link, SPR_DEBUG_INLINED_AT_NEXT);
     }
     spr_ref extended = spr_map_get(&debug->extended_chains, link);
     if (!extended) {
@@ -81,7 +82,7 @@ static spr_ref extend_chain(spr_inlined_debug_info *debug, const spr_call_site *
     while (debug->chain.count > 0) {
         link = debug->chain.items[--debug->chain.count];
         extended = add_inlined_at(debug, site, spr_operand(context, link, 0),
-                                  spr_operand(context, link, 1), extended);
+                                  spr_operand(context, link, SPR_DEBUG_INLINED_AT_SCOPE), extended);
         *spr_map_slot(debug->pool, &debug->extended_chains, link) = extended;
     }
     return extended;
@@ -95,7 +96,7 @@ static bool is_void_after_inlining(const sprig_context *context, spr_op op)
         opcode != SPR_OP_DebugInfo_DebugDeclare) {
         return opcode == SPR_OP_Shader_DebugFunctionDefinition;
     }
-    spr_ref declared = spr_operand(context, op, 1);
+    spr_ref declared = spr_operand(context, op, SPR_DEBUG_DESCRIBED);
     if (spr_is_value(declared) && spr_opcode(context, declared) == SPR_OP_ARGUMENT) {
         spr_op function = spr_owner(context, declared);
         return !spr_op_has(context, function, SPR_IS_FUNCTION) ||
@@ -122,7 +123,8 @@ void spr_inline_debug_info(spr_inlined_debug_info *debug, const spr_call_site *s
         if (is_void_after_inlining(context, op)) {
             spr_erase(context, op);
         } else if (site->scope && spr_opcode(context, op) == spr_opcode(context, site->scope)) {
-            spr_ref inlined_at = extend_chain(debug, site, spr_operand(context, op, 1));
+            spr_ref inlined_at =
+                extend_chain(debug, site, spr_operand(context, op, SPR_DEBUG_SCOPE_INLINED_AT));
             spr_set_operands(context, op, SPR_REFS(spr_operand(context, op, 0), inlined_at));
         }
     }

@@ -154,8 +154,8 @@ static bool may_unroll(spr_optimizer *optimizer, uint32_t header)
          spr_construct_at_end(&optimizer->constructs, &optimizer->cfg, from) == header);
     return runs_straight && loop_entry(optimizer, header) &&
            !spr_nesting_at(optimizer, header)->is_in_continue &&
-           !(spr_literal_value(optimizer->context,
-                               spr_operand(optimizer->context, block->merge_op, 2)) &
+           !(spr_literal_value(optimizer->context, spr_operand(optimizer->context, block->merge_op,
+                                                               SPR_LOOP_MERGE_CONTROL)) &
              SPR_LoopControl_DontUnroll) &&
            spr_may_demote_phis(optimizer, block->label) &&
            spr_may_demote_phis(optimizer, spr_block_at(optimizer, block->merge)->label);
@@ -242,7 +242,9 @@ static spr_op copy_iteration(spr_optimizer *optimizer, const unrolling *plan, sp
     spr_clone_finish(cloner);
     retarget_branch(context, latch, start, next);
     spr_op onward = spr_index(
-        spr_operand(context, test, spr_operand(context, test, 1) == spr_block_ref(merge) ? 2 : 1));
+        spr_operand(context, test,
+                    spr_operand(context, test, SPR_IF_TRUE) == spr_block_ref(merge) ? SPR_IF_FALSE
+                                                                                    : SPR_IF_TRUE));
     spr_branch_to(context, test, 0, is_last ? merge : onward);
     return start;
 }

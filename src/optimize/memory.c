@@ -8,16 +8,10 @@ enum {
     READ_ONLY_VERSION = 1,
 };
 
-static uint32_t access_flags(const sprig_context *context, spr_op op)
-{
-    bool is_store = spr_opcode(context, op) == SPR_OP_Store;
-    return spr_literal_value(context, spr_operand(context, op, 1 + is_store));
-}
-
 bool spr_is_volatile_access(spr_optimizer *optimizer, spr_op op)
 {
     const sprig_context *context = optimizer->context;
-    if (access_flags(context, op) & SPR_MemoryAccess_Volatile) {
+    if (spr_has_volatile_flag(context, op)) {
         return true;
     }
     spr_ref root = spr_chain_root(context, spr_operand(context, op, 0));
@@ -37,7 +31,7 @@ bool spr_is_volatile_access(spr_optimizer *optimizer, spr_op op)
 /* An access that takes part in the memory model's ordering is not one. */
 static bool is_unordered_access(spr_optimizer *optimizer, spr_op op)
 {
-    return !(access_flags(optimizer->context, op) &
+    return !(spr_memory_access(optimizer->context, op) &
              ~(uint32_t)(SPR_MemoryAccess_Aligned | SPR_MemoryAccess_Nontemporal)) &&
            !spr_is_volatile_access(optimizer, op);
 }
@@ -240,7 +234,7 @@ static bool note_store(spr_memory *memory, spr_op store, unsigned memory_class)
     spr_optimizer *optimizer = memory->optimizer;
     sprig_context *context = optimizer->context;
     spr_ref pointer = spr_operand(context, store, 0);
-    spr_ref value = spr_operand(context, store, 1);
+    spr_ref value = spr_operand(context, store, SPR_STORE_VALUE);
     uint32_t *current = &memory->state->versions[memory_class];
     uint32_t version = latest_change(memory, *current, pointer);
     spr_memory_version change = memory->versions.items[version];

@@ -55,9 +55,9 @@ static bool fit_store(spr_optimizer *optimizer, spr_op store, spr_type pointee)
 {
     sprig_context *context = optimizer->context;
     spr_builder builder = spr_builder_for(context, store);
-    spr_ref value = spr_operand(context, store, 1);
+    spr_ref value = spr_operand(context, store, SPR_STORE_VALUE);
     spr_ref fitted = convert_by_parts(optimizer, &builder, value, pointee, 0);
-    spr_set_operand(context, store, 1, fitted);
+    spr_set_operand(context, store, SPR_STORE_VALUE, fitted);
     return fitted != value;
 }
 

@@ -121,7 +121,8 @@ static void inspect_global(spr_optimizer *optimizer, spr_op op)
     unsigned opcode = spr_opcode(context, op);
     spr_float_freedom floats = SPR_FLOATS_RELAXED;
     if (opcode == SPR_OP_ExecutionMode || opcode == SPR_OP_ExecutionModeId) {
-        floats = freedom_under_mode(spr_literal_value(context, spr_operand(context, op, 1)));
+        floats = freedom_under_mode(
+            spr_literal_value(context, spr_operand(context, op, SPR_MODE_NUMBER)));
     } else if (opcode == SPR_OP_GLOBAL_VARIABLE || opcode == SPR_OP_UntypedVariableKHR) {
         spr_type type = spr_type_pointee(context, spr_op_type(context, op));
         bool is_handle = spr_type_holds(optimizer, type, SPR_HOLDS_HANDLE);

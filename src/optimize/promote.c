@@ -165,7 +165,7 @@ static void describe_value(sprig_context *context, const spr_local *local, spr_r
             spr_build_for(context, before,
                           is_shader_set ? SPR_OP_Shader_DebugValue : SPR_OP_CLDebugInfo_DebugValue,
                           spr_op_type(context, declaration), spr_operands(context, declaration));
-        spr_set_operand(context, description, 1, value);
+        spr_set_operand(context, description, SPR_DEBUG_DESCRIBED, value);
     }
 }
 
@@ -235,7 +235,7 @@ static spr_ref current_value(promoter *state, uint32_t number, uint32_t block)
         return state->links.items[*top].value;
     }
     const spr_local *local = &state->locals.locals.items[number];
-    spr_ref initializer = spr_operand(context, local->variable, 1);
+    spr_ref initializer = spr_operand(context, local->variable, SPR_VARIABLE_INITIALIZER);
     return initializer ? initializer : spr_undefined(context, local_type(context, local));
 }
 
@@ -287,7 +287,7 @@ static spr_ref write_part(spr_optimizer *optimizer, spr_op store, spr_op chain, 
 {
     sprig_context *context = optimizer->context;
     spr_type type = 0;
-    spr_ref part = spr_operand(context, store, 1);
+    spr_ref part = spr_operand(context, store, SPR_STORE_VALUE);
     spr_ref lane = gather_indices(optimizer, chain, SPR_REFS(whole), &type);
     if (lane) {
         spr_ref vector = extract_gathered(optimizer, store, type);
@@ -491,7 +491,7 @@ static void forget_copied_variables(promoter *state)
 static bool share_table(promoter *state, const spr_local *local, spr_map *tables)
 {
     sprig_context *context = state->optimizer->context;
-    spr_ref initializer = spr_operand(context, local->variable, 1);
+    spr_ref initializer = spr_operand(context, local->variable, SPR_VARIABLE_INITIALIZER);
     if (local->escapes || local->store_count > 0 || !initializer) {
         return false;
     }

@@ -80,7 +80,7 @@ static void flatten_chain(sprig_context *context, spr_op chain, uint32_t levels)
 {
     spr_ref variable = spr_operand(context, chain, 0);
     spr_type level = spr_type_pointee(context, spr_type_of(context, variable));
-    spr_ref index = spr_operand(context, chain, 1);
+    spr_ref index = spr_operand(context, chain, SPR_CHAIN_FIRST_INDEX);
     for (uint32_t place = 2; place <= levels; place++) {
         level = spr_type_element(context, level, 0);
         spr_node length = spr_i32(context, (uint32_t)spr_type_element_count(context, level));

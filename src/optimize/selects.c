@@ -53,7 +53,8 @@ static selection_arm follow_arm(const select_maker *maker, const spr_cfg_block *
                                 uint32_t side)
 {
     spr_optimizer *optimizer = maker->optimizer;
-    spr_op label = spr_index(spr_operand(optimizer->context, header->terminator, 1 + side));
+    spr_op label =
+        spr_index(spr_operand(optimizer->context, header->terminator, SPR_IF_TRUE + side));
     selection_arm arm = {label, header->label, spr_cfg_number(&optimizer->cfg, label)};
     uint32_t cost = 0;
     for (unsigned count = 0; count < MOST_ARM_BLOCKS; count++) {
@@ -129,7 +130,8 @@ static bool flatten_selection(select_maker *maker, uint32_t number)
     const spr_cfg_block *header = spr_block_at(optimizer, number);
     if (spr_opcode(context, header->terminator) != SPR_OP_BranchConditional ||
         spr_is_loop_header(header) || (optimizer->is_structured && !header->merge) ||
-        spr_literal_value(context, spr_operand(context, header->merge_op, 1)) &
+        spr_literal_value(context,
+                          spr_operand(context, header->merge_op, SPR_SELECTION_MERGE_CONTROL)) &
             SPR_SelectionControl_DontFlatten) {
         return false;
     }

@@ -341,7 +341,7 @@ static bool enter_live_block(simplifier *state, uint32_t block)
     if (spr_opcode(state->context, branch) == SPR_OP_BranchConditional &&
         spr_is_value(spr_operand(state->context, branch, 0)) &&
         spr_does(optimizer, SPR_OPTIMIZE_FOLD)) {
-        bool is_true = spr_operand(state->context, branch, 1) ==
+        bool is_true = spr_operand(state->context, branch, SPR_IF_TRUE) ==
                        spr_block_ref(spr_block_at(optimizer, block)->label);
         spr_op_map_set(optimizer, &optimizer->marks, spr_operand(state->context, branch, 0),
                        2 * block + is_true);

@@ -89,8 +89,7 @@ static void note_access(spr_locals *locals, spr_op op)
     }
     local->store_count += is_store;
     local->has_whole_access |= is_whole;
-    local->escapes |= spr_literal_value(context, spr_operand(context, op, 1 + is_store)) &
-                      SPR_MemoryAccess_Volatile;
+    local->escapes |= spr_has_volatile_flag(context, op);
     spr_words_push(optimizer->scratch, &locals->accesses, op);
 }
 
@@ -104,7 +103,7 @@ static bool expand_copy(spr_locals *locals, spr_op copy)
 {
     sprig_context *context = locals->optimizer->context;
     spr_ref target = spr_operand(context, copy, 0);
-    spr_ref source = spr_operand(context, copy, 1);
+    spr_ref source = spr_operand(context, copy, SPR_COPY_SOURCE);
     spr_type type = spr_type_pointee(context, spr_type_of(context, source));
     if (spr_operands(context, copy).count > 2 || !type ||
         type != spr_type_pointee(context, spr_type_of(context, target))) {
@@ -228,7 +227,7 @@ static bool is_worth_splitting(spr_optimizer *optimizer, const spr_local *local)
         spr_type_element_count(context, type) == 0) {
         return false;
     }
-    spr_ref initializer = spr_operand(context, local->variable, 1);
+    spr_ref initializer = spr_operand(context, local->variable, SPR_VARIABLE_INITIALIZER);
     bool has_one_value = local->leading_store && local->store_count == 1 && !local->has_open_index;
     if ((initializer && !spr_constant_of(context, initializer)) || has_one_value) {
         return false;
@@ -266,7 +265,8 @@ static spr_op part_variable(local_splitter *splitter, spr_op variable, uint32_t 
     spr_type whole = spr_type_pointee(context, spr_op_type(context, variable));
     spr_type type = spr_type_element(context, whole, index);
     *part = spr_add_variable(optimizer, type);
-    spr_node initializer = spr_constant_of(context, spr_operand(context, variable, 1));
+    spr_node initializer =
+        spr_constant_of(context, spr_operand(context, variable, SPR_VARIABLE_INITIALIZER));
     spr_node value = initializer ? spr_constant_part(context, initializer, whole, index) : 0;
     if (value && spr_kind_of(context, value) != SPR_NODE_UNDEFINED) {
         spr_set_operands(context, *part, SPR_REFS(SPR_LITERAL(SPR_StorageClass_Function), value));
@@ -293,9 +293,9 @@ static void split_chain(local_splitter *splitter, spr_op chain, spr_op variable)
 {
     sprig_context *context = splitter->locals->optimizer->context;
     uint64_t index = 0;
-    spr_constant_integer(context, spr_operand(context, chain, 1), &index);
+    spr_constant_integer(context, spr_operand(context, chain, SPR_CHAIN_FIRST_INDEX), &index);
     spr_op part = part_variable(splitter, variable, (uint32_t)index);
-    spr_set_operand(context, chain, 1, part);
+    spr_set_operand(context, chain, SPR_CHAIN_FIRST_INDEX, part);
     spr_set_operands(context, chain, spr_refs_after(spr_operands(context, chain), 1));
     note_chain(splitter->locals, chain);
 }
@@ -311,10 +311,10 @@ static void split_whole_access(local_splitter *splitter, spr_op op, spr_op varia
     for (uint32_t index = 0; index < spr_type_element_count(context, type); index++) {
         spr_op part = part_variable(splitter, variable, index);
         spr_type element = spr_type_element(context, type, index);
-        spr_op value = is_load
-                           ? spr_build(&builder, SPR_OP_Load, element, SPR_REFS(part))
-                           : spr_build(&builder, SPR_OP_CompositeExtract, element,
-                                       SPR_REFS(spr_operand(context, op, 1), SPR_LITERAL(index)));
+        spr_op value = is_load ? spr_build(&builder, SPR_OP_Load, element, SPR_REFS(part))
+                               : spr_build(&builder, SPR_OP_CompositeExtract, element,
+                                           SPR_REFS(spr_operand(context, op, SPR_STORE_VALUE),
+                                                    SPR_LITERAL(index)));
         note_access(splitter->locals,
                     is_load ? value : spr_build(&builder, SPR_OP_Store, 0, SPR_REFS(part, value)));
         spr_words_push(optimizer->pool, &optimizer->operands, value);

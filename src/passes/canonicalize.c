@@ -117,8 +117,8 @@ static bool hoist_stores(sprig_context *context, spr_op selection)
          SPR_SelectionControl_DontFlatten)) {
         return false;
     }
-    spr_op store = lone_store(context, selection, spr_operand(context, branch, 1));
-    spr_op other = lone_store(context, selection, spr_operand(context, branch, 2));
+    spr_op store = lone_store(context, selection, spr_operand(context, branch, SPR_IF_TRUE));
+    spr_op other = lone_store(context, selection, spr_operand(context, branch, SPR_IF_FALSE));
     spr_op fourth_block = spr_parent(context, branch);
     for (int step = 0; step < 3; step++) {
         fourth_block = spr_next(context, fourth_block);
@@ -127,15 +127,15 @@ static bool hoist_stores(sprig_context *context, spr_op selection)
         !differ_only_in_value(context, store, other)) {
         return false;
     }
-    spr_ref if_true = spr_operand(context, store, 1);
-    spr_ref if_false = spr_operand(context, other, 1);
+    spr_ref if_true = spr_operand(context, store, SPR_STORE_VALUE);
+    spr_ref if_false = spr_operand(context, other, SPR_STORE_VALUE);
     spr_type type = spr_type_of(context, if_true);
     if (type != spr_type_of(context, if_false) || !can_select(context, selection, type)) {
         return false;
     }
     spr_op choice = spr_build_for(context, selection, SPR_OP_Select, type,
                                   SPR_REFS(spr_operand(context, branch, 0), if_true, if_false));
-    spr_set_operand(context, store, 1, choice);
+    spr_set_operand(context, store, SPR_STORE_VALUE, choice);
     spr_unlink(context, store);
     spr_insert(context, spr_parent(context, selection), selection, store);
     return true;

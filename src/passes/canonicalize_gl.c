@@ -29,8 +29,9 @@ static ordered_choice match_ordered_choice(const sprig_context *context, spr_ref
         if (spr_is_defined_by(context, test, clamp_families[index].less) ||
             spr_is_defined_by(context, test, clamp_families[index].less_or_equal)) {
             return (ordered_choice){clamp_families[index].clamp, spr_operand(context, test, 0),
-                                    spr_operand(context, test, 1), spr_operand(context, op, 1),
-                                    spr_operand(context, op, 2)};
+                                    spr_operand(context, test, 1),
+                                    spr_operand(context, op, SPR_IF_TRUE),
+                                    spr_operand(context, op, SPR_IF_FALSE)};
         }
     }
     return (ordered_choice){0};

@@ -38,8 +38,7 @@ SPR_INLINE bool is_removable_if_unused(const sprig_context *context, spr_op op)
                !spr_has_decoration(context, record->attributes, SPR_Decoration_BuiltIn);
     }
     if (record->opcode == SPR_OP_ImageRead || record->opcode == SPR_OP_ImageSparseRead) {
-        return !(spr_literal_value(context, spr_operand(context, op, 2)) &
-                 SPR_ImageOperands_VolatileTexel);
+        return !spr_has_volatile_flag(context, op);
     }
     return (traits & SPR_ONLY_READS) && record->opcode != SPR_OP_Load;
 }

@@ -78,7 +78,9 @@ static void replicate_constant(const spr_pass_call *call, spr_op op)
 /* A module with no `requires` will have its capabilities deduced. */
 static bool forbids_replication(const sprig_context *context, spr_op op)
 {
-    spr_node required = spr_opcode(context, op) == SPR_OP_MODULE ? spr_operand(context, op, 2) : 0;
+    spr_node required = spr_opcode(context, op) == SPR_OP_MODULE
+                            ? spr_operand(context, op, SPR_MODULE_REQUIRES)
+                            : 0;
     spr_refs capabilities = spr_node_operands(context, spr_record_field(context, required, 1));
     for (uint32_t index = 0; index < capabilities.count; index++) {
         if (capabilities.items[index] == SPR_LITERAL(SPR_Capability_ReplicatedCompositesEXT)) {

@@ -14,8 +14,9 @@ typedef struct insertion_rewriter {
 static void measure_run(insertion_rewriter *rewriter, spr_op insertion)
 {
     const sprig_context *context = rewriter->uses.context;
-    spr_ref base = spr_operand(context, insertion, 1);
-    uint32_t part = spr_literal_value(context, spr_operand(context, insertion, 2));
+    spr_ref base = spr_operand(context, insertion, SPR_INSERT_BASE);
+    uint32_t part =
+        spr_literal_value(context, spr_operand(context, insertion, SPR_INSERT_FIRST_INDEX));
     if (spr_operands(context, insertion).count != 3 ||
         (part > 0 && spr_sparse_get(&rewriter->filled, base) != part)) {
         return;
@@ -35,7 +36,7 @@ static void construct_at_once(insertion_rewriter *rewriter, spr_op last)
     spr_op insertion = last;
     for (uint32_t index = parts->count; index-- > 0;) {
         parts->items[index] = spr_operand(context, insertion, 0);
-        spr_op base = spr_operand(context, insertion, 1);
+        spr_op base = spr_operand(context, insertion, SPR_INSERT_BASE);
         if (insertion != last) {
             is_needed |= !spr_has_one_use(&rewriter->uses, insertion);
             if (!is_needed) {

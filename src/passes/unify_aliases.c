@@ -263,11 +263,12 @@ static void redirect_chain(const alias_pass *pass, spr_op chain, spr_type elemen
     spr_builder builder = spr_builder_before(context, chain);
     spr_resolve_operands(context, chain);
     spr_type value = spr_type_pointee(context, spr_op_type(context, chain));
-    view_access access = {spr_operand(context, chain, 0), spr_operand(context, chain, 1),
-                          spr_widen_index(&builder, spr_operand(context, chain, 2), SPR_TYPE_I32),
-                          part_of(pass, value),
-                          bits_in(context, value) / bits_in(context, part_of(pass, value))};
-    spr_ref lane = spr_operand(context, chain, 3);
+    view_access access = {
+        spr_operand(context, chain, 0), spr_operand(context, chain, SPR_CHAIN_FIRST_INDEX),
+        spr_widen_index(&builder, spr_operand(context, chain, SPR_CHAIN_FIRST_INDEX + 1),
+                        SPR_TYPE_I32),
+        part_of(pass, value), bits_in(context, value) / bits_in(context, part_of(pass, value))};
+    spr_ref lane = spr_operand(context, chain, SPR_CHAIN_FIRST_INDEX + 2);
     if (lane) {
         lane = spr_widen_index(&builder, lane, SPR_TYPE_I32);
         spr_op start = index_arithmetic(&builder, SPR_OP_IMul, access.index,

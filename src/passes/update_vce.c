@@ -80,7 +80,7 @@ static spr_node untraceable_part(sprig_context *context, spr_pool *pool, spr_nod
 bool spr_pass_update_vce(const spr_pass_call *call)
 {
     sprig_context *context = call->context;
-    spr_node declared = spr_operand(context, call->op, 2);
+    spr_node declared = spr_operand(context, call->op, SPR_MODULE_REQUIRES);
     bool has_target = spr_target_of(context, call->op).holder != 0;
     spr_deduction_options options = {.takes_advice = has_target || !declared,
                                      .is_exhaustive = has_target};

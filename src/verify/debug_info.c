@@ -157,7 +157,8 @@ static uint32_t roles_at(spr_op_check *check, uint32_t place)
     }
     if (opcode == SPR_OP_ExtInst && spr_is_of_debug_set(context, definition)) {
         /* It is of a later version of the set, which has more operands or more types. */
-        uint32_t number = spr_literal_value(context, spr_operand(context, definition, 1));
+        uint32_t number =
+            spr_literal_value(context, spr_operand(context, definition, SPR_EXTENDED_NUMBER));
         opcode = spr_instruction_by_number(spr_opcode_set(check->opcode), number);
         return roles | (debug_row_of(opcode) ? debug_row_of(opcode)->roles : DEBUG_TYPE);
     }
@@ -283,7 +284,7 @@ static bool is_debug_length_variable(const sprig_context *context, spr_op variab
     enum {
         UNSIGNED_ENCODING = 6
     };
-    spr_ref type = spr_operand(context, variable, 1);
+    spr_ref type = spr_operand(context, variable, SPR_DEBUG_VARIABLE_TYPE);
     const debug_row *row = spr_is_symbol(type) ? debug_row_of(spr_opcode(context, type)) : NULL;
     if (!row || !(row->roles & DEBUG_BASIC_TYPE)) {
         return false;

@@ -76,7 +76,4 @@ uint32_t spr_limit_of(const spr_validate_options *options, spr_limit limit);
  */
 bool spr_validate(sprig_context *context, spr_op module, const spr_validate_options *options);
 
-/** What the variable holds; 0 for an untyped one that does not say. */
-spr_type spr_variable_data_type(const sprig_context *context, spr_op variable);
-
 #endif

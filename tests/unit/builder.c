@@ -68,6 +68,23 @@ static void floats_round_to_nearest_even(void **state)
     stop(&f);
 }
 
+static void volatile_reads_are_not_removable(void **state)
+{
+    (void)state;
+    fixture f;
+    sprig_builder *b = start(&f);
+    sprig_type type = sprig_TypeImage(b, f.f32, SPRIG_Dim_1D, 0, 0, 0, 2, SPRIG_ImageFormat_R32f);
+    sprig_value image = sprig_Undef(b, type);
+    sprig_type texel = sprig_TypeVector(b, f.f32, 4);
+    sprig_value plain = sprig_ImageRead(b, texel, image, f.n);
+    sprig_value kept =
+        sprig_build_with_words(b, SPRIG_OP_ImageRead, texel, SPRIG_VALUES(image, f.n),
+                               SPRIG_WORDS(SPRIG_ImageOperands_VolatileTexel));
+    assert_true(sprig_op_is_removable(f.context, op_of(&f, plain)));
+    assert_false(sprig_op_is_removable(f.context, op_of(&f, kept)));
+    stop(&f);
+}
+
 static void result_types_are_inferred(void **state)
 {
     (void)state;
@@ -429,6 +446,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(types_and_constants_deduplicate),
         cmocka_unit_test(floats_round_to_nearest_even),
+        cmocka_unit_test(volatile_reads_are_not_removable),
         cmocka_unit_test(result_types_are_inferred),
         cmocka_unit_test(requirements_and_interfaces_are_deduced),
         cmocka_unit_test(symbols_need_no_unique_names),

@@ -115,7 +115,10 @@ static void require_for_storage_image(spr_requirements *requirements, spr_op op,
     uint32_t dimension = spr_type_literal(context, image, SPR_IMAGE_DIM);
     bool is_arrayed = spr_type_literal(context, image, SPR_IMAGE_ARRAYED);
     const char *reason = "access to this kind of storage image";
-    if (spr_literal_value(context, spr_operand(context, op, 2 + writes)) & SPR_ImageOperands_Lod) {
+    if (spr_literal_value(
+            context,
+            spr_operand(context, op, writes ? SPR_IMAGE_WRITE_MASK : SPR_IMAGE_READ_MASK)) &
+        SPR_ImageOperands_Lod) {
         const char *level = "a level of detail in a storage image";
         require_capability(requirements, SPR_Capability_ImageReadWriteLodAMD, level);
         if (spr_module_has_model(requirements, SPR_MemoryModel_OpenCL)) {
@@ -284,7 +287,7 @@ bool spr_require_for_use(spr_requirements *requirements, spr_op op)
         return true;
     case SPR_OP_UntypedVariableKHR:
         require_for_contents(requirements, spr_type_storage_class(context, type),
-                             spr_operand(context, op, 1));
+                             spr_operand(context, op, SPR_UNTYPED_VARIABLE_DATA_TYPE));
         return true;
     case SPR_OP_CopyMemory:
     case SPR_OP_CopyMemorySized:
@@ -312,7 +315,7 @@ bool spr_require_for_use(spr_requirements *requirements, spr_op op)
         return true;
     case SPR_OP_ImageGather:
     case SPR_OP_ImageSparseGather:
-        if (spr_literal_value(context, spr_operand(context, op, 3)) &
+        if (spr_literal_value(context, spr_operand(context, op, SPR_GATHER_MASK)) &
             (SPR_ImageOperands_Bias | SPR_ImageOperands_Lod)) {
             require_capability(requirements, SPR_Capability_ImageGatherBiasLodAMD,
                                "a gather with Bias or Lod");
@@ -320,8 +323,9 @@ bool spr_require_for_use(spr_requirements *requirements, spr_op op)
         return true;
     case SPR_OP_GroupNonUniformBroadcast:
     case SPR_OP_GroupNonUniformQuadBroadcast:
-        if (!spr_is_constant_operand(context, spr_operand(context, op, 2)) ||
-            spr_kind_of(context, spr_operand(context, op, 2)) == SPR_NODE_UNDEFINED) {
+        if (!spr_is_constant_operand(context, spr_operand(context, op, SPR_BROADCAST_LANE)) ||
+            spr_kind_of(context, spr_operand(context, op, SPR_BROADCAST_LANE)) ==
+                SPR_NODE_UNDEFINED) {
             SPR_REQUIRE(requirements, .first_version = 5,
                         .reason = "a broadcast from an invocation that is not constant");
         }

@@ -163,7 +163,7 @@ SPR_RARE static bool open_else(sprig_builder *builder)
     }
     fall_out(builder, frame);
     frame->other_arm = add_block_before(builder, frame->merge);
-    spr_set_operand(builder->context, frame->branch, 2, spr_block_ref(frame->other_arm));
+    spr_set_operand(builder->context, frame->branch, SPR_IF_FALSE, spr_block_ref(frame->other_arm));
     enter_block(builder, frame->other_arm, frame->outer.is_unreachable);
     return true;
 }

@@ -9,9 +9,6 @@
 #include <sprig/edit.h>
 
 enum {
-    ENTRY_MODEL,
-    ENTRY_FUNCTION,
-    ENTRY_NAME,
     MOST_CHOICES_SHOWN = 12,
 };
 
@@ -19,7 +16,7 @@ static const char *model_of_entry(const sprig_context *context, spr_op entry)
 {
     return spr_enumerant_string(
         SPR_KIND_ExecutionModel,
-        spr_literal_value(context, spr_operand(context, entry, ENTRY_MODEL)));
+        spr_literal_value(context, spr_operand(context, entry, SPR_ENTRY_MODEL)));
 }
 
 static bool is_entry_called(const sprig_context *context, spr_op op, const char *name)
@@ -27,7 +24,7 @@ static bool is_entry_called(const sprig_context *context, spr_op op, const char 
     if (spr_opcode(context, op) != SPR_OP_EntryPoint) {
         return false;
     }
-    spr_text own = spr_string_text(context, spr_operand(context, op, ENTRY_NAME));
+    spr_text own = spr_string_text(context, spr_operand(context, op, SPR_ENTRY_NAME));
     const char *model = model_of_entry(context, op);
     size_t length = strlen(model);
     return spr_text_is(own, name) || (strncmp(name, model, length) == 0 && name[length] == ':' &&
@@ -41,9 +38,10 @@ static bool report_entry_choices(sprig_context *context, spr_op module, const ch
     uint32_t count = 0;
     SPR_FOR_CHILDREN (context, op, spr_first_child(context, module)) {
         if (spr_opcode(context, op) == SPR_OP_EntryPoint && count++ < MOST_CHOICES_SHOWN) {
-            spr_put_format(&choices, "%s '%s:%s'", count > 1 ? "," : "; choose from",
-                           model_of_entry(context, op),
-                           spr_string_text(context, spr_operand(context, op, ENTRY_NAME)).bytes);
+            spr_put_format(
+                &choices, "%s '%s:%s'", count > 1 ? "," : "; choose from",
+                model_of_entry(context, op),
+                spr_string_text(context, spr_operand(context, op, SPR_ENTRY_NAME)).bytes);
         }
     }
     return spr_error(context, spr_op_at(context, module)->position,
@@ -77,10 +75,10 @@ static bool rename_entry_points(sprig_context *context, spr_pool *pool, spr_op m
         if (is_entry_called(context, op, name)) {
             spr_words_push(pool, &chosen, op);
         } else if (spr_opcode(context, op) != SPR_OP_EntryPoint ||
-                   spr_operand(context, op, ENTRY_NAME) != new_name) {
+                   spr_operand(context, op, SPR_ENTRY_NAME) != new_name) {
             continue;
         }
-        if (++*spr_map_slot(pool, &bearers, spr_operand(context, op, ENTRY_MODEL)) > 1) {
+        if (++*spr_map_slot(pool, &bearers, spr_operand(context, op, SPR_ENTRY_MODEL)) > 1) {
             return spr_error(context, spr_op_at(context, op)->position,
                              "two %s entry points would be called '%s'",
                              model_of_entry(context, op), spr_string_text(context, new_name).bytes);
@@ -90,9 +88,9 @@ static bool rename_entry_points(sprig_context *context, spr_pool *pool, spr_op m
     for (uint32_t index = 0; index < chosen.count; index++) {
         spr_op entry = chosen.items[index];
         *spr_map_slot(pool, &renamed,
-                      spr_pair(spr_operand(context, entry, ENTRY_FUNCTION),
-                               spr_operand(context, entry, ENTRY_NAME))) = true;
-        spr_set_operand(context, entry, ENTRY_NAME, new_name);
+                      spr_pair(spr_operand(context, entry, SPR_ENTRY_FUNCTION),
+                               spr_operand(context, entry, SPR_ENTRY_NAME))) = true;
+        spr_set_operand(context, entry, SPR_ENTRY_NAME, new_name);
     }
     rename_reflected_kernels(context, module, &renamed, new_name);
     return chosen.count > 0 || report_entry_choices(context, module, "no", name);
@@ -122,7 +120,7 @@ static void erase_other_entry_points(sprig_context *context, spr_op module, spr_
         next = spr_next(context, op);
         unsigned opcode = spr_opcode(context, op);
         bool is_mode = opcode == SPR_OP_ExecutionMode || opcode == SPR_OP_ExecutionModeId;
-        if (is_mode ? spr_operand(context, op, 0) != spr_operand(context, kept, ENTRY_FUNCTION)
+        if (is_mode ? spr_operand(context, op, 0) != spr_operand(context, kept, SPR_ENTRY_FUNCTION)
                     : opcode == SPR_OP_EntryPoint && op != kept) {
             spr_erase(context, op);
         }

@@ -144,14 +144,14 @@ static void note_mode(spr_reflector *reflector, module_survey *survey, spr_op op
         SPR_PUSH(reflector->pool, &survey->functions, (function_modes){0});
     }
     function_modes *own = &survey->functions.items[*place];
-    uint32_t mode = spr_literal_value(context, spr_operand(context, op, 1));
+    uint32_t mode = spr_literal_value(context, spr_operand(context, op, SPR_MODE_NUMBER));
     if (mode == SPR_ExecutionMode_LocalSize || mode == SPR_ExecutionMode_LocalSizeId) {
         own->sizer = op;
     }
     uint32_t count = spr_operands(context, op).count - 2;
     uint32_t *values = spr_pool_zeroed(context->pool, count, sizeof *values);
     for (uint32_t index = 0; index < count; index++) {
-        spr_ref operand = spr_operand(context, op, 2 + index);
+        spr_ref operand = spr_operand(context, op, SPR_MODE_FIRST_PARAMETER + index);
         values[index] =
             spr_is_literal(context, operand) ? spr_literal_value(context, operand)
             : spr_is_type(context, operand)

@@ -21,10 +21,11 @@ static sprig_spec_constant describe_spec_constant(spr_reflector *reflector, spr_
 static void describe_source(const sprig_context *context, spr_op source,
                             sprig_reflection *reflection)
 {
-    reflection->source_language =
-        (sprig_SourceLanguage)spr_literal_value(context, spr_operand(context, source, 0));
-    reflection->source_version = spr_literal_value(context, spr_operand(context, source, 1));
-    spr_ref file = spr_node_operand(context, spr_operand(context, source, 2), 0);
+    reflection->source_language = (sprig_SourceLanguage)spr_literal_value(
+        context, spr_operand(context, source, SPR_SOURCE_LANGUAGE));
+    reflection->source_version =
+        spr_literal_value(context, spr_operand(context, source, SPR_SOURCE_VERSION));
+    spr_ref file = spr_node_operand(context, spr_operand(context, source, SPR_SOURCE_FILE), 0);
     reflection->source_file = spr_string_text(context, file).bytes;
 }
 

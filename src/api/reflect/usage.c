@@ -17,7 +17,7 @@ static uint32_t accessed_member(const sprig_context *context, spr_op op, uint32_
         return ACCESSED_AS_A_WHOLE;
     }
     if (!is_chain) {
-        return spr_literal_value(context, spr_operand(context, op, 1));
+        return spr_literal_value(context, spr_operand(context, op, SPR_ARRAY_LENGTH_MEMBER));
     }
     uint32_t place = 1;
     for (spr_type type = spr_type_pointee(context, spr_op_type(context, variable));

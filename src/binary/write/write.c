@@ -133,7 +133,8 @@ void spr_define_workgroup_size(spr_writer *writer)
     writer->has_workgroup_size = true;
     SPR_FOR_CHILDREN (context, op, spr_first_child(context, writer->module)) {
         if (spr_opcode(context, op) == SPR_OP_ExecutionModeId &&
-            spr_operand(context, op, 1) == SPR_LITERAL(SPR_ExecutionMode_LocalSizeId)) {
+            spr_operand(context, op, SPR_MODE_NUMBER) ==
+                SPR_LITERAL(SPR_ExecutionMode_LocalSizeId)) {
             spr_define_operands(writer, spr_operands(context, op));
         }
     }

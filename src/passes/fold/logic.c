@@ -20,8 +20,8 @@ spr_op spr_fold_select(spr_folder *folder, spr_op op)
 {
     sprig_context *context = folder->context;
     spr_ref condition = spr_operand(context, op, 0);
-    spr_ref if_true = spr_operand(context, op, 1);
-    spr_ref if_false = spr_operand(context, op, 2);
+    spr_ref if_true = spr_operand(context, op, SPR_IF_TRUE);
+    spr_ref if_false = spr_operand(context, op, SPR_IF_FALSE);
     uint64_t holds = 1;
     if (if_true == if_false || spr_constant_splat(context, condition, &holds)) {
         return holds ? if_true : if_false;

@@ -115,7 +115,9 @@ static void start_caches(spr_parser *parser)
         spr_pool_zeroed(parser->pool, 2U << bits, sizeof(spr_cached_type)), (2U << bits) - 1};
     spr_expect_ops(parser->context, likely_ops);
     size_t likely_nodes = likely_ops / OPS_PER_NODE;
-    spr_expect_nodes(parser->context, (uint32_t)(likely_nodes < MOST_EXPECTED_NODES ? likely_nodes : MOST_EXPECTED_NODES));
+    spr_expect_nodes(
+        parser->context,
+        (uint32_t)(likely_nodes < MOST_EXPECTED_NODES ? likely_nodes : MOST_EXPECTED_NODES));
 }
 
 static void resolve_placeholders(spr_parser *parser, spr_op module, bool had_replaced_ops)

@@ -342,14 +342,16 @@ static void visit_node(alias_chooser *chooser, spr_ref ref, mention how)
         const spr_node_record *record = spr_node_at(context, visit->node);
         spr_refs parts = spr_node_operands(context, visit->node);
         uint32_t index = visit->part_count;
-        while (index <= parts.count && !needs_visit(chooser, index ? parts.items[index - 1] : record->link)) {
+        while (index <= parts.count &&
+               !needs_visit(chooser, index ? parts.items[index - 1] : record->link)) {
             index++;
         }
         visit->part_count = index + 1;
         if (index == 0) {
             enter_node(chooser, record->link, MENTION_OWN);
         } else if (index <= parts.count) {
-            enter_node(chooser, parts.items[index - 1], mention_of_part(record, index - 1, visit->how));
+            enter_node(chooser, parts.items[index - 1],
+                       mention_of_part(record, index - 1, visit->how));
         } else {
             leave_node(chooser, chooser->path.items[--chooser->path.count]);
         }

@@ -30,9 +30,11 @@ static void note_entry_model(spr_validator *validator, const spr_entry *entry)
 bool spr_validate_conditional_entry_point(spr_validator *validator, spr_op op)
 {
     sprig_context *context = validator->context;
-    spr_ref function = spr_operand(context, op, 2);
-    spr_entry entry = {op, spr_index(function),
-                       spr_model_bit(spr_literal_value(context, spr_operand(context, op, 1)))};
+    /* Its operands are those of an entry point, after the condition. */
+    spr_ref function = spr_operand(context, op, 1 + SPR_ENTRY_FUNCTION);
+    spr_entry entry = {
+        op, spr_index(function),
+        spr_model_bit(spr_literal_value(context, spr_operand(context, op, 1 + SPR_ENTRY_MODEL)))};
     const char *fault =
         spr_is_symbol(function) ? entry_function_fault(validator, &entry) : "is no function";
     note_entry_model(validator, &entry);
@@ -46,15 +48,16 @@ bool spr_validate_conditional_entry_point(spr_validator *validator, spr_op op)
 bool spr_validate_entry_point(spr_validator *validator, spr_op op)
 {
     sprig_context *context = validator->context;
-    spr_entry entry = {op, spr_index(spr_operand(context, op, 1)),
+    spr_entry entry = {op, spr_index(spr_operand(context, op, SPR_ENTRY_FUNCTION)),
                        spr_model_bit(spr_literal_value(context, spr_operand(context, op, 0)))};
     const char *fault = entry_function_fault(validator, &entry);
     if (fault) {
         return spr_op_error(context, op, "names %s, which %s",
-                            spr_quote(context, spr_operand(context, op, 1)), fault);
+                            spr_quote(context, spr_operand(context, op, SPR_ENTRY_FUNCTION)),
+                            fault);
     }
     spr_op *named = spr_map_slot(validator->pool, &validator->passed,
-                                 spr_pair(spr_operand(context, op, 2), entry.model));
+                                 spr_pair(spr_operand(context, op, SPR_ENTRY_NAME), entry.model));
     if (*named) {
         return spr_op_error(context, op, "has the name and the model of an earlier entry point");
     }

@@ -107,7 +107,7 @@ static const char *vulkan_image_fault(const spr_validator *validator, spr_op op)
                    : "needs an image that has a sampler" SPR_VUID("OpImageQuerySizeLod-04659");
     case SPR_OP_ImageGather:
     case SPR_OP_ImageSparseGather:
-        return spr_is_constant_instruction(context, spr_operand(context, op, 2))
+        return spr_is_constant_instruction(context, spr_operand(context, op, SPR_GATHER_COMPONENT))
                    ? NULL
                    : "needs a constant component" SPR_VUID("OpImageGather-04664");
     case SPR_OP_ImageRead:
@@ -158,7 +158,7 @@ static bool validate_texel_access(spr_validator *validator, spr_op op)
         return !validator->is_vulkan || validate_unknown_format(validator, op);
     }
     spr_limit_models(validator, (spr_model_limit){op, SPR_FRAGMENT, "reads subpass data", ""});
-    return is_zero_constant(context, spr_operand(context, op, 1)) ||
+    return is_zero_constant(context, spr_operand(context, op, SPR_TEXEL_COORDINATE)) ||
            spr_op_error(context, op, "must read subpass data at a constant (0, 0)%s",
                         validator->is_vulkan ? SPR_VUID("SubpassData-04660") : "");
 }

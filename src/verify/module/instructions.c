@@ -111,7 +111,7 @@ static const char *vulkan_instruction_fault(const spr_validator *validator, spr_
     spr_type first = spr_operand_type(context, op, 0);
     switch (spr_opcode(context, op)) {
     case SPR_OP_GroupNonUniformBallotBitCount:
-        return spr_literal_value(context, spr_operand(context, op, 1)) <=
+        return spr_literal_value(context, spr_operand(context, op, SPR_GROUP_OPERATION)) <=
                        SPR_GroupOperation_ExclusiveScan
                    ? NULL
                    : "must reduce or scan" SPR_VUID("OpGroupNonUniformBallotBitCount-04685");

@@ -135,7 +135,7 @@ static bool is_mode_per_type(uint32_t mode)
 static bool local_size_of(const sprig_context *context, spr_op op, uint64_t size[3])
 {
     for (uint32_t index = 0; index < 3; index++) {
-        spr_ref operand = spr_operand(context, op, 2 + index);
+        spr_ref operand = spr_operand(context, op, SPR_MODE_FIRST_PARAMETER + index);
         if (spr_is_literal(context, operand)) {
             size[index] = spr_literal_value(context, operand);
         } else if (!spr_constant_integer(context, operand, &size[index])) {
@@ -186,7 +186,8 @@ static const char *vulkan_mode_fault(const spr_validator *validator, spr_op op, 
 {
     bool is_empty_mesh =
         (models & SPR_MESH_EXT) &&
-        !spr_literal_value(validator->context, spr_operand(validator->context, op, 2));
+        !spr_literal_value(validator->context,
+                           spr_operand(validator->context, op, SPR_MODE_FIRST_PARAMETER));
     switch (mode) {
     case SPR_ExecutionMode_OriginLowerLeft:
         return "Vulkan lacks" SPR_VUID("OriginLowerLeft-04653");
@@ -210,7 +211,7 @@ bool spr_validate_mode(spr_validator *validator, spr_op op)
 {
     sprig_context *context = validator->context;
     spr_op function = spr_index(spr_operand(context, op, 0));
-    uint32_t mode = spr_literal_value(context, spr_operand(context, op, 1));
+    uint32_t mode = spr_literal_value(context, spr_operand(context, op, SPR_MODE_NUMBER));
     const char *name = spr_enumerant_string(SPR_KIND_ExecutionMode, mode);
     uint32_t models = spr_map_get(&validator->entry_models, function);
     mode_rule rule = rule_of_mode(mode);
@@ -226,10 +227,11 @@ bool spr_validate_mode(spr_validator *validator, spr_op op)
     if (!fault && validator->is_vulkan) {
         fault = vulkan_mode_fault(validator, op, mode, models);
     }
-    uint32_t key =
-        is_mode_per_type(mode)
-            ? spr_array(context, 0, SPR_REFS(SPR_LITERAL(mode), spr_operand(context, op, 2)))
-            : mode;
+    uint32_t key = is_mode_per_type(mode)
+                       ? spr_array(context, 0,
+                                   SPR_REFS(SPR_LITERAL(mode),
+                                            spr_operand(context, op, SPR_MODE_FIRST_PARAMETER)))
+                       : mode;
     spr_op *slot = spr_map_slot(validator->pool, &validator->modes, spr_pair(function, key));
     if (fault || *slot) {
         return spr_op_error(context, op, "gives the mode %s, which %s", name,

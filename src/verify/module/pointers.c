@@ -260,7 +260,7 @@ static uint32_t access_granule(const spr_validator *validator, uint32_t storage)
 static bool validate_copied_size(spr_validator *validator, spr_op op)
 {
     sprig_context *context = validator->context;
-    uint64_t size = spr_known_count(context, spr_operand(context, op, 2));
+    uint64_t size = spr_known_count(context, spr_operand(context, op, SPR_COPY_SIZE));
     for (uint32_t index = 0; validator->is_shader && index < 2; index++) {
         uint32_t storage = spr_operand_storage(context, op, index);
         if (size % access_granule(validator, storage)) {
@@ -294,7 +294,9 @@ static bool steps_over_block(const spr_validator *validator, spr_op chain, spr_t
     spr_type pointee = spr_type_pointee(context, base);
     uint64_t element = 0;
     return spr_is_any_block(validator, pointee) &&
-           spr_constant_integer(context, spr_operand(context, chain, 1), &element) && element != 0;
+           spr_constant_integer(context, spr_operand(context, chain, SPR_CHAIN_FIRST_INDEX),
+                                &element) &&
+           element != 0;
 }
 
 bool spr_validate_step(spr_validator *validator, spr_op chain, spr_type base)

@@ -37,7 +37,7 @@ static bool validate_untyped_chain(spr_validator *validator, spr_op op)
 {
     sprig_context *context = validator->context;
     spr_type type = spr_operand(context, op, 0);
-    spr_ref base = spr_operand(context, op, 1);
+    spr_ref base = spr_operand(context, op, SPR_UNTYPED_CHAIN_BASE);
     spr_type declared = spr_is_global_variable(context, base)
                             ? spr_variable_data_type(context, base)
                             : spr_type_pointee(context, spr_type_of(context, base));
@@ -48,7 +48,7 @@ static bool validate_untyped_chain(spr_validator *validator, spr_op op)
                             spr_quote(context, declared), spr_quote(context, type));
     }
     if (has_element && spr_is_any_block(validator, type) &&
-        spr_known_count(context, spr_operand(context, op, 2))) {
+        spr_known_count(context, spr_operand(context, op, SPR_UNTYPED_CHAIN_FIRST_INDEX))) {
         return spr_op_error(context, op, "must have the element 0, since its base is a block");
     }
     spr_type pointer = spr_type_of(context, base);

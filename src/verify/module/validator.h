@@ -194,7 +194,8 @@ static inline uint32_t spr_mode_number(const spr_validator *validator, spr_op fu
                                        uint32_t mode)
 {
     spr_op op = spr_mode_of(validator, function, mode);
-    return spr_literal_value(validator->context, spr_operand(validator->context, op, 2));
+    return spr_literal_value(validator->context,
+                             spr_operand(validator->context, op, SPR_MODE_FIRST_PARAMETER));
 }
 
 static inline uint32_t spr_variable_storage(const sprig_context *context, spr_ref variable)

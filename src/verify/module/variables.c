@@ -10,13 +10,6 @@ typedef struct variable_view {
     spr_node decorations;
 } variable_view;
 
-spr_type spr_variable_data_type(const sprig_context *context, spr_op variable)
-{
-    return spr_opcode(context, variable) == SPR_OP_UntypedVariableKHR
-               ? spr_operand(context, variable, 1)
-               : spr_type_pointee(context, spr_op_type(context, variable));
-}
-
 static spr_ref initializer_of(const sprig_context *context, spr_op variable)
 {
     unsigned opcode = spr_opcode(context, variable);
