@@ -51,7 +51,7 @@ def check_installed_programs(folder: Path) -> None:
     size = program.stat().st_size
     require(size <= LARGEST_PROGRAM, f"the stripped sprig has {size} bytes")
     needed = re.findall(r"NEEDED +(\S+)", run("objdump", "-p", program))
-    require(needed == ["libc.so.6"], f"sprig needs {needed}")
+    require(set(needed) <= {"libc.so.6", "libm.so.6"}, f"sprig needs {needed}")
     page = (prefix / "share" / "man" / "man1" / "sprig-as.1").read_text()
     require(r"\-\-target\-env" in page, "the man page of sprig as lacks --target-env")
     completion = f"""PATH={prefix}/bin:$PATH; . {prefix}/share/bash-completion/completions/sprig

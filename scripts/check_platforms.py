@@ -45,8 +45,8 @@ def use(program: Command, folder: Path, shaders: list[Path]) -> None:
     run("sh", "-c", 'echo broken | "$@" as - -o é.spv; test $? = 1', "-", *program, folder=folder)
 
 
-def differences(left: Path, right: Path) -> list[Path]:
-    names = {path.relative_to(top) for top in (left, right) for path in top.rglob("*.*")}
+def differences(left: Path, right: Path) -> list[str]:
+    names = {str(path.relative_to(top)) for top in (left, right) for path in top.rglob("*.*")}
     _, unlike, missing = filecmp.cmpfiles(left, right, names, shallow=False)
     return [*unlike, *missing]
 

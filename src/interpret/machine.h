@@ -236,7 +236,7 @@ spr_step_function spr_step_poll;
 /* faults.c */
 
 /** Ends the run. The message follows the name of the invocation. Returns NULL. */
-SPR_PRINTF(4)
+SPR_REPORTS(4)
 const spr_step *spr_fail(spr_worker *worker, const spr_step *step, uint64_t lane,
                          const char *format, ...);
 /** Fails if the register is undefined in an active lane. `use` is like "as an address". */
@@ -254,14 +254,14 @@ bool spr_report_at(sprig_context *context, spr_op op, const char *message);
 
 /* memory.c */
 
-typedef struct spr_place {
+typedef struct spr_memory_place {
     const spr_region *region;
     uint64_t offset; /* In `bytes`, and so past the copies of other invocations. */
-} spr_place;
+} spr_memory_place;
 
 /** Checks the bounds. `region` is NULL after a failure. */
-spr_place spr_find_place(spr_worker *worker, const spr_step *step, uint64_t lane, uint64_t address,
-                         uint64_t size, bool writes);
+spr_memory_place spr_find_place(spr_worker *worker, const spr_step *step, uint64_t lane,
+                                uint64_t address, uint64_t size, bool writes);
 
 static inline uint64_t spr_read_bits(const unsigned char *bytes, uint64_t size)
 {
@@ -283,8 +283,8 @@ spr_step_function spr_step_load, spr_step_store, spr_step_atomic, spr_step_copy_
 /* races.c */
 
 /** Records an access to a region with a history. Returns false after a failure. */
-bool spr_record_access(spr_worker *worker, const spr_step *step, uint64_t lane, spr_place place,
-                       uint64_t size, unsigned traits);
+bool spr_record_access(spr_worker *worker, const spr_step *step, uint64_t lane,
+                       spr_memory_place place, uint64_t size, unsigned traits);
 void spr_order_workgroup(spr_worker *worker);
 spr_step_function spr_step_fence, spr_step_subgroup_barrier;
 

@@ -3,8 +3,9 @@
 
 #include <inttypes.h>
 
-SPR_RARE static spr_place report_bad_access(spr_worker *worker, const spr_step *step, uint64_t lane,
-                                            uint64_t address, uint64_t size, bool writes)
+SPR_RARE static spr_memory_place report_bad_access(spr_worker *worker, const spr_step *step,
+                                                   uint64_t lane, uint64_t address, uint64_t size,
+                                                   bool writes)
 {
     const spr_program *program = worker->program;
     const char *verb = writes ? "writes" : "reads";
@@ -12,7 +13,7 @@ SPR_RARE static spr_place report_bad_access(spr_worker *worker, const spr_step *
     if (number == 0 || number >= program->regions.count) {
         spr_fail(worker, step, lane, "%s through %s, 0x%" PRIX64, verb,
                  address >> 16 ? "an address that is in no buffer" : "a null pointer", address);
-        return (spr_place){0};
+        return (spr_memory_place){0};
     }
     const spr_region *region = &worker->regions[number];
     int64_t offset =
@@ -28,7 +29,7 @@ SPR_RARE static spr_place report_bad_access(spr_worker *worker, const spr_step *
                  " of '%s', which has %" PRIu64,
                  verb, size, size == 1 ? "" : "s", offset, region->name, region->size);
     }
-    return (spr_place){0};
+    return (spr_memory_place){0};
 }
 
 /* A copy of what finding a place needs, which no store can be suspected of changing. */
@@ -43,23 +44,23 @@ static address_space address_space_of(const spr_worker *worker)
                            worker->program->offset_bits, worker->first_invocation};
 }
 
-SPR_INLINE spr_place place_in(address_space space, uint64_t lane, uint64_t address, uint64_t size,
-                              bool writes)
+SPR_INLINE spr_memory_place place_in(address_space space, uint64_t lane, uint64_t address,
+                                     uint64_t size, bool writes)
 {
     uint64_t number = address >> space.offset_bits;
     const spr_region *region = &space.regions[number < space.count ? number : 0];
     uint64_t offset = address - spr_region_address(space.offset_bits, (uint32_t)number);
     if (SPR_UNLIKELY(offset >= region->size || size > region->size - offset ||
                      (writes && region->is_read_only))) {
-        return (spr_place){0};
+        return (spr_memory_place){0};
     }
-    return (spr_place){region, offset + (space.first_invocation + lane) * region->stride};
+    return (spr_memory_place){region, offset + (space.first_invocation + lane) * region->stride};
 }
 
-spr_place spr_find_place(spr_worker *worker, const spr_step *step, uint64_t lane, uint64_t address,
-                         uint64_t size, bool writes)
+spr_memory_place spr_find_place(spr_worker *worker, const spr_step *step, uint64_t lane,
+                                uint64_t address, uint64_t size, bool writes)
 {
-    spr_place place = place_in(address_space_of(worker), lane, address, size, writes);
+    spr_memory_place place = place_in(address_space_of(worker), lane, address, size, writes);
     return place.region ? place : report_bad_access(worker, step, lane, address, size, writes);
 }
 
@@ -99,7 +100,7 @@ SPR_INLINE bool check_alignment(spr_worker *worker, const spr_step *step, uint64
 }
 
 /* Compilers copy a struct and its padding as one integer, so any defined byte will do. */
-SPR_INLINE bool is_defined_at(spr_place place, uint64_t size)
+SPR_INLINE bool is_defined_at(spr_memory_place place, uint64_t size)
 {
     return !place.region->defined || spr_read_bits(place.region->defined + place.offset, size) != 0;
 }
@@ -115,7 +116,7 @@ SPR_INLINE const spr_step *load_lanes(spr_worker *worker, const spr_step *step, 
     uint64_t undefined = 0;
     SPR_FOR_LANES(lane, worker->active)
     {
-        spr_place place = place_in(space, lane, addresses[lane] + offset, size, false);
+        spr_memory_place place = place_in(space, lane, addresses[lane] + offset, size, false);
         if (!place.region) {
             report_bad_access(worker, step, lane, addresses[lane] + offset, size, false);
             return NULL;
@@ -133,7 +134,7 @@ SPR_INLINE const spr_step *load_lanes(spr_worker *worker, const spr_step *step, 
 }
 
 SPR_INLINE bool check_store(spr_worker *worker, const spr_step *step, uint64_t lane,
-                            spr_place place, uint64_t size, uint64_t bits)
+                            spr_memory_place place, uint64_t size, uint64_t bits)
 {
     const spr_region *region = place.region;
     bool is_defined = !(worker->wave->undefined[step->operands[1]] & spr_lane_bit(lane));
@@ -159,7 +160,7 @@ SPR_INLINE const spr_step *store_lanes(spr_worker *worker, const spr_step *step,
     const uint64_t offset = step->offset;
     SPR_FOR_LANES(lane, worker->active)
     {
-        spr_place place = place_in(space, lane, addresses[lane] + offset, size, true);
+        spr_memory_place place = place_in(space, lane, addresses[lane] + offset, size, true);
         if (!place.region) {
             report_bad_access(worker, step, lane, addresses[lane] + offset, size, true);
             return NULL;
@@ -215,7 +216,7 @@ static bool apply_atomic(spr_worker *worker, const spr_step *step, uint64_t lane
     uint64_t address = spr_register(worker, step->operands[0])[lane] + step->offset;
     uint64_t value = spr_register(worker, step->operands[1])[lane];
     bool writes = step->traits & SPR_ACCESS_WRITES;
-    spr_place place = spr_find_place(worker, step, lane, address, size, writes);
+    spr_memory_place place = spr_find_place(worker, step, lane, address, size, writes);
     if (!place.region) {
         return false;
     }
@@ -261,8 +262,9 @@ const spr_step *spr_step_atomic(spr_worker *worker, const spr_step *step)
 static bool copy_bytes(spr_worker *worker, const spr_step *step, uint64_t lane, uint64_t target,
                        uint64_t source, uint64_t size)
 {
-    spr_place from = spr_find_place(worker, step, lane, source, size, false);
-    spr_place to = from.region ? spr_find_place(worker, step, lane, target, size, true) : from;
+    spr_memory_place from = spr_find_place(worker, step, lane, source, size, false);
+    spr_memory_place to =
+        from.region ? spr_find_place(worker, step, lane, target, size, true) : from;
     if (!to.region ||
         (from.region->history && !spr_record_access(worker, step, lane, from, size, 0))) {
         return false;

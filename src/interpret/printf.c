@@ -43,7 +43,7 @@ static void print_bytes(spr_worker *worker, const char *bytes, size_t size)
 static const char *string_in_memory(const printf_call *call, uint64_t address)
 {
     for (uint64_t size = 1;; size++) {
-        spr_place place =
+        spr_memory_place place =
             spr_find_place(call->worker, call->step, call->lane, address, size, false);
         if (!place.region || place.region->bytes[place.offset + size - 1] == '\0') {
             return place.region ? (const char *)place.region->bytes + place.offset : NULL;

@@ -44,7 +44,7 @@ static inline unsigned unordered_distance(access_origin origin, const spr_access
     return is_ordered ? SAME_INVOCATION : distance;
 }
 
-SPR_RARE static bool report_race(access_origin origin, const spr_step *step, spr_place place,
+SPR_RARE static bool report_race(access_origin origin, const spr_step *step, spr_memory_place place,
                                  bool writes, const spr_access_record *record)
 {
     spr_worker *worker = origin.worker;
@@ -102,8 +102,8 @@ static inline bool conflicts_with_write(unsigned traits, const spr_access_record
                                       : !(write->traits & SPR_ACCESS_ALLOWS_READS);
 }
 
-bool spr_record_access(spr_worker *worker, const spr_step *step, uint64_t lane, spr_place place,
-                       uint64_t size, unsigned traits)
+bool spr_record_access(spr_worker *worker, const spr_step *step, uint64_t lane,
+                       spr_memory_place place, uint64_t size, unsigned traits)
 {
     const spr_program *program = worker->program;
     access_origin origin = {worker, (uint32_t)worker->group * program->invocation_count,

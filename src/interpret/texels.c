@@ -23,7 +23,8 @@ static uint64_t detail_value(const texel_access *access, uint32_t index)
 }
 
 /* Returns false if the texel is outside the image. */
-static bool find_texel(const texel_access *access, const int64_t position[3], spr_place *place)
+static bool find_texel(const texel_access *access, const int64_t position[3],
+                       spr_memory_place *place)
 {
     const sprig_image *image = access->region->image;
     uint64_t index = 0;
@@ -33,7 +34,7 @@ static bool find_texel(const texel_access *access, const int64_t position[3], sp
         }
         index = index * spr_image_extent(image, axis) + (uint64_t)position[axis];
     }
-    *place = (spr_place){access->region, index * image->channel_count * image->channel_size};
+    *place = (spr_memory_place){access->region, index * image->channel_count * image->channel_size};
     return true;
 }
 
@@ -80,7 +81,7 @@ static uint64_t packed_channel(const sprig_image *image, bool is_real, uint64_t 
     return bits > most ? most : bits;
 }
 
-static bool record_texel(const texel_access *access, spr_place place, unsigned traits)
+static bool record_texel(const texel_access *access, spr_memory_place place, unsigned traits)
 {
     const sprig_image *image = place.region->image;
     return !place.region->history ||
@@ -92,7 +93,7 @@ static bool record_texel(const texel_access *access, spr_place place, unsigned t
 static bool fetch_texel(const texel_access *access, const int64_t position[3], uint64_t channels[4])
 {
     const sprig_image *image = access->region->image;
-    spr_place place = {0};
+    spr_memory_place place = {0};
     bool is_inside = find_texel(access, position, &place);
     for (uint64_t index = 0; index < 4; index++) {
         channels[index] = index < 3 || image->channel_count == 4 ? 0
@@ -132,7 +133,7 @@ static bool read_texel(texel_access *access)
 {
     int64_t position[3];
     integer_position(access, position);
-    access->is_undefined = !find_texel(access, position, &(spr_place){0}) ||
+    access->is_undefined = !find_texel(access, position, &(spr_memory_place){0}) ||
                            detail_value(access, SPR_TEXEL_VALUES) != 0;
     return access->is_undefined && access->worker->program->is_kernel
                ? report_outside(access, position)
@@ -143,7 +144,7 @@ static bool write_texel(texel_access *access)
 {
     const sprig_image *image = access->region->image;
     int64_t position[3];
-    spr_place place;
+    spr_memory_place place;
     integer_position(access, position);
     if (!find_texel(access, position, &place)) {
         return !access->worker->program->is_kernel || report_outside(access, position);
@@ -173,7 +174,7 @@ static bool write_texel(texel_access *access)
 static bool locate_texel(texel_access *access)
 {
     int64_t position[3];
-    spr_place place;
+    spr_memory_place place;
     integer_position(access, position);
     if (!find_texel(access, position, &place)) {
         return report_outside(access, position);

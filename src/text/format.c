@@ -65,7 +65,7 @@ static spr_text take_format_word(const char **at)
     return (spr_text){start, (size_t)(end - start)};
 }
 
-static void compile_targets(spr_step *step, const char **at)
+static void compile_targets(spr_format_step *step, const char **at)
 {
     for (spr_text word = take_format_word(at); word.length; word = take_format_word(at)) {
         assert(step->target_count < SPR_TARGET_LIMIT);
@@ -77,7 +77,7 @@ static void compile_targets(spr_step *step, const char **at)
     }
 }
 
-static void compile_enum_kind(spr_step *step, spr_text word)
+static void compile_enum_kind(spr_format_step *step, spr_text word)
 {
     spr_kind kind = SPR_KIND_None;
     while (!spr_text_equal(word, spr_name_text(spr_kinds[kind].name))) {
@@ -88,7 +88,7 @@ static void compile_enum_kind(spr_step *step, spr_text word)
     step->kind = (uint8_t)(step->is_id ? spr_kind_held_by_id(kind) : kind);
 }
 
-static void compile_directive(spr_step *step, const char **at)
+static void compile_directive(spr_format_step *step, const char **at)
 {
     step->directive =
         index_of_word(directive_words, SPR_COUNT(directive_words), take_format_word(at));
@@ -108,7 +108,7 @@ static void compile_directive(spr_step *step, const char **at)
     ++*at;
 }
 
-static void compile_lead(spr_step *step, const char **at)
+static void compile_lead(spr_format_step *step, const char **at)
 {
     while (**at && **at != '{') {
         assert(step->lead_length + 1 < SPR_STEP_TEXT_LIMIT);
@@ -125,7 +125,7 @@ static void compile_lead(spr_step *step, const char **at)
 }
 
 /* Returns the step that comes next, which is the same one if this only marked it. */
-static spr_step *compile_step(spr_step *step, const char **at)
+static spr_format_step *compile_step(spr_format_step *step, const char **at)
 {
     compile_lead(step, at);
     if (!**at) {
@@ -139,16 +139,16 @@ static spr_step *compile_step(spr_step *step, const char **at)
     }
     step->directive = SPR_STEP_TEXT;
     step += step->lead_length > 0;
-    *step = (spr_step){.follows_attributes = true};
+    *step = (spr_format_step){.follows_attributes = true};
     return step;
 }
 
-static bool takes_values(const spr_step *step)
+static bool takes_values(const spr_format_step *step)
 {
     return step && (step->directive == SPR_STEP_VALUE || step->directive == SPR_STEP_VALUES);
 }
 
-static void note_step(spr_format *format, const spr_step *step)
+static void note_step(spr_format *format, const spr_format_step *step)
 {
     for (unsigned later = step->slot + 1U; takes_values(step) && later < SPR_SLOT_LIMIT; later++) {
         format->is_template &= !takes_values(format->slots[later]);
@@ -180,13 +180,13 @@ SPR_RARE static const spr_format *compile_format(spr_pool *pool, const char *at)
     for (const char *brace = at; (brace = strchr(brace, '{')) != NULL; brace++) {
         most_steps++;
     }
-    size_t size = sizeof(spr_format) + most_steps * sizeof(spr_step);
+    size_t size = sizeof(spr_format) + most_steps * sizeof(spr_format_step);
     spr_format *format = memset(spr_pool_take(pool, size), 0, size);
-    spr_step *open_ifs[2] = {NULL, NULL};
+    spr_format_step *open_ifs[2] = {NULL, NULL};
     format->is_in_order = format->is_template = true;
-    for (spr_step *next = format->steps;
+    for (spr_format_step *next = format->steps;
          next == format->steps || next[-1].directive != SPR_STEP_DONE;) {
-        spr_step *step = next;
+        spr_format_step *step = next;
         next = compile_step(step, &at);
         if (next == step) {
             continue;

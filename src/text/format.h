@@ -78,7 +78,7 @@ enum {
 };
 
 /** A directive, with the text before it. */
-typedef struct spr_step {
+typedef struct spr_format_step {
     /* The next eight bytes of the input, masked, equal the pattern if the text is there as printed.
      */
     uint64_t pattern, mask;
@@ -97,11 +97,11 @@ typedef struct spr_step {
         uint8_t derivation;
     } targets[SPR_TARGET_LIMIT];
     char property[SPR_STEP_TEXT_LIMIT];
-} spr_step;
+} spr_format_step;
 
 typedef struct spr_format {
-    const spr_step *slots[SPR_SLOT_LIMIT]; /* The step that fills each. */
-    const spr_step *inferences[2];         /* The steps that give a type without writing it. */
+    const spr_format_step *slots[SPR_SLOT_LIMIT]; /* The step that fills each. */
+    const spr_format_step *inferences[2]; /* The steps that give a type without writing it. */
     uint8_t slot_count;
     uint8_t inference_count;
     bool has_attributes; /* If not, MLIR has no place for them, and sprig puts them last. */
@@ -110,7 +110,7 @@ typedef struct spr_format {
     /* The text is one line, has the values in their order, and depends only on their types. */
     bool is_template;
     bool is_in_order; /* The text has the slots in their order. */
-    spr_step steps[];
+    spr_format_step steps[];
 } spr_format;
 
 /** The slots of COPY_MEMORY that follow its two pointers. */

@@ -141,7 +141,7 @@ SPR_INLINE bool starts_alike(const spr_flat_pattern *known, const spr_flat_patte
              (known->pairs[1] ^ pattern->pairs[1]));
 }
 
-static spr_visit visit_op(const spr_flat_walk *walk, spr_op op)
+static spr_visit show_visitor(const spr_flat_walk *walk, spr_op op)
 {
     return walk->visitor ? walk->visitor->visit_op(walk->visitor->user, op) : SPR_PATTERN_PASSES;
 }
@@ -160,7 +160,7 @@ static spr_visit apply_rules(spr_flat_walk *walk, spr_op op)
         spr_op_error(context, op, "must be the last op of its block");
         return SPR_OP_FAILS;
     }
-    return visit_op(walk, op);
+    return show_visitor(walk, op);
 }
 
 /* Whether ops with the pattern of the one that has just passed the op rules would all pass. */
@@ -181,7 +181,7 @@ static bool verify_by_pattern(spr_flat_walk *walk, spr_op op, spr_flat_pattern *
     const spr_flat_pattern *known = &walk->patterns.items[*place];
     if (starts_alike(known, pattern) && known->pairs[2] == pattern->pairs[2] &&
         known->pairs[3] == pattern->pairs[3]) {
-        return !known->needs_visit || visit_op(walk, op);
+        return !known->needs_visit || show_visitor(walk, op);
     }
     spr_visit verdict = apply_rules(walk, op);
     if (verdict && pattern_decides(walk, pattern) && walk->patterns.count <= UINT16_MAX &&
@@ -317,7 +317,7 @@ static bool verify_block(spr_flat_walk *walk)
     uint32_t until = walk->start + walk->reaches.items[walk->block];
     spr_op end = block->merge_op ? block->merge_op : block->terminator;
     spr_op op = spr_op_at(context, block->label)->first_child;
-    if (spr_attributes(context, block->label) && !visit_op(walk, block->label)) {
+    if (spr_attributes(context, block->label) && !show_visitor(walk, block->label)) {
         return false;
     }
     for (; leads_block(walk, spr_opcode(context, op)); op = spr_next(context, op)) {

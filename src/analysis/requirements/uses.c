@@ -240,6 +240,29 @@ static void require_for_copy(spr_requirements *requirements, spr_op op, uint32_t
     }
 }
 
+static void require_for_passed_pointers(spr_requirements *requirements, spr_op op)
+{
+    const sprig_context *context = requirements->context;
+    require_variable_pointer(requirements, spr_op_type(context, op));
+    for (uint32_t place = 0; place < spr_operands(context, op).count; place++) {
+        spr_type passed = operand_type_of(context, op, place);
+        /* Any function may take a Workgroup variable. */
+        if (spr_opcode(context, op) != SPR_OP_FunctionCall ||
+            spr_type_storage_class(context, passed) == SPR_StorageClass_StorageBuffer) {
+            require_variable_pointer(requirements, passed);
+        }
+    }
+}
+
+static void require_for_broadcast(spr_requirements *requirements, spr_ref lane)
+{
+    if (!spr_is_constant_operand(requirements->context, lane) ||
+        spr_kind_of(requirements->context, lane) == SPR_NODE_UNDEFINED) {
+        SPR_REQUIRE(requirements, .first_version = 5,
+                    .reason = "a broadcast from an invocation that is not constant");
+    }
+}
+
 static bool is_atomic_with_value(unsigned opcode)
 {
     return (opcode >= SPR_OP_AtomicLoad && opcode <= SPR_OP_AtomicXor) ||
@@ -271,15 +294,7 @@ bool spr_require_for_use(spr_requirements *requirements, spr_op op)
     case SPR_OP_PtrDiff:
     case SPR_OP_PtrEqual:
     case SPR_OP_PtrNotEqual:
-        require_variable_pointer(requirements, type);
-        for (uint32_t place = 0; place < spr_operands(context, op).count; place++) {
-            spr_type passed = operand_type_of(context, op, place);
-            /* Any function may take a Workgroup variable. */
-            if (opcode != SPR_OP_FunctionCall ||
-                spr_type_storage_class(context, passed) == SPR_StorageClass_StorageBuffer) {
-                require_variable_pointer(requirements, passed);
-            }
-        }
+        require_for_passed_pointers(requirements, op);
         return true;
     case SPR_OP_Variable:
     case SPR_OP_GLOBAL_VARIABLE:
@@ -323,12 +338,7 @@ bool spr_require_for_use(spr_requirements *requirements, spr_op op)
         return true;
     case SPR_OP_GroupNonUniformBroadcast:
     case SPR_OP_GroupNonUniformQuadBroadcast:
-        if (!spr_is_constant_operand(context, spr_operand(context, op, SPR_BROADCAST_LANE)) ||
-            spr_kind_of(context, spr_operand(context, op, SPR_BROADCAST_LANE)) ==
-                SPR_NODE_UNDEFINED) {
-            SPR_REQUIRE(requirements, .first_version = 5,
-                        .reason = "a broadcast from an invocation that is not constant");
-        }
+        require_for_broadcast(requirements, spr_operand(context, op, SPR_BROADCAST_LANE));
         return true;
     case SPR_OP_EntryPoint:
         require_for_interface(requirements, op);

@@ -32,7 +32,7 @@ SPR_INLINE void accept_attributes(spr_parser *parser, spr_draft *draft)
 }
 
 /* Text as a printer left it matches in one comparison. */
-SPR_INLINE void parse_lead(spr_parser *parser, spr_draft *draft, const spr_step *step)
+SPR_INLINE void parse_lead(spr_parser *parser, spr_draft *draft, const spr_format_step *step)
 {
     uint64_t found = 0;
     memcpy(&found, parser->at, sizeof found);
@@ -57,7 +57,7 @@ SPR_INLINE void parse_lead(spr_parser *parser, spr_draft *draft, const spr_step 
     }
 }
 
-static bool may_start(spr_parser *parser, const spr_step *step)
+static bool may_start(spr_parser *parser, const spr_format_step *step)
 {
     char next = spr_peek(parser);
     switch (step->directive) {
@@ -76,10 +76,10 @@ static bool may_start(spr_parser *parser, const spr_step *step)
 }
 
 /* Whether the optional part that `step` opens is there. */
-static bool has_optional_part(spr_parser *parser, const spr_step *step)
+static bool has_optional_part(spr_parser *parser, const spr_format_step *step)
 {
     const char *start = parser->at;
-    const spr_step *first = step + 1;
+    const spr_format_step *first = step + 1;
     char opening = first->lead[first->lead[0] == ' '];
     bool is_there = (!opening || opening == spr_peek(parser)) &&
                     spr_accept_tokens(parser, first->lead) && may_start(parser, first);
@@ -137,7 +137,7 @@ static void parse_slot_list(spr_parser *parser, spr_directive directive)
     } while (spr_accept(parser, ','));
 }
 
-static spr_ref parse_enum_slot(spr_parser *parser, const spr_step *step)
+static spr_ref parse_enum_slot(spr_parser *parser, const spr_format_step *step)
 {
     spr_kind kind = (spr_kind)step->kind;
     uint32_t value = 0;
@@ -208,7 +208,7 @@ static void parse_cases(spr_parser *parser, spr_type selector)
     }
 }
 
-static spr_ref parse_single_slot(format_reader *reader, const spr_step *step)
+static spr_ref parse_single_slot(format_reader *reader, const spr_format_step *step)
 {
     spr_parser *parser = reader->parser;
     sprig_context *context = parser->context;
@@ -247,7 +247,7 @@ static spr_ref parse_single_slot(format_reader *reader, const spr_step *step)
     }
 }
 
-static void parse_slot(format_reader *reader, const spr_step *step)
+static void parse_slot(format_reader *reader, const spr_format_step *step)
 {
     spr_parser *parser = reader->parser;
     switch (step->directive) {
@@ -306,7 +306,7 @@ _Noreturn static void fail_to_derive(format_reader *reader, spr_derivation deriv
                    type);
 }
 
-SPR_INLINE void apply_type(format_reader *reader, const spr_step *step, spr_type source)
+SPR_INLINE void apply_type(format_reader *reader, const spr_format_step *step, spr_type source)
 {
     spr_parser *parser = reader->parser;
     for (unsigned index = 0; index < step->target_count; index++) {
@@ -332,7 +332,7 @@ SPR_INLINE void apply_type(format_reader *reader, const spr_step *step, spr_type
     }
 }
 
-static void parse_value_types(format_reader *reader, const spr_step *step)
+static void parse_value_types(format_reader *reader, const spr_format_step *step)
 {
     spr_parser *parser = reader->parser;
     bool is_first = true;
@@ -405,7 +405,7 @@ static void parse_keyword_attributes(spr_parser *parser, spr_draft *draft)
     }
 }
 
-static void parse_header_part(format_reader *reader, const spr_step *step)
+static void parse_header_part(format_reader *reader, const spr_format_step *step)
 {
     spr_parser *parser = reader->parser;
     spr_draft *draft = reader->draft;
@@ -458,7 +458,7 @@ void spr_complete_slots(spr_parser *parser, const spr_draft *draft, const spr_fo
 {
     sprig_context *context = parser->context;
     for (unsigned slot = 0; slot < format->slot_count; slot++) {
-        const spr_step *step = format->slots[slot];
+        const spr_format_step *step = format->slots[slot];
         spr_ref *first = parser->stack.items + slots->begin[slot];
         if (step->directive == SPR_STEP_RESULT_CLASS && !*first) {
             if (!spr_type_is_pointer(context, draft->type)) {
@@ -555,7 +555,7 @@ void spr_parse_formatted(spr_parser *parser, spr_draft *draft, const spr_format 
     reader.slots = (spr_slots){0};
     reader.continue_name = NULL;
     reader.needs_completion = false;
-    for (const spr_step *step = format->steps;; step++) {
+    for (const spr_format_step *step = format->steps;; step++) {
         parse_lead(parser, draft, step);
         switch (step->directive) {
         case SPR_STEP_VALUE:

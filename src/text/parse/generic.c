@@ -83,7 +83,8 @@ static void take_cases(generic_reader *reader, spr_node segments)
 }
 
 /* 0 if the attribute is not what the slot takes. */
-static spr_ref property_to_operand(sprig_context *context, const spr_step *step, spr_ref value)
+static spr_ref property_to_operand(sprig_context *context, const spr_format_step *step,
+                                   spr_ref value)
 {
     uint32_t word = (uint32_t)spr_number_bits(context, value);
     bool is_i32 = spr_kind_of(context, value) == SPR_NODE_NUMBER &&
@@ -113,7 +114,7 @@ static spr_ref property_to_operand(sprig_context *context, const spr_step *step,
     }
 }
 
-static void take_property_slot(generic_reader *reader, const spr_step *step)
+static void take_property_slot(generic_reader *reader, const spr_format_step *step)
 {
     sprig_context *context = reader->parser->context;
     spr_ref value = step->is_optional ? take_property(reader, step->property)
@@ -149,7 +150,7 @@ static spr_ref take_continue_block(generic_reader *reader)
     return number ? spr_block_ref(block) : 0;
 }
 
-static void take_slot(generic_reader *reader, const spr_step *step, spr_node segments)
+static void take_slot(generic_reader *reader, const spr_format_step *step, spr_node segments)
 {
     spr_parser *parser = reader->parser;
     sprig_context *context = parser->context;

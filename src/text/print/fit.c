@@ -6,7 +6,8 @@ static bool is_kind(const sprig_context *context, spr_ref ref, unsigned kind)
     return spr_kind_of(context, ref) == kind;
 }
 
-static bool fits_slot(const sprig_context *context, spr_op op, const spr_step *step, spr_ref ref)
+static bool fits_slot(const sprig_context *context, spr_op op, const spr_format_step *step,
+                      spr_ref ref)
 {
     uint32_t word = spr_literal_value(context, ref);
     switch (step->directive) {
@@ -48,7 +49,7 @@ static bool fits_slot(const sprig_context *context, spr_op op, const spr_step *s
 }
 
 /* How many of the operands from `begin` on belong to the slot. */
-static uint32_t slot_size(const sprig_context *context, spr_op op, const spr_step *step,
+static uint32_t slot_size(const sprig_context *context, spr_op op, const spr_format_step *step,
                           spr_refs operands, uint32_t begin)
 {
     if (begin >= operands.count || !fits_slot(context, op, step, operands.items[begin])) {
@@ -73,7 +74,7 @@ static uint32_t slot_size(const sprig_context *context, spr_op op, const spr_ste
     }
 }
 
-static bool may_be_empty(const spr_step *step)
+static bool may_be_empty(const spr_format_step *step)
 {
     return step->is_optional || step->directive == SPR_STEP_VALUES ||
            step->directive == SPR_STEP_INTEGERS || step->directive == SPR_STEP_SYMBOLS;
@@ -85,7 +86,7 @@ bool spr_split_operands(const sprig_context *context, spr_op op, const spr_forma
     spr_refs operands = spr_operands(context, op);
     uint32_t next = 0;
     for (unsigned slot = 0; slot < format->slot_count; slot++) {
-        const spr_step *step = format->slots[slot];
+        const spr_format_step *step = format->slots[slot];
         uint32_t count = 0;
         if (SPR_LIKELY(step->directive == SPR_STEP_VALUE)) {
             count = spr_is_value(spr_refs_at(operands, next));
@@ -112,7 +113,7 @@ static spr_type type_in_slot(const sprig_context *context, spr_op op, const spr_
                                     : spr_operands(context, op).items[slots->begin[slot]]);
 }
 
-spr_type spr_written_type(const sprig_context *context, spr_op op, const spr_step *step,
+spr_type spr_written_type(const sprig_context *context, spr_op op, const spr_format_step *step,
                           const spr_slots *slots)
 {
     spr_type type = type_in_slot(context, op, slots, step->targets[0].slot);
@@ -121,7 +122,7 @@ spr_type spr_written_type(const sprig_context *context, spr_op op, const spr_ste
 }
 
 static bool types_follow(sprig_context *context, spr_op op, const spr_format *format,
-                         const spr_step *step, const spr_slots *slots)
+                         const spr_format_step *step, const spr_slots *slots)
 {
     spr_type written = spr_written_type(context, op, step, slots);
     for (unsigned index = step->directive == SPR_STEP_TYPE; index < step->target_count; index++) {

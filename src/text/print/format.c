@@ -114,7 +114,7 @@ static void print_cases(spr_printer *printer, spr_refs cases)
     }
 }
 
-static void print_enum_slot(spr_printer *printer, const spr_step *step, spr_ref operand)
+static void print_enum_slot(spr_printer *printer, const spr_format_step *step, spr_ref operand)
 {
     spr_buffer *out = &printer->out;
     uint32_t value = step->is_id ? (uint32_t)spr_number_bits(printer->context, operand)
@@ -145,7 +145,7 @@ static void print_continue_block(spr_printer *printer, spr_op loop, spr_ref bloc
     spr_unname_region(printer, naming);
 }
 
-static void print_slot_item(format_writer *writer, const spr_step *step, uint32_t index)
+static void print_slot_item(format_writer *writer, const spr_format_step *step, uint32_t index)
 {
     spr_printer *printer = writer->printer;
     sprig_context *context = printer->context;
@@ -197,7 +197,7 @@ static void print_slot_item(format_writer *writer, const spr_step *step, uint32_
     }
 }
 
-static void print_slot(format_writer *writer, const spr_step *step)
+static void print_slot(format_writer *writer, const spr_format_step *step)
 {
     spr_refs contents = spr_slot_operands(writer->operands, writer->slots, step->slot);
     if (step->directive == SPR_STEP_SUCCESSOR) {
@@ -212,7 +212,7 @@ static void print_slot(format_writer *writer, const spr_step *step)
     }
 }
 
-static void print_slot_types(format_writer *writer, const spr_step *step)
+static void print_slot_types(format_writer *writer, const spr_format_step *step)
 {
     uint32_t printed = 0;
     for (unsigned index = 0; index < step->target_count; index++) {
@@ -307,7 +307,8 @@ static void print_wrapped(spr_printer *printer, spr_op op)
     spr_print_generic(printer, inner, is_split ? format : NULL, &slots);
 }
 
-static void print_header_part(format_writer *writer, const spr_step *step, const spr_format *format)
+static void print_header_part(format_writer *writer, const spr_format_step *step,
+                              const spr_format *format)
 {
     spr_printer *printer = writer->printer;
     sprig_context *context = printer->context;
@@ -384,7 +385,7 @@ void spr_print_formatted(spr_printer *printer, spr_op op, const spr_format *form
         .printer = printer, .op = op, .operands = spr_operands(context, op), .slots = slots};
     writer.attributes = spr_attributes(context, op) ? spr_shown_attributes(printer, op) : 0;
     spr_print_op_name(printer, op);
-    for (const spr_step *step = format->steps;; step++) {
+    for (const spr_format_step *step = format->steps;; step++) {
         if (SPR_UNLIKELY(writer.attributes) && step->follows_attributes) {
             print_attributes(&writer, " ");
         }

@@ -26,7 +26,8 @@ static void gather_property(spr_printer *printer, const char *name, unsigned kin
     push_property(printer, name, node);
 }
 
-static spr_ref operand_to_property(sprig_context *context, const spr_step *step, spr_ref operand)
+static spr_ref operand_to_property(sprig_context *context, const spr_format_step *step,
+                                   spr_ref operand)
 {
     if (step->kind) {
         return spr_enum(context, (spr_kind)step->kind,
@@ -77,7 +78,7 @@ static void push_continue_property(spr_printer *printer, spr_op block)
     push_property(printer, SPR_CONTINUE_PROPERTY, spr_i32(printer->context, number));
 }
 
-static void push_slot_property(spr_printer *printer, spr_op op, const spr_step *step,
+static void push_slot_property(spr_printer *printer, spr_op op, const spr_format_step *step,
                                const spr_slots *slots)
 {
     sprig_context *context = printer->context;

@@ -219,7 +219,7 @@ bool spr_unplaced_attributes(spr_printer *printer, spr_op op);
 bool spr_split_operands(const sprig_context *context, spr_op op, const spr_format *format,
                         spr_slots *slots);
 /** What a `type` step writes. */
-spr_type spr_written_type(const sprig_context *context, spr_op op, const spr_step *step,
+spr_type spr_written_type(const sprig_context *context, spr_op op, const spr_format_step *step,
                           const spr_slots *slots);
 /** Whether the format can say all that the op does; if so, fills `slots`. */
 bool spr_fits_format(sprig_context *context, spr_op op, const spr_format *format, spr_slots *slots);

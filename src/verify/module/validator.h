@@ -248,7 +248,8 @@ bool spr_validate_node(spr_validator *validator, spr_op user, spr_node node);
 /** Whether an operand of a type or decoration, if it is a symbol, is defined. */
 bool spr_validate_mention(spr_validator *validator, spr_ref operand);
 /** Reports "uses `type`, " and the message at `validator->user`. */
-SPR_PRINTF(3) bool spr_type_fault(spr_validator *validator, spr_type type, const char *format, ...);
+SPR_REPORTS(3)
+bool spr_type_fault(spr_validator *validator, spr_type type, const char *format, ...);
 bool spr_is_block_struct(const spr_validator *validator, spr_type type);
 bool spr_is_buffer_block_struct(const spr_validator *validator, spr_type type);
 
