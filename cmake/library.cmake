@@ -14,7 +14,9 @@ else()
     # The loops over a subgroup's lanes are written to be vectorized.
     sprig_optimize_sources(-O3 "/src/(evaluate/scalar\\.c|interpret/)" ${SPRIG_SOURCES})
     # These take little of any job's time.
-    sprig_optimize_sources(-Os "/src/(opencl|api/(edits|reflect))/" ${SPRIG_SOURCES})
+    sprig_optimize_sources(-Os "/src/(legalize|opencl|api/(edits|reflect))/" ${SPRIG_SOURCES})
+    sprig_optimize_sources(-Os "/src/verify/(cooperative|pipes|tensors|module/(graphs|untyped))\\.c"
+                           ${SPRIG_SOURCES})
 endif()
 
 set(SPRIG_PUBLIC_HEADERS "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"

@@ -52,7 +52,7 @@ static bool report_stray_character(assembler *self, const char *at)
     return true;
 }
 
-SPR_REPORTS(3)
+SPR_PRINTF(3)
 SPR_RARE static bool assembly_error(assembler *self, spr_text place, const char *format, ...)
 {
     if (report_stray_character(self, place.bytes)) {

@@ -9,7 +9,7 @@ enum {
 
 /* Decoding. */
 
-SPR_REPORTS(2)
+SPR_PRINTF(2)
 SPR_RARE static const char *listing_fault(const spr_listing *listing, const char *format, ...)
 {
     spr_buffer message = {.pool = listing->ids.pool};

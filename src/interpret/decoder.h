@@ -55,7 +55,7 @@ spr_family_decoder spr_decode_pointer, spr_decode_access, spr_decode_group, spr_
 /* values.c */
 
 /** Reports an error at the instruction at hand, if it is the first. */
-SPR_REPORTS(2) void spr_refuse(spr_decoder *decoder, const char *format, ...);
+SPR_PRINTF(2) void spr_refuse(spr_decoder *decoder, const char *format, ...);
 void spr_start_values(spr_decoder *decoder);
 
 spr_cell spr_constant_cell(spr_decoder *decoder, uint64_t bits);

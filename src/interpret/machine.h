@@ -236,7 +236,7 @@ spr_step_function spr_step_poll;
 /* faults.c */
 
 /** Ends the run. The message follows the name of the invocation. Returns NULL. */
-SPR_REPORTS(4)
+SPR_PRINTF(4)
 const spr_step *spr_fail(spr_worker *worker, const spr_step *step, uint64_t lane,
                          const char *format, ...);
 /** Fails if the register is undefined in an active lane. `use` is like "as an address". */

@@ -31,11 +31,11 @@ void spr_report(sprig_context *context, sprig_severity severity, spr_position po
                 const char *format, va_list arguments);
 
 /** These return false, so that a check can end in `return spr_error(...)`. */
-SPR_REPORTS(3)
+SPR_PRINTF(3)
 bool spr_error(sprig_context *context, spr_position position, const char *format, ...);
-SPR_REPORTS(3)
+SPR_PRINTF(3)
 bool spr_warning(sprig_context *context, spr_position position, const char *format, ...);
-SPR_REPORTS(3)
+SPR_PRINTF(3)
 bool spr_note(sprig_context *context, spr_position position, const char *format, ...);
 
 #endif

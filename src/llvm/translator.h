@@ -117,10 +117,9 @@ static inline LLVMOpcode spr_cl_opcode_of(LLVMValueRef value)
 /* errors.c. These report with the function and instruction at hand, and jump back to
  * the entry point. Since all memory is in pools, callers have nothing to undo. */
 
-SPR_REPORTS(2) _Noreturn void spr_cl_fail(spr_cl_translator *translator, const char *format, ...);
-_Noreturn SPR_COLD void spr_cl_fail_on_type(spr_cl_translator *translator, LLVMTypeRef type);
-_Noreturn SPR_COLD void spr_cl_fail_on_operation(spr_cl_translator *translator,
-                                                 LLVMValueRef operation);
+SPR_PRINTF(2) _Noreturn void spr_cl_fail(spr_cl_translator *translator, const char *format, ...);
+_Noreturn void spr_cl_fail_on_type(spr_cl_translator *translator, LLVMTypeRef type);
+_Noreturn void spr_cl_fail_on_operation(spr_cl_translator *translator, LLVMValueRef operation);
 /** Counts one more level of recursion. The caller decrements `depth` when it is done. */
 void spr_cl_descend(spr_cl_translator *translator);
 

@@ -17,7 +17,7 @@ static const struct {
     {"any", SPR_ANY_ANCHOR},
 };
 
-static SPR_REPORTS(2) bool refuse_pipeline(spr_pipeline *pipeline, const char *format, ...)
+static SPR_PRINTF(2) bool refuse_pipeline(spr_pipeline *pipeline, const char *format, ...)
 {
     spr_buffer message = {.pool = pipeline->pool};
     va_list arguments;

@@ -8,7 +8,7 @@
 
 /** A type, attribute or symbol in single quotes, cut short if long. Valid as long as the context.
  */
-SPR_COLD const char *spr_quote(sprig_context *context, spr_ref ref);
+const char *spr_quote(sprig_context *context, spr_ref ref);
 
 /** The op's name as text has it, such as "spirv.IAdd". Valid as long as the context. */
 const char *spr_op_name(sprig_context *context, spr_op op);
@@ -18,8 +18,8 @@ void spr_put_op_name(spr_buffer *out, const sprig_context *context, spr_op op);
  * Reports "'spirv.Name' op " and the message at the op, and returns false. For an op from a binary,
  * notes add its function and its source line.
  */
-SPR_REPORTS(3) bool spr_op_error(sprig_context *context, spr_op op, const char *format, ...);
-SPR_REPORTS(3) bool spr_op_note(sprig_context *context, spr_op op, const char *format, ...);
+SPR_PRINTF(3) bool spr_op_error(sprig_context *context, spr_op op, const char *format, ...);
+SPR_PRINTF(3) bool spr_op_note(sprig_context *context, spr_op op, const char *format, ...);
 
 /** The line that the op was compiled from. Sets `*file` to a string or debug string, or to 0. */
 uint32_t spr_op_source_line(const sprig_context *context, spr_op op, spr_ref *file);

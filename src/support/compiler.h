@@ -9,11 +9,12 @@
 
 #define SPR_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define SPR_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#ifdef __MINGW32__ /* In C11 it brings a printf of its own, but checks formats for Microsoft's. */
+#define SPR_PRINTF(format_index) \
+    __attribute__((format(gnu_printf, format_index, (format_index) + 1)))
+#else
 #define SPR_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
-/** Of a function that only a failure leads to. The paths to it are made small, and set aside. */
-#define SPR_COLD __attribute__((cold))
-/** Of a function that reports a failure by a format. */
-#define SPR_REPORTS(format_index) SPR_COLD SPR_PRINTF(format_index)
+#endif
 /** Keeps a rare path out of the hot function that calls it. */
 #define SPR_RARE __attribute__((noinline))
 #define SPR_INLINE static inline __attribute__((always_inline))

@@ -40,7 +40,7 @@ void spr_heap_recycle(spr_heap *heap, const spr_pool *kept);
 
 spr_pool *spr_pool_create(spr_heap *heap);
 void spr_pool_destroy(spr_pool *pool);
-_Noreturn SPR_COLD void spr_pool_exhausted(spr_pool *pool);
+_Noreturn void spr_pool_exhausted(spr_pool *pool);
 
 /** Resizes `block`, which is NULL or came from this function with the same pool. 8-byte aligned. */
 void *spr_pool_resize(spr_pool *pool, void *block, size_t count, size_t item_size);

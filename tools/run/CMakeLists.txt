@@ -3,6 +3,7 @@
 
 add_library(sprig_run STATIC arguments.c builtin.c command.c images.c interface.c npy.c numbers.c)
 target_link_libraries(sprig_run PUBLIC sprig_cli m)
+target_compile_options(sprig_run PRIVATE $<$<CONFIG:Release>:-Os>)
 target_link_libraries(sprig PRIVATE sprig_run)
 
 find_path(VULKAN_HEADERS vulkan/vulkan_core.h)

@@ -127,7 +127,7 @@ uint32_t spr_builder_exhausted(sprig_builder *builder);
 /* Each function from here on that can fail reports why, marks the builder, and returns 0. */
 
 /** `action` is what could not be done, as in "build an 'else'". */
-SPR_REPORTS(3)
+SPR_PRINTF(3)
 uint32_t spr_misuse(sprig_builder *builder, const char *action, const char *format, ...);
 
 spr_op spr_given_op(sprig_builder *builder, const char *action, sprig_op op);

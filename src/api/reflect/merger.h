@@ -13,7 +13,7 @@ typedef struct spr_merger {
 } spr_merger;
 
 /** Reports an error at the variable, and keeps its message. */
-SPR_REPORTS(3)
+SPR_PRINTF(3)
 void spr_merge_problem(spr_merger *merger, const sprig_variable *variable, const char *format, ...);
 
 /** The variable's name, or else its block's. */

@@ -99,8 +99,8 @@ SPR_INLINE void spr_push_pair(spr_pool *pool, spr_words *pairs, uint32_t first, 
 
 /* instruction.c */
 
-_Noreturn SPR_REPORTS(3) void spr_read_fail(spr_reader *reader, uint32_t at, const char *format,
-                                            ...);
+_Noreturn SPR_PRINTF(3) void spr_read_fail(spr_reader *reader, uint32_t at, const char *format,
+                                           ...);
 /** Counts one level of nesting, which the caller takes off `depth` again. */
 void spr_read_nest(spr_reader *reader, uint32_t at);
 
@@ -135,7 +135,7 @@ static inline unsigned spr_opcode_at(spr_reader *reader, uint32_t at)
     return opcode;
 }
 
-_Noreturn SPR_COLD void spr_fail_too_short(spr_reader *reader, const spr_encoded *encoded);
+_Noreturn void spr_fail_too_short(spr_reader *reader, const spr_encoded *encoded);
 
 static inline uint32_t spr_take_word(spr_reader *reader, spr_encoded *encoded)
 {

@@ -41,7 +41,7 @@ typedef struct spr_writer {
 
 /* op.c */
 
-_Noreturn SPR_REPORTS(2) void spr_write_fail(spr_writer *writer, const char *format, ...);
+_Noreturn SPR_PRINTF(2) void spr_write_fail(spr_writer *writer, const char *format, ...);
 
 static inline uint32_t spr_new_id(spr_writer *writer)
 {

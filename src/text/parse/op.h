@@ -65,7 +65,7 @@ void spr_start_ops(spr_parser *parser, spr_op block, bool is_alone);
 /** Reads the op's location and defines its results. */
 void spr_end_op(spr_parser *parser, const spr_draft *draft);
 spr_op_spelling spr_look_up_op(spr_parser *parser, spr_text name);
-_Noreturn SPR_COLD void spr_unknown_op(spr_parser *parser, spr_text name, const char *at);
+_Noreturn void spr_unknown_op(spr_parser *parser, spr_text name, const char *at);
 /** Makes the op, with a run of the stack as its operands, at the end of its block, and pops the
  * draft's part of the stack. */
 void spr_draft_finish_any(spr_parser *parser, spr_draft *draft, uint32_t begin, uint32_t count);

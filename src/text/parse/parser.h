@@ -48,13 +48,13 @@ static inline const char *spr_text_at(const spr_parser *parser, spr_position pos
     return parser->begin + (position - parser->base);
 }
 
-_Noreturn SPR_REPORTS(3) void spr_parse_fail(spr_parser *parser, const char *at, const char *format,
-                                             ...);
+_Noreturn SPR_PRINTF(3) void spr_parse_fail(spr_parser *parser, const char *at, const char *format,
+                                            ...);
 /** Ends the parse after an error that has been reported. */
-_Noreturn SPR_COLD void spr_parse_abandon(spr_parser *parser);
+_Noreturn void spr_parse_abandon(spr_parser *parser);
 /** Fails with what was wanted and what was found. */
-_Noreturn SPR_COLD void spr_parse_expected(spr_parser *parser, const char *wanted);
-_Noreturn SPR_COLD void spr_parse_expected_character(spr_parser *parser, char wanted);
+_Noreturn void spr_parse_expected(spr_parser *parser, const char *wanted);
+_Noreturn void spr_parse_expected_character(spr_parser *parser, char wanted);
 
 /** Fails if `depth` is past the limit. */
 void spr_check_depth(spr_parser *parser, uint32_t depth);
