@@ -35,6 +35,15 @@ static inline spr_section spr_section_of(unsigned opcode)
     return (spr_section)(spr_opcode_sections[opcode] ^ SPR_SECTION_GLOBALS);
 }
 
+/** Whether an instruction of the older sets of debug information may name what comes later. */
+static inline bool spr_opcode_may_refer_ahead(unsigned opcode)
+{
+    return opcode == SPR_OP_DebugInfo_DebugTypeComposite ||
+           opcode == SPR_OP_DebugInfo_DebugFunction ||
+           opcode == SPR_OP_CLDebugInfo_DebugTypeComposite ||
+           opcode == SPR_OP_CLDebugInfo_DebugFunction;
+}
+
 /** The instruction that carries on where this one has no more room, or SPR_NO_INSTRUCTION. */
 unsigned spr_continuation_of(unsigned opcode);
 

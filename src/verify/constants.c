@@ -55,7 +55,8 @@ static bool verify_dense(spr_op_check *check, spr_node dense, spr_type type)
 {
     const sprig_context *context = check->context;
     if (!spr_same_type(check, spr_node_link(context, dense), type)) {
-        return verify_flattened(check, dense, type);
+        return check->is_flat ? value_misfit(check, dense, type)
+                              : verify_flattened(check, dense, type);
     }
     return !is_cooperative_type(check, type) || spr_node_operands(context, dense).count == 1 ||
            SPR_FAULT(check, "must give all elements of a cooperative matrix one value");

@@ -403,6 +403,9 @@ bool spr_verify_later_debug_info(spr_op_check *check)
     }
     check->dependence = SPR_ON_ANYTHING;
     unsigned opcode = spr_instruction_by_number(SPR_SET_Shader, spr_word_at(check, 1));
+    if (!spr_expect_constraint(check, SPR_THE_RESULT, T_VOID)) {
+        return false;
+    }
     if (opcode == SPR_NO_INSTRUCTION) {
         return !check->function || SPR_FAULT(check, "must stand outside functions");
     }

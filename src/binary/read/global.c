@@ -103,8 +103,7 @@ static void read_global_variable(spr_reader *reader, spr_encoded *encoded, uint3
 
 static bool may_refer_ahead(spr_reader *reader, const spr_encoded *encoded)
 {
-    spr_set set = spr_opcode_set(encoded->opcode);
-    return set == SPR_SET_DebugInfo || set == SPR_SET_CLDebugInfo ||
+    return spr_opcode_may_refer_ahead(encoded->opcode) ||
            spr_opcode_at(reader, encoded->at) == SPR_OP_ExtInstWithForwardRefsKHR ||
            encoded->opcode == SPR_OP_ConstantFunctionPointerINTEL;
 }

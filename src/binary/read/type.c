@@ -186,10 +186,26 @@ static void expect_workgroup_size(spr_reader *reader, uint32_t at)
     }
 }
 
+/* A cycle has its types read ahead of their turn, which must not hide a fault in their order. */
+static void expect_earlier_parts(spr_reader *reader, const spr_encoded *encoded)
+{
+    for (uint32_t at = encoded->next; at < encoded->end; at++) {
+        uint32_t id = reader->words[at];
+        if (takes_type_at(encoded->opcode, at - encoded->next) &&
+            spr_definition_place(reader, id, encoded->at) > encoded->at &&
+            spr_map_get(&reader->forward_pointers, id) - 1 >= encoded->at) {
+            spr_read_fail(reader, encoded->at, "uses %%%u before its definition", (unsigned)id);
+        }
+    }
+}
+
 static void push_type_operands(spr_reader *reader, spr_encoded *encoded)
 {
     sprig_context *context = reader->context;
     uint32_t base = reader->stack.count;
+    if (reader->forward_pointers.count > 0) {
+        expect_earlier_parts(reader, encoded);
+    }
     spr_push_global_operands(reader, encoded);
     for (uint32_t index = 0; base + index < reader->stack.count; index++) {
         spr_ref *operand = &reader->stack.items[base + index];

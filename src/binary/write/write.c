@@ -23,7 +23,7 @@ static bool is_extended_instruction(unsigned opcode)
     return opcode == SPR_OP_ExtInst || spr_opcode_set(opcode) != SPR_SET_Core;
 }
 
-/* Debug information may refer ahead, so its order is left as the text has it. */
+/* Some debug information may refer ahead, so its order is left as the text has it. */
 static void define_dependencies(spr_writer *writer, spr_op op)
 {
     const sprig_context *context = writer->context;
@@ -36,8 +36,7 @@ static void define_dependencies(spr_writer *writer, spr_op op)
     if (!spr_opcode_is_instruction(opcode) || spr_instructions[opcode].has_type) {
         spr_type_id(writer, spr_op_type(context, op));
     }
-    bool may_refer_ahead = spr_opcode_set(opcode) == SPR_SET_DebugInfo ||
-                           spr_opcode_set(opcode) == SPR_SET_CLDebugInfo ||
+    bool may_refer_ahead = spr_opcode_may_refer_ahead(opcode) ||
                            spr_attribute(context, op, SPR_KEY_FORWARD_REFERENCES);
     for (uint32_t index = 0; index < operands.count; index++) {
         spr_ref operand = operands.items[index];

@@ -238,7 +238,8 @@ static bool validate_built_in_type(spr_validator *validator, const built_in_use 
         return built_in_fault(validator, use, rule->type_rule, "must be ",
                               built_in_shape_phrase(validator, rule->shape));
     }
-    if (spr_op_has(context, use->op, SPR_IS_CONSTANT)) {
+    if (spr_op_has(context, use->op, SPR_IS_CONSTANT) ||
+        spr_opcode(context, use->op) == SPR_OP_UNUSED) {
         return true;
     }
     uint32_t storage = spr_variable_storage(context, use->op);
@@ -262,13 +263,22 @@ static bool validate_built_in_type(spr_validator *validator, const built_in_use 
     return true;
 }
 
+static spr_type data_type_of(const sprig_context *context, spr_op op)
+{
+    if (spr_opcode(context, op) == SPR_OP_UNUSED) {
+        spr_ref unused = spr_operand(context, op, 0);
+        return spr_type_is_pointer(context, unused) ? spr_type_pointee(context, unused) : unused;
+    }
+    return spr_op_has(context, op, SPR_IS_CONSTANT) ? spr_op_type(context, op)
+                                                    : spr_variable_data_type(context, op);
+}
+
 /* Index 0 is the op itself, and the rest are the members of its struct. False past the last. */
 static bool built_in_use_at(const spr_validator *validator, spr_op op, uint32_t index,
                             built_in_use *use)
 {
     const sprig_context *context = validator->context;
-    spr_type data = spr_op_has(context, op, SPR_IS_CONSTANT) ? spr_op_type(context, op)
-                                                             : spr_variable_data_type(context, op);
+    spr_type data = data_type_of(context, op);
     *use = (built_in_use){NULL, op, data, spr_attributes(context, op), index > 0};
     if (index > 0) {
         spr_type block = spr_without_arrays(context, data);

@@ -174,6 +174,14 @@ static bool validate_handle_width(spr_validator *validator, spr_op op)
            spr_op_error(validator->context, op, "must give handles 32 or 64 bits");
 }
 
+static bool validate_function_pointer(spr_validator *validator, spr_op op)
+{
+    spr_ref function = spr_operand(validator->context, op, 0);
+    return (spr_is_symbol(function) &&
+            spr_opcode(validator->context, function) == SPR_OP_Function) ||
+           spr_op_error(validator->context, op, "must point to a function");
+}
+
 static bool note_restricted_value(spr_validator *validator, spr_op op)
 {
     (void)op;
@@ -198,6 +206,8 @@ static spr_instruction_check *vulkan_check_for(const spr_validator *validator, u
     case SPR_OP_ConvertUToPtr:
     case SPR_OP_ConvertPtrToU:
         return validate_vulkan_instruction;
+    case SPR_OP_UNUSED:
+        return spr_validate_built_in_object;
     default:
         return NULL;
     }
@@ -258,6 +268,8 @@ spr_instruction_check *spr_instruction_check_for(const spr_validator *validator,
         return validate_matrix_storage;
     case SPR_OP_SamplerImageAddressingModeNV:
         return validate_handle_width;
+    case SPR_OP_ConstantFunctionPointerINTEL:
+        return validate_function_pointer;
     case SPR_OP_ConstantSizeOfEXT:
         return validate_descriptor_size;
     case SPR_OP_SampledImage:

@@ -129,6 +129,10 @@ static const char *tensor_type_fault(const sprig_context *context, spr_type type
         return "whose shape must be a constant array with an integer for each dimension";
     }
     spr_refs extents = spr_node_operands(context, spr_constant_of(context, shape));
+    if (spr_kind_of(context, shape) == SPR_NODE_ARRAY &&
+        !spr_counts_may_agree(extents.count, spr_type_element_count(context, shape_type))) {
+        return "whose shape has another number of sizes than its type";
+    }
     for (uint32_t axis = 0; axis < extents.count; axis++) {
         if (spr_type_of(context, extents.items[axis]) != spr_type_element(context, shape_type, 0)) {
             return "whose shape has a size of the wrong type";

@@ -252,8 +252,9 @@ static bool validate_function_type(spr_validator *validator, spr_type type)
 {
     sprig_context *context = validator->context;
     spr_refs parameters = spr_function_type_parameters(context, type);
-    if (!spr_is_type(context, spr_node_operand(context, type, 0))) {
-        return spr_type_fault(validator, type, "whose result must be a type");
+    spr_type result = spr_node_operand(context, type, 0);
+    if (result != SPR_TYPE_VOID && !is_data_type(context, result)) {
+        return spr_type_fault(validator, type, "whose result must be void or the type of a value");
     }
     for (uint32_t index = 0; index < parameters.count; index++) {
         if (!is_data_type(context, parameters.items[index])) {
@@ -400,7 +401,11 @@ static uint32_t validate_new_node(void *user, spr_node node, uint32_t depth)
             facts |= SPR_FACT_HOLDS_LAYOUT;
         }
     } else if (spr_is_constant_node(context, node)) {
-        is_valid = validate_part(validator, link, depth + 1);
+        /* The rows of a tensor have types that are no parts of its own. */
+        uint32_t held = 0;
+        is_valid = validate_part(validator, link, depth + 1) &&
+                   (spr_kind_of(context, link) != SPR_OP_TypeTensorARM ||
+                    validate_parts(validator, node, depth, &held));
     } else if (spr_kind_of(context, node) == SPR_NODE_IMPORT) {
         is_valid = spr_validate_import(validator, spr_node_operand(context, node, 0));
     }

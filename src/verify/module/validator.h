@@ -248,7 +248,7 @@ bool spr_validate_node(spr_validator *validator, spr_op user, spr_node node);
 /** Whether an operand of a type or decoration, if it is a symbol, is defined. */
 bool spr_validate_mention(spr_validator *validator, spr_ref operand);
 /** Reports "uses `type`, " and the message at `validator->user`. */
-SPR_REPORTS(3)
+SPR_PRINTF(3)
 bool spr_type_fault(spr_validator *validator, spr_type type, const char *format, ...);
 bool spr_is_block_struct(const spr_validator *validator, spr_type type);
 bool spr_is_buffer_block_struct(const spr_validator *validator, spr_type type);
@@ -355,7 +355,7 @@ bool spr_validate_call_trees(spr_validator *validator);
 bool spr_validate_built_ins(spr_validator *validator, const spr_entry *entry, spr_refs listed,
                             spr_refs used);
 bool spr_validate_locations(spr_validator *validator, const spr_entry *entry, spr_refs interface);
-/** Vulkan's rules for a built-in constant or variable that hold whatever uses it. */
+/** Vulkan's rules for a built-in constant, variable or unused struct, whatever uses it. */
 bool spr_validate_built_in_object(spr_validator *validator, spr_op op);
 
 #endif
