@@ -13,10 +13,12 @@ if(EMSCRIPTEN)
 else()
     # The loops over a subgroup's lanes are written to be vectorized.
     sprig_optimize_sources(-O3 "/src/(evaluate/scalar\\.c|interpret/)" ${SPRIG_SOURCES})
-    # These take little of any job's time.
-    sprig_optimize_sources(-Os "/src/(legalize|opencl|api/(edits|reflect))/" ${SPRIG_SOURCES})
-    sprig_optimize_sources(-Os "/src/verify/(cooperative|pipes|tensors|module/(graphs|untyped))\\.c"
-                           ${SPRIG_SOURCES})
+    # These take little of any job's time: rare rules, and what runs once before a kernel does.
+    set(seldom_used legalize/ opencl/ api/edits/ api/reflect/
+        "verify/(cooperative|pipes|tensors|module/graphs|module/untyped)\\.c"
+        "interpret/(accesses|flow|images|instructions|values|variables)\\.c")
+    list(JOIN seldom_used | seldom_used)
+    sprig_optimize_sources(-Os "/src/(${seldom_used})" ${SPRIG_SOURCES})
 endif()
 
 set(SPRIG_PUBLIC_HEADERS "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"

@@ -11,8 +11,8 @@ typedef enum fold_outcome {
 } fold_outcome;
 
 typedef struct fold_row {
-    bool evaluates; /* MLIR folds it when its operands are constant. */
     spr_fold_function *fold;
+    bool evaluates; /* MLIR folds it when its operands are constant. */
     /* What a binary op gives if its operands are the same, and if the right one is 0, 1 or ~0. */
     uint8_t same, zero, one, ones;
 } fold_row;
