@@ -24,6 +24,7 @@ struct CMUnitTest {
 
 #define test_calloc calloc
 #define test_free free
+#define print_message(...) (void)printf(__VA_ARGS__)
 #define print_error(...) (void)fprintf(stderr, __VA_ARGS__)
 #define fail_msg(...) \
     (print_error("%s:%d: ", __FILE__, __LINE__), print_error(__VA_ARGS__), exit(1))

@@ -5,7 +5,6 @@
 #include "cli/system.h"
 
 #include <ctype.h>
-#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -121,11 +120,14 @@ file_stem stem_of(const char *path)
 
 static void write_array_name(cli_output *output, emit_target target)
 {
+    enum {
+        LONGEST_NAME = 255
+    };
     const char *path = cli_output_is_standard(output) ? target.input_name : target.path;
     file_stem stem = stem_of(path && strcmp(path, "<stdin>") != 0 ? path : "spirv");
-    char name[NAME_MAX + sizeof "  "];
+    char name[LONGEST_NAME + sizeof "  "];
     int length = snprintf(name, sizeof name, " %.*s ",
-                          stem.length < NAME_MAX ? stem.length : NAME_MAX, stem.start);
+                          stem.length < LONGEST_NAME ? stem.length : LONGEST_NAME, stem.start);
     for (int index = 1; index < length - 1; index++) {
         name[index] = (char)(is_name_character(name[index]) ? name[index] : '_');
     }
