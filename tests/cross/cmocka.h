@@ -10,10 +10,10 @@
 
 struct CMUnitTest {
     const char *name;
-    void (*run)(void **state);
+    void (*test_func)(void **state);
     int (*set_up)(void **state);
     int (*tear_down)(void **state);
-    void *state;
+    void *initial_state;
 };
 
 /* clang-format off */
@@ -47,10 +47,10 @@ static inline int run_test_group(const struct CMUnitTest *tests, size_t count,
     void *shared = NULL;
     assert_false(set_up && set_up(&shared));
     for (const struct CMUnitTest *test = tests; test < tests + count; test++) {
-        void *state = test->state ? test->state : shared;
+        void *state = test->initial_state ? test->initial_state : shared;
         print_error("%s\n", test->name);
         assert_false(test->set_up && test->set_up(&state));
-        test->run(&state);
+        test->test_func(&state);
         assert_false(test->tear_down && test->tear_down(&state));
     }
     return tear_down ? tear_down(&shared) : 0;

@@ -254,7 +254,7 @@ spr_type spr_parse_type(spr_parser *parser)
 {
     char first = spr_peek(parser);
     const char *at = parser->at;
-    if ((memcmp(at + 1, "32", 2) == 0) & ((first == 'i') | (first == 'f')) &
+    if (memcmp(at + 1, "32", 2) == 0 && (first == 'i' || first == 'f') &&
         !spr_character_is(at[3], SPR_CHARACTER_IN_WORD)) {
         parser->at += 3;
         return first == 'i' ? SPR_TYPE_I32 : SPR_TYPE_F32;
