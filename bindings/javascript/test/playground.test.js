@@ -79,7 +79,8 @@ test("an error is marked in place, and a link brings the input back", async () =
     .getByRole("textbox", { name: "Input" })
     .fill("OpCapability Shader\nOpMemoryModel Logical Wröng\n");
   await page.locator(".cm-lintRange-error").waitFor();
-  assert.equal(await page.innerText(".cm-lintRange-error"), "Wröng");
+  // The mark starts at the character that no word of assembly can hold.
+  assert.equal(await page.innerText(".cm-lintRange-error"), "öng");
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 380);
   await photograph(page, "narrow");
   await page.click("#share");
