@@ -47,7 +47,7 @@ COMMANDS = {
     "optimize for size": ("sprig opt -Os", "spirv-opt -Os"),
     "legalize HLSL": ("sprig opt --legalize-hlsl", "spirv-opt --legalize-hlsl"),
     "strip": ("sprig opt --strip-debug", "spirv-opt --strip-debug"),
-    "reflect": ("sprig info --json", "spirv-cross --reflect"),
+    "reflect": ("sprig info --json", "spirv-cross --reflect json"),
     "draw control flow": ("sprig info --cfg", "spirv-cfg"),
 }
 PASSES = [
