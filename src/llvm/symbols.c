@@ -154,6 +154,7 @@ static spr_ref declare_built_in(spr_cl_translator *translator, LLVMValueRef glob
     if (!built_in) {
         spr_cl_fail(translator, "SPIR-V has no built-in variable '%s'", name.bytes);
     }
+    spr_cl_check_escapes(translator, global);
     LLVMTypeRef type = LLVMGlobalGetValueType(global);
     if (LLVMGetTypeKind(type) == LLVMArrayTypeKind && spr_cl_part_count(type) > 0 &&
         spr_cl_part_count(type) <= 4 &&

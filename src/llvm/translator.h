@@ -225,7 +225,7 @@ spr_type spr_cl_variable_type(spr_cl_translator *translator, LLVMValueRef variab
 /** `type` is that. */
 spr_ref spr_cl_initializer(spr_cl_translator *translator, LLVMValueRef constant, spr_type type);
 
-/* module.c, symbols.c, signatures.c, kernels.c and body.c */
+/* module.c, symbols.c, escapes.c, signatures.c, kernels.c and body.c */
 
 /** Returns a MODULE in which builtins are still calls to imports. */
 spr_op spr_cl_translate_module(spr_cl_translator *translator);
@@ -244,6 +244,8 @@ void spr_cl_link_kernel_body(spr_cl_translator *translator, LLVMValueRef kernel,
 /** Tells the linker that address space 0 is Generic, if anything is left to link. */
 void spr_cl_mark_generic_default(spr_cl_translator *translator);
 spr_ref spr_cl_variable_address(spr_cl_translator *translator, LLVMValueRef variable);
+/** Fails if the address of the built-in variable may outlive the function that takes it. */
+void spr_cl_check_escapes(spr_cl_translator *translator, LLVMValueRef variable);
 void spr_cl_initialize_variable(spr_cl_translator *translator, LLVMValueRef global,
                                 spr_op variable);
 bool spr_cl_is_kernel(LLVMValueRef global);
