@@ -206,7 +206,8 @@ bool spr_expect_type(spr_op_check *check, uint32_t place, spr_type type)
 
 bool spr_expect_lanes(spr_op_check *check, uint32_t place, uint32_t count)
 {
-    if (spr_counts_may_agree(spr_lanes_of(check->context, spr_type_at(check, place)), count)) {
+    uint64_t lanes = spr_lanes_of(check->context, spr_type_at(check, place));
+    if (count > 0 && spr_counts_may_agree(lanes, count)) {
         return true;
     }
     spr_buffer demand = {.pool = check->pool};

@@ -319,6 +319,17 @@ bool spr_verify_array_length(spr_op_check *check)
     return true;
 }
 
+/* The specification asks for a pointer. Kernel compilers also give it a type. */
+bool spr_verify_size_of(spr_op_check *check)
+{
+    spr_ref operand = spr_operand_at(check, 0);
+    if (!spr_is_type(check->context, operand)) {
+        return spr_expect_constraint(check, 0, T_POINTER);
+    }
+    return !(spr_classify(check, operand) & CLASS_NOTHING) ||
+           SPR_FAULT(check, "measures a type that has no size");
+}
+
 bool spr_verify_pointer_comparison(spr_op_check *check)
 {
     if (pointee_at(check, 0) && pointee_at(check, 1)) {
