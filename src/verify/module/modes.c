@@ -264,6 +264,21 @@ static bool workgroup_size_of(const spr_validator *validator, spr_op function, u
     return is_known;
 }
 
+static const char *tile_shading_fault(const spr_validator *validator, spr_op function,
+                                      uint32_t model)
+{
+    if (!validator->is_vulkan || !spr_declares(validator, SPR_Capability_TileShadingQCOM)) {
+        return NULL;
+    }
+    if (!(model & (SPR_FRAGMENT | SPR_COMPUTE))) {
+        return "must be Fragment or GLCompute, since the module has the capability TileShadingQCOM";
+    }
+    return spr_mode_of(validator, function, SPR_ExecutionMode_TileShadingRateQCOM) &&
+                   spr_mode_count(validator, function, SPR_MODES_SIZE) > 1
+               ? "has the mode TileShadingRateQCOM, which rules out LocalSize and LocalSizeId"
+               : NULL;
+}
+
 static const char *derivative_group_fault(const spr_validator *validator, spr_op function)
 {
     uint64_t size[3];
@@ -293,6 +308,7 @@ bool spr_validate_entry_modes(spr_validator *validator, const spr_entry *entry)
         }
     }
     const char *fault = derivative_group_fault(validator, entry->function);
+    fault = fault ? fault : tile_shading_fault(validator, entry->function, entry->model);
     if (validator->is_vulkan && (entry->model & SPR_WORKGROUP_SHADERS) &&
         !validator->workgroup_size && !spr_mode_count(validator, entry->function, SPR_MODES_SIZE)) {
         fault = "needs the execution mode LocalSize or LocalSizeId, or a WorkgroupSize "

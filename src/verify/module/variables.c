@@ -100,6 +100,11 @@ static const char *vulkan_resource_fault(const spr_validator *validator,
         return spr_is_handle_type(context, one)
                    ? NULL
                    : "holds images, samplers and other handles" SPR_VUID("UniformConstant-04655");
+    case SPR_StorageClass_TileAttachmentQCOM:
+        return spr_kind_of(context, one) == SPR_OP_TypeImage &&
+                       spr_type_literal(context, one, SPR_IMAGE_DIM) != SPR_Dim_2D
+                   ? "holds only 2D images"
+                   : NULL;
     case SPR_StorageClass_PushConstant:
         if (!is_struct || one != variable->data) {
             return "holds one struct" SPR_VUID("PushConstant-06808");
