@@ -265,6 +265,8 @@ bool spr_validate_op_decorations(spr_validator *validator, spr_op op);
 bool spr_validate_type_decorations(spr_validator *validator, spr_type type);
 /** A Decorate op, which stands for a decoration whose target cannot carry attributes. */
 bool spr_validate_loose_decoration(spr_validator *validator, spr_op op);
+
+/* decoration_rules.c */
 bool spr_validate_linkage(spr_validator *validator, spr_op op);
 
 /* block_layout.c */
