@@ -15,7 +15,8 @@ static bool may_limit_access(const spr_validator *validator, const spr_decorated
 {
     const sprig_context *context = validator->context;
     spr_type data = spr_without_arrays(context, decorated_data_type(context, target));
-    switch (spr_type_storage_class(context, target->type)) {
+    uint32_t storage = spr_type_storage_class(context, target->type);
+    switch (storage) {
     case SPR_StorageClass_Function:
     case SPR_StorageClass_Private:
         if (validator->features.version >= 4 && target->place == ON_VARIABLE &&
@@ -27,7 +28,7 @@ static bool may_limit_access(const spr_validator *validator, const spr_decorated
     case SPR_StorageClass_StorageBuffer:
         if (spr_opcode(context, target->op) == SPR_OP_BufferPointerEXT) {
             return target->decoration == SPR_Decoration_NonReadable ||
-                   spr_type_storage_class(context, target->type) == SPR_StorageClass_StorageBuffer;
+                   storage == SPR_StorageClass_StorageBuffer;
         }
         if (!data || spr_opcode(context, target->op) == SPR_OP_RawAccessChainNV ||
             (spr_facts(validator, data) & SPR_FACT_HOLDS_BLOCK)) {
@@ -37,7 +38,6 @@ static bool may_limit_access(const spr_validator *validator, const spr_decorated
     default:
         break;
     }
-    uint32_t storage = spr_type_storage_class(context, target->type);
     if (storage != SPR_StorageClass_UniformConstant &&
         storage != SPR_StorageClass_TileAttachmentQCOM &&
         !(validator->allowances & SPR_ALLOW_UNLEGALIZED_HLSL)) {
@@ -103,9 +103,7 @@ static const char *vulkan_storage_fault(uint32_t decoration, uint32_t storage)
         return storage == SPR_StorageClass_Output ? NULL : "which is for Output storage";
     case SPR_Decoration_Binding:
     case SPR_Decoration_DescriptorSet:
-        return storage == SPR_StorageClass_StorageBuffer || storage == SPR_StorageClass_Uniform ||
-                       storage == SPR_StorageClass_UniformConstant ||
-                       storage == SPR_StorageClass_TileAttachmentQCOM
+        return spr_is_bound_storage(storage)
                    ? NULL
                    : "which is for StorageBuffer, Uniform and UniformConstant storage" SPR_VUID(
                          "DescriptorSet-06491");

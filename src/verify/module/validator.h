@@ -238,6 +238,14 @@ static inline bool spr_is_interface_storage(uint32_t storage)
     return storage == SPR_StorageClass_Input || storage == SPR_StorageClass_Output;
 }
 
+/** Whether its variables have a descriptor set and a binding in Vulkan. */
+static inline bool spr_is_bound_storage(uint32_t storage)
+{
+    return storage == SPR_StorageClass_UniformConstant || storage == SPR_StorageClass_Uniform ||
+           storage == SPR_StorageClass_StorageBuffer ||
+           storage == SPR_StorageClass_TileAttachmentQCOM;
+}
+
 /* header.c */
 bool spr_validate_header(spr_validator *validator);
 bool spr_validate_requirement(spr_validator *validator, const spr_requirement *requirement);

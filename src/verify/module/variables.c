@@ -129,14 +129,10 @@ static const char *vulkan_resource_fault(const spr_validator *validator,
 
 static const char *binding_fault(const sprig_context *context, const variable_view *variable)
 {
-    bool is_resource = variable->storage == SPR_StorageClass_UniformConstant ||
-                       variable->storage == SPR_StorageClass_Uniform ||
-                       variable->storage == SPR_StorageClass_StorageBuffer ||
-                       variable->storage == SPR_StorageClass_TileAttachmentQCOM;
     bool is_bound =
         spr_has_decoration(context, variable->decorations, SPR_Decoration_DescriptorSet) &&
         spr_has_decoration(context, variable->decorations, SPR_Decoration_Binding);
-    return is_resource && !is_bound
+    return spr_is_bound_storage(variable->storage) && !is_bound
                ? "needs a descriptor set and a binding" SPR_VUID("UniformConstant-06677")
                : NULL;
 }
