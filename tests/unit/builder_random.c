@@ -1,11 +1,6 @@
 /* Seeded random uses of the builder, of which none may crash or leak. */
 #include "builder_fixture.h"
-
-static uint32_t next_random(uint64_t *seed)
-{
-    *seed = *seed * UINT64_C(6364136223846793005) + 1442695040888963407;
-    return (uint32_t)(*seed >> 33);
-}
+#include "random.h"
 
 /* Whatever the builder lets through must be written or refused, and nothing else. */
 static void assert_settles(fixture *f)

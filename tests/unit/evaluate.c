@@ -1,5 +1,6 @@
 /* The evaluator: rounding against the host's, and what it says of undefined and inexact results. */
 #include "evaluate/evaluate.h"
+#include "random.h"
 
 #include <fenv.h>
 #include <math.h>
@@ -9,11 +10,6 @@
 
 /* After the three above, which it needs. */
 #include <cmocka.h>
-
-static uint64_t next_random(uint64_t *seed)
-{
-    return spr_hash_mix(0, *seed += UINT64_C(0x9E3779B97F4A7C15));
-}
 
 static uint64_t single_bits(float value)
 {

@@ -2,6 +2,7 @@
  * seeded random points of the other widths. */
 #include "passes/fold/fold.h"
 #include "passes/passes.h"
+#include "random.h"
 
 #include <inttypes.h>
 #include <setjmp.h>
@@ -271,12 +272,6 @@ static void check_point(bench *at, unsigned opcode, spr_type type, uint64_t left
             assert_int_equal(spr_opcode(at->context, op) != opcode, wanted.is_defined);
         }
     }
-}
-
-static uint64_t next_random(uint64_t *seed)
-{
-    *seed = spr_hash_mix(*seed, 0x5EED);
-    return *seed;
 }
 
 /* Every number of a narrow type; of a wide one, those near 0 and near each quarter of its width. */
