@@ -12,7 +12,8 @@ SPR_RARE static sprig_status assemble_entry(sprig_context *context, const sprig_
                                             sprig_source *binary)
 {
     sprig_assemble_options options = given ? *given : (sprig_assemble_options){0};
-    spr_assemble_options assembling = {SPR_LATEST_VERSION, false, options.preserves_numeric_ids};
+    spr_assemble_options assembling = {SPR_LATEST_VERSION, false, options.preserves_numeric_ids,
+                                       context->skips_caches};
     if (options.environment) {
         const spr_environment *environment = spr_find_environment(context, options.environment);
         if (!environment) {
@@ -107,7 +108,8 @@ SPR_RARE static sprig_status list_entry(sprig_context *context, const sprig_sour
                                 options.has_no_header,
                                 (uint32_t)options.error_word,
                                 drain_listing,
-                                &outlet};
+                                &outlet,
+                                context->skips_caches};
     spr_buffer out = {.pool = spr_scratch_create(context)};
     spr_binary binary;
     spr_assembly_fault fault = list_source(&out, source, &listing, &binary);

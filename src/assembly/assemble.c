@@ -1,42 +1,17 @@
-/* From Khronos assembly to words. Ids are numbered in the order of the words that first hold them.
- */
-#include "assembly/ids.h"
-#include "assembly/recent.h"
-#include "assembly/tokens.h"
+/* From Khronos assembly to words, token by token. All errors are found here. */
+#include "assembly/assembler.h"
 
 enum {
     LONGEST_INSTRUCTION = 0xFFFF,
     LONGEST_QUOTED_TOKEN = 80,
     TEXT_BYTES_PER_ID = 32, /* In most text, or more. */
-    IDS_PER_NAMED_ID = 8,
-    KEYWORD_BITS = 10,
 };
 
-#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-
-typedef struct assembler {
-    spr_pool *pool, *scratch;
-    spr_text text;
-    spr_tokens tokens;
-    spr_assembled result;
-    uint32_t start; /* The first word of the instruction at hand. */
-
-    spr_id_table ids;
-    spr_words numbered_ids; /* By the number in their names, if that is small. */
-    spr_text_map named_ids;
-    spr_map preserved_ids;
-    bool preserves_numeric_ids;
-    uint32_t last_fresh_id, largest_id;
-
-    spr_recent_name *keywords, *recent_ids;
-    unsigned recent_id_bits;
-} assembler;
-
 /* Such a character is hard to see, and is the cause of any error in its token. */
-static bool report_stray_character(assembler *self, const char *at)
+static bool report_stray_character(spr_assembler *self, const char *at)
 {
-    const char *end = self->text.bytes + self->text.length;
-    while (at<end && * at> ' ' && *at < 0x7F && *at != '"' && *at != ';') {
+    const char *end = spr_assembly_end(self);
+    while (at != end && *at > ' ' && *at < 0x7F && *at != '"' && *at != ';') {
         at++;
     }
     if (at == end || (*at && strchr(" \t\r\n\";", *at))) {
@@ -53,7 +28,7 @@ static bool report_stray_character(assembler *self, const char *at)
 }
 
 SPR_PRINTF(3)
-SPR_RARE static bool assembly_error(assembler *self, spr_text place, const char *format, ...)
+SPR_RARE static bool assembly_error(spr_assembler *self, spr_text place, const char *format, ...)
 {
     if (report_stray_character(self, place.bytes)) {
         return false;
@@ -74,7 +49,7 @@ static spr_text quotable(spr_text token)
     return token;
 }
 
-static bool expected_token(assembler *self, const char *wanted)
+static bool expected_token(spr_assembler *self, const char *wanted)
 {
     spr_text token = self->tokens.token;
     return self->tokens.kind == SPR_TOKEN_END
@@ -83,122 +58,27 @@ static bool expected_token(assembler *self, const char *wanted)
                                 SPR_TEXT_ARGUMENTS(quotable(token)));
 }
 
-SPR_INLINE void assemble_word(assembler *self, uint32_t word)
+SPR_INLINE void assemble_word(spr_assembler *self, uint32_t word)
 {
     SPR_PUSH(self->pool, &self->result.words, word);
 }
 
-/* Appends a pair: `key`, and the offset of `token` in the text. */
-SPR_INLINE void note_offset(assembler *self, spr_words *pairs, uint32_t key, spr_text token)
-{
-    SPR_RESERVE(self->pool, pairs, 2);
-    uint32_t *pair = pairs->items + pairs->count;
-    pairs->count += 2;
-    pair[0] = key;
-    pair[1] = (uint32_t)(token.bytes - self->text.bytes);
-}
-
-static const uint32_t *words_at_hand(const assembler *self)
+static const uint32_t *words_at_hand(const spr_assembler *self)
 {
     return self->result.words.items + self->start;
 }
 
-/* Ids. */
-
-static bool is_preserved(spr_text name, uint32_t *id)
+static bool assemble_id(spr_assembler *self, spr_text token)
 {
-    uint64_t number = 0;
-    bool is_number =
-        spr_is_digit(name.bytes[0]) && spr_scan_literal(SPR_NUMBER_WORD, name, &number);
-    *id = (uint32_t)number;
-    return is_number && number != UINT32_MAX; /* The bound must fit a word too. */
-}
-
-static void reserve_numeric_ids(assembler *self)
-{
-    spr_tokens *tokens = &self->tokens;
-    for (spr_tokens_start(tokens, self->text, 0); tokens->kind != SPR_TOKEN_END;
-         spr_next_token(tokens)) {
-        uint32_t id = 0;
-        if (tokens->token.bytes[0] == '%' && is_preserved(spr_text_after(tokens->token, 1), &id)) {
-            *spr_map_slot(self->scratch, &self->preserved_ids, id) = true;
-        }
-    }
-}
-
-/* Returns the new id plus one. */
-SPR_RARE static uint32_t number_new_id(assembler *self, spr_text token)
-{
-    uint32_t id = 0;
-    if (!self->preserves_numeric_ids || !is_preserved(spr_text_after(token, 1), &id)) {
-        do {
-            id = ++self->last_fresh_id;
-        } while (self->preserves_numeric_ids && spr_map_get(&self->preserved_ids, id));
-    }
-    self->largest_id = id > self->largest_id ? id : self->largest_id;
-    note_offset(self, &self->result.names, id, token);
-    return id + 1;
-}
-
-static bool is_id_name(spr_text name)
-{
-    bool is_name = name.length > 0;
-    for (size_t index = 0; index < name.length; index++) {
-        is_name &= spr_is_id_character(name.bytes[index]);
-    }
-    return is_name;
-}
-
-/* Returns the id plus one, or 0 after an error. */
-SPR_RARE static uint32_t find_named_id(assembler *self, spr_text token)
-{
-    spr_text name = spr_text_after(token, 1);
-    uint32_t *slot = spr_text_map_slot(self->scratch, &self->named_ids, name);
-    if (!*slot && is_id_name(name)) {
-        *slot = number_new_id(self, token);
-    } else if (!*slot) {
-        assembly_error(self, token, "'%.*s' is no id: one has letters, digits and '_'",
-                       SPR_TEXT_ARGUMENTS(quotable(token)));
-    }
-    return *slot;
-}
-
-/* The number that a name of up to seven digits spells, with no zero in front; else UINT32_MAX. */
-SPR_INLINE uint32_t short_id_number(spr_text name)
-{
-    if ((uint8_t)(name.bytes[0] - '1') >= 9 || name.length - 1 >= 7) {
-        return UINT32_MAX;
-    }
-    uint64_t digits = (spr_load_little_endian(name.bytes) ^ EACH_BYTE('0'))
-                      << (64 - 8 * name.length);
-    if ((digits | (digits + EACH_BYTE(6))) & EACH_BYTE(0xF0)) {
-        return UINT32_MAX;
-    }
-    digits = (digits * 10 + (digits >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
-    digits = (digits * 100 + (digits >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
-    return (uint32_t)(digits * 10000 + (digits >> 32));
-}
-
-SPR_INLINE bool assemble_id(assembler *self, spr_text token)
-{
-    spr_text name = spr_text_after(token, 1);
-    uint32_t number = short_id_number(name);
-    uint32_t *slot = NULL;
-    if (number < self->numbered_ids.count) {
-        slot = &self->numbered_ids.items[number];
-        *slot = *slot ? *slot : number_new_id(self, token);
-    } else {
-        slot = spr_recall_name(self->recent_ids, self->recent_id_bits, 0, name);
-        *slot = *slot ? *slot : find_named_id(self, token);
-    }
-    uint32_t found = *slot;
+    uint32_t found = spr_id_of_name(self, spr_text_after(token, 1));
     assemble_word(self, found - 1);
-    return found != 0;
+    return found || assembly_error(self, token, "'%.*s' is no id: one has letters, digits and '_'",
+                                   SPR_TEXT_ARGUMENTS(quotable(token)));
 }
 
 /* Literals. */
 
-static bool assemble_string(assembler *self, spr_text token)
+static bool assemble_string(spr_assembler *self, spr_text token)
 {
     spr_words *words = &self->result.words;
     SPR_RESERVE(self->pool, words, token.length / 4 + 1);
@@ -232,7 +112,7 @@ static bool assemble_string(assembler *self, spr_text token)
     return true;
 }
 
-static bool assemble_number(assembler *self, spr_number_type type, spr_text token)
+static bool assemble_number(spr_assembler *self, spr_number_type type, spr_text token)
 {
     uint64_t bits = 0;
     if (type.kind == SPR_NUMBER_NONE) {
@@ -256,7 +136,7 @@ static bool assemble_number(assembler *self, spr_number_type type, spr_text toke
     return true;
 }
 
-static bool unknown_name(assembler *self, spr_suggestion *suggestion, const char *what,
+static bool unknown_name(spr_assembler *self, spr_suggestion *suggestion, const char *what,
                          const char *prefix)
 {
     spr_text name = suggestion->misspelt;
@@ -266,7 +146,7 @@ static bool unknown_name(assembler *self, spr_suggestion *suggestion, const char
                           spr_suggestion_phrase(suggestion, prefix));
 }
 
-static bool assemble_enum(assembler *self, spr_kind kind, spr_text token)
+static bool assemble_enum(spr_assembler *self, spr_kind kind, spr_text token)
 {
     uint32_t value = 0;
     for (bool has_more = true; has_more;) {
@@ -274,16 +154,12 @@ static bool assemble_enum(assembler *self, spr_kind kind, spr_text token)
                               ? memchr(token.bytes, '|', token.length)
                               : NULL;
         spr_text name = {token.bytes, bar ? (size_t)(bar - token.bytes) : token.length};
-        uint32_t *place =
-            spr_recall_name(self->keywords, KEYWORD_BITS, SPR_FIRST_ENUM_NAMESPACE + kind, name);
-        const spr_enumerant *enumerant =
-            *place ? &spr_enumerants[*place - 1] : spr_enumerant_by_name(kind, name);
+        const spr_enumerant *enumerant = spr_recall_enumerant(self, kind, name);
         if (!enumerant) {
             spr_suggestion suggestion = {.misspelt = name};
             spr_enum_suggest(kind, &suggestion);
             return unknown_name(self, &suggestion, spr_name_string(spr_kinds[kind].name), "");
         }
-        *place = (uint32_t)(enumerant - spr_enumerants) + 1;
         value |= enumerant->value;
         has_more = bar != NULL;
         token = spr_text_after(token, name.length + has_more);
@@ -292,10 +168,11 @@ static bool assemble_enum(assembler *self, spr_kind kind, spr_text token)
     return true;
 }
 
-SPR_RARE static unsigned find_opcode(assembler *self, spr_set set, spr_text name,
-                                     const char *prefix)
+/* Returns SPR_NO_INSTRUCTION after an error. */
+static unsigned assembled_opcode(spr_assembler *self, spr_set set, spr_text name,
+                                 const char *prefix)
 {
-    unsigned opcode = spr_instruction_by_khronos_name(set, name);
+    unsigned opcode = spr_recall_opcode(self, set, name);
     if (opcode == SPR_NO_INSTRUCTION) {
         spr_suggestion suggestion = {.misspelt = name};
         const spr_instruction *first = spr_instructions + spr_sets[set].first_instruction;
@@ -307,20 +184,7 @@ SPR_RARE static unsigned find_opcode(assembler *self, spr_set set, spr_text name
     return opcode;
 }
 
-/* Returns SPR_NO_INSTRUCTION after an error. */
-SPR_INLINE unsigned assembled_opcode(assembler *self, spr_set set, spr_text name,
-                                     const char *prefix)
-{
-    uint32_t *slot = spr_recall_name(self->keywords, KEYWORD_BITS, set, name);
-    if (SPR_LIKELY(*slot)) {
-        return *slot - 1;
-    }
-    unsigned opcode = find_opcode(self, set, name, prefix);
-    *slot = opcode == SPR_NO_INSTRUCTION ? 0 : opcode + 1;
-    return opcode;
-}
-
-static bool assemble_inner_opcode(assembler *self, unsigned set, spr_text token)
+static bool assemble_inner_opcode(spr_assembler *self, unsigned set, spr_text token)
 {
     if (set == SPR_SET_UNKNOWN || spr_is_digit(token.bytes[0])) {
         return assemble_number(self, SPR_NUMBER_WORD, token);
@@ -342,7 +206,7 @@ static const char *describe_operand(spr_kind kind)
                                                        : "a literal";
 }
 
-static bool assemble_operand(assembler *self, const spr_operand_walk *walk, spr_kind kind)
+static bool assemble_operand(spr_assembler *self, const spr_operand_walk *walk, spr_kind kind)
 {
     spr_text token = self->tokens.token;
     spr_token_kind wanted = spr_kinds[kind].category == SPR_CATEGORY_ID ? SPR_TOKEN_ID
@@ -366,7 +230,8 @@ static bool assemble_operand(assembler *self, const spr_operand_walk *walk, spr_
                    ? assembly_error(self, token, "the id before this is no OpExtInstImport above")
                    : assemble_inner_opcode(self, set, token);
     }
-    return assemble_number(self, spr_walk_number(walk, &self->ids, words_at_hand(self)), token);
+    return assemble_number(
+        self, spr_literal_type(&self->ids, walk->opcode, kind, words_at_hand(self)), token);
 }
 
 static bool is_immediate(const spr_tokens *tokens)
@@ -374,7 +239,7 @@ static bool is_immediate(const spr_tokens *tokens)
     return tokens->kind == SPR_TOKEN_WORD && tokens->token.bytes[0] == '!';
 }
 
-static bool assemble_untyped_operand(assembler *self)
+static bool assemble_untyped_operand(spr_assembler *self)
 {
     spr_text token = self->tokens.token;
     if (self->tokens.kind != SPR_TOKEN_WORD) {
@@ -393,7 +258,7 @@ static bool assemble_untyped_operand(assembler *self)
 }
 
 /* After an immediate word, such as `!7`, the grammar no longer applies to the instruction. */
-static bool assemble_untyped_operands(assembler *self)
+static bool assemble_untyped_operands(spr_assembler *self)
 {
     for (; self->tokens.kind < SPR_TOKEN_RESULT; spr_next_token(&self->tokens)) {
         if (!assemble_untyped_operand(self)) {
@@ -403,7 +268,7 @@ static bool assemble_untyped_operands(assembler *self)
     return true;
 }
 
-static bool assemble_operands(assembler *self, unsigned opcode, spr_text name)
+static bool assemble_operands(spr_assembler *self, unsigned opcode, spr_text name)
 {
     spr_operand_walk walk;
     spr_walk_start(&walk, opcode);
@@ -438,7 +303,7 @@ static bool assemble_operands(assembler *self, unsigned opcode, spr_text name)
 }
 
 /* `OpUnknown(opcode, word count)`, which is how spirv-dis shows what it does not know. */
-static bool assemble_unknown(assembler *self)
+static bool assemble_unknown(spr_assembler *self)
 {
     spr_text token = self->tokens.token;
     const char *at = token.bytes + strlen("OpUnknown(");
@@ -453,12 +318,12 @@ static bool assemble_unknown(assembler *self)
         }
     }
     assemble_word(self, (uint32_t)(halves[1] << 16 | halves[0]));
-    spr_tokens_start(&self->tokens, self->text, (uint32_t)(at - self->text.bytes));
+    spr_tokens_start(&self->tokens, at, spr_assembly_end(self));
     return assemble_untyped_operands(self);
 }
 
 /* Takes the type, if there is one, and the result. Sets `is_untyped` if the type is immediate. */
-static bool assemble_result(assembler *self, const spr_instruction *instruction, spr_text name,
+static bool assemble_result(spr_assembler *self, const spr_instruction *instruction, spr_text name,
                             spr_text result, bool *is_untyped)
 {
     if (instruction->has_result != (result.length > 0)) {
@@ -481,7 +346,7 @@ static bool assemble_result(assembler *self, const spr_instruction *instruction,
     return !instruction->has_result || assemble_id(self, result);
 }
 
-static bool assemble_instruction(assembler *self)
+static bool assemble_instruction(spr_assembler *self)
 {
     spr_tokens *tokens = &self->tokens;
     spr_text result = {0};
@@ -521,6 +386,21 @@ static bool assemble_instruction(assembler *self)
     return true;
 }
 
+/* A text with no instruction is an error. */
+static void assemble_instructions(spr_assembler *self, bool skips_quick_path)
+{
+    do {
+        if (!skips_quick_path) {
+            spr_assemble_plain_lines(self);
+        }
+        if (self->tokens.kind == SPR_TOKEN_END && self->result.starts.count > 0) {
+            return;
+        }
+        self->start = self->result.words.count;
+        spr_note_offset(self, &self->result.starts, self->start, self->tokens.token.bytes);
+    } while (assemble_instruction(self));
+}
+
 /* The comments before the first instruction may hold the line that a listing's header has. */
 static uint32_t commented_version(spr_text comments, uint32_t fallback)
 {
@@ -536,25 +416,18 @@ static uint32_t commented_version(spr_text comments, uint32_t fallback)
 
 spr_recent_name *spr_keyword_cache_create(spr_pool *pool)
 {
-    return spr_pool_zeroed(pool, 1 << KEYWORD_BITS, sizeof(spr_recent_name));
+    return spr_pool_zeroed(pool, 1 << SPR_KEYWORD_BITS, sizeof(spr_recent_name));
 }
 
 spr_assembled spr_assemble(spr_pool *pool, spr_pool *scratch, spr_recent_name *keywords,
                            spr_text text, const spr_assemble_options *options)
 {
-    assembler self = {pool, scratch, text, .keywords = keywords};
+    spr_assembler self = {pool, scratch, text, .keywords = keywords};
     uint32_t likely_ids = (uint32_t)(text.length / TEXT_BYTES_PER_ID) + 1;
     spr_id_table_start(&self.ids, scratch, likely_ids);
-    spr_words_resize(scratch, &self.numbered_ids, 4 * likely_ids);
-    spr_text_map_start(scratch, &self.named_ids, likely_ids / IDS_PER_NAMED_ID);
-    self.recent_id_bits = spr_cache_bits(likely_ids, 7, 10);
-    self.recent_ids =
-        spr_pool_zeroed(scratch, (size_t)1 << self.recent_id_bits, sizeof *self.recent_ids);
     self.preserves_numeric_ids = options->preserves_numeric_ids;
-    if (self.preserves_numeric_ids) {
-        reserve_numeric_ids(&self);
-    }
-    spr_tokens_start(&self.tokens, text, 0);
+    spr_start_numbering(&self, likely_ids);
+    spr_tokens_start(&self.tokens, text.bytes, spr_assembly_end(&self));
     spr_text comments = {text.bytes, (size_t)(self.tokens.token.bytes - text.bytes)};
     uint32_t minor = options->overrides_version ? options->version
                                                 : commented_version(comments, options->version);
@@ -563,10 +436,7 @@ spr_assembled spr_assemble(spr_pool *pool, spr_pool *scratch, spr_recent_name *k
     SPR_RESERVE(pool, &self.result.starts, 2 * likely_ids);
     SPR_RESERVE(pool, &self.result.names, 2 * likely_ids);
     spr_words_append(pool, &self.result.words, header, SPR_HEADER_WORDS);
-    do {
-        self.start = self.result.words.count;
-        note_offset(&self, &self.result.starts, self.start, self.tokens.token);
-    } while (assemble_instruction(&self) && self.tokens.kind != SPR_TOKEN_END);
+    assemble_instructions(&self, options->skips_quick_path);
     self.result.words.items[SPR_BOUND_WORD] = self.largest_id + 1;
     return self.result;
 }

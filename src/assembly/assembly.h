@@ -22,6 +22,7 @@ typedef struct spr_assemble_options {
     uint8_t version;        /* The minor number, for text whose header comment has none. */
     bool overrides_version; /* Use `version` whatever the comment says. */
     bool preserves_numeric_ids;
+    bool skips_quick_path; /* For tests, here and in a listing. */
 } spr_assemble_options;
 
 typedef struct spr_assembled {
@@ -47,6 +48,7 @@ typedef struct spr_list_options {
     /* Empties `out` whenever that holds many whole lines. */
     void (*drain)(void *user, spr_buffer *out);
     void *user;
+    bool skips_quick_path;
 } spr_list_options;
 
 /** Lists all that can be read, marks what cannot, and returns the first such fault. */

@@ -74,14 +74,3 @@ bool spr_walk_advance(spr_operand_walk *walk, spr_id_table *table, const uint32_
         return spr_cursor_advance(&walk->cursor, word);
     }
 }
-
-spr_number_type spr_walk_number(const spr_operand_walk *walk, spr_id_table *table,
-                                const uint32_t *words)
-{
-    spr_kind kind = spr_cursor_kind(&walk->cursor);
-    /* A constant's type and a switch's selector are both in the first word. */
-    if (kind == SPR_KIND_LiteralContextDependentNumber || walk->opcode == SPR_OP_Switch) {
-        return spr_id_at(table, words[1])->number;
-    }
-    return kind == SPR_KIND_LiteralFloat ? SPR_NUMBER_SINGLE : SPR_NUMBER_WORD;
-}

@@ -12,11 +12,11 @@ enum {
 };
 
 typedef struct spr_id_facts {
-    const char *name; /* NULL if the id is shown as its number. */
-    uint32_t name_length;
-    spr_number_type number; /* Of a type, or of a value of that type. */
-    uint8_t set;            /* Of an import. */
-    bool is_defined;
+    const char *name;          /* NULL if the id is shown as its number. */
+    spr_number_type number;    /* Of a type, or of a value of that type. */
+    uint32_t name_length : 23; /* No name is much longer than an instruction. */
+    uint32_t is_defined : 1;
+    uint32_t set : 8; /* Of an import. */
 } spr_id_facts;
 
 /** An id may be any word, so those past the size of the module go through a map. */
@@ -101,9 +101,16 @@ static inline bool spr_walk_may_end(const spr_operand_walk *walk)
 bool spr_walk_advance(spr_operand_walk *walk, spr_id_table *table, const uint32_t *words,
                       uint32_t word);
 
-/** The type of the next operand, which is a literal number, given the words before it. */
-spr_number_type spr_walk_number(const spr_operand_walk *walk, spr_id_table *table,
-                                const uint32_t *words);
+/** The type of an operand that is a literal number, given the words before it. */
+static inline spr_number_type spr_literal_type(spr_id_table *table, unsigned opcode, spr_kind kind,
+                                               const uint32_t *words)
+{
+    /* A constant's type and a switch's selector are both in the first word. */
+    if (kind == SPR_KIND_LiteralContextDependentNumber || opcode == SPR_OP_Switch) {
+        return spr_id_at(table, words[1])->number;
+    }
+    return kind == SPR_KIND_LiteralFloat ? SPR_NUMBER_SINGLE : SPR_NUMBER_WORD;
+}
 
 /** The extended set of the OpExtInst that has these words. */
 static inline unsigned spr_walk_set(spr_id_table *table, const uint32_t *words)

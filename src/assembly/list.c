@@ -42,7 +42,7 @@ static const char *decode_field(spr_listing *listing, spr_operand_walk *walk,
         }
         field->count = (uint16_t)(text.length / 4 + 1);
     } else if (spr_kinds[kind].category == SPR_CATEGORY_LITERAL) {
-        field->number = spr_walk_number(walk, &listing->ids, listing->words);
+        field->number = spr_literal_type(&listing->ids, walk->opcode, kind, listing->words);
         field->count = (uint16_t)spr_number_words(field->number);
         if (field->count == 0 || field->count > left) {
             return listing_fault(listing, "a number of Op%s %s", decoded_name(listing),
@@ -290,6 +290,7 @@ spr_assembly_fault spr_list(spr_buffer *out, spr_binary binary, const spr_list_o
     }
     size_t comment_column = LEAST_COMMENT_COLUMN;
     const spr_short_text *ids = spr_spell_ids(&listing);
+    bool goes_by_line = options->has_offsets || options->marked_word;
     for (uint32_t at = SPR_HEADER_WORDS, count = 0; at < binary.count; at += count) {
         count = spr_length_at(binary, at);
         if (count == 0) {
@@ -302,8 +303,15 @@ spr_assembly_fault spr_list(spr_buffer *out, spr_binary binary, const spr_list_o
         }
         const char *fault = NULL;
         size_t line_start = out->length;
-        if (!spr_put_plain_instruction(out, &listing, ids, binary.words + at,
-                                       !options->has_no_indent)) {
+        uint32_t end =
+            options->skips_quick_path
+                ? at
+                : spr_put_plain_lines(out, &listing, ids, at, goes_by_line ? 0 : DRAINED_SIZE,
+                                      !options->has_no_indent);
+        if (end > at) {
+            count = end - at;
+            out->length--; /* A comment may come before the line's end. */
+        } else {
             fault = spr_listing_decode(&listing, at);
             spr_put_decoded(out, &listing, !options->has_no_indent);
         }

@@ -27,6 +27,13 @@ const spr_short_text *spr_spell_ids(spr_listing *listing)
     return texts;
 }
 
+/* Copies of what each line reads, which no store of text can be taken to change. */
+typedef struct spelt_ids {
+    const spr_short_text *texts;
+    uint32_t limit;
+    spr_listing *listing;
+} spelt_ids;
+
 /* These return where the next text goes, or NULL to give up. */
 SPR_RARE static char *put_long_id(char *at, const spr_id_table *table, uint32_t id)
 {
@@ -40,14 +47,22 @@ SPR_RARE static char *put_long_id(char *at, const spr_id_table *table, uint32_t 
     return at + 2 + facts->name_length;
 }
 
-SPR_INLINE char *put_plain_id(char *at, const spr_id_table *table, const spr_short_text *ids,
-                              uint32_t id)
+SPR_INLINE bool is_short_id(spelt_ids ids, uint32_t id)
 {
-    if (SPR_UNLIKELY(id >= table->direct_limit || ids[id].length == 0)) {
-        return put_long_id(at, table, id);
-    }
-    memcpy(at, &ids[id], sizeof *ids);
-    return at + ids[id].length;
+    return SPR_LIKELY(id < ids.limit && ids.texts[id].length > 0);
+}
+
+SPR_INLINE char *put_short_id(char *at, spelt_ids ids, uint32_t id)
+{
+    size_t length = ids.texts[id].length;
+    memcpy(at, &ids.texts[id], sizeof *ids.texts);
+    return at + length;
+}
+
+SPR_INLINE char *put_plain_id(char *at, spelt_ids ids, uint32_t id)
+{
+    return is_short_id(ids, id) ? put_short_id(at, ids, id)
+                                : put_long_id(at, &ids.listing->ids, id);
 }
 
 SPR_INLINE char *put_plain_name(char *at, spr_name name)
@@ -60,21 +75,18 @@ SPR_INLINE char *put_plain_name(char *at, spr_name name)
     return at + name.length;
 }
 
-SPR_INLINE char *put_plain_opcode(char *at, const spr_short_text *result, spr_name name,
-                                  bool is_indented)
+/* All that stands before the opcode, which starts at `column` unless the result is too wide. */
+SPR_INLINE char *put_plain_result(char *at, spelt_ids ids, uint32_t id, size_t column)
 {
-    size_t width = result ? result->length + strlen("= ") : 0;
-    memset(at, ' ', SPR_OPCODE_COLUMN + 1);
-    at += is_indented && width < SPR_OPCODE_COLUMN ? SPR_OPCODE_COLUMN - width : 0;
-    if (result) {
-        memcpy(at, result->bytes + 1, sizeof result->bytes - 1);
-        at += width;
-        at[-3] = at[-1] = ' ';
-        at[-2] = '=';
+    if (!is_short_id(ids, id)) {
+        return NULL;
     }
-    at[0] = 'O';
-    at[1] = 'p';
-    return put_plain_name(at + 2, name);
+    const spr_short_text *text = &ids.texts[id];
+    size_t width = text->length + strlen("= ");
+    at += width < column ? column - width : 0;
+    memcpy(at, text->bytes + 1, sizeof text->bytes - 1);
+    memcpy(at + width - strlen(" = "), " = ", sizeof " = ");
+    return at + width;
 }
 
 static char *put_extended_name(char *at, spr_listing *listing, const uint32_t *words,
@@ -90,71 +102,147 @@ static char *put_extended_name(char *at, spr_listing *listing, const uint32_t *w
     return put_plain_name(at, spr_instructions[opcode].khronos_name);
 }
 
-/* A mask may have one bit. Only the last operand may have parameters, which then follow it. */
+/* A mask may have one bit. */
 static char *put_plain_enumerant(char *at, uint32_t value, const spr_operand_rule **rule)
 {
     const spr_enumerant *enumerant = spr_enumerant_by_value((*rule)->kind, value);
     bool has_many_bits =
         spr_kinds[(*rule)->kind].category == SPR_CATEGORY_MASK && value & (value - 1);
-    if (!enumerant || has_many_bits || (*rule)->quantity > SPR_OPTIONAL) {
+    if (!enumerant || has_many_bits || !spr_step_over_enumerant(rule, enumerant)) {
         return NULL;
     }
-    const spr_operand_rule *parameters = spr_operand_rules + enumerant->parameters;
-    if (parameters->kind && (*rule)[1].kind) {
-        return NULL;
-    }
-    *rule = parameters->kind ? parameters : *rule + 1;
     return put_plain_name(at, enumerant->khronos_name);
 }
 
-/* Writes an operand that the grammar names, and moves `rule` on. */
-SPR_RARE static char *put_named_operand(char *at, spr_listing *listing, const uint32_t *words,
-                                        uint32_t value, const spr_operand_rule **rule)
+/* A string that fills `count` words, and needs no escapes. */
+static char *put_plain_string(char *at, const uint32_t *words, uint32_t count)
 {
-    spr_kind kind = (*rule)->kind;
-    *at++ = ' ';
-    return kind == SPR_KIND_LiteralExtInstInteger ? put_extended_name(at, listing, words, rule)
-           : spr_kind_is_enum(kind)               ? put_plain_enumerant(at, value, rule)
-                                                  : NULL;
+    *at++ = '"';
+    for (uint32_t index = 0; index < count; index++, at += sizeof *words) {
+        uint32_t word = words[index];
+        uint32_t ends = spr_find_byte(word, 0);
+        if (spr_find_byte(word, '"') | spr_find_byte(word, '\\')) {
+            return NULL;
+        }
+        word = SPR_IS_LITTLE_ENDIAN ? word : spr_swap_bytes_32(word);
+        memcpy(at, &word, sizeof word);
+        if (ends) {
+            at += spr_lowest_bit(ends) / 8;
+            *at = '"';
+            return index + 1 == count ? at + 1 : NULL;
+        }
+    }
+    return NULL;
 }
 
-bool spr_put_plain_instruction(spr_buffer *out, spr_listing *listing, const spr_short_text *ids,
-                               const uint32_t *words, bool is_indented)
+/* The value of a constant, which fills `count` words. */
+static char *put_plain_value(char *at, spr_listing *listing, uint32_t type, const uint32_t *words,
+                             uint32_t count)
 {
-    uint32_t count = *words >> 16;
-    uint32_t limit = listing->ids.direct_limit;
+    spr_number_type number = spr_id_at(&listing->ids, type)->number;
+    if (spr_number_words(number) != count || !spr_literal_has_spelling(number, words)) {
+        return NULL;
+    }
+    spr_buffer *text = &listing->name;
+    text->length = 0;
+    spr_put_literal(text, number, words);
+    spr_copy(at, text->bytes, text->length);
+    return at + text->length;
+}
+
+/* A literal that may take several words is plain only as the last operand. */
+static char *put_last_literal(char *at, spr_listing *listing, const uint32_t *words,
+                              const uint32_t *first, const spr_operand_rule *rule)
+{
+    uint32_t count = (*words >> 16) - (uint32_t)(first - words);
+    if (rule->kind == SPR_KIND_LiteralString && spr_may_end_at(rule + 1)) {
+        return put_plain_string(at, first, count);
+    }
+    return rule->kind == SPR_KIND_LiteralContextDependentNumber && spr_may_end_at(rule + 1)
+               ? put_plain_value(at, listing, words[1], first, count)
+               : NULL;
+}
+
+/* The operands from `next` on, which `rule` is for. */
+SPR_RARE static char *put_other_operands(char *at, spelt_ids ids, const uint32_t *words,
+                                         const uint32_t *next, const spr_operand_rule *rule)
+{
+    for (const uint32_t *end = words + (*words >> 16); at && next < end; next++) {
+        spr_kind kind = rule->kind;
+        *at = ' ';
+        if (spr_kinds[kind].category == SPR_CATEGORY_ID) {
+            at = put_plain_id(at, ids, *next);
+        } else if (kind == SPR_KIND_LiteralInteger) {
+            at = spr_write_number(at + 1, *next);
+        } else if (spr_kind_is_enum(kind)) {
+            at = put_plain_enumerant(at + 1, *next, &rule);
+            continue;
+        } else if (kind == SPR_KIND_LiteralExtInstInteger) {
+            at = put_extended_name(at + 1, ids.listing, words, &rule);
+            continue;
+        } else {
+            return put_last_literal(at + 1, ids.listing, words, next, rule);
+        }
+        rule = spr_rule_after(rule);
+    }
+    return spr_may_end_at(rule) ? at : NULL;
+}
+
+SPR_INLINE char *put_plain_line(char *at, spelt_ids ids, const uint32_t *words, size_t column)
+{
+    const uint32_t *end = words + (*words >> 16);
     unsigned opcode = spr_instruction_by_number(SPR_SET_Core, *words & 0xFFFF);
-    if (opcode == SPR_NO_INSTRUCTION || opcode == SPR_OP_Switch || count > MOST_PLAIN_WORDS) {
-        return false;
+    if (SPR_UNLIKELY(opcode == SPR_NO_INSTRUCTION || opcode == SPR_OP_Switch)) {
+        return NULL;
     }
     const spr_instruction *instruction = &spr_instructions[opcode];
-    uint32_t next = 1U + instruction->has_type + instruction->has_result;
-    if (next > count || (instruction->has_result &&
-                         (words[next - 1] >= limit || ids[words[next - 1]].length == 0))) {
-        return false;
-    }
-    char *at = spr_buffer_reserve(out, ROOM_FOR_LINE);
-    at = put_plain_opcode(at, instruction->has_result ? &ids[words[next - 1]] : NULL,
-                          instruction->khronos_name, is_indented);
-    at = instruction->has_type ? put_plain_id(at, &listing->ids, ids, words[1]) : at;
-    const spr_operand_rule *rule = spr_operand_rules + instruction->operands;
-    for (; at && next < count; next++) {
-        if (spr_kinds[rule->kind].category == SPR_CATEGORY_ID) {
-            at = put_plain_id(at, &listing->ids, ids, words[next]);
-        } else if (rule->kind == SPR_KIND_LiteralInteger) {
-            *at = ' ';
-            at = spr_write_number(at + 1, words[next]);
-        } else {
-            const spr_operand_rule *moved = rule;
-            at = put_named_operand(at, listing, words, words[next], &moved);
-            rule = moved;
-            continue;
+    const uint32_t *next = words + 1;
+    memset(at, ' ', SPR_OPCODE_COLUMN + 1);
+    if (instruction->has_result) {
+        next += 1 + instruction->has_type;
+        at = SPR_LIKELY(next <= end) ? put_plain_result(at, ids, next[-1], column) : NULL;
+        if (SPR_UNLIKELY(!at)) {
+            return NULL;
         }
-        rule += (rule->quantity != SPR_ANY) - 2 * (rule->quantity == SPR_MATE);
+    } else {
+        at += column;
     }
-    if (!at || (rule->kind && (rule->quantity == SPR_ONE || rule->quantity == SPR_MATE))) {
-        return false;
+    memcpy(at, "Op", sizeof "Op");
+    at = put_plain_name(at + strlen("Op"), instruction->khronos_name);
+    if (instruction->has_type && SPR_UNLIKELY(!(at = put_plain_id(at, ids, words[1])))) {
+        return NULL;
+    }
+    const spr_operand_rule *rule = spr_operand_rules + instruction->operands;
+    for (; next < end; next++) {
+        if (rule->kind != SPR_KIND_IdRef || rule->quantity > SPR_ANY || !is_short_id(ids, *next)) {
+            return put_other_operands(at, ids, words, next, rule);
+        }
+        at = put_short_id(at, ids, *next);
+        rule += rule->quantity != SPR_ANY;
+    }
+    return SPR_LIKELY(spr_may_end_at(rule)) ? at : NULL;
+}
+
+uint32_t spr_put_plain_lines(spr_buffer *out, spr_listing *listing, const spr_short_text *texts,
+                             uint32_t first, size_t full_length, bool is_indented)
+{
+    const spelt_ids ids = {texts, listing->ids.direct_limit, listing};
+    size_t room = full_length > out->length ? full_length - out->length : 1;
+    char *at = spr_buffer_reserve(out, room + ROOM_FOR_LINE);
+    const char *full = at + room;
+    const uint32_t *words = listing->binary.words + first;
+    const uint32_t *end = listing->binary.words + listing->binary.count;
+    for (uint32_t count = 0; words < end && at < full; words += count) {
+        count = *words >> 16;
+        char *line_end = SPR_LIKELY(count - 1 < MOST_PLAIN_WORDS && count <= end - words)
+                             ? put_plain_line(at, ids, words, is_indented ? SPR_OPCODE_COLUMN : 0)
+                             : NULL;
+        if (SPR_UNLIKELY(!line_end)) {
+            break;
+        }
+        *line_end = '\n';
+        at = line_end + 1;
     }
     out->length = (size_t)(at - out->bytes);
-    return true;
+    return (uint32_t)(words - listing->binary.words);
 }

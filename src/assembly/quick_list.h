@@ -1,5 +1,4 @@
-/* Lists the instructions whose operands are only ids, plain numbers and enumerants, which most are.
- */
+/* Lists the instructions that need no escapes, immediates or nested operands, which most are. */
 #ifndef SPRIG_ASSEMBLY_QUICK_LIST_H
 #define SPRIG_ASSEMBLY_QUICK_LIST_H
 
@@ -14,8 +13,12 @@ typedef struct spr_short_text {
 /** For each id below the listing's direct limit, its name with a space and a '%' in front. */
 const spr_short_text *spr_spell_ids(spr_listing *listing);
 
-/** Writes the line that spr_put_decoded would. Returns false, with nothing written, for others. */
-bool spr_put_plain_instruction(spr_buffer *out, spr_listing *listing, const spr_short_text *ids,
-                               const uint32_t *words, bool is_indented);
+/**
+ * Writes the lines that spr_put_decoded would, from the word `first` up to an instruction that is
+ * not plain, and returns the place of that. It also stops after a line that takes `out` to
+ * `full_length`.
+ */
+uint32_t spr_put_plain_lines(spr_buffer *out, spr_listing *listing, const spr_short_text *texts,
+                             uint32_t first, size_t full_length, bool is_indented);
 
 #endif

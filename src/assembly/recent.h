@@ -3,9 +3,9 @@
 #define SPRIG_ASSEMBLY_RECENT_H
 
 #include "grammar/grammar.h"
+#include "support/scan.h"
 
 enum {
-    SPR_RECENT_PIECES = 3,
     /* The namespaces are those of each set's instructions, and of each kind's enumerants. */
     SPR_FIRST_ENUM_NAMESPACE = SPR_SET_COUNT,
 };
@@ -16,7 +16,7 @@ _Static_assert(SPR_FIRST_ENUM_NAMESPACE + SPR_KIND_COUNT <= 256,
 /* What a name was last found to mean. Most lookups end here, with no branch on the name's length.
  */
 typedef struct spr_recent_name {
-    uint64_t pieces[SPR_RECENT_PIECES];
+    uint64_t pieces[SPR_PREFIX_WORDS];
     uint32_t tag; /* Its length, and its namespace. */
     uint32_t value;
 } spr_recent_name;
@@ -26,23 +26,18 @@ typedef struct spr_recent_name {
 SPR_INLINE uint32_t *spr_recall_name(spr_recent_name *cache, unsigned bits, unsigned space,
                                      spr_text name)
 {
-    static const uint8_t ones_then_zeros[16 * SPR_RECENT_PIECES] = {
-        255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255,
-        255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
     spr_recent_name wanted = {.tag = (uint32_t)(name.length << 8) | space};
     bool fits = name.length <= sizeof wanted.pieces;
-    const uint8_t *mask = ones_then_zeros + (fits ? sizeof wanted.pieces - name.length : 0);
+    spr_load_prefix(wanted.pieces, name.bytes, fits ? name.length : sizeof wanted.pieces);
     uint64_t hash = space;
     SPR_UNROLL
-    for (size_t index = 0; index < SPR_RECENT_PIECES; index++) {
-        wanted.pieces[index] = spr_load_little_endian(name.bytes + 8 * index) &
-                               spr_load_little_endian(mask + 8 * index);
+    for (size_t index = 0; index < SPR_PREFIX_WORDS; index++) {
         hash = (hash << 7 | hash >> 57) ^ wanted.pieces[index];
     }
     spr_recent_name *entry = &cache[hash * UINT64_C(0x9E3779B97F4A7C15) >> (64 - bits)];
     uint64_t difference = (entry->tag ^ wanted.tag) | !fits;
     SPR_UNROLL
-    for (size_t index = 0; index < SPR_RECENT_PIECES; index++) {
+    for (size_t index = 0; index < SPR_PREFIX_WORDS; index++) {
         difference |= entry->pieces[index] ^ wanted.pieces[index];
     }
     if (difference) {

@@ -188,11 +188,7 @@ static bool insert_parameters(spr_cursor *cursor, spr_kind kind, uint32_t value)
 bool spr_cursor_advance_over_any(spr_cursor *cursor, uint32_t value)
 {
     spr_kind kind = spr_cursor_kind(cursor);
-    if (cursor->rule->quantity == SPR_MATE) {
-        cursor->rule--;
-    } else if (cursor->rule->quantity != SPR_ANY) {
-        cursor->rule++;
-    }
+    cursor->rule = spr_rule_after(cursor->rule);
     bool is_known = true;
     if (spr_kinds[kind].category == SPR_CATEGORY_ENUM) {
         is_known = insert_parameters(cursor, kind, value);

@@ -196,10 +196,35 @@ static inline spr_kind spr_cursor_kind(const spr_cursor *cursor)
     return (spr_kind)cursor->rule->kind;
 }
 
+static inline bool spr_may_end_at(const spr_operand_rule *rule)
+{
+    return !rule->kind || (rule->quantity != SPR_ONE && rule->quantity != SPR_MATE);
+}
+
+/** The rule for the operand after one that has no parameters. */
+static inline const spr_operand_rule *spr_rule_after(const spr_operand_rule *rule)
+{
+    static const int8_t steps[] = {
+        [SPR_ONE] = 1, [SPR_OPTIONAL] = 1, [SPR_ANY] = 0, [SPR_ANY_PAIRS] = 1, [SPR_MATE] = -1};
+    return rule + steps[rule->quantity];
+}
+
+/** Moves `rule` past an enumerant. False if that takes a cursor, as others follow its parameters.
+ */
+static inline bool spr_step_over_enumerant(const spr_operand_rule **rule,
+                                           const spr_enumerant *enumerant)
+{
+    const spr_operand_rule *parameters = spr_operand_rules + enumerant->parameters;
+    if ((*rule)->quantity > SPR_OPTIONAL || (parameters->kind && (*rule)[1].kind)) {
+        return false;
+    }
+    *rule = parameters->kind ? parameters : *rule + 1;
+    return true;
+}
+
 static inline bool spr_cursor_may_end(const spr_cursor *cursor)
 {
-    return !cursor->rule->kind ||
-           (cursor->rule->quantity != SPR_ONE && cursor->rule->quantity != SPR_MATE);
+    return spr_may_end_at(cursor->rule);
 }
 
 /** Steps over the next operand if it is a plain id and nothing waits, as is mostly so. */

@@ -3,8 +3,8 @@
 #define SPRIG_SPELLING_SPELL_H
 
 #include "ir/constant.h"
-#include "spelling/characters.h"
 #include "spelling/names.h"
+#include "support/characters.h"
 #include "support/recursion.h"
 
 /** Set `context` and `out`; the rest may be zero. */

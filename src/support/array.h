@@ -35,6 +35,15 @@ static inline void spr_words_push(spr_pool *pool, spr_words *words, uint32_t wor
     SPR_PUSH(pool, words, word);
 }
 
+SPR_INLINE void spr_push_pair(spr_pool *pool, spr_words *pairs, uint32_t first, uint32_t second)
+{
+    SPR_RESERVE(pool, pairs, 2);
+    uint32_t *pair = pairs->items + pairs->count;
+    pairs->count += 2;
+    pair[0] = first;
+    pair[1] = second;
+}
+
 /** `items` must not point into `words`. */
 void spr_words_append(spr_pool *pool, spr_words *words, const uint32_t *items, uint32_t count);
 

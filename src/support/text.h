@@ -79,6 +79,14 @@ static inline bool spr_is_letter(char character)
     return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z');
 }
 
+/** The top bit of each byte of `word` that is `byte`. Only the lowest of these bits is exact. */
+static inline uint32_t spr_find_byte(uint32_t word, uint8_t byte)
+{
+    const uint32_t ones = 0x01010101;
+    word ^= byte * ones;
+    return (word - ones) & ~word & 0x80 * ones;
+}
+
 /** Appends a digit to a number, or returns false if that takes it past 64 bits. */
 static inline bool spr_append_digit(uint64_t *number, unsigned radix, unsigned digit)
 {

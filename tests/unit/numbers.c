@@ -1,6 +1,7 @@
 /* Floats to and from text, and the scans of text that have two versions. */
+#include "random.h"
 #include "support/float.h"
-#include "text/parse/scan.h"
+#include "support/scan.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -10,12 +11,6 @@
 #include <cmocka.h>
 
 typedef bool (*float_writer)(spr_buffer *buffer, spr_float_format format, uint64_t bits);
-
-static uint64_t next_random(uint64_t *state)
-{
-    *state = *state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-    return *state ^ (*state >> 29);
-}
 
 static const char *written(void **state, float_writer write, spr_float_format format, uint64_t bits)
 {
@@ -159,6 +154,7 @@ static void fast_scans_agree_with_portable_ones(void **state)
         }
         assert_ptr_equal(spr_word_end(text), spr_word_end_portable(text));
         assert_ptr_equal(spr_spaces_end(text), spr_spaces_end_portable(text));
+        assert_int_equal(spr_find_gaps(text), spr_find_gaps_portable(text));
         text[0] = '<';
         assert_ptr_equal(spr_angles_end(text), spr_angles_end_portable(text));
     }

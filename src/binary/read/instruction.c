@@ -51,8 +51,7 @@ spr_node spr_take_string(spr_reader *reader, spr_encoded *encoded)
     size_t count = 0;
     uint32_t zeros = 0;
     for (; !zeros; count++) {
-        uint32_t word = spr_take_word(reader, encoded);
-        zeros = (word - 0x01010101) & ~word & 0x80808080; /* The lowest is exact. */
+        zeros = spr_find_byte(spr_take_word(reader, encoded), 0);
     }
     spr_text text = {(const char *)words, 4 * (count - 1) + spr_lowest_bit(zeros) / 8};
     if (!SPR_IS_LITTLE_ENDIAN) {

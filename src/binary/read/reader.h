@@ -89,14 +89,6 @@ typedef struct spr_reader {
     spr_words awaited; /* Pairs: an id that was used early, and where. */
 } spr_reader;
 
-SPR_INLINE void spr_push_pair(spr_pool *pool, spr_words *pairs, uint32_t first, uint32_t second)
-{
-    SPR_RESERVE(pool, pairs, 2);
-    pairs->items[pairs->count] = first;
-    pairs->items[pairs->count + 1] = second;
-    pairs->count += 2;
-}
-
 /* instruction.c */
 
 _Noreturn SPR_PRINTF(3) void spr_read_fail(spr_reader *reader, uint32_t at, const char *format,

@@ -3,7 +3,7 @@
 #define SPRIG_TEXT_PARSE_CACHES_H
 
 #include "ir/node.h"
-#include "text/parse/scan.h"
+#include "support/scan.h"
 
 enum {
     /* The tables whose entries are in the word cache. Enums use their kind. */

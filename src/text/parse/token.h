@@ -2,8 +2,8 @@
 #ifndef SPRIG_TEXT_PARSE_TOKEN_H
 #define SPRIG_TEXT_PARSE_TOKEN_H
 
+#include "support/scan.h"
 #include "text/parse/parser.h"
-#include "text/parse/scan.h"
 
 char spr_skip_space(spr_parser *parser);
 /** A lone carriage return ends a comment too, or one comment could hide a whole file. */

@@ -1,4 +1,4 @@
-#include "spelling/characters.h"
+#include "support/characters.h"
 
 #define CLASS_OF(c)                                                                  \
     (((c) >= 'a' && (c) <= 'z') || ((c) >= 'A' && (c) <= 'Z') || (c) == '_'          \

@@ -1,6 +1,6 @@
 /* Which characters words and names are made of. */
-#ifndef SPRIG_SPELLING_CHARACTERS_H
-#define SPRIG_SPELLING_CHARACTERS_H
+#ifndef SPRIG_SUPPORT_CHARACTERS_H
+#define SPRIG_SUPPORT_CHARACTERS_H
 
 #include "support/text.h"
 

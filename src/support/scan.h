@@ -1,9 +1,9 @@
 /* Scans of padded text, sixteen bytes at a time where the processor can. Each has a portable twin
  * that says what it does, and that the tests hold it to. */
-#ifndef SPRIG_TEXT_PARSE_SCAN_H
-#define SPRIG_TEXT_PARSE_SCAN_H
+#ifndef SPRIG_SUPPORT_SCAN_H
+#define SPRIG_SUPPORT_SCAN_H
 
-#include "spelling/characters.h"
+#include "support/characters.h"
 
 #ifdef SPR_HAS_SSE2
 #include <emmintrin.h>
@@ -37,6 +37,23 @@ static inline const char *spr_angles_end_portable(const char *at)
     return at;
 }
 
+enum {
+    SPR_GAP_WINDOW = 64
+};
+
+/** A bit for each byte of a window that is a blank, a control character or not ASCII. */
+static inline uint64_t spr_find_gaps_portable(const char *window)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    uint64_t gaps = 0;
+    for (unsigned at = 0; at < SPR_GAP_WINDOW; at += 8) {
+        uint64_t bytes = spr_load_little_endian(window + at);
+        uint64_t tops = (~((bytes | 0x80 * ones) - '!' * ones) | bytes) & 0x80 * ones;
+        gaps |= (tops * UINT64_C(0x0002040810204081) >> 56) << at; /* Gathers the eight bits. */
+    }
+    return gaps;
+}
+
 /** How many digits there are at `at`, up to 8; and their value, if there are 1 to 7. */
 SPR_INLINE unsigned spr_scan_digits(const char *at, uint32_t *value)
 {
@@ -61,6 +78,7 @@ SPR_INLINE void spr_load_prefix(uint64_t words[SPR_PREFIX_WORDS], const char *at
 {
     static const uint64_t masks[2 * SPR_PREFIX_WORDS] = {UINT64_MAX, UINT64_MAX, UINT64_MAX};
     const char *mask = (const char *)(masks + SPR_PREFIX_WORDS) - length;
+    SPR_UNROLL
     for (size_t index = 0; index < SPR_PREFIX_WORDS; index++) {
         uint64_t kept = 0;
         memcpy(&words[index], at + 8 * index, 8);
@@ -132,7 +150,19 @@ SPR_INLINE const char *spr_angles_end(const char *at)
     }
 }
 
+SPR_INLINE uint64_t spr_find_gaps(const char *window)
+{
+    uint64_t gaps = 0;
+    SPR_UNROLL
+    for (unsigned at = 0; at < SPR_GAP_WINDOW; at += 16) {
+        __m128i below = _mm_cmplt_epi8(spr_load_bytes(window + at), _mm_set1_epi8('!'));
+        gaps |= (uint64_t)_mm_movemask_epi8(below) << at; /* The bytes are signed. */
+    }
+    return gaps;
+}
+
 #else
+#define spr_find_gaps spr_find_gaps_portable
 #define spr_word_end spr_word_end_portable
 #define spr_spaces_end spr_spaces_end_portable
 #define spr_angles_end spr_angles_end_portable
