@@ -354,7 +354,8 @@ static void name_continue_block(spr_nester *nester, uint32_t number)
                        ? header
                        : nester->plans.items[block->continue_target].label;
     bool is_implied =
-        latch != header && spr_next(context, latch) == spr_last_child(context, block->merge_op) &&
+        latch != header && !nester->plans.items[number].has_several_latches &&
+        spr_next(context, latch) == spr_last_child(context, block->merge_op) &&
         spr_refs_hold(spr_operands(context, spr_last_child(context, latch)), spr_block_ref(header));
     spr_set_operand(context, block->merge_op, SPR_LOOP_CONTINUE_BLOCK,
                     is_implied ? 0 : spr_block_ref(latch));

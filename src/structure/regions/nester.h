@@ -2,7 +2,7 @@
 #ifndef SPRIG_STRUCTURE_REGIONS_NESTER_H
 #define SPRIG_STRUCTURE_REGIONS_NESTER_H
 
-#include "analysis/cfg.h"
+#include "analysis/dominance.h"
 #include "ir/constant.h"
 #include "ir/debug.h"
 #include "ir/rewrite.h"
@@ -14,6 +14,8 @@ typedef struct spr_block_plan {
     bool is_kept; /* It has been given its region. */
     bool is_open; /* The plan is inside the construct that it heads. */
     bool is_continue_target;
+    bool has_several_latches;           /* All but one of them are unreachable. */
+    uint32_t latch;                     /* A block that branches back to it. */
     uint32_t region;                    /* The header of the construct that it is in, or 0. */
     uint32_t merge_of;                  /* The header whose merge block it is, or 0. */
     uint32_t entry_count, entered_from; /* Edges into it, other than a loop's back edges. */
@@ -42,12 +44,13 @@ typedef struct spr_nester {
     spr_sparse_table constant_values; /* By node: the value that stands for it. */
     spr_sparse_table symbol_values;   /* The same, by op. */
     spr_cfg cfg;
+    spr_dominance dominance;
     SPR_ARRAY(spr_block_plan) plans;
     spr_words waiting;
     spr_words phis;
     spr_map edge_values; /* By two block numbers: a place in `passed`. */
     spr_words passed;
-    bool keeps_merge_ops; /* Its constructs do not nest. */
+    bool keeps_merge_ops; /* Its constructs do not nest, or its blocks must keep their order. */
     bool has_far_branch;  /* Some branch leaves its region. */
     spr_map yielded;      /* By value: the RESULT op that takes it out of its construct. */
     spr_words yield_order;

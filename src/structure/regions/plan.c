@@ -10,8 +10,8 @@ static void place_block(spr_nester *nester, uint32_t number, uint32_t region)
 {
     spr_block_plan *plan = &nester->plans.items[number];
     nester->keeps_merge_ops |= plan->is_kept || number <= region;
+    plan->region = plan->is_kept ? plan->region : region; /* So that regions form no cycle. */
     plan->is_kept = true;
-    plan->region = region;
 }
 
 /* The construct that a branch to the block must stand in. */
@@ -31,7 +31,10 @@ static void follow_edge(spr_nester *nester, uint32_t from, uint32_t region, uint
     uint32_t home = is_back_edge ? to : home_of(target);
     nester->keeps_merge_ops |= !nester->plans.items[home].is_open;
     nester->has_far_branch |= home != region;
-    if (!is_back_edge) {
+    if (is_back_edge) {
+        target->has_several_latches |= target->latch && target->latch != from;
+        target->latch = from;
+    } else {
         target->entry_count++;
         target->entered_from = from;
     }
@@ -105,6 +108,44 @@ static void plan_unreachable(spr_nester *nester, uint32_t number)
     set_open(plans, region, false);
 }
 
+static bool uses_only_dominators(const spr_nester *nester, uint32_t number)
+{
+    const sprig_context *context = nester->context;
+    SPR_FOR_CHILDREN (context, op, nester->cfg.blocks.items[number].label) {
+        spr_refs operands =
+            spr_opcode(context, op) == SPR_OP_Phi ? SPR_NO_REFS : spr_operands(context, op);
+        for (uint32_t index = 0; index < operands.count; index++) {
+            spr_ref value = operands.items[index];
+            uint32_t home = spr_is_value(value) ? spr_cfg_block_of(&nester->cfg, value) : 0;
+            if (home > 1 && home != number && !spr_dominates(&nester->dominance, home, number)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+/* A block that nothing reaches may use any value that stands before it. Regions change the order of
+ * blocks, and keep only the structural dominators in front. */
+static bool needs_its_order(spr_nester *nester)
+{
+    const spr_cfg *cfg = &nester->cfg;
+    spr_dominance_build(&nester->dominance, cfg, false);
+    nester->waiting.count = 0;
+    for (uint32_t number = 2; number < cfg->blocks.count; number++) {
+        if (!spr_is_reachable(&nester->dominance, number)) {
+            spr_words_push(nester->pool, &nester->waiting, number);
+        }
+    }
+    spr_dominance_build(&nester->dominance, cfg, true);
+    for (uint32_t index = 0; index < nester->waiting.count; index++) {
+        if (!uses_only_dominators(nester, nester->waiting.items[index])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void keep_block(spr_nester *nester, uint32_t number)
 {
     if (!nester->plans.items[number].is_kept) {
@@ -119,6 +160,7 @@ static void plan_without_regions(spr_nester *nester)
     for (uint32_t number = 1; number < cfg->blocks.count; number++) {
         nester->plans.items[number] = (spr_block_plan){.is_kept = !nester->is_for_mlir};
     }
+    nester->keeps_merge_ops = true;
     nester->waiting.count = 0;
     keep_block(nester, 1);
     while (nester->waiting.count > 0) {
@@ -144,13 +186,15 @@ void spr_plan_regions(spr_nester *nester)
     nester->keeps_merge_ops = nester->has_far_branch = false;
     nester->waiting.count = 0;
     plan_from(nester, 1, 0);
+    bool has_unreachable = false;
     for (uint32_t number = 2; number < count && !nester->is_for_mlir && !nester->keeps_merge_ops;
          number++) {
+        has_unreachable |= nester->plans.items[number].entry_count == 0;
         if (!nester->plans.items[number].is_kept) {
             plan_unreachable(nester, number);
         }
     }
-    if (nester->keeps_merge_ops) {
+    if (nester->keeps_merge_ops || (has_unreachable && needs_its_order(nester))) {
         plan_without_regions(nester);
     }
 }

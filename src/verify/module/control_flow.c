@@ -346,10 +346,17 @@ static bool check_cycles_from(const flow_check *check, uint32_t block)
     return true;
 }
 
-static bool check_unreachable_cycles(const flow_check *check)
+/* A block that the structure leads to has a role by now. */
+static bool check_unreachable_blocks(const flow_check *check)
 {
     bool is_valid = true;
     for (uint32_t block = 2; is_valid && block < check->cfg->blocks.count; block++) {
+        const spr_cfg_block *node = &check->blocks[block];
+        if (!check->states[block].role && check->states[node->continue_target].role) {
+            return spr_op_error(check->context, node->merge_op,
+                                "is unreachable, but its continue target is reached from outside "
+                                "the loop");
+        }
         is_valid = check->states[block].is_visited || check_cycles_from(check, block);
     }
     return is_valid;
@@ -422,7 +429,7 @@ bool spr_validate_control_flow(spr_validator *validator, const spr_cfg *cfg)
                         validator->maxima[SPR_LIMIT_NESTING]};
     memset(check.states, 0, cfg->blocks.count * sizeof *check.states);
     bool is_valid =
-        !validator->is_shader || (check_structure(&check) && check_unreachable_cycles(&check));
+        !validator->is_shader || (check_structure(&check) && check_unreachable_blocks(&check));
     if (validator->has_maximal_reconvergence) {
         note_unannounced_joins(validator, &check);
     }
