@@ -56,6 +56,7 @@ static void apply_group(spr_reader *reader, spr_encoded *encoded)
             }
         }
         spr_push_pair(reader->pool, &reader->annotated, target, encoded->at);
+        *spr_map_slot(reader->pool, &reader->applied_groups, group) = true;
     }
     reader->stack.count = base;
 }
@@ -71,6 +72,7 @@ SPR_RARE static void record_group_instruction(spr_reader *reader, uint32_t at)
     if (encoded.opcode == SPR_OP_DecorationGroup) {
         spr_expect_end(reader, &encoded);
         spr_bind_id(reader, encoded.id, at, SPR_UNIT);
+        spr_words_push(reader->pool, &reader->groups, at);
     } else {
         apply_group(reader, &encoded);
     }

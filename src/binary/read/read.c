@@ -267,24 +267,6 @@ static void read_sections(spr_reader *reader, preamble *found)
     }
 }
 
-/* What nothing mentions has no other place in the IR. */
-static void keep_unused_nodes(spr_reader *reader)
-{
-    sprig_context *context = reader->context;
-    spr_builder builder = reader->globals;
-    builder.before = spr_first_child(context, builder.parent);
-    while (builder.before && !spr_op_has(context, builder.before, SPR_IS_FUNCTION)) {
-        builder.before = spr_next(context, builder.before);
-    }
-    for (uint32_t index = 0; index < reader->declared.count; index += 2) {
-        spr_node node = reader->declared.items[index];
-        if (!spr_table_get(&reader->mentioned, spr_index(node))) {
-            builder.position = spr_word_position(reader, reader->declared.items[index + 1]);
-            spr_build(&builder, SPR_OP_UNUSED, 0, SPR_REFS(spr_mention(reader, node)));
-        }
-    }
-}
-
 static void finish_module(spr_reader *reader, const preamble *found)
 {
     sprig_context *context = reader->context;
@@ -297,7 +279,7 @@ static void finish_module(spr_reader *reader, const preamble *found)
     }
     spr_check_annotation_targets(reader);
     if (!reader->options.is_for_mlir && !reader->options.strips_debug) {
-        keep_unused_nodes(reader);
+        spr_keep_unused(reader);
     }
     spr_node capabilities = spr_array(context, 0, SPR_REFS_OF(&found->capabilities));
     spr_node extensions = spr_array(context, 0, SPR_REFS_OF(&found->extensions));

@@ -56,6 +56,8 @@ typedef struct spr_reader {
     spr_words notes; /* By slot: its last link. */
     SPR_ARRAY(spr_note_link) note_links;
     spr_words annotated;      /* Pairs: an id that a group or a forward pointer names, and where. */
+    spr_words groups;         /* Where each decoration group is. */
+    spr_map applied_groups;   /* A set of the ids of those that have a target. */
     spr_words note_runs;      /* Where each run of names or of annotations ends. */
     spr_words definitions;    /* By slot: where a global instruction is. */
     spr_map forward_pointers; /* By id: where it was announced. */
@@ -268,6 +270,11 @@ spr_type spr_read_type(spr_reader *reader, spr_encoded *encoded);
 spr_type spr_struct_in_progress(spr_reader *reader, uint32_t id, uint32_t at);
 /** A plain constant, or the default of a scalar specialization constant. */
 spr_node spr_read_constant(spr_reader *reader, spr_encoded *encoded);
+
+/* unused.c */
+
+/** Runs once all else is read. */
+void spr_keep_unused(spr_reader *reader);
 
 /* routine.c */
 

@@ -47,8 +47,16 @@ static void define_dependencies(spr_writer *writer, spr_op op)
     }
 }
 
+/* Its decorations are those of a group that has no target. */
 static void write_unused(spr_writer *writer, spr_op op)
 {
+    spr_node attributes = spr_attributes(writer->context, op);
+    spr_words *annotations = &writer->sections[SPR_SECTION_ANNOTATIONS];
+    if (attributes) {
+        uint32_t group = spr_new_id(writer);
+        spr_emit_decorations(writer, group, SPR_NO_MEMBER, attributes);
+        spr_emit(writer, annotations, SPR_OP_DecorationGroup, SPR_REFS(group));
+    }
     for (uint32_t index = 0; index < spr_operands(writer->context, op).count; index++) {
         spr_node node = spr_operand(writer->context, op, index);
         if (spr_kind_of(writer->context, node) == SPR_NODE_STRING) {

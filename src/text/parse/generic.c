@@ -117,8 +117,9 @@ static spr_ref property_to_operand(sprig_context *context, const spr_format_step
 static void take_property_slot(generic_reader *reader, const spr_format_step *step)
 {
     sprig_context *context = reader->parser->context;
-    spr_ref value = step->is_optional ? take_property(reader, step->property)
-                                      : take_required_property(reader, step->property);
+    bool is_unused = reader->draft->opcode == SPR_OP_UNUSED; /* It takes any nodes, or none. */
+    spr_ref value = step->is_optional || is_unused ? take_property(reader, step->property)
+                                                   : take_required_property(reader, step->property);
     bool is_list = step->directive == SPR_STEP_INTEGERS || step->directive == SPR_STEP_NUMBERS ||
                    step->directive == SPR_STEP_SYMBOLS;
     if (value && is_list && spr_kind_of(context, value) != SPR_NODE_ARRAY) {
@@ -126,9 +127,8 @@ static void take_property_slot(generic_reader *reader, const spr_format_step *st
     }
     spr_refs items = is_list ? spr_node_operands(context, value) : (spr_refs){&value, value != 0};
     for (uint32_t index = 0; index < items.count; index++) {
-        spr_ref operand = reader->draft->opcode == SPR_OP_UNUSED
-                              ? items.items[index]
-                              : property_to_operand(context, step, items.items[index]);
+        spr_ref operand =
+            is_unused ? items.items[index] : property_to_operand(context, step, items.items[index]);
         if (!operand) {
             fail_on_generic_op(reader, "has the wrong kind of value for", step->property);
         }

@@ -158,6 +158,8 @@ static bool is_ambiguous(const sprig_context *context, spr_op op, const spr_slot
     case SPR_OP_ConstantCompositeReplicateEXT:
     case SPR_OP_SpecConstantCompositeReplicateEXT:
         return spr_is_type(context, operands.items[0]);
+    case SPR_OP_UNUSED:
+        return operands.count == 0;
     default:
         return false;
     }

@@ -119,6 +119,10 @@ static bool decoration_fault(spr_validator *validator, const spr_decorated *targ
 
 static bool validate_decoration(spr_validator *validator, const spr_decorated *target)
 {
+    if (target->place == ON_UNUSED_GROUP) {
+        return !spr_decoration_takes_ids(target->decoration) ||
+               decoration_fault(validator, target, "which no group may be", "");
+    }
     decoration_places allowed = places_of(target->decoration);
     if (!(allowed.places & target->place)) {
         return decoration_fault(validator, target, "which belongs on ", allowed.phrase);
@@ -188,6 +192,8 @@ static uint32_t place_of_op(const sprig_context *context, spr_op op)
         return ON_SPEC_SCALAR;
     case SPR_OP_Label:
         return ON_LABEL;
+    case SPR_OP_UNUSED:
+        return ON_UNUSED_GROUP;
     case SPR_OP_Function:
         return ON_FUNCTION;
     case SPR_OP_IAdd:

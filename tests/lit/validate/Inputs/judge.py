@@ -20,7 +20,7 @@ SECTIONS = [
     "EntryPoint",
     "ExecutionMode",
     "String",
-    "(Member)?Decorate",
+    "(Member)?Decorate|DecorationGroup",
     "Type|Constant|Spec|(Untyped)?Variable(KHR)? (?!.* Function)",
 ]
 PRELUDE = """%void = OpTypeVoid; %action = OpTypeFunction %void; %bool = OpTypeBool
