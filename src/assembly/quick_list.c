@@ -227,6 +227,7 @@ uint32_t spr_put_plain_lines(spr_buffer *out, spr_listing *listing, const spr_sh
                              uint32_t first, size_t full_length, bool is_indented)
 {
     const spelt_ids ids = {texts, listing->ids.direct_limit, listing};
+    size_t column = is_indented ? SPR_OPCODE_COLUMN : 0;
     size_t room = full_length > out->length ? full_length - out->length : 1;
     char *at = spr_buffer_reserve(out, room + ROOM_FOR_LINE);
     const char *full = at + room;
@@ -234,9 +235,8 @@ uint32_t spr_put_plain_lines(spr_buffer *out, spr_listing *listing, const spr_sh
     const uint32_t *end = listing->binary.words + listing->binary.count;
     for (uint32_t count = 0; words < end && at < full; words += count) {
         count = *words >> 16;
-        char *line_end = SPR_LIKELY(count - 1 < MOST_PLAIN_WORDS && count <= end - words)
-                             ? put_plain_line(at, ids, words, is_indented ? SPR_OPCODE_COLUMN : 0)
-                             : NULL;
+        bool fits = count - 1 < MOST_PLAIN_WORDS && count <= (size_t)(end - words);
+        char *line_end = SPR_LIKELY(fits) ? put_plain_line(at, ids, words, column) : NULL;
         if (SPR_UNLIKELY(!line_end)) {
             break;
         }
