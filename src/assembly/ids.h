@@ -12,11 +12,11 @@ enum {
 };
 
 typedef struct spr_id_facts {
-    const char *name;          /* NULL if the id is shown as its number. */
-    spr_number_type number;    /* Of a type, or of a value of that type. */
-    uint32_t name_length : 23; /* No name is much longer than an instruction. */
-    uint32_t is_defined : 1;
-    uint32_t set : 8; /* Of an import. */
+    const char *name; /* NULL if the id is shown as its number. */
+    uint32_t name_length;
+    spr_number_type number; /* Of a type, or of a value of that type. */
+    uint8_t set;            /* Of an import. */
+    bool is_defined;
 } spr_id_facts;
 
 /** An id may be any word, so those past the size of the module go through a map. */

@@ -142,9 +142,7 @@ static void give_id_name(spr_listing *listing, uint32_t id)
     if (!spr_id_at(&listing->ids, id)->name) {
         spr_put(draft, draft->length > 0 ? "" : "_");
         for (char *at = draft->bytes, *end = at + draft->length; at < end; at++) {
-            if (!spr_is_id_character(*at)) { /* A store of each byte would stall the wider loads. */
-                *at = '_';
-            }
+            *at = (char)(spr_is_id_character(*at) ? *at : '_');
         }
         spr_text name = spr_take_id_name(listing, spr_buffer_text(draft));
         spr_id_facts *facts = spr_id_at(&listing->ids, id);
