@@ -1,5 +1,11 @@
 #include "ir/substitute.h"
 
+spr_ref spr_keep_ref(void *user, spr_ref ref)
+{
+    (void)user;
+    return ref;
+}
+
 static spr_node rebuild_node(spr_substitution *substitution, spr_node node)
 {
     sprig_context *context = substitution->context;

@@ -19,6 +19,9 @@ typedef struct spr_substitution {
     spr_recursion recursion;
 } spr_substitution;
 
+/** A `change` that changes nothing, for callers that set or read `results` themselves. */
+spr_ref spr_keep_ref(void *user, spr_ref ref);
+
 /** A recursive struct has identity, so it is changed in place and not shown to `change`. */
 spr_ref spr_substitute(spr_substitution *substitution, spr_ref ref);
 

@@ -93,19 +93,13 @@ bool spr_join_types(spr_linker *linker, spr_type wanted, spr_type provided)
     return false;
 }
 
-static spr_ref keep_as_it_is(void *user, spr_ref ref)
-{
-    (void)user;
-    return ref;
-}
-
 void spr_use_joined_types(spr_linker *linker)
 {
     if (linker->followers.count == 0) {
         return;
     }
     sprig_context *context = linker->context;
-    spr_substitution substitution = {context, linker->pool, .change = keep_as_it_is};
+    spr_substitution substitution = {context, linker->pool, .change = spr_keep_ref};
     spr_sort_keys(linker->followers.items, linker->followers.count);
     /* Recursive structs come first: they change in place, and must find the others' leaders known.
      */

@@ -8,17 +8,11 @@ static spr_op add_unused(spr_reader *reader, spr_builder *builder, spr_refs node
     return spr_build(builder, SPR_OP_UNUSED, 0, nodes);
 }
 
-static spr_ref as_it_is(void *user, spr_ref ref)
-{
-    (void)user;
-    return ref;
-}
-
 /* The types of a cycle mention each other, so only a walk from the ops can tell which are used. */
 static void keep_unused_cycles(spr_reader *reader, spr_builder *builder)
 {
     sprig_context *context = reader->context;
-    spr_substitution visit = {context, reader->pool, SPR_HOLDS_RECURSION, as_it_is};
+    spr_substitution visit = {context, reader->pool, SPR_HOLDS_RECURSION, spr_keep_ref};
     SPR_FOR_NESTED (context, op, reader->module) {
         spr_substitute_in_op(&visit, op);
     }
